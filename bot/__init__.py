@@ -1,0 +1,1 @@
+"""Decides and speaks: the behaviours, the GitHub client, the server and the command line."""

@@ -1,0 +1,1 @@
+"""Git history and published wheels: which code a report came from, and whether it has a fix."""

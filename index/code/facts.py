@@ -1,0 +1,58 @@
+"""Questions about code, and their answers. Versions carry no leading `v`."""
+
+from dataclasses import dataclass
+from typing import Literal
+
+Answer = Literal["contains", "lacks", "unknown"]
+
+
+@dataclass(frozen=True, slots=True)
+class Fix:
+    """A fix as somebody named it. A build needs all of its pull requests and commits."""
+
+    pulls: tuple[int, ...] = ()
+    commits: tuple[str, ...] = ()
+    merge_commits: tuple[tuple[int, str], ...] = ()
+    """GitHub's merge commit for each pull request, where known: a rebase merge leaves no number in git."""
+    version: str | None = None
+    """The release or nightly that a thread says has the fix, such as `0.5.3` or `20240523`."""
+
+
+@dataclass(frozen=True, slots=True)
+class FixStatus:
+    """How far a fix has come."""
+
+    merged: bool | None
+    """None where there is no git history to ask."""
+    commit: str | None = None
+    first_release: str | None = None
+    source: Literal["git", "wheels", "thread"] = "git"
+
+
+@dataclass(frozen=True, slots=True)
+class Build:
+    """The code that a reporter runs, from the stated version and the traceback together."""
+
+    stated: str | None = None
+    releases: tuple[str, ...] = ()
+    """Releases that it can be, oldest first. Empty for a build from between two releases."""
+    commits: tuple[str, str] | None = None
+    """The first and last commit of the stretch of the default branch that it can be."""
+    agreement: Literal["unknown", "stated-only", "traceback-only", "agrees", "contradicts", "patched"] = "unknown"
+    """With `contradicts`, `releases` and `commits` follow the traceback. `patched` fits no known code."""
+    folder: str | None = None
+    """Where the package's frames ran from."""
+    frames_matched: int = 0
+    frames_checked: int = 0
+    evidence: tuple[str, ...] = ()
+
+
+@dataclass(frozen=True, slots=True)
+class Containment:
+    """Whether one build has one fix."""
+
+    answer: Answer
+    first_release: str | None = None
+    recommended: str | None = None
+    """The release to move to: not yanked, and no downgrade where a later release has the fix."""
+    evidence: tuple[str, ...] = ()

@@ -1,0 +1,94 @@
+"""The facts that a report yields."""
+
+from collections.abc import Mapping
+from dataclasses import dataclass, field
+from typing import Literal
+
+Language = Literal["en", "zh"]
+InstallMethod = Literal["pip", "image", "checkout", "vendor"]
+
+
+@dataclass(frozen=True, slots=True)
+class Frame:
+    """One call in a stack."""
+
+    file: str
+    """Relative to its import root where that can be told, as in `lmdeploy/vl/engine.py`; otherwise `path`."""
+    line: int | None
+    function: str | None
+    language: Literal["python", "native"] = "python"
+    path: str = ""
+    """The whole path as pasted, with forward slashes."""
+    source: str | None = None
+    """The first line of source text printed for the frame, stripped."""
+
+
+@dataclass(frozen=True, slots=True)
+class Fingerprint:
+    """What stays the same when one bug strikes on another machine."""
+
+    digest: str
+    """Identifies the error together with its stack."""
+    error_digest: str
+    """Identifies the type and message alone."""
+    message: str
+    """The message with addresses, sizes, paths and the like replaced by placeholders."""
+    stack: tuple[str, ...]
+    """The frames that counted, outermost first, each as `file:function`."""
+
+
+@dataclass(frozen=True, slots=True)
+class Failure:
+    """An exception or a crash."""
+
+    type: str | None
+    message: str
+    frames: tuple[Frame, ...]
+    fingerprint: Fingerprint
+    is_wrapper: bool = False
+    """It only says that something else failed, so it must never match on its own."""
+
+
+@dataclass(frozen=True, slots=True)
+class Package:
+    """An installed distribution."""
+
+    version: str | None
+    origin: str
+    """The kind of text that named it, such as `listing` or `prose`."""
+    commit: str | None = None
+
+
+@dataclass(frozen=True, slots=True)
+class Environment:
+    """What the reporter runs. Package names are normalised as in PEP 503."""
+
+    packages: Mapping[str, Package] = field(default_factory=dict)
+    last_good: Mapping[str, str] = field(default_factory=dict)
+    """Versions said to have worked. The key is empty where the sentence names no package."""
+    python: str | None = None
+    os: str | None = None
+    gpu: str | None = None
+    cuda: str | None = None
+    model: str | None = None
+    quantization: str | None = None
+    install: InstallMethod | None = None
+    image: str | None = None
+    """The container image without its tag."""
+
+
+@dataclass(frozen=True, slots=True)
+class Report:
+    """Everything that could be read from one issue, comment or log."""
+
+    title: str = ""
+    failure: Failure | None = None
+    """The root cause."""
+    failures: tuple[Failure, ...] = ()
+    """Every distinct failure, the root cause first."""
+    environment: Environment = field(default_factory=Environment)
+    prose: str = ""
+    """The body, line by line, without stack frames, routine log lines, environment dumps and HTML comments."""
+    language: Language = "en"
+    notes: tuple[str, ...] = ()
+    """Readers that failed, and anything else that was passed over."""
