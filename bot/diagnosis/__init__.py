@@ -1,0 +1,1 @@
+"""From a report to a verdict, and the comment that tells it."""

@@ -1,0 +1,1 @@
+"""Finding earlier reports of a problem: fingerprints, stacks, keywords and vectors."""

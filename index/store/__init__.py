@@ -1,0 +1,1 @@
+"""The database: tables, migrations, and the reads and writes of what a repository knows."""

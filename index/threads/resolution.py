@@ -1,0 +1,45 @@
+"""How a thread ended, and what shows it."""
+
+from dataclasses import dataclass, field
+from datetime import datetime
+from typing import Literal
+
+from index.code.facts import Fix
+
+Ending = Literal["fixed", "duplicate", "answered", "workaround", "upstream", "declined", "timed-out", "closed", "open"]
+Role = Literal["maintainer", "reporter", "other", "event"]
+
+
+@dataclass(frozen=True, slots=True)
+class Source:
+    """The comment or event that a conclusion rests on."""
+
+    role: Role
+    created_at: datetime
+    comment_id: int | None = None
+
+
+@dataclass(frozen=True, slots=True)
+class NamedFix:
+    """A fix that somebody named. Whether it has merged is for git or its pull request to say."""
+
+    fix: Fix
+    source: Source
+    confirmed: bool = False
+    """The reporter said that it worked, or it closed the issue."""
+
+
+@dataclass(frozen=True, slots=True)
+class Resolution:
+    number: int
+    """The thread that this is about: at the end of a chain of duplicates, the original."""
+    ending: Ending
+    """`closed` is for a thread that was closed with no reason that can be read."""
+    source: Source | None = None
+    fixes: tuple[NamedFix, ...] = ()
+    """Most credible first. An open thread can have some."""
+    duplicate_of: int | None = None
+    upstream_url: str | None = None
+    workaround: Source | None = None
+    duplicates: tuple[int, ...] = field(default=())
+    """The duplicates that were followed to get here."""
