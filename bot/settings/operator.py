@@ -1,18 +1,93 @@
 """The operator's settings, read from `FIXTRAIL_*` environment variables."""
 
 from pathlib import Path
+from typing import Annotated, Any
+from urllib.parse import urlsplit
 
-from pydantic import Field, SecretStr
-from pydantic_settings import BaseSettings, SettingsConfigDict
+from pydantic import AfterValidator, BeforeValidator, Field, SecretStr, ValidationError
+from pydantic_settings import BaseSettings, NoDecode, SettingsConfigDict
 
 from bot.home import data_folder
+from signatures.errors import FixtrailError
 
 DEFAULT_MODEL = "ibm-granite/granite-embedding-107m-multilingual"
+PUBLIC_API_URL = "https://api.github.com"
+
+
+class InvalidOperatorSettings(FixtrailError):
+    """An environment variable that cannot be used."""
+
+
+def _split_names(value: object) -> object:
+    return tuple(value.lower().replace(",", " ").split()) if isinstance(value, str) else value
+
+
+def _check_api_url(url: str) -> str:
+    parts = urlsplit(url)
+    if parts.scheme not in ("http", "https") or not parts.hostname or parts.port == 0 or parts.username:
+        raise ValueError("should look like https://HOST/api/v3")
+    return url.rstrip("/")
+
+
+def _check_bare(names: tuple[str, ...]) -> tuple[str, ...]:
+    if any("/" in name or ":" in name for name in names):
+        raise ValueError("should be bare names separated by commas, with no scheme, port or slash")
+    return tuple(name.lower() for name in names)
+
+
+Names = Annotated[tuple[str, ...], NoDecode, BeforeValidator(_split_names), AfterValidator(_check_bare)]
 
 
 class OperatorSettings(BaseSettings):
-    model_config = SettingsConfigDict(env_prefix="FIXTRAIL_", env_ignore_empty=True)
+    model_config = SettingsConfigDict(env_prefix="FIXTRAIL_", env_ignore_empty=True, coerce_numbers_to_str=True)
 
     home: Path = Field(default_factory=data_folder)
     database_url: SecretStr | None = None
     model: str = DEFAULT_MODEL
+
+    app_id: str | None = None
+    """The App's id, or its client id."""
+    private_key_file: Path | None = None
+    webhook_secret: SecretStr | None = None
+    github_api_url: Annotated[str, AfterValidator(_check_api_url)] = PUBLIC_API_URL
+    allowed_owners: Names = ()
+    """Empty allows whoever can install the App, which for a private App is its owner alone."""
+    allowed_hosts: Names = ()
+    """Hosts besides GitHub that a repository's settings may point at. `*.example.org` covers subdomains."""
+
+    writes_per_hour: int = Field(60, ge=1)
+    """For each repository. What is over the cap waits."""
+    workers: int = Field(2, ge=0, le=32)
+    """Issues worked on at once. With 0, the server only receives."""
+    retry_seconds: float = Field(10, gt=0)
+    """The wait before a failed job's second try. It doubles with each further one."""
+    heartbeat_seconds: float = Field(10, gt=0)
+    catch_up_seconds: float = Field(900, gt=0)
+
+    def __init__(self, **values: Any) -> None:
+        try:
+            super().__init__(**values)
+        except ValidationError as error:
+            raise InvalidOperatorSettings("; ".join(_mistakes(error))) from None
+
+    @property
+    def github_url(self) -> str:
+        """Where people browse: the API's address without its `api.` or `/api/v3`."""
+        parts = urlsplit(self.github_api_url)
+        host = parts.netloc if parts.path else parts.netloc.removeprefix("api.")
+        return f"{parts.scheme}://{host}"
+
+    def allows_owner(self, owner: str) -> bool:
+        return not self.allowed_owners or owner.lower() in self.allowed_owners
+
+    def allows_host(self, host: str) -> bool:
+        host = host.lower()
+        return any(host.endswith(name[1:]) if name.startswith("*.") else host == name for name in self.allowed_hosts)
+
+
+def _mistakes(error: ValidationError) -> list[str]:
+    """Without the values, which may be secrets."""
+    return [
+        f"FIXTRAIL_{str(mistake['loc'][0]).upper()}: {mistake['msg'].removeprefix('Value error, ')}"
+        for mistake in error.errors()
+    ]

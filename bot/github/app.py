@@ -1,0 +1,81 @@
+"""The GitHub App: its own client, and one for each installation, with tokens that renew themselves."""
+
+import threading
+from datetime import UTC, datetime, timedelta
+from functools import cached_property
+
+from cryptography.hazmat.primitives.asymmetric.rsa import RSAPrivateKey
+from cryptography.hazmat.primitives.serialization import load_pem_private_key
+from github.Auth import AppAuth
+from jwt import encode
+
+from bot.github.client import GitHubClient
+from signatures.errors import FixtrailError
+
+PERMISSIONS = {"issues": "write", "pull_requests": "read", "contents": "read", "metadata": "read"}
+"""All that fixtrail needs. Tokens are narrowed to these, whatever else the App was granted."""
+EVENTS = ("issues", "issue_comment", "pull_request", "release", "push", "repository")
+"""To subscribe to. GitHub sends the installation events unasked."""
+RENEW_BEFORE = timedelta(minutes=5)
+
+
+class GitHubApp:
+    def __init__(self, api_url: str, app_id: str | int, private_key: str) -> None:
+        self.client = GitHubClient(api_url, _AppTokens(app_id, private_key))
+        """Signed as the App itself, for the routes under `/app`."""
+        self._installations: dict[int, GitHubClient] = {}
+
+    def installation(self, installation_id: int) -> GitHubClient:
+        client = GitHubClient(self.client.api_url, _InstallationTokens(self.client, installation_id))
+        return self._installations.setdefault(installation_id, client)
+
+    @cached_property
+    def login(self) -> str:
+        """The author of the App's comments."""
+        return f"{self.client.get('/app')['slug']}[bot]"
+
+
+class _AppTokens:
+    def __init__(self, app_id: str | int, private_key: str) -> None:
+        # Loading a key takes far longer than signing with it, so it is loaded once.
+        key = _load_key(private_key)
+        self._auth = AppAuth(app_id, sign_func=lambda claims: encode(claims, key, algorithm="RS256"))
+
+    def token(self) -> str:
+        return self._auth.create_jwt()
+
+    def discard(self, token: str) -> bool:
+        return False
+
+
+class _InstallationTokens:
+    def __init__(self, app: GitHubClient, installation_id: int) -> None:
+        self._app = app
+        self._path = f"/app/installations/{installation_id}/access_tokens"
+        self._lock = threading.Lock()
+        self._token: str | None = None
+        self._renew_at = datetime.now(UTC)
+
+    def token(self) -> str:
+        with self._lock:
+            if self._token is None or datetime.now(UTC) >= self._renew_at:
+                granted = self._app.send("POST", self._path, {"permissions": PERMISSIONS})
+                self._token = str(granted["token"])
+                self._renew_at = datetime.fromisoformat(granted["expires_at"]) - RENEW_BEFORE
+            return self._token
+
+    def discard(self, token: str) -> bool:
+        with self._lock:
+            if self._token == token:
+                self._token = None
+        return True
+
+
+def _load_key(pem: str) -> RSAPrivateKey:
+    try:
+        key = load_pem_private_key(pem.encode(), password=None)
+    except (ValueError, TypeError):
+        key = None
+    if not isinstance(key, RSAPrivateKey):
+        raise FixtrailError("the App's private key is not an RSA key in PEM form; download one from the App's settings")
+    return key

@@ -1,0 +1,198 @@
+"""REST and GraphQL calls that return plain JSON, never repeat a write, and never sleep out a rate limit."""
+
+import json
+import threading
+import time
+from collections.abc import Iterator, Mapping
+from dataclasses import dataclass
+from typing import Any, Protocol
+from urllib.parse import urlsplit
+
+import requests
+from github import Github
+from github.Requester import Requester
+
+from bot.github.errors import GitHubError, NotFound, RateLimited, Unavailable
+
+# Later versions drop `merge_commit_sha`.
+API_VERSION = "2022-11-28"
+TIMEOUT_SECONDS = 20
+PAGE_SIZE = 100
+READ_RETRY_SECONDS = (0.1, 0.5)
+UNSTATED_WAIT_SECONDS = 60
+MAX_REDIRECTS = 3
+
+
+class TokenSource(Protocol):
+    def token(self) -> str: ...
+
+    def discard(self, token: str) -> bool:
+        """GitHub rejected this token. Return whether asking again would give another."""
+
+
+@dataclass(frozen=True, slots=True, repr=False)
+class PlainToken:
+    value: str
+
+    def token(self) -> str:
+        return self.value
+
+    def discard(self, token: str) -> bool:
+        return False
+
+
+@dataclass(frozen=True, slots=True)
+class _Reply:
+    status: int
+    headers: Mapping[str, str]
+    data: Any
+
+
+class GitHubClient:
+    """Safe to share: each thread gets its own PyGithub requester, since theirs cross replies when shared."""
+
+    def __init__(self, api_url: str, tokens: TokenSource | None = None) -> None:
+        self.api_url = api_url
+        self.requests_made = 0
+        self.quota: dict[str, int] = {}
+        """What remains of each rate limit (`core`, `graphql`), as of the last reply."""
+        self._tokens = tokens
+        self._local = threading.local()
+        self._limited_until: dict[str, float] = {}
+
+    @classmethod
+    def with_token(cls, api_url: str, token: str) -> "GitHubClient":
+        return cls(api_url, PlainToken(token))
+
+    def token(self) -> str | None:
+        """For git, as the password of the user `x-access-token`."""
+        return self._tokens.token() if self._tokens else None
+
+    def get(self, path: str, **parameters: object) -> Any:
+        return self._read("GET", path, parameters).data
+
+    def pages(self, path: str, *, key: str | None = None, **parameters: object) -> Iterator[Any]:
+        """Every item of a list, following GitHub's links. `key` names the list where a reply wraps it."""
+        reply = self._read("GET", path, {"per_page": PAGE_SIZE, **parameters})
+        while True:
+            yield from reply.data[key] if key else reply.data
+            links = requests.utils.parse_header_links(reply.headers.get("link", ""))
+            following = next((link["url"] for link in links if link.get("rel") == "next"), None)
+            if following is None:
+                return
+            reply = self._read("GET", following)
+
+    def send(self, verb: str, path: str, body: object = None) -> Any:
+        """A write, sent once. After `Unavailable`, look before sending it again."""
+        return self._call(verb, path, body=body).data
+
+    def graphql(self, query: str, **variables: object) -> dict[str, Any]:
+        """The `data` of a query, in which whatever does not exist is null."""
+        reply = self._read("POST", self._requester.graphql_url, body={"query": query, "variables": variables})
+        errors = reply.data.get("errors") or []
+        if any(str(error.get("type")).startswith("RATE_LIMIT") for error in errors):
+            raise self._hold_back("graphql", reply.headers)
+        serious = [error for error in errors if error.get("type") != "NOT_FOUND"]
+        data: dict[str, Any] | None = reply.data.get("data")
+        if serious or data is None:
+            message = "; ".join(str(error.get("message")) for error in serious or errors)
+            is_passing = "something went wrong" in message.lower() or "timeout" in message.lower()
+            raise (Unavailable if is_passing else GitHubError)(f"GitHub refused a GraphQL query: {message}")
+        return data
+
+    def _read(self, verb: str, url: str, parameters: dict[str, object] | None = None, body: object = None) -> _Reply:
+        for pause in READ_RETRY_SECONDS:
+            try:
+                return self._call(verb, url, parameters, body)
+            except Unavailable:
+                time.sleep(pause)
+        return self._call(verb, url, parameters, body)
+
+    def _call(self, verb: str, url: str, parameters: dict[str, object] | None = None, body: object = None) -> _Reply:
+        resource = "graphql" if url == self._requester.graphql_url else "core"
+        if (wait := self._limited_until.get(resource, 0) - time.monotonic()) > 0:
+            raise RateLimited(wait)
+        reply = self._authenticated(verb, url, parameters, body)
+        for _ in range(MAX_REDIRECTS):
+            # A renamed repository answers a write with 307 and does nothing; PyGithub takes that for success.
+            if reply.status in (307, 308) and "location" in reply.headers:
+                reply = self._authenticated(verb, reply.headers["location"], None, body)
+        if (remaining := reply.headers.get("x-ratelimit-remaining", "")).isdigit():
+            self.quota[resource] = int(remaining)
+        if reply.status < 300:
+            return reply
+        if _is_rate_limit(reply):
+            raise self._hold_back(resource, reply.headers)
+        raise _failure(verb, url, reply)
+
+    def _authenticated(self, verb: str, url: str, parameters: dict[str, object] | None, body: object) -> _Reply:
+        token = self.token()
+        reply = self._exchange(verb, url, parameters, body, token)
+        if reply.status == 401 and self._tokens and token and self._tokens.discard(token):
+            return self._exchange(verb, url, parameters, body, self.token())
+        return reply
+
+    def _exchange(
+        self, verb: str, url: str, parameters: dict[str, object] | None, body: object, token: str | None
+    ) -> _Reply:
+        if not url.startswith("/") and urlsplit(url).hostname != urlsplit(self.api_url).hostname:
+            raise GitHubError(f"GitHub pointed to another host, {urlsplit(url).hostname}, which was not followed")
+        headers = {"Accept": "application/vnd.github+json"}
+        if token:
+            headers["Authorization"] = f"Bearer {token}"
+        self.requests_made += 1
+        try:
+            status, reply_headers, text = self._requester.requestJson(verb, url, parameters, headers, body)
+        except requests.RequestException as error:
+            raise Unavailable(f"no answer from {self.api_url} ({type(error).__name__})") from None
+        except RuntimeError as error:  # PyGithub's word for a redirect that it will not follow
+            raise GitHubError(str(error)) from None
+        try:
+            return _Reply(status, reply_headers, json.loads(text) if text else None)
+        except ValueError:
+            if status < 300:
+                raise Unavailable(f"the answer from {self.api_url} is not JSON", status) from None
+            return _Reply(status, reply_headers, None)
+
+    def _hold_back(self, resource: str, headers: Mapping[str, str]) -> RateLimited:
+        """GitHub bans those who keep asking, so no thread asks again until the wait is over."""
+        wait: float = UNSTATED_WAIT_SECONDS
+        if headers.get("retry-after", "").isdigit():
+            wait = int(headers["retry-after"])
+        elif headers.get("x-ratelimit-remaining") == "0" and headers.get("x-ratelimit-reset", "").isdigit():
+            wait = max(int(headers["x-ratelimit-reset"]) - time.time(), 1)
+        self._limited_until[resource] = time.monotonic() + wait
+        return RateLimited(wait)
+
+    @property
+    def _requester(self) -> Requester:
+        if not hasattr(self._local, "requester"):
+            self._local.requester = Github(
+                base_url=self.api_url,
+                timeout=TIMEOUT_SECONDS,
+                user_agent="fixtrail",
+                retry=None,
+                seconds_between_requests=None,
+                seconds_between_writes=None,
+                api_version=API_VERSION,
+            ).requester
+        requester: Requester = self._local.requester
+        return requester
+
+
+def _message(reply: _Reply) -> str:
+    return str(reply.data.get("message", "")) if isinstance(reply.data, dict) else ""
+
+
+def _is_rate_limit(reply: _Reply) -> bool:
+    if reply.status != 403:
+        return reply.status == 429
+    is_used_up = reply.headers.get("x-ratelimit-remaining") == "0"
+    return is_used_up or "retry-after" in reply.headers or "rate limit" in _message(reply).lower()
+
+
+def _failure(verb: str, url: str, reply: _Reply) -> GitHubError:
+    message = f"GitHub answered {verb} {urlsplit(url).path} with {reply.status} {_message(reply)}".strip()
+    if reply.status >= 500:
+        return Unavailable(message, reply.status)
+    return (NotFound if reply.status in (404, 410) else GitHubError)(message, reply.status)

@@ -1,0 +1,27 @@
+"""The ways in which a call to GitHub fails, sorted by what the caller should do next."""
+
+from signatures.errors import FixtrailError
+
+
+class GitHubError(FixtrailError):
+    """GitHub refused, and would refuse again."""
+
+    def __init__(self, message: str, status: int | None = None) -> None:
+        super().__init__(message)
+        self.status = status
+
+
+class NotFound(GitHubError):
+    """Deleted, never there, or hidden from these credentials."""
+
+
+class Unavailable(GitHubError):
+    """A server error or a lost connection. Try again later; a write may have happened all the same."""
+
+
+class RateLimited(GitHubError):
+    """Nothing was done. Try again after `wait_seconds`."""
+
+    def __init__(self, wait_seconds: float) -> None:
+        super().__init__(f"GitHub's rate limit is used up; it allows more in {wait_seconds:.0f} s", 429)
+        self.wait_seconds = wait_seconds

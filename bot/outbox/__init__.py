@@ -1,0 +1,1 @@
+"""Behaviours return keyed actions; the outbox records each, then performs it once."""
