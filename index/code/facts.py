@@ -1,9 +1,23 @@
 """Questions about code, and their answers. Versions carry no leading `v`."""
 
 from dataclasses import dataclass
+from datetime import datetime
 from typing import Literal
 
 Answer = Literal["contains", "lacks", "unknown"]
+Agreement = Literal["unknown", "stated-only", "traceback-only", "agrees", "contradicts", "patched"]
+Stretch = tuple[str, str]
+"""The first and last of a run of commits, by full hash."""
+
+
+@dataclass(frozen=True, slots=True)
+class Release:
+    """A version that has a tag, a wheel or both."""
+
+    version: str
+    date: datetime | None = None
+    commit: str | None = None
+    yanked: bool = False
 
 
 @dataclass(frozen=True, slots=True)
@@ -27,6 +41,8 @@ class FixStatus:
     commit: str | None = None
     first_release: str | None = None
     source: Literal["git", "wheels", "thread"] = "git"
+    reverted: bool = False
+    """It was merged, and the default branch has since lost it. `merged` is then False."""
 
 
 @dataclass(frozen=True, slots=True)
@@ -38,13 +54,22 @@ class Build:
     """Releases that it can be, oldest first. Empty for a build from between two releases."""
     commits: tuple[str, str] | None = None
     """The first and last commit of the stretch of the default branch that it can be."""
-    agreement: Literal["unknown", "stated-only", "traceback-only", "agrees", "contradicts", "patched"] = "unknown"
+    agreement: Agreement = "unknown"
     """With `contradicts`, `releases` and `commits` follow the traceback. `patched` fits no known code."""
     folder: str | None = None
     """Where the package's frames ran from."""
     frames_matched: int = 0
     frames_checked: int = 0
     evidence: tuple[str, ...] = ()
+    stretches: tuple[Stretch, ...] = ()
+    """Exactly the commits that it can be: `commits` may span gaps, and leaves out other branches."""
+    traceback_releases: tuple[str, ...] = ()
+    """The releases that fit the frames, whatever version was stated."""
+    traceback_commits: Stretch | None = None
+    needs_restart: bool = False
+    """The process was started before the files on disk were replaced."""
+    incomplete: bool = False
+    """It may also be code that could not be read, so nothing follows from the rest."""
 
 
 @dataclass(frozen=True, slots=True)

@@ -1,0 +1,184 @@
+"""The commands about code, which need no set-up: `which-version` and `contains`."""
+
+import re
+from collections.abc import Iterator
+from contextlib import closing, contextmanager
+from pathlib import Path
+from typing import TYPE_CHECKING, Annotated
+
+import typer
+from rich.table import Table
+from rich.text import Text
+
+from bot.cli.output import JsonFlag, console, messages, print_json
+from bot.home import data_folder
+from index.code.facts import Build, Containment, Fix, Stretch
+from signatures.errors import FixtrailError
+
+if TYPE_CHECKING:
+    from index.code.codebase import Codebase
+
+GitOption = Annotated[
+    Path | None, typer.Option("--git", metavar="DIR", help="A clone or a bare repository. Default: the current folder.")
+]
+WheelsOption = Annotated[
+    str | None, typer.Option("--wheels", metavar="DIR|URL", help="A folder of wheels, or a package index.")
+]
+PackageOption = Annotated[
+    str | None, typer.Option("--package", metavar="NAME", help="The package's name, where it is not detected.")
+]
+
+_PULL = re.compile(r"#(\d{1,9})|(\d{1,6})|https?://\S+/pull/(\d{1,9})(?:[/?#]\S*)?")
+_COMMIT = re.compile(r"(?:https?://\S+/commit/)?([0-9a-f]{7,64})(?:[/?#]\S*)?", re.IGNORECASE)
+_ANSWER_STYLES = {"contains": "green", "lacks": "red", "unknown": "yellow"}
+_AGREEMENTS = {
+    "agrees": "The traceback agrees with the stated version.",
+    "contradicts": "The traceback contradicts the stated version.",
+    "patched": "The traceback fits no known code.",
+    "stated-only": "No traceback confirms it.",
+}
+
+
+def which_version(
+    files: Annotated[list[str], typer.Argument(metavar="FILE...", help="Reports or logs; - is standard input.")],
+    git: GitOption = None,
+    wheels: WheelsOption = None,
+    package: PackageOption = None,
+    as_json: JsonFlag = False,
+) -> None:
+    """Tell which releases and commits a traceback came from."""
+    from bot.cli.reports import read_report
+    from signatures import parse_report
+
+    table = _table("Report", "Stated", "Runs", "Evidence")
+    with _open_codebase(git, wheels, package) as codebase:
+        for name in files:
+            report = read_report(name)
+            build = codebase.identify(parse_report(report.body, report.title, codebase.package))
+            if as_json:
+                print_json(_build_record(build))
+            else:
+                table.add_row(report.name, build.stated or "-", _describe_build(build), _explain_build(build))
+    if not as_json:
+        console.print(table)
+
+
+def contains(
+    fix: Annotated[str, typer.Argument(metavar="FIX", help="A pull request (814, '#814' or its URL) or a commit.")],
+    versions: Annotated[list[str], typer.Argument(metavar="VERSION...", help="Versions or commits.")],
+    git: GitOption = None,
+    wheels: WheelsOption = None,
+    package: PackageOption = None,
+    as_json: JsonFlag = False,
+) -> None:
+    """Tell whether versions have a fix, counting backports and reverts."""
+    wanted = _read_fix(fix)
+    table = _table("Version", "Answer", "Move to", "Evidence")
+    with _open_codebase(git, wheels, package) as codebase:
+        for version in versions:
+            build = codebase.build_of(version)
+            found = codebase.contains(wanted, build)
+            name, sentences = build.stated or version, _explain_containment(build, found)
+            if as_json:
+                print_json(_containment_record(name, found, sentences))
+            else:
+                answer = Text(found.answer, _ANSWER_STYLES[found.answer])
+                table.add_row(name, answer, found.recommended or "-", _plain(sentences))
+        if not as_json:
+            console.print(table)
+            console.print(_summarise(codebase, wanted), end="")
+
+
+def _read_fix(text: str) -> Fix:
+    """Several parts are separated by commas. A URL is only read, never opened."""
+    pulls, commits = [], []
+    for part in map(str.strip, text.split(",")):
+        if pull := _PULL.fullmatch(part):
+            pulls.append(int(pull[1] or pull[2] or pull[3]))
+        elif commit := _COMMIT.fullmatch(part):
+            commits.append(commit[1].lower())
+        else:
+            raise FixtrailError(f"{part!r} is not a pull request (814, '#814' or its URL) or a commit hash")
+    return Fix(tuple(pulls), tuple(commits))
+
+
+@contextmanager
+def _open_codebase(git: Path | None, wheels: str | None, package: str | None) -> Iterator["Codebase"]:
+    from index.code.codebase import Codebase
+
+    if git is None and wheels is None:
+        git = Path.cwd()
+    with closing(Codebase(git=git, wheels=wheels, package=package, cache=data_folder() / "cache")) as codebase:
+        if codebase.problem:
+            messages.print(f"fixtrail: {codebase.problem}", soft_wrap=True)
+        if codebase.history and codebase.history.refs.shallow:
+            messages.print("fixtrail: this clone is shallow; `git fetch --unshallow` gets the rest", soft_wrap=True)
+        yield codebase
+
+
+def _build_record(build: Build) -> dict[str, object]:
+    return {
+        "releases": build.traceback_releases,
+        "commits": _stretch_record(build.traceback_commits),
+        "stated": build.stated,
+        "agreement": build.agreement,
+        "build": {"releases": build.releases, "commits": _stretch_record(build.commits)},
+        "evidence": build.evidence,
+    }
+
+
+def _stretch_record(stretch: Stretch | None) -> dict[str, str] | None:
+    return {"first": stretch[0], "last": stretch[1]} if stretch else None
+
+
+def _containment_record(version: str, found: Containment, sentences: list[str]) -> dict[str, object]:
+    return {
+        "version": version,
+        "answer": found.answer,
+        "first_release": found.first_release,
+        "recommended": found.recommended,
+        "evidence": sentences,
+    }
+
+
+def _describe_build(build: Build) -> str:
+    lines = list(build.releases if len(build.releases) <= 4 else [f"{build.releases[0]} to {build.releases[-1]}"])
+    if stretch := build.commits or next(iter(build.stretches), None):
+        lines.append("..".join(dict.fromkeys(sha[:9] for sha in stretch)))
+    return "\n".join(lines) or "unknown"
+
+
+def _explain_build(build: Build) -> str:
+    sentences = [*build.evidence, *filter(None, [_AGREEMENTS.get(build.agreement)])]
+    if build.frames_checked and not sentences:
+        return "The few frames in the package fit no known code."
+    return _plain(sentences) or "The report names no version, and has no frame in the package."
+
+
+def _explain_containment(build: Build, found: Containment) -> list[str]:
+    """What a version stands for goes without saying where it is simply a release."""
+    is_release = bool(build.releases) and not build.stretches
+    return [*(() if is_release else build.evidence), *found.evidence]
+
+
+def _summarise(codebase: "Codebase", fix: Fix) -> str:
+    status = codebase.status(fix)
+    lines = []
+    if status.first_release:
+        lines.append(f"First released in {status.first_release}.\n")
+    elif status.merged:
+        lines.append("Merged, and in no release yet.\n")
+    if status.reverted:
+        lines.append("Since reverted on the default branch.\n")
+    return "".join(lines)
+
+
+def _table(*headings: str) -> Table:
+    table = Table(box=None, pad_edge=False, header_style="bold")
+    for heading in headings:
+        table.add_column(heading, overflow="fold")
+    return table
+
+
+def _plain(sentences: list[str]) -> str:
+    return "\n".join(sentence.replace("`", "") for sentence in sentences)

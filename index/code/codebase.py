@@ -1,0 +1,123 @@
+"""The way in: one package's code, from git, from wheels, from both or from neither."""
+
+import threading
+from collections.abc import Iterator
+from contextlib import contextmanager
+from datetime import datetime
+from pathlib import Path
+
+from packaging.utils import canonicalize_name
+
+from index.code.catalog import Catalog
+from index.code.dating.identify import build_of, identify
+from index.code.facts import Build, Containment, Fix, FixStatus, Release
+from index.code.fixes.checker import FixChecker
+from index.code.git.commits import Commit
+from index.code.git.history import History
+from index.code.versions import version_of
+from signatures.facts import Frame, Report
+
+
+class Codebase:
+    """Reads nothing until it is asked, and may be asked from several threads.
+
+    With a `moment`, only the commits, tags and wheels that existed then are seen.
+    """
+
+    def __init__(self, *, git: Path | None, wheels: str | None, package: str | None, cache: Path) -> None:
+        self._git, self._wheels, self._cache = git, wheels, cache
+        self._package = canonicalize_name(package) if package else None
+        self._lock = threading.RLock()
+        self._opened: tuple[Catalog, FixChecker] | None = None
+
+    @property
+    def package(self) -> str | None:
+        """As given, or else as the repository or the wheels name it."""
+        if self._package:
+            return self._package
+        with self._open() as (catalog, _):
+            return catalog.package
+
+    @property
+    def history(self) -> History | None:
+        with self._open() as (catalog, _):
+            return catalog.history
+
+    @property
+    def problem(self) -> str | None:
+        """Why the list of wheels is missing or out of date. For a log or a terminal, not for a comment."""
+        with self._open() as (catalog, _):
+            return catalog.wheels.problem if catalog.wheels else None
+
+    def refresh(self) -> None:
+        """Notice new commits, tags and wheels."""
+        with self._lock:
+            if self._opened and (catalog := self._opened[0]).refresh():
+                self._opened = catalog, FixChecker(catalog)
+
+    def close(self) -> None:
+        with self._lock:
+            if self._opened:
+                self._opened[0].close()
+            self._opened = None
+
+    def releases(self, moment: datetime | None = None) -> list[Release]:
+        """Lowest version first."""
+        with self._open() as (catalog, _):
+            return catalog.releases(moment)
+
+    def identify(self, report: Report, moment: datetime | None = None) -> Build:
+        """The code that a reporter runs, from the stated version and the traceback."""
+        with self._open() as (catalog, _):
+            return identify(report, catalog, moment)
+
+    def build_of(self, version: str, moment: datetime | None = None) -> Build:
+        """The code that a version or a commit stands for."""
+        with self._open() as (catalog, _):
+            return build_of(version, catalog, moment)
+
+    def status(self, fix: Fix, moment: datetime | None = None, *, example_version: str | None = None) -> FixStatus:
+        """`example_version` shows how to spell a nightly that a thread names by its date alone."""
+        with self._open() as (_, checker):
+            return checker.status(fix, moment, example_version)
+
+    def contains(self, fix: Fix, build: Build, moment: datetime | None = None) -> Containment:
+        with self._open() as (_, checker):
+            return checker.contains(fix, build, moment)
+
+    def changes_lacking(self, build: Build, moment: datetime | None = None) -> list[Commit]:
+        """The default branch's commits that are not ancestors of all that a build can be, oldest first.
+
+        For unknown code that is every commit. Backports are not looked for: `contains` does that.
+        """
+        with self._open() as (catalog, _):
+            history = catalog.history
+            if history is None:
+                return []
+            releases = [catalog.release(version_of(version), moment) for version in build.releases]
+            commits = [*catalog.commits_of(build), *(release.commit for release in releases if release)]
+            shared = min((history.reach(sha) for sha in commits if sha and sha in history), default=-1)
+            return history.commits(moment)[shared + 1 :]
+
+    def repository_path(self, frame: Frame) -> str | None:
+        """A frame's file in the repository. Of a package that has moved, the path that was changed last."""
+        with self._open() as (catalog, _):
+            history = catalog.history
+            if history is None:
+                return None
+            module = catalog.layout.find_module(frame)
+            if module is None:
+                return catalog.layout.find_path(frame)
+            return max(catalog.layout.paths_of(module), key=lambda path: _last_written(history, path))
+
+    @contextmanager
+    def _open(self) -> Iterator[tuple[Catalog, FixChecker]]:
+        with self._lock:
+            if self._opened is None:
+                catalog = Catalog(self._git, self._wheels, self._package, self._cache)
+                self._opened = catalog, FixChecker(catalog)
+            yield self._opened
+
+
+def _last_written(history: History, path: str) -> int:
+    return max((position for position in history.touching(path) if history.trunk[position].changes[path]), default=-1)

@@ -1,0 +1,1 @@
+"""Which code does a reporter run?"""

@@ -1,0 +1,58 @@
+"""The code that a stated version stands for."""
+
+from dataclasses import dataclass
+from datetime import datetime
+
+from index.code import evidence
+from index.code.catalog import Catalog
+from index.code.evidence import Evidence
+from index.code.facts import Release
+from index.code.versions import Label
+
+
+@dataclass(frozen=True, slots=True)
+class Claim:
+    label: Label
+    evidence: Evidence
+    releases: tuple[Release, ...] = ()
+    commits: frozenset[str] = frozenset()
+
+
+def resolve(label: Label, catalog: Catalog, moment: datetime | None) -> Claim:
+    """A claim with neither releases nor commits names code that is not known here."""
+    if label.commit and catalog.history:
+        commit = catalog.history.find(label.commit, moment)
+        if commit is None:
+            return Claim(label, evidence.unknown_commit(label.commit))
+        return _claim_of_commit(label, commit.sha, catalog, moment)
+    if variant := _variant_tag(label, catalog, moment):
+        return _claim_of_commit(label, variant, catalog, moment)
+    release = catalog.release(label.version, moment)
+    if release and (not label.commit or _has_wheel_named(label, release, catalog)):
+        return Claim(label, evidence.stated_release(label.text), releases=(release,))
+    if label.version and label.version.is_devrelease and (commits := catalog.commits_declaring(label.version, moment)):
+        return Claim(label, evidence.stated_span(label.text, len(commits)), commits=frozenset(commits))
+    if catalog.history is None and catalog.wheels is None:
+        return Claim(label, evidence.stated_release(label.text))
+    return Claim(label, evidence.unknown_version(label.text))
+
+
+def _claim_of_commit(label: Label, sha: str, catalog: Catalog, moment: datetime | None) -> Claim:
+    releases = tuple(release for release in catalog.releases(moment) if release.commit == sha)
+    sentence = evidence.stated_commit(label.text, sha) if label.version else evidence.stated_release(label.text)
+    return Claim(label, sentence, releases, frozenset({sha}))
+
+
+def _variant_tag(label: Label, catalog: Catalog, moment: datetime | None) -> str | None:
+    """The commit of a tag such as `v0.6.2+rocm`, whose code need not be that of 0.6.2."""
+    if catalog.history is None or "+" not in label.text:
+        return None
+    for tag in catalog.history.refs.tags:
+        if tag.name.lower().removeprefix("v") == label.text and (moment is None or tag.date <= moment):
+            return tag.commit
+    return None
+
+
+def _has_wheel_named(label: Label, release: Release, catalog: Catalog) -> bool:
+    wheel = catalog.wheel(release)
+    return wheel is not None and str(wheel.version) == label.text

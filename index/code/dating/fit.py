@@ -1,0 +1,55 @@
+"""The code that a traceback's frames point to, whatever the reporter says."""
+
+from dataclasses import dataclass
+
+from index.code.dating.field import Field, Mask
+from index.code.dating.frames import Clue
+
+_STRAY_FRAMES = 2
+_FRAMES_PER_STRAY = 4
+_FRAMES_TO_SEE_A_RESTART = 3
+
+
+@dataclass(frozen=True, slots=True)
+class Fit:
+    candidates: Mask
+    """Empty where nothing is close enough."""
+    clues: list[Clue]
+    misses: int = 0
+    on_disk: Mask = 0
+    """For a process that outlived an upgrade, the code whose text it printed."""
+
+
+def find_fit(field: Field, clues: list[Clue], root_cause_clues: list[Clue]) -> Fit:
+    if exact := field.fitting(clues, field.everything):
+        return Fit(exact, clues)
+    if outlived := _fit_across_an_upgrade(field, clues):
+        return outlived
+    closest, missed = field.closest(clues, field.everything)
+    if closest and are_strays(missed, clues):
+        return Fit(closest, clues, len(missed))
+    # A report may show runs of several versions, and then the root cause is the one that it is about.
+    if 1 < len(root_cause_clues) < len(clues) and (exact := field.fitting(root_cause_clues, field.everything)):
+        return Fit(exact, root_cause_clues)
+    return Fit(0, clues, len(missed))
+
+
+def are_strays(missed: list[Clue], clues: list[Clue]) -> bool:
+    """Whether so few frames are off that garbling, or an edit to one file, explains them."""
+    few = len(missed) <= _STRAY_FRAMES or len({clue.module for clue in missed}) == 1
+    return few and len(missed) * _FRAMES_PER_STRAY <= len(clues)
+
+
+def _fit_across_an_upgrade(field: Field, clues: list[Clue]) -> Fit | None:
+    """Old line numbers beside new text: the text fits code in which the line numbers make no sense."""
+    if sum(clue.text is not None for clue in clues) < _FRAMES_TO_SEE_A_RESTART:
+        return None
+    on_disk = field.fitting(clues, field.everything, Clue.fits_text)
+    if not on_disk:
+        return None
+    misplaced = [clue for clue in clues if not field.fitting([clue], on_disk, Clue.fits_place)]
+    # One frame with no text may be garbled, but text that is right for a line of another function is no accident.
+    if len(misplaced) < 2 and not any(clue.text for clue in misplaced):
+        return None
+    running = field.fitting(clues, field.everything & ~on_disk, Clue.fits_place)
+    return Fit(running, clues, on_disk=on_disk) if running else None

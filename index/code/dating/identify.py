@@ -1,0 +1,190 @@
+"""Weigh the stated version against the traceback."""
+
+from collections import Counter
+from dataclasses import replace
+from datetime import datetime
+
+from index.code import evidence
+from index.code.catalog import Catalog
+from index.code.dating.claim import Claim, resolve
+from index.code.dating.field import Field, Mask
+from index.code.dating.fit import Fit, are_strays, find_fit
+from index.code.dating.frames import Clue, clues_from, python_frames
+from index.code.facts import Agreement, Build
+from index.code.layout import is_installed
+from index.code.versions import Label, read_label, release_order
+from signatures.facts import Frame, Report
+
+_FRAMES_TO_SEE_A_FORK = 4
+
+
+def build_of(version: str, catalog: Catalog, moment: datetime | None) -> Build:
+    label = read_label(version)
+    if label is None:
+        return Build(evidence=(evidence.not_a_version(),))
+    claim = resolve(label, catalog, moment)
+    field = Field(catalog, moment, claim.commits, label.version)
+    return _as_stated(claim, field, field.mask(claim.releases, claim.commits))
+
+
+def identify(report: Report, catalog: Catalog, moment: datetime | None) -> Build:
+    label = _stated_label(report, catalog.package)
+    claim = resolve(label, catalog, moment) if label else None
+    namesakes = _namesakes(claim, catalog, moment)
+    field = Field(catalog, moment, [*namesakes, *(claim.commits if claim else ())], label.version if label else None)
+
+    located = _locate(python_frames(report.failures or filter(None, [report.failure])), catalog, field)
+    folder = _folder(located)
+    stated = field.mask(claim.releases, claim.commits) if claim else 0
+    if report.environment.install == "checkout" or (folder is not None and not is_installed(folder)):
+        stated |= field.mask(commits=namesakes)
+    if not located:
+        return _as_stated(claim, field, stated) if claim else Build()
+
+    root_cause = _locate(python_frames(filter(None, [report.failure])), catalog, field)
+    fit = find_fit(field, clues_from(located), clues_from(root_cause))
+    if claim and stated & ~field.unreadable:
+        build = _weigh(claim, stated, field.mask(commits=namesakes), fit, field)
+    elif claim and _may_be_unseen_code(claim, fit, field, catalog, moment):
+        build = _as_stated(claim, field, stated)
+    else:
+        build = _from_traceback(claim, fit, field)
+    return replace(
+        build,
+        folder=folder,
+        frames_checked=len(fit.clues),
+        traceback_releases=field.releases(fit.candidates),
+        traceback_commits=field.span(fit.candidates),
+    )
+
+
+def _weigh(claim: Claim, stated: Mask, namesakes: Mask, fit: Fit, field: Field) -> Build:
+    """For a stated version whose code is known."""
+    if agreed := (stated & fit.candidates) or _built_from_source(fit, field, namesakes):
+        return _from_fit("agrees", claim, replace(fit, candidates=agreed), field)
+    closest, missed = field.closest(fit.clues, stated)
+    if fit.on_disk:
+        return _from_fit("contradicts", claim, fit, field)
+    if not fit.candidates:
+        is_fork = len(fit.clues) >= _FRAMES_TO_SEE_A_FORK
+        return _patched(claim, fit) if is_fork else _as_stated(claim, field, stated)
+
+    differences = evidence.frames_differ(len(missed), claim.label.text, missed[-1].module, missed[-1].line)
+    if _is_contradiction(missed, fit, field):
+        build = _from_fit("contradicts", claim, fit, field)
+    elif fit.misses and are_strays(missed, fit.clues):
+        return _from_fit("agrees", claim, Fit(closest, fit.clues, len(missed)), field)
+    else:
+        build = _covering(_from_fit("unknown", claim, fit, field), field, stated | fit.candidates)
+    return replace(build, evidence=(*build.evidence, differences))
+
+
+def _built_from_source(fit: Fit, field: Field, namesakes: Mask) -> Mask:
+    """Commits after a release print its version too, but another release that fits is the likelier story."""
+    return 0 if fit.candidates & field.all_releases else namesakes & fit.candidates
+
+
+def _is_contradiction(missed: list[Clue], fit: Fit, field: Field) -> bool:
+    """A local edit can shift one frame onto a line of some commit, but hardly onto that of a release."""
+    margin = len(missed) - fit.misses
+    if not any(clue.text for clue in missed):
+        return margin >= 3
+    if margin >= 2:
+        return True
+    return margin == 1 and not fit.misses and len(fit.clues) >= 2 and bool(fit.candidates & field.all_releases)
+
+
+def _may_be_unseen_code(claim: Claim, fit: Fit, field: Field, catalog: Catalog, moment: datetime | None) -> bool:
+    """Whether a stated version that cannot be read may fit the frames as well as what was found."""
+    if claim.releases or catalog.history is None:
+        return True
+    if claim.label.is_development or claim.label.version is None:
+        return False
+    trunk = catalog.history.commits(moment)
+    is_newest = all(release_order(release.version) < claim.label.version for release in catalog.releases(moment))
+    fits_tip = fit.candidates & field.mask(commits=[commit.sha for commit in trunk[-1:]])
+    return is_newest and bool(fits_tip or not fit.candidates)
+
+
+def _from_traceback(claim: Claim | None, fit: Fit, field: Field) -> Build:
+    if fit.candidates:
+        return _from_fit("traceback-only", claim, fit, field)
+    if len(fit.clues) >= _FRAMES_TO_SEE_A_FORK and not field.unreadable and not field.edge:
+        return _patched(claim, fit)
+    return _as_stated(claim, field, 0) if claim else Build(evidence=_gaps(field, field.everything))
+
+
+def _from_fit(agreement: Agreement, claim: Claim | None, fit: Fit, field: Field) -> Build:
+    matched = len(fit.clues) - fit.misses
+    where = _describe(field, fit.candidates)
+    if fit.on_disk:
+        sentence = evidence.started_before_upgrade(where, _describe(field, fit.on_disk))
+    else:
+        sentence = evidence.frames_fit(matched, len(fit.clues), where)
+    gaps = () if agreement == "agrees" else _gaps(field, fit.candidates)
+    build = Build(
+        stated=claim.label.text if claim else None,
+        agreement=agreement,
+        frames_matched=matched,
+        evidence=(*([claim.evidence] if claim else []), sentence, *gaps),
+        needs_restart=bool(fit.on_disk),
+        incomplete=bool(gaps),
+    )
+    return _covering(build, field, fit.candidates)
+
+
+def _as_stated(claim: Claim, field: Field, stated: Mask) -> Build:
+    gaps = _gaps(field, 0) if stated & field.unreadable else ()
+    build = Build(claim.label.text, agreement="stated-only", evidence=(claim.evidence, *gaps), incomplete=bool(gaps))
+    return _covering(build, field, stated)
+
+
+def _patched(claim: Claim | None, fit: Fit) -> Build:
+    matched = len(fit.clues) - fit.misses
+    sentences = (*([claim.evidence] if claim else []), evidence.frames_fit_nothing(matched, len(fit.clues)))
+    return Build(claim.label.text if claim else None, agreement="patched", frames_matched=matched, evidence=sentences)
+
+
+def _covering(build: Build, field: Field, mask: Mask) -> Build:
+    return replace(build, releases=field.releases(mask), commits=field.span(mask), stretches=field.stretches(mask))
+
+
+def _describe(field: Field, mask: Mask) -> str:
+    return evidence.code(field.releases(mask), field.span(mask) or next(iter(field.stretches(mask)), None))
+
+
+def _gaps(field: Field, fitting: Mask) -> tuple[str, ...]:
+    """Why code that was not compared may fit too."""
+    unread = [evidence.wheels_unread(field.releases(field.unreadable))] if field.unreadable else []
+    return (*unread, *([evidence.wheels_uncompared()] if fitting & field.edge else []))
+
+
+def _stated_label(report: Report, package: str | None) -> Label | None:
+    stated = report.environment.packages.get(package or "")
+    if stated is None:
+        return None
+    label = read_label(stated.version or "")
+    commit = read_label(stated.commit or "")
+    if label and commit and commit.commit and not label.commit:
+        return replace(label, commit=commit.commit)
+    return label or commit
+
+
+def _namesakes(claim: Claim | None, catalog: Catalog, moment: datetime | None) -> set[str]:
+    """The commits that print the stated release's version without being that release."""
+    if claim is None or claim.commits or not claim.releases or claim.label.version is None:
+        return set()
+    return catalog.commits_declaring(claim.label.version, moment)
+
+
+def _locate(frames: list[Frame], catalog: Catalog, field: Field) -> list[tuple[Frame, str]]:
+    modules = [(frame, catalog.layout.find_module(frame)) for frame in frames]
+    return [(frame, module) for frame, module in modules if module and field.has_module(module)]
+
+
+def _folder(located: list[tuple[Frame, str]]) -> str | None:
+    """The folder of the package's import root, such as `/usr/lib/python3/dist-packages/acme`."""
+    folders = Counter(
+        frame.path.removesuffix(module) + module.partition("/")[0] for frame, module in located if frame.path != module
+    )
+    return next((folder for folder, _ in folders.most_common(1) if "/" in folder), None)

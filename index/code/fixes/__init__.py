@@ -1,0 +1,1 @@
+"""Does that code have a fix?"""

@@ -1,0 +1,101 @@
+"""Whether a build has a fix, by the version that a thread names for it."""
+
+from datetime import datetime
+
+from index.code import evidence
+from index.code.catalog import Catalog
+from index.code.facts import Build, Release
+from index.code.fixes.in_code import Judgement, agreed
+from index.code.git.history import History
+from index.code.versions import Label, read_label, release_order
+
+
+class FixByThread:
+    def __init__(self, named: Label, catalog: Catalog, moment: datetime | None, example_version: str | None) -> None:
+        self._named = named
+        self._catalog = catalog
+        self._moment = moment
+        self.first_release = self._spell(read_label(example_version or ""))
+
+    def in_build(self, build: Build) -> Judgement:
+        commits = self._catalog.commits_of(build)
+        if build.releases:
+            judgements = [self._in_version(version) for version in build.releases]
+        elif commits and self._catalog.history and not self._is_dated(build.stated):
+            judgements = [self._in_commit(sha, self._catalog.history) for sha in commits]
+        elif build.stated and build.agreement not in ("contradicts", "patched"):
+            judgements = [self._in_version(build.stated)]
+        else:
+            judgements = []
+        judgement = agreed(judgements)
+        return Judgement(judgement.answer, (evidence.thread_says(self.first_release), *judgement.evidence))
+
+    def in_release(self, release: Release) -> Judgement:
+        return self._in_version(release.version)
+
+    def worth_asking(self) -> list[Release]:
+        return self._catalog.releases(self._moment)
+
+    def _in_version(self, version: str) -> Judgement:
+        label = read_label(version)
+        return self._judge(label.text, self._is_earlier(label)) if label else agreed([])
+
+    def _is_earlier(self, build: Label) -> bool | None:
+        named = self._named
+        if build.day and named.day and (named.is_bare_day or _same_series(build, named)):
+            return build.day < named.day
+        if named.is_bare_day or build.is_bare_day or build.version is None or named.version is None:
+            return None
+        if build.is_development or build.text.startswith("b") != named.text.startswith("b"):
+            return None  # A development build's number says where the project is heading, not what it has.
+        if build.version.is_prerelease and not named.version.is_prerelease and _same_series(build, named):
+            return None  # A candidate for the release may well have the fix.
+        return build.version < named.version
+
+    def _in_commit(self, sha: str, history: History) -> Judgement:
+        """A commit has all that its ancestors have, and nothing that a later release was the first to bring."""
+        fixed = self._catalog.release(self._named.version, self._moment)
+        is_earlier = None
+        if fixed and fixed.commit and sha in history:
+            older = [release for release in self.worth_asking() if self.in_release(release).answer == "lacks"]
+            if history.is_ancestor(fixed.commit, sha):
+                is_earlier = False
+            elif any(release.commit and history.is_ancestor(sha, release.commit) for release in older[-3:]):
+                is_earlier = True
+        return self._judge(evidence.commit(sha), is_earlier)
+
+    def _judge(self, name: str, is_earlier: bool | None) -> Judgement:
+        if is_earlier is None:
+            return Judgement("unknown", (evidence.not_comparable(name, self.first_release),))
+        sentence = evidence.compared(name, self.first_release, is_earlier)
+        return Judgement("lacks" if is_earlier else "contains", (sentence,))
+
+    def _is_dated(self, version: str | None) -> bool:
+        label = read_label(version or "")
+        return bool(label and label.day and self._named.day)
+
+    def _spell(self, example: Label | None) -> str:
+        """The named version as pip knows it."""
+        named = self._named
+        if not named.is_bare_day:
+            if release := self._catalog.release(named.version, self._moment):
+                return release.version
+            return (
+                f"{named.text}.0"
+                if named.text.count(".") == 1 and named.text.replace(".", "").isdigit()
+                else named.text
+            )
+        published = (
+            release.version for release in self._catalog.releases(self._moment) if named.text in release.version
+        )
+        if found := min(published, key=release_order, default=None):
+            return found
+        if example and example.day:
+            return example.text.partition(example.day)[0] + named.text
+        return named.text
+
+
+def _same_series(one: Label, other: Label) -> bool:
+    return (
+        one.version is not None and other.version is not None and one.version.base_version == other.version.base_version
+    )

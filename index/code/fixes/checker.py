@@ -1,0 +1,133 @@
+"""Answers about a fix, from the best source that has one: the code, or else the thread."""
+
+from collections.abc import Iterable
+from dataclasses import replace
+from datetime import datetime
+from functools import lru_cache
+
+from packaging.version import Version
+
+from index.code import evidence
+from index.code.catalog import Catalog
+from index.code.facts import Build, Containment, Fix, FixStatus, Release
+from index.code.fixes.by_thread import FixByThread
+from index.code.fixes.in_code import FixInCode, Judgement
+from index.code.fixes.locate import Located, locate
+from index.code.fixes.trail import Trail
+from index.code.git.history import History
+from index.code.versions import read_label, release_order, version_of
+
+_CACHED_TRAILS = 512
+
+
+class FixChecker:
+    """Remembers the trails that it has followed, so it is replaced when the history changes."""
+
+    def __init__(self, catalog: Catalog) -> None:
+        self._catalog = catalog
+        self._trail = lru_cache(maxsize=_CACHED_TRAILS)(self._new_trail)
+
+    def status(self, fix: Fix, moment: datetime | None, example_version: str | None) -> FixStatus:
+        history = self._catalog.history
+        located = self._locate(fix, moment)
+        in_code = self._in_code(located, moment)
+        by_thread = self._by_thread(fix, moment, example_version)
+        if history is None or in_code is None:
+            if by_thread:
+                return FixStatus(None, first_release=by_thread.first_release, source="thread")
+            can_tell = history is not None and not history.refs.shallow and bool(fix.pulls or fix.commits)
+            return FixStatus(False if can_tell else None, source="git" if history else "thread")
+
+        last = max(located.commits, key=lambda commit: history.landing(commit.sha) or 0).sha
+        trunk = history.commits(moment)
+        reverted = bool(trunk) and in_code.was_reverted(trunk[-1].sha)
+        has_landed = all(_has_landed(history, commit.sha, moment) for commit in located.commits)
+        merged = not reverted and (
+            has_landed or (bool(trunk) and in_code.in_commit(trunk[-1].sha).answer == "contains")
+        )
+        if first := _first_with_fix(in_code, in_code.worth_asking()):
+            return FixStatus(not reverted, last, first.version, "git" if first.commit else "wheels", reverted)
+        if merged and by_thread and not self._catalog.release(version_of(by_thread.first_release), moment):
+            return FixStatus(True, last, by_thread.first_release, "thread")
+        return FixStatus(merged, last, reverted=reverted)
+
+    def contains(self, fix: Fix, build: Build, moment: datetime | None) -> Containment:
+        located = self._locate(fix, moment)
+        in_code = self._in_code(located, moment)
+        by_thread = self._by_thread(fix, moment, build.stated)
+        is_known_code = bool(build.releases or build.stretches or build.commits)
+        judge = in_code if in_code and (is_known_code or not by_thread) else by_thread
+        if judge is None:
+            return Containment("unknown", evidence=located.missing)
+
+        judgement = self._doubt(build) or judge.in_build(build)
+        first = self.status(fix, moment, build.stated).first_release if by_thread else None
+        if first is None and (release := _first_with_fix(judge, judge.worth_asking())):
+            first = release.version
+        recommended = (
+            None if judgement.answer == "contains" else self._recommend(in_code or judge, build, first, moment)
+        )
+        return Containment(judgement.answer, first, recommended, judgement.evidence)
+
+    def _doubt(self, build: Build) -> Judgement | None:
+        wheels = self._catalog.wheels
+        if wheels and wheels.problem and not wheels.by_version and not (build.releases or build.stretches):
+            return Judgement("unknown", (evidence.wheels_unlisted(),))
+        return Judgement("unknown", (evidence.build_unknown(),)) if build.incomplete else None
+
+    def _recommend(
+        self, judge: FixInCode | FixByThread, build: Build, first: str | None, moment: datetime | None
+    ) -> str | None:
+        """The nearest release above the build, or failing that the nearest below."""
+        running = self._version_of(build, moment)
+        releases = [release for release in judge.worth_asking() if not release.yanked]
+        later = [release for release in releases if release_order(release.version) > running]
+        earlier = [release for release in reversed(releases) if release_order(release.version) <= running]
+        if release := _first_with_fix(judge, later) or _first_with_fix(judge, earlier):
+            return release.version
+        return None if self._catalog.release(version_of(first or ""), moment) else first
+
+    def _version_of(self, build: Build, moment: datetime | None) -> Version:
+        """The highest version that a build may count as."""
+        names = list(build.releases)
+        if build.stated and build.agreement != "contradicts":
+            names.append(build.stated)
+        history = self._catalog.history
+        if history and build.commits and build.commits[1] in history and not build.releases:
+            position = history.reach(build.commits[1])
+            tagged = [(release.version, release.commit) for release in self._catalog.releases(moment)]
+            names += [version for version, sha in tagged if sha and history.reach(sha) < position]
+        return max(map(release_order, names), default=Version("0"))
+
+    def _locate(self, fix: Fix, moment: datetime | None) -> Located:
+        if not fix.pulls and not fix.commits:
+            return Located(missing=(evidence.no_fix_named(),))
+        if self._catalog.history is None:
+            return Located(missing=(evidence.no_history(),))
+        return locate(fix, self._catalog.history, moment)
+
+    def _in_code(self, located: Located, moment: datetime | None) -> FixInCode | None:
+        history = self._catalog.history
+        if history is None or located.missing:
+            return None
+        trails = [self._trail(history, commit.sha, commit.pull) for commit in located.commits]
+        return FixInCode(trails, history, self._catalog, moment)
+
+    def _by_thread(self, fix: Fix, moment: datetime | None, example_version: str | None) -> FixByThread | None:
+        named = read_label(fix.version or "")
+        return FixByThread(named, self._catalog, moment, example_version) if named and named.version else None
+
+    @staticmethod
+    def _new_trail(history: History, sha: str, pull: int | None) -> Trail:
+        return Trail(history, replace(history[sha], pull=pull))
+
+
+def _has_landed(history: History, sha: str, moment: datetime | None) -> bool:
+    landing = history.landing(sha)
+    return landing is not None and landing < history.length(moment)
+
+
+def _first_with_fix(judge: FixInCode | FixByThread, releases: Iterable[Release]) -> Release | None:
+    """A pre-release counts only where no final release has the fix."""
+    finals_first = sorted(releases, key=lambda release: release_order(release.version).is_prerelease)
+    return next((release for release in finals_first if judge.in_release(release).answer == "contains"), None)

@@ -1,0 +1,109 @@
+"""Whether releases and commits have a fix, by the code itself."""
+
+import logging
+from collections.abc import Sequence
+from dataclasses import dataclass
+from datetime import datetime, timedelta
+
+from index.code import evidence
+from index.code.catalog import Catalog
+from index.code.facts import Answer, Build, Release
+from index.code.fixes.marks import Reading
+from index.code.fixes.trail import Finding, Trail
+from index.code.git.history import History
+from index.code.versions import version_of
+from index.code.wheels.archive import WheelError
+from index.code.wheels.published import MAX_WHEELS_PER_QUESTION
+
+logger = logging.getLogger(__name__)
+
+_WORST_FIRST: tuple[Answer, ...] = ("lacks", "unknown", "contains")
+
+
+@dataclass(frozen=True, slots=True)
+class Judgement:
+    answer: Answer
+    evidence: tuple[str, ...]
+
+
+def agreed(judgements: Sequence[Judgement]) -> Judgement:
+    """The answer for a build that can be any of several things."""
+    if not judgements:
+        return Judgement("unknown", (evidence.build_unknown(),))
+    examples: dict[Answer, Judgement] = {}
+    for judgement in judgements:
+        examples.setdefault(judgement.answer, judgement)
+    if "lacks" in examples and "contains" in examples:
+        both = (*examples["lacks"].evidence, *examples["contains"].evidence)
+        return Judgement("unknown", (evidence.candidates_disagree(), *both))
+    if "unknown" in examples or len(judgements) == 1:
+        return examples.get("unknown", judgements[0])
+    return Judgement(judgements[0].answer, (*judgements[0].evidence, evidence.all_agree(len(judgements))))
+
+
+class FixInCode:
+    """A fix whose commits are all in the repository."""
+
+    def __init__(self, trails: Sequence[Trail], history: History, catalog: Catalog, moment: datetime | None) -> None:
+        self._trails = trails
+        self._history = history
+        self._catalog = catalog
+        self._moment = moment
+
+    def in_build(self, build: Build) -> Judgement:
+        releases = [self._catalog.release(version_of(version), self._moment) for version in build.releases]
+        tagged = {release.commit for release in releases if release}
+        commits = [sha for sha in self._catalog.commits_of(build) if sha not in tagged]
+        if None in releases or not all(sha in self._history for sha in commits):
+            return agreed([])
+        return agreed([*map(self.in_release, filter(None, releases)), *map(self.in_commit, commits)])
+
+    def in_commit(self, sha: str, name: str | None = None) -> Judgement:
+        findings = [trail.at(sha) for trail in self._trails]
+        judgement = self._judge(findings, name or evidence.commit(sha))
+        if judgement.answer == "lacks" and self._history.refs.shallow:
+            return Judgement("unknown", (evidence.shallow_clone(),))
+        return judgement
+
+    def in_release(self, release: Release) -> Judgement:
+        if release.commit:
+            return self.in_commit(release.commit, release.version)
+        try:
+            return self._judge([self._in_wheel(trail, release) for trail in self._trails], release.version)
+        except WheelError as error:
+            logger.warning("%s", error)
+            return Judgement("unknown", (evidence.wheels_unread([release.version]),))
+
+    def worth_asking(self) -> list[Release]:
+        """Every tag, and as many untagged wheels as may be read. A wheel older than the fix is not worth reading."""
+        releases = self._catalog.releases(self._moment)
+        written = max(trail.change.authored for trail in self._trails) - timedelta(days=1)
+        dated = [release for release in releases if not release.commit and release.date and release.date >= written]
+        undated = [release for release in releases if not release.commit and not release.date]
+        half = MAX_WHEELS_PER_QUESTION // 2
+        wheels = {*dated[:half], *dated[-half:], *undated[-MAX_WHEELS_PER_QUESTION:]}
+        return [release for release in releases if release.commit or release in wheels]
+
+    def was_reverted(self, sha: str) -> bool:
+        return any(trail.at(sha).reason in ("reverted", "undone") for trail in self._trails)
+
+    def _in_wheel(self, trail: Trail, release: Release) -> Finding:
+        wheels, wheel = self._catalog.wheels, self._catalog.wheel(release)
+        modules = {path: self._catalog.layout.module_of(path) for path in trail.marks if path.endswith(".py")}
+        reading = Reading()
+        for path, module in modules.items():
+            if wheels and wheel and module:
+                reading += trail.marks[path].read(wheels.read(wheel, module))
+        if reading.is_after:
+            return Finding("contains", "wheel-has")
+        return Finding("lacks", "wheel-lacks") if reading.is_before else Finding("unknown", "wheel-unclear")
+
+    def _judge(self, findings: list[Finding], name: str) -> Judgement:
+        """A build needs every part of the fix, so one missing part decides."""
+        answer = min((finding.answer for finding in findings), key=_WORST_FIRST.index)
+        sentences = [
+            evidence.finding(finding.reason, name, evidence.fix_name(trail.change.sha, trail.change.pull), finding.by)
+            for trail, finding in zip(self._trails, findings, strict=True)
+            if finding.answer == answer
+        ]
+        return Judgement(answer, tuple(sentences))

@@ -1,0 +1,133 @@
+"""The git command, held to reading local objects."""
+
+import os
+import subprocess
+import threading
+from pathlib import Path
+
+from index.code.source import MAX_FILE_BYTES
+from signatures.errors import FixtrailError
+
+TIMEOUT_SECONDS = 600
+
+# No setting of the user's or the repository's may change the output, run a program or fetch.
+_SETTINGS = ("log.showSignature=false", "log.follow=false", "core.fsmonitor=false", "protocol.allow=never")
+_ENVIRONMENT = {
+    "GIT_OPTIONAL_LOCKS": "0",
+    "GIT_NO_LAZY_FETCH": "1",
+    "GIT_ALLOW_PROTOCOL": "",
+    "GIT_NO_REPLACE_OBJECTS": "1",
+    "GIT_LITERAL_PATHSPECS": "1",
+    "LC_ALL": "C",
+}
+# Set while a git hook runs, these would point every command at another repository.
+_REDIRECTS = ("GIT_DIR", "GIT_WORK_TREE", "GIT_COMMON_DIR", "GIT_OBJECT_DIRECTORY", "GIT_NAMESPACE")
+
+
+class GitError(FixtrailError):
+    """A repository cannot be read."""
+
+
+class Git:
+    """One repository, bare or with a work tree."""
+
+    def __init__(self, folder: Path) -> None:
+        if not folder.is_dir():
+            raise GitError(f"{folder} is not a folder, so it is no git repository")
+        self.folder = folder.absolute()
+        self._environment = {name: value for name, value in os.environ.items() if name not in _REDIRECTS}
+        self._environment |= _ENVIRONMENT
+        self._reader: subprocess.Popen[bytes] | None = None
+        self._reader_lock = threading.Lock()
+        self._shallow_file = self.folder / self.text("rev-parse", "--git-path", "shallow").strip()
+
+    def run(self, *arguments: str, stdin: bytes = b"") -> bytes:
+        try:
+            done = subprocess.run(
+                self._command(*arguments),
+                input=stdin,
+                capture_output=True,
+                env=self._environment,
+                timeout=TIMEOUT_SECONDS,
+            )
+        except FileNotFoundError:
+            raise GitError("git is not installed, or is not on PATH") from None
+        except subprocess.TimeoutExpired:
+            raise GitError(f"git {arguments[0]} took over {TIMEOUT_SECONDS} seconds in {self.folder}") from None
+        if done.returncode:
+            cause = done.stderr.decode(errors="replace").strip().removeprefix("fatal: ")
+            raise GitError(f"cannot read {self.folder}: {cause or f'git {arguments[0]} failed'}")
+        return done.stdout
+
+    def text(self, *arguments: str, stdin: str = "") -> str:
+        return self.run(*arguments, stdin=stdin.encode()).decode(errors="replace")
+
+    def shallow_commits(self) -> frozenset[str]:
+        """The commits at which a shallow clone was cut off."""
+        try:
+            return frozenset(self._shallow_file.read_text().split())
+        except FileNotFoundError:
+            return frozenset()
+
+    def find_commit(self, name: str) -> str | None:
+        """The full hash for a validated abbreviation or ref; None where it is missing or ambiguous."""
+        try:
+            found = self._ask(f"{name}^{{commit}}")
+        except GitError:
+            return None  # A partial clone's git dies on a missing object, as it may not fetch.
+        return found[0] if found else None
+
+    def blob(self, sha: str) -> bytes:
+        """A file's content. A file past the size limit reads as empty."""
+        found = self._ask(sha)
+        if found is None:
+            raise GitError(self._missing_object())
+        return found[1]
+
+    def close(self) -> None:
+        with self._reader_lock:
+            self._stop_reader()
+
+    def _ask(self, name: str) -> tuple[str, bytes] | None:
+        """Read one object through a long-lived `cat-file`: a process for each would cost fifty times as much."""
+        with self._reader_lock:
+            if self._reader is None or self._reader.poll() is not None:
+                self._stop_reader()
+                self._reader = self._start_reader()
+            requests, replies = self._reader.stdin, self._reader.stdout
+            assert requests is not None and replies is not None
+            requests.write(f"{name}\n".encode())
+            requests.flush()
+            header = replies.readline().split()
+            if not header:
+                self._stop_reader()
+                raise GitError(self._missing_object())
+            if not header[-1].isdigit():
+                return None
+            size = int(header[-1])
+            if size > MAX_FILE_BYTES:
+                self._stop_reader()
+                return header[0].decode(), b""
+            return header[0].decode(), replies.read(size + 1)[:-1]
+
+    def _start_reader(self) -> subprocess.Popen[bytes]:
+        return subprocess.Popen(
+            self._command("cat-file", "--batch"),
+            stdin=subprocess.PIPE,
+            stdout=subprocess.PIPE,
+            stderr=subprocess.DEVNULL,
+            env=self._environment,
+        )
+
+    def _stop_reader(self) -> None:
+        if self._reader is not None:
+            with self._reader as reader:
+                reader.kill()
+            self._reader = None
+
+    def _missing_object(self) -> str:
+        return f"{self.folder} lacks some files of its history: it is a partial clone (--filter), or is damaged"
+
+    def _command(self, *arguments: str) -> list[str]:
+        settings = [word for setting in _SETTINGS for word in ("-c", setting)]
+        return ["git", "-C", str(self.folder), *settings, *arguments]

@@ -1,0 +1,1 @@
+"""Reading published wheels, from a folder or a package index. Their code is never run."""

@@ -1,0 +1,81 @@
+"""One wheel's files, read under size limits."""
+
+import zipfile
+import zlib
+from collections.abc import Iterator
+from contextlib import contextmanager
+from dataclasses import dataclass
+from datetime import datetime
+from typing import Protocol
+
+from packaging.utils import InvalidWheelFilename, parse_wheel_filename
+from packaging.version import InvalidVersion, Version
+
+from index.code.source import MAX_FILE_BYTES
+from signatures.errors import FixtrailError
+
+MAX_MEMBERS = 100_000
+
+Listing = dict[str, str]
+"""For each file in a wheel, a key that is equal wherever its content is."""
+
+
+class WheelError(FixtrailError):
+    """A wheel or an index cannot be read."""
+
+
+@dataclass(frozen=True, slots=True)
+class Wheel:
+    filename: str
+    package: str
+    version: Version
+    location: str
+    """A path or a URL."""
+    date: datetime | None = None
+    yanked: bool = False
+
+
+class WheelSource(Protocol):
+    def wheels(self, package: str | None) -> list[Wheel]: ...
+
+    def listing(self, wheel: Wheel) -> Listing: ...
+
+    def read(self, wheel: Wheel, name: str) -> bytes: ...
+
+    def close(self) -> None: ...
+
+
+def read_filename(filename: str) -> tuple[str, Version] | None:
+    """The package and version, or None for what is no wheel."""
+    try:
+        package, version, _, _ = parse_wheel_filename(filename)
+    except (InvalidWheelFilename, InvalidVersion):
+        return None
+    return package, version
+
+
+@contextmanager
+def reading(wheel: Wheel) -> Iterator[None]:
+    """Turn the many ways in which an archive can be broken into one error."""
+    try:
+        yield
+    except (zipfile.BadZipFile, zlib.error, EOFError, OSError, KeyError, ValueError, RuntimeError) as error:
+        raise WheelError(f"{wheel.filename} is corrupt or unreadable: {error}") from error
+
+
+def list_members(archive: zipfile.ZipFile) -> Listing:
+    members = archive.infolist()
+    if len(members) > MAX_MEMBERS:
+        raise ValueError(f"it holds more than {MAX_MEMBERS} files")
+    return {member.filename: f"{member.CRC:08x}-{member.file_size}" for member in members if not member.is_dir()}
+
+
+def read_member(archive: zipfile.ZipFile, name: str) -> bytes:
+    member = archive.getinfo(name)
+    if max(member.file_size, member.compress_size) > MAX_FILE_BYTES:
+        raise ValueError(f"a file in it is larger than {MAX_FILE_BYTES // 2**20} MiB")
+    # zipfile bounds the memory that unpacking takes for these two methods only.
+    if member.compress_type not in (zipfile.ZIP_STORED, zipfile.ZIP_DEFLATED):
+        raise ValueError("it is compressed in a way that wheels are not")
+    with archive.open(member) as file:
+        return file.read(member.file_size + 1)
