@@ -3,6 +3,7 @@
 import threading
 from datetime import UTC, datetime, timedelta
 from functools import cached_property
+from typing import Any
 
 from cryptography.hazmat.primitives.asymmetric.rsa import RSAPrivateKey
 from cryptography.hazmat.primitives.serialization import load_pem_private_key
@@ -10,6 +11,7 @@ from github.Auth import AppAuth
 from jwt import encode
 
 from bot.github.client import GitHubClient
+from bot.github.errors import GitHubError, NoAccess, RateLimited, Unavailable
 from signatures.errors import FixtrailError
 
 PERMISSIONS = {"issues": "write", "pull_requests": "read", "contents": "read", "metadata": "read"}
@@ -59,7 +61,7 @@ class _InstallationTokens:
     def token(self) -> str:
         with self._lock:
             if self._token is None or datetime.now(UTC) >= self._renew_at:
-                granted = self._app.send("POST", self._path, {"permissions": PERMISSIONS})
+                granted = self._request()
                 self._token = str(granted["token"])
                 self._renew_at = datetime.fromisoformat(granted["expires_at"]) - RENEW_BEFORE
             return self._token
@@ -69,6 +71,15 @@ class _InstallationTokens:
             if self._token == token:
                 self._token = None
         return True
+
+    def _request(self) -> Any:
+        try:
+            return self._app.send("POST", self._path, {"permissions": PERMISSIONS})
+        except (Unavailable, RateLimited):
+            raise
+        except GitHubError as error:
+            # Left as it is, a 404 here would tell the caller that what it asked for does not exist.
+            raise NoAccess(f"{error}; `fixtrail doctor` checks the App", error.status) from None
 
 
 def _load_key(pem: str) -> RSAPrivateKey:

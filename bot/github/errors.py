@@ -15,6 +15,10 @@ class NotFound(GitHubError):
     """Deleted, never there, or hidden from these credentials."""
 
 
+class NoAccess(GitHubError):
+    """The App got no token: its key is wrong, or it was suspended or uninstalled."""
+
+
 class Unavailable(GitHubError):
     """A server error or a lost connection. Try again later; a write may have happened all the same."""
 

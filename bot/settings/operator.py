@@ -1,7 +1,7 @@
 """The operator's settings, read from `FIXTRAIL_*` environment variables."""
 
 from pathlib import Path
-from typing import Annotated, Any
+from typing import Annotated, Any, Literal
 from urllib.parse import urlsplit
 
 from pydantic import AfterValidator, BeforeValidator, Field, SecretStr, ValidationError
@@ -55,6 +55,8 @@ class OperatorSettings(BaseSettings):
     allowed_hosts: Names = ()
     """Hosts besides GitHub that a repository's settings may point at. `*.example.org` covers subdomains."""
 
+    default_mode: Literal["live", "shadow"] = "live"
+    """For repositories whose settings name no mode."""
     writes_per_hour: int = Field(60, ge=1)
     """For each repository. What is over the cap waits."""
     workers: int = Field(2, ge=0, le=32)

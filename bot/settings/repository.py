@@ -2,11 +2,16 @@
 
 from typing import Literal
 
+from pydantic import Field
+
 from bot.diagnosis.settings import DiagnosisSettings, Reply
 from bot.settings.section import Section
+from bot.settings.sources import PackageName, WheelsUrl
 
 
 class RepositorySettings(Section):
     mode: Literal["live", "shadow"] = "live"
+    package: PackageName | None = None
+    wheels: WheelsUrl | None = None
     diagnosis: DiagnosisSettings = DiagnosisSettings()
-    replies: dict[str, Reply] = {}
+    replies: dict[str, Reply] = Field(default_factory=dict)

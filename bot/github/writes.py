@@ -1,0 +1,57 @@
+"""The writes that the bot makes in one repository, and the looks that keep it from making one twice."""
+
+from contextlib import suppress
+from typing import Any
+from urllib.parse import quote
+
+from bot.github.app import GitHubApp
+from bot.github.errors import NotFound
+
+
+class RepositoryWriter:
+    def __init__(self, app: GitHubApp, installation_id: int, name: str) -> None:
+        self._app = app
+        self._client = app.installation(installation_id)
+        self._issues = f"/repos/{name}/issues"
+
+    def check_still_here(self, number: int) -> None:
+        """GitHub redirects calls on a transferred issue, and nothing of ours belongs in another repository."""
+        if self._client.get(f"{self._issues}/{number}")["number"] != number:
+            raise NotFound(f"issue {number} was transferred", 301)
+
+    def find_comment(self, number: int, marker: str) -> int | None:
+        comments = self._client.pages(f"{self._issues}/{number}/comments")
+        return next((comment["id"] for comment in comments if self._is_ours(comment, marker)), None)
+
+    def create_comment(self, number: int, body: str) -> int:
+        return int(self._client.send("POST", f"{self._issues}/{number}/comments", {"body": body})["id"])
+
+    def edit_comment(self, comment_id: int, body: str) -> None:
+        self._client.send("PATCH", f"{self._issues}/comments/{comment_id}", {"body": body})
+
+    def find_issue(self, marker: str) -> int | None:
+        issues = self._client.pages(self._issues, creator=self._app.login, state="all")
+        return next((issue["number"] for issue in issues if self._is_ours(issue, marker)), None)
+
+    def create_issue(self, title: str, body: str) -> int:
+        return int(self._client.send("POST", self._issues, {"title": title, "body": body})["number"])
+
+    def edit_issue(self, number: int, title: str, body: str) -> None:
+        self._client.send("PATCH", f"{self._issues}/{number}", {"title": title, "body": body})
+
+    def reopen(self, number: int) -> None:
+        self._client.send("PATCH", f"{self._issues}/{number}", {"state": "open"})
+
+    def add_label(self, number: int, label: str) -> None:
+        self._client.send("POST", f"{self._issues}/{number}/labels", {"labels": [label]})
+
+    def remove_label(self, number: int, label: str) -> None:
+        with suppress(NotFound):
+            self._client.send("DELETE", f"{self._issues}/{number}/labels/{quote(label, safe='')}")
+
+    def react(self, comment_id: int, content: str) -> None:
+        self._client.send("POST", f"{self._issues}/comments/{comment_id}/reactions", {"content": content})
+
+    def _is_ours(self, posted: dict[str, Any], marker: str) -> bool:
+        """Anyone can paste a marker, so the author counts too."""
+        return marker in (posted.get("body") or "") and (posted.get("user") or {}).get("login") == self._app.login

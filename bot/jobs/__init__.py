@@ -1,0 +1,1 @@
+"""Durable jobs: stored before anything is promised, retried, and shared between machines."""

@@ -1,0 +1,42 @@
+"""A unit of work. It carries ids only, reads the current state when it runs, and may safely run twice."""
+
+from dataclasses import dataclass
+from datetime import datetime
+from typing import Literal
+
+JobState = Literal["waiting", "queued", "running", "done", "set-aside"]
+Lane = Literal["threads", "repositories"]
+
+
+class Later(Exception):
+    """Raised by a job that cannot go on yet. It does not count as a failure."""
+
+    def __init__(self, seconds: float, why: str) -> None:
+        super().__init__(why)
+        self.seconds = seconds
+
+
+@dataclass(frozen=True, slots=True)
+class Job:
+    id: int
+    task: str
+    github_repository: int | None
+    number: int
+    argument: str
+    state: JobState
+    round: int
+    attempts: int
+    error: str | None
+    """Why it last failed, or why it waits."""
+    created_at: datetime
+    due_at: datetime
+
+    @property
+    def lane(self) -> Lane:
+        """Work on whole repositories has its own workers, so that a backfill never delays a new issue."""
+        return "threads" if self.number else "repositories"
+
+    @property
+    def partition(self) -> str:
+        """Of the jobs that share this, one runs at a time across all machines."""
+        return f"{self.github_repository or 0}#{self.number}"

@@ -1,0 +1,115 @@
+"""The table of jobs. It is the truth about what is owed; the queue only decides who runs what, and when."""
+
+from collections.abc import Collection
+from dataclasses import fields
+from datetime import UTC, datetime, timedelta
+from threading import Event
+
+import sqlalchemy as sa
+
+from bot.jobs.job import Job, JobState
+from index.store.database import Database
+from index.store.tables.jobs import jobs
+
+UNFINISHED: tuple[JobState, ...] = ("waiting", "queued", "running")
+_COLUMNS = [jobs.c[field.name] for field in fields(Job)]
+
+
+class JobStore:
+    def __init__(self, database: Database) -> None:
+        self._database = database
+        self.changed = Event()
+        """Spares this process's worker the wait for its next look at the table."""
+
+    def add(self, task: str, github_repository: int | None = None, number: int = 0, *, delay: float = 0) -> None:
+        """Ask for a task. If the same job has yet to start, it will do for both."""
+        due_at = datetime.now(UTC) + timedelta(seconds=delay)
+        same = [jobs.c.task == task, jobs.c.github_repository == github_repository, jobs.c.number == number]
+        unstarted = jobs.update().where(*same, jobs.c.state.in_(("waiting", "queued")))
+        is_sooner = sa.and_(jobs.c.attempts == 0, jobs.c.due_at > due_at)
+        sooner = sa.case((is_sooner, sa.literal(due_at, jobs.c.due_at.type)), else_=jobs.c.due_at)
+        with self._database.write() as connection:
+            if not connection.execute(unstarted.values(due_at=sooner)).rowcount:
+                connection.execute(jobs.insert(), new_job(task, github_repository, number) | {"due_at": due_at})
+        self.changed.set()
+
+    def add_once(self, key: str, task: str, argument: str = "") -> None:
+        """Of all machines that ask under one key, the first makes the job."""
+        insert = self._database.insert(jobs).on_conflict_do_nothing()
+        with self._database.write() as connection:
+            connection.execute(insert, new_job(task, argument=argument) | {"once_key": key})
+        self.changed.set()
+
+    def due(self, limit: int) -> list[Job]:
+        return self._select(jobs.c.state == "waiting", jobs.c.due_at <= datetime.now(UTC), limit=limit)
+
+    def in_state(self, *states: JobState, limit: int | None = None) -> list[Job]:
+        """Oldest first."""
+        return self._select(jobs.c.state.in_(states), limit=limit)
+
+    def counts(self) -> dict[JobState, int]:
+        with self._database.read() as connection:
+            rows = connection.execute(sa.select(jobs.c.state, sa.func.count()).group_by(jobs.c.state))
+            return {row[0]: row[1] for row in rows}
+
+    def mark_queued(self, handed_over: Collection[Job]) -> None:
+        rounds = sa.tuple_(jobs.c.id, jobs.c.round).in_([(job.id, job.round) for job in handed_over])
+        self._update([jobs.c.state == "waiting", rounds], state="queued")
+
+    def start(self, job_id: int, round_: int) -> Job | None:
+        """None if that round is over. The attempt counts from here, so one that kills its worker counts too."""
+        update = jobs.update().where(*_current(job_id, round_)).values(state="running", attempts=jobs.c.attempts + 1)
+        with self._database.write() as connection:
+            row = connection.execute(update.returning(*_COLUMNS)).first()
+        return Job(*row) if row else None
+
+    def finish(self, job: Job) -> None:
+        self._update(_current(job.id, job.round), state="done", error=None)
+
+    def put_back(self, job: Job, seconds: float, why: str | None, *, attempts: int) -> None:
+        due_at = datetime.now(UTC) + timedelta(seconds=seconds)
+        waiting = {"state": "waiting", "round": job.round + 1, "due_at": due_at}
+        self._update(_current(job.id, job.round), **waiting, error=why, attempts=attempts)
+
+    def set_aside(self, job: Job, error: str) -> None:
+        self._update(_current(job.id, job.round), state="set-aside", error=error)
+
+    def retry(self, job_ids: Collection[int]) -> int:
+        """Give jobs that were set aside a fresh start, and return how many there were."""
+        fresh = {"state": "waiting", "round": jobs.c.round + 1, "attempts": 0, "due_at": datetime.now(UTC)}
+        return self._update([jobs.c.state == "set-aside", jobs.c.id.in_(job_ids)], **fresh)
+
+    def hurry(self, github_repository: int | None) -> None:
+        """What the repository's jobs were waiting for has happened."""
+        waiting = [jobs.c.github_repository == github_repository, jobs.c.state == "waiting"]
+        self._update(waiting, due_at=datetime.now(UTC))
+
+    def drop(self, github_repository: int | None) -> None:
+        with self._database.write() as connection:
+            connection.execute(jobs.delete().where(jobs.c.github_repository == github_repository))
+
+    def prune(self, before: datetime) -> None:
+        with self._database.write() as connection:
+            connection.execute(jobs.delete().where(jobs.c.state == "done", jobs.c.due_at < before))
+
+    def _update(self, conditions: list[sa.ColumnElement[bool]], **values: object) -> int:
+        with self._database.write() as connection:
+            count = connection.execute(jobs.update().where(*conditions).values(**values)).rowcount
+        self.changed.set()
+        return count
+
+    def _select(self, *conditions: sa.ColumnElement[bool], limit: int | None) -> list[Job]:
+        query = sa.select(*_COLUMNS).where(*conditions).order_by(jobs.c.id).limit(limit)
+        with self._database.read() as connection:
+            return [Job(*row) for row in connection.execute(query)]
+
+
+def new_job(task: str, github_repository: int | None = None, number: int = 0, argument: str = "") -> dict[str, object]:
+    """The row of a job that is due now."""
+    now = datetime.now(UTC)
+    about = {"task": task, "github_repository": github_repository, "number": number, "argument": argument}
+    return about | {"state": "waiting", "round": 0, "attempts": 0, "created_at": now, "due_at": now}
+
+
+def _current(job_id: int, round_: int) -> list[sa.ColumnElement[bool]]:
+    return [jobs.c.id == job_id, jobs.c.round == round_, jobs.c.state.in_(UNFINISHED)]

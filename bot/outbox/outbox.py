@@ -1,0 +1,131 @@
+"""One repository's planned actions, each under its key, and how far each has come."""
+
+from dataclasses import asdict, dataclass
+from datetime import UTC, datetime, timedelta
+from typing import Any, Literal, get_args
+
+import sqlalchemy as sa
+
+from bot.outbox.actions import Action, PostComment
+from bot.outbox.markers import marker_of
+from bot.outbox.trail import Outcome, Trail, summarise
+from index.store.database import Database
+from index.store.tables.outbox import outbox
+
+State = Outcome | Literal["pending"]
+_KINDS = {kind.__name__: kind for kind in get_args(Action)}
+_OWN_COLUMNS = ("number", "purpose", "subject", "reason")
+
+
+@dataclass(frozen=True, slots=True)
+class Entry:
+    action: Action
+    """The latest that was planned under this key."""
+    state: State
+    revision: int
+    planned_at: datetime
+    performed_at: datetime | None
+    github_id: int | None
+    """The comment's id, or the number of the issue that was opened."""
+
+
+class Outbox:
+    def __init__(self, database: Database, repository_id: int, *, shadow: bool = False) -> None:
+        self.shadow = shadow
+        self.trail = Trail(database, repository_id)
+        self._database = database
+        self._repository_id = repository_id
+
+    def record(self, action: Action) -> None:
+        """Plan an action, unless the same is planned or done already, or somebody deleted its comment."""
+        details = {name: value for name, value in asdict(action).items() if name not in _OWN_COLUMNS}
+        with self._database.write() as connection:
+            known = connection.execute(outbox.select().where(self._keyed(action)).with_for_update()).first()
+            if known is not None and not self._supersedes(action, details, known):
+                return
+            last = connection.scalar(sa.select(sa.func.max(outbox.c.revision)).where(self._on(action.number)))
+            values = {
+                "kind": type(action).__name__,
+                "details": details,
+                "reason": action.reason,
+                "state": "shadow" if self.shadow else "pending",
+                "revision": (last or 0) + 1,
+                "planned_at": datetime.now(UTC),
+            }
+            key = {"number": action.number, "purpose": action.purpose, "subject": action.subject}
+            insert = self._database.insert(outbox).values(repository_id=self._repository_id, **key, **values)
+            connection.execute(insert.on_conflict_do_update(index_elements=list(outbox.primary_key), set_=values))
+            if self.shadow:
+                self.trail.add(connection, action, "shadow", summarise(action, is_edit=known is not None))
+
+    def get(self, number: int, purpose: str, subject: str = "") -> Entry | None:
+        found = self._select(self._on(number), outbox.c.purpose == purpose, outbox.c.subject == subject)
+        return next(iter(found), None)
+
+    def entries(
+        self, number: int | None = None, *, purpose: str | None = None, state: State | None = None
+    ) -> list[Entry]:
+        """By issue, and within an issue in the order planned."""
+        wanted = {outbox.c.number: number, outbox.c.purpose: purpose, outbox.c.state: state}
+        conditions = [column == value for column, value in wanted.items() if value is not None]
+        return self._select(outbox.c.repository_id == self._repository_id, *conditions)
+
+    def claim(self, entry: Entry, duration: timedelta) -> bool:
+        """Take the sole right to send an entry. It outlasts a crash, while the write may still arrive."""
+        now = datetime.now(UTC)
+        is_free = sa.or_(outbox.c.claimed_until.is_(None), outbox.c.claimed_until <= now)
+        is_unchanged = sa.and_(outbox.c.state == "pending", outbox.c.revision == entry.revision)
+        update = outbox.update().where(self._keyed(entry.action), is_unchanged, is_free)
+        with self._database.write() as connection:
+            return connection.execute(update.values(claimed_until=now + duration)).rowcount == 1
+
+    def release(self, entry: Entry) -> None:
+        with self._database.write() as connection:
+            connection.execute(outbox.update().where(self._keyed(entry.action)).values(claimed_until=None))
+
+    def settle(self, entry: Entry, outcome: Outcome, summary: str, github_id: int | None = None) -> None:
+        """Note how sending ended. An action that was planned meanwhile under the same key stays pending."""
+        update = outbox.update().where(self._keyed(entry.action))
+        with self._database.write() as connection:
+            connection.execute(update.values(claimed_until=None))
+            if outcome == "done":
+                connection.execute(update.values(performed_at=datetime.now(UTC), github_id=github_id))
+            if outcome != "deleted":
+                update = update.where(outbox.c.revision == entry.revision, outbox.c.state == "pending")
+            connection.execute(update.values(state=outcome))
+            self.trail.add(connection, entry.action, outcome, summary)
+
+    def note_deleted_comment(self, number: int, body: str) -> None:
+        """One of the bot's comments is gone. Its marker tells which, even if its id never reached us."""
+        for entry in self.entries(number):
+            if isinstance(entry.action, PostComment) and entry.state != "deleted" and marker_of(entry.action) in body:
+                self.settle(entry, "deleted", "somebody deleted the comment")
+                with self._database.write() as connection:
+                    connection.execute(outbox.update().where(self._keyed(entry.action)).values(details={"body": ""}))
+
+    def forget(self, number: int) -> None:
+        """The issue is gone, and so is every text that was planned for it. The trail quotes none, and stays."""
+        with self._database.write() as connection:
+            connection.execute(outbox.delete().where(self._on(number)))
+
+    def _supersedes(self, action: Action, details: dict[str, Any], known: sa.Row[Any]) -> bool:
+        if known.state == "deleted":
+            return False
+        has_gone_live = known.state == "shadow" and not self.shadow
+        return has_gone_live or (known.kind, known.details) != (type(action).__name__, details)
+
+    def _select(self, *conditions: sa.ColumnElement[bool]) -> list[Entry]:
+        query = outbox.select().where(*conditions).order_by(outbox.c.number, outbox.c.revision)
+        with self._database.read() as connection:
+            return [_entry(row) for row in connection.execute(query)]
+
+    def _on(self, number: int) -> sa.ColumnElement[bool]:
+        return sa.and_(outbox.c.repository_id == self._repository_id, outbox.c.number == number)
+
+    def _keyed(self, action: Action) -> sa.ColumnElement[bool]:
+        return sa.and_(self._on(action.number), outbox.c.purpose == action.purpose, outbox.c.subject == action.subject)
+
+
+def _entry(row: sa.Row[Any]) -> Entry:
+    action = _KINDS[row.kind](**{name: getattr(row, name) for name in _OWN_COLUMNS}, **row.details)
+    return Entry(action, row.state, row.revision, row.planned_at, row.performed_at, row.github_id)

@@ -1,0 +1,98 @@
+"""Performs what the outbox holds: in order, under the hourly cap, and looking before it creates anything."""
+
+from dataclasses import dataclass
+from datetime import UTC, datetime, timedelta
+
+from bot.github.errors import GitHubError, NoAccess, NotFound, RateLimited, Unavailable
+from bot.github.writes import RepositoryWriter
+from bot.jobs.job import Later
+from bot.outbox.actions import AddLabel, OpenIssue, PostComment, React, RemoveLabel, Reopen
+from bot.outbox.markers import marked, marker_of
+from bot.outbox.outbox import Entry, Outbox
+from bot.outbox.trail import summarise
+
+CAP_WINDOW = timedelta(hours=1)
+
+
+@dataclass(frozen=True, slots=True)
+class Sender:
+    outbox: Outbox
+    writer: RepositoryWriter
+    writes_per_hour: int
+    doubt: timedelta
+    """How long a write that got no answer may still be on its way."""
+
+    def send(self, number: int) -> None:
+        """Perform the issue's pending actions. Raises `Later` where they must wait."""
+        for entry in self.outbox.entries(number, state="pending"):
+            summary = summarise(entry.action, is_edit=entry.github_id is not None)
+            if self.outbox.shadow:
+                self.outbox.settle(entry, "shadow", summary)
+                continue
+            self._check_cap()
+            if not self.outbox.claim(entry, self.doubt):
+                raise Later(self.doubt.total_seconds() / 2, "an earlier try may still reach GitHub")
+            self._send_claimed(entry, summary)
+
+    def _check_cap(self) -> None:
+        now = datetime.now(UTC)
+        recent = self.outbox.trail.lines(outcome="done", since=now - CAP_WINDOW, limit=self.writes_per_hour)
+        if len(recent) == self.writes_per_hour:
+            wait = recent[-1].created_at + CAP_WINDOW - now
+            raise Later(wait.total_seconds(), f"the cap of {self.writes_per_hour} writes an hour is reached")
+
+    def _send_claimed(self, entry: Entry, summary: str) -> None:
+        try:
+            github_id = self._perform(entry)
+        except Unavailable:
+            raise  # The claim stays until the doubt is over.
+        except GitHubError as error:
+            if not _is_final(error):
+                self.outbox.release(entry)
+                raise
+            is_deleted = isinstance(error, NotFound) and entry.github_id is not None
+            self.outbox.settle(entry, "deleted" if is_deleted else "refused", f"could not {summary}: {error}")
+        else:
+            self.outbox.settle(entry, "done", summary, github_id)
+
+    def _perform(self, entry: Entry) -> int | None:
+        action = entry.action
+        if isinstance(action, OpenIssue):
+            return self._open_issue(action, entry.github_id)
+        self.writer.check_still_here(action.number)
+        match action:
+            case PostComment():
+                return self._post_comment(action, entry.github_id)
+            # GitHub itself ignores a repeat of any of these.
+            case AddLabel():
+                self.writer.add_label(action.number, action.label)
+            case RemoveLabel():
+                self.writer.remove_label(action.number, action.label)
+            case Reopen():
+                self.writer.reopen(action.number)
+            case React():
+                self.writer.react(action.comment_id, action.content)
+        return None
+
+    def _post_comment(self, action: PostComment, comment_id: int | None) -> int:
+        # Looking every time also covers a database restored from a backup, and an App installed a second time.
+        comment_id = comment_id or self.writer.find_comment(action.number, marker_of(action))
+        if comment_id is None:
+            return self.writer.create_comment(action.number, marked(action.body, action))
+        self.writer.edit_comment(comment_id, marked(action.body, action))
+        return comment_id
+
+    def _open_issue(self, action: OpenIssue, number: int | None) -> int:
+        number = number or self.writer.find_issue(marker_of(action))
+        if number is None:
+            return self.writer.create_issue(action.title, marked(action.body, action))
+        self.writer.edit_issue(number, action.title, marked(action.body, action))
+        return number
+
+
+def _is_final(error: GitHubError) -> bool:
+    """Whether neither waiting nor the operator could make the write succeed."""
+    if isinstance(error, NoAccess | RateLimited):
+        return False
+    is_read_only = error.status == 403 and any(word in str(error).lower() for word in ("locked", "archived"))
+    return isinstance(error, NotFound) or error.status == 422 or is_read_only
