@@ -178,6 +178,10 @@ _REASONS = {
         "Since {by}, {build} has only some of the lines of {fix}.",
         "自 {by} 起，{build} 只包含 {fix} 的部分代码。",
     ),
+    "altered": (
+        "{build} has {by}, which may be {fix} in part or in another form.",
+        "{build} 包含 {by}，它可能是 {fix} 的一部分或另一种写法。",
+    ),
     "wheel-has": ("The wheel of {build} has the lines of {fix}.", "{build} 的 wheel 包含 {fix} 的代码。"),
     "wheel-lacks": ("The wheel of {build} has the code from before {fix}.", "{build} 的 wheel 仍是 {fix} 之前的代码。"),
     "wheel-unclear": (

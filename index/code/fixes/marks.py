@@ -9,6 +9,8 @@ Mark = tuple[str, ...]
 """One line, or a few in a row."""
 _Normalise = Callable[[Source | None], list[str]]
 
+_EDGE = "\n"
+"""Stands for the start and the end of a file, so that a change there has neighbours too."""
 _LONGEST_MARK = 3
 _NEARLY_ALL = 0.85
 _HARDLY_ANY = 0.15
@@ -35,7 +37,7 @@ class Reading:
     @property
     def is_after(self) -> bool:
         """The code is as the fix left it."""
-        return self.of_new > 0 and self.new >= _NEARLY_ALL * self.of_new and self.old <= _HARDLY_ANY * self.of_old
+        return not self.is_blank and self.new >= _NEARLY_ALL * self.of_new and self.old <= _HARDLY_ANY * self.of_old
 
     @property
     def is_before(self) -> bool:
@@ -61,19 +63,22 @@ class FileMarks:
 
     def __init__(self, before: Source | None, after: Source | None, normalise: _Normalise) -> None:
         self._normalise = normalise
-        old_lines, new_lines = normalise(before), normalise(after)
+        old_lines, new_lines = self._lines(before), self._lines(after)
         self.new = _only_in(new_lines, old_lines)
         self.old = _only_in(old_lines, new_lines)
         self._lengths = {len(mark) for mark in self.new | self.old}
 
     def read(self, source: Source | None) -> Reading:
-        lines = self._normalise(source)
+        lines = self._lines(source)
         new = old = 0
         for length in self._lengths:
             runs = set(_runs(lines, length))
             new += len(self.new & runs)
             old += len(self.old & runs)
         return Reading(new, len(self.new), old, len(self.old))
+
+    def _lines(self, source: Source | None) -> list[str]:
+        return [_EDGE, *self._normalise(source), _EDGE]
 
 
 def marks_of(files: Mapping[str, tuple[Source | None, Source | None]]) -> dict[str, FileMarks]:

@@ -32,12 +32,16 @@ def says_it_reverts(commit: Commit, original: Commit) -> bool:
 
 def has_trailer_of(commit: Commit, original: Commit) -> bool:
     """As `git cherry-pick -x` writes it."""
+    if original.sha[:7] not in commit.body:
+        return False
     return any(original.sha.startswith(sha) for sha in _CHERRY_PICKED.findall(commit.body))
 
 
 def has_number_of(commit: Commit, original: Commit) -> bool:
     """Whether it carries the original's pull request. A mere mention, as in "follow-up to #12", does not."""
     if original.pull is None or (is_revert(commit) and not is_revert(original)):
+        return False
+    if f"#{original.pull}" not in commit.subject + commit.body:
         return False
     if title(commit) == title(original) or commit.pull == original.pull:
         return _mentions(commit.subject, original.pull)

@@ -102,7 +102,7 @@ class Trail:
     def _may_matter(self, commit: Commit) -> bool:
         if not self._watched.isdisjoint(commit.changes):
             return True
-        return "cherry" in commit.body or messages.is_revert(commit) or commit.pull == self.change.pull is not None
+        return messages.is_revert(commit) or self._claims_to_bring(commit) is not None
 
     def _merges_the_change(self, merge: Commit) -> bool:
         position = self._history.position(merge.sha)
@@ -113,27 +113,33 @@ class Trail:
 
     def _brought(self, commit: Commit, parent: str) -> Finding | None:
         earlier, reading = self._read(parent), self._read(commit.sha)
-        if reading.is_before and reading != earlier:
-            return _ABSENT if not earlier.lacks_new_lines else None
-        if not reading.is_before:
-            if messages.has_trailer_of(commit, self.change):
-                return Finding("contains", "trailer", commit.sha)
-            if messages.has_number_of(commit, self.change):
-                return Finding("contains", "number", commit.sha)
+        if reading.is_before and not earlier.lacks_new_lines:
+            return _ABSENT
+        if claim := self._claims_to_bring(commit):
+            # A message that no line bears out may be wrong, or the backport may be written quite differently.
+            return (
+                Finding("unknown", "altered", commit.sha)
+                if reading.is_before
+                else Finding("contains", claim, commit.sha)
+            )
         if reading.is_after and not earlier.is_after:
             return Finding("contains", "lines", commit.sha)
-        if self._is_same_patch(commit):
+        if not reading.is_before and self._is_same_patch(commit):
             return Finding("contains", "patch", commit.sha)
-        if reading.progress - earlier.progress >= _SOME_PROGRESS or self._looks_adapted(commit, earlier, reading):
-            return Finding("unknown", "partial", commit.sha)
+        if self._looks_adapted(commit, earlier, reading):
+            return Finding("unknown", "altered", commit.sha)
         return None
 
+    def _claims_to_bring(self, commit: Commit) -> str | None:
+        if messages.has_trailer_of(commit, self.change):
+            return "trailer"
+        return "number" if messages.has_number_of(commit, self.change) else None
+
     def _looks_adapted(self, commit: Commit, earlier: Reading, reading: Reading) -> bool:
-        """Whether a commit mends the same lines in other words, or has the fix's title."""
-        if reading == earlier:
-            return False
-        replaced_old_lines = self._replaces_lines and earlier.old > 0 and reading.old == 0
-        return replaced_old_lines or messages.title(commit) == messages.title(self.change)
+        """Whether a commit brings part of the change, mends the same place in other words, or has the same title."""
+        brings_a_part = reading.progress - earlier.progress >= _SOME_PROGRESS
+        mends_the_place = earlier.old > 0 and reading.old == 0
+        return brings_a_part or mends_the_place or messages.title(commit) == messages.title(self.change)
 
     def _taken_away(self, commit: Commit, before: Finding) -> Finding | None:
         reading = self._read(commit.sha)
