@@ -35,6 +35,8 @@ class Fingerprint:
     """The message with addresses, sizes, paths and the like replaced by placeholders."""
     stack: tuple[str, ...]
     """The frames that counted, outermost first, each as `file:function`."""
+    left_out: tuple[str | None, ...] = field(default=(), compare=False)
+    """For each frame of the failure, why it did not count; None where it did."""
 
 
 @dataclass(frozen=True, slots=True)
@@ -47,6 +49,8 @@ class Failure:
     fingerprint: Fingerprint
     is_wrapper: bool = False
     """It only says that something else failed, so it must never match on its own."""
+    standing: str = ""
+    """Why it ranks where it does in the choice of the root cause."""
 
 
 @dataclass(frozen=True, slots=True)
@@ -75,6 +79,8 @@ class Environment:
     install: InstallMethod | None = None
     image: str | None = None
     """The container image without its tag."""
+    passed_over: tuple[str, ...] = ()
+    """Versions that were named but not taken as installed, each with the reason."""
 
 
 @dataclass(frozen=True, slots=True)

@@ -1,0 +1,76 @@
+"""Read versions from the names of images and wheels, and from what engines print as they start."""
+
+import re
+from collections.abc import Iterator, Sequence
+from dataclasses import dataclass
+
+from signatures.environment.claims import NAME, VERSION, Claim, commit_of
+from signatures.environment.names import Names, normalize
+from signatures.rules import read_pairs
+from signatures.text.line import Line
+
+_IMAGE = re.compile(
+    r"(?<![\w./:@-])(?P<image>(?:[a-z0-9][\w.-]{0,80}+(?::\d{2,5})?/){1,4}[a-z][a-z0-9_-]{0,80}+)"
+    r":(?P<tag>v?\d{1,4}\.\d[\w.+-]{0,100}|(?:latest|nightly|main|dev|rocm|cu)[\w.-]{0,100})"
+)
+_TAG = re.compile(rf"v?(?P<version>{VERSION})")
+_NAMED_IN_TAG = re.compile(r"(?P<name>[a-z]{2,30})[_-]?v?(?P<version>\d{1,4}\.\d{1,4}\.\d{1,4}(?:\.post\d)?)")
+_WHEEL = re.compile(
+    rf"(?<![\w.-])(?P<name>[A-Za-z][\w.]{{0,80}}+)-(?P<version>{VERSION})(?:-[\w.]{{1,120}}+){{3,4}}(?<=\.whl)"
+)
+_FAILED_DOWNLOAD = re.compile(r"not a supported wheel|Downloading|Using cached|404")
+_BANNERS = [
+    (re.compile(rule.replace("{version}", f"(?P<version>{VERSION})").replace("{name}", f"(?P<name>{NAME})")), name)
+    for rule, name in read_pairs("banners")
+]
+
+
+@dataclass(frozen=True, slots=True)
+class Image:
+    name: str
+    tag: str
+    line: int
+    package: str | None
+    """The package that the image is named after."""
+
+
+def find_images(lines: Sequence[Line], names: Names) -> list[Image]:
+    return [
+        Image(match["image"], match["tag"].rstrip("."), line.number, _package_of(match["image"], names))
+        for line in lines
+        if "/" in line.text and ":" in line.text
+        for match in _IMAGE.finditer(line.text)
+    ]
+
+
+def _package_of(image: str, names: Names) -> str | None:
+    words = normalize(image.rpartition("/")[2]).split("-")[:6]
+    leading_parts = ("-".join(words[:count]) for count in range(len(words), 0, -1))
+    return next(filter(None, map(names.find, leading_parts)), None)
+
+
+def read_image_tags(images: Sequence[Image], names: Names) -> Iterator[Claim]:
+    for image in images:
+        tag = _TAG.match(image.tag)
+        # Two numbers, as in 24.01-py3, are the date of a vendor's bundle.
+        if image.package and tag and tag["version"].count(".") > 1:
+            yield Claim(image.package, tag["version"], "image", image.line)
+        for part in _NAMED_IN_TAG.finditer(image.tag):
+            if name := names.find(part["name"]):
+                yield Claim(name, part["version"], "image", image.line)
+
+
+def read_wheel_names(lines: Sequence[Line], names: Names) -> Iterator[Claim]:
+    for line in lines:
+        if ".whl" in line.text and not _FAILED_DOWNLOAD.search(line.text):
+            for match in _WHEEL.finditer(line.text.replace("%2B", "+")):
+                version = match["version"]
+                yield Claim(normalize(match["name"]), version, "wheel", line.number, commit_of(version))
+
+
+def read_banners(lines: Sequence[Line], names: Names) -> Iterator[Claim]:
+    for line in lines:
+        for pattern, implied in _BANNERS:
+            match = pattern.search(line.text, 0, 300)
+            if match and (name := implied or names.find(match["name"])):
+                yield Claim(name, match["version"], "banner", line.number, commit_of(match["version"]))

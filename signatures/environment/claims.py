@@ -1,0 +1,47 @@
+"""What one line says about a version, and the pieces from which readers build such claims."""
+
+import re
+from dataclasses import dataclass
+from typing import Literal
+
+Origin = Literal["dump", "listing", "banner", "form", "installer", "image", "wheel", "prose", "command", "title"]
+
+PYTHON = "python"
+"""The name under which the interpreter's version is claimed."""
+
+_RELEASE = r"\d{1,4}(?:\.\d{1,9}){1,3}+"
+_SUFFIXES = r"(?:[.-]?(?:a|b|rc|alpha|beta)\.?\d{1,14})?(?:[.-]?post\d{1,9})?(?:[.-]?dev\d{0,14})?"
+_LOCAL = r"(?:\+[A-Za-z0-9]{1,60}+(?:[._][A-Za-z0-9]{1,60}+){0,8})?"
+# Not 3.1-8B, 1.x, 0.5s or 2.4%.
+VERSION = rf"(?>{_RELEASE}{_SUFFIXES}{_LOCAL})(?![A-Za-z0-9%]|\.[\dx*]|-\d{{1,3}}[Bb]\b)"
+NAME = r"[A-Za-z][A-Za-z0-9._-]{0,80}"
+# Seven digits, or seven letters, are more often a number or a word.
+COMMIT = r"(?=[0-9]{0,39}[a-f])(?=[a-f]{0,39}[0-9])[0-9a-f]{7,40}(?![0-9A-Za-z])"
+
+_COMMIT_IN_VERSION = re.compile(rf"\+(?:\w{{1,20}}\.)?(?:g(?:it)?\.?([0-9a-f]{{7,40}})\b|({COMMIT}))")
+_COMMIT_AFTER_VERSION = re.compile(rf"\+?(?:@\[?| \(git sha: | ?\(?(?:commit|at commit):? )({COMMIT})")
+
+
+@dataclass(frozen=True, slots=True)
+class Claim:
+    name: str
+    """Normalised; empty where the text names no package."""
+    version: str | None
+    origin: Origin
+    line: int
+    commit: str | None = None
+    status: str = "installed"
+    """`installed`, `good` for a version that is said to work, or why the version is neither."""
+
+
+def commit_of(version: str, following: str = "") -> str | None:
+    """The commit in a version's local part, or right after the version."""
+    if match := _COMMIT_IN_VERSION.search(version):
+        return match[1] or match[2]
+    after = _COMMIT_AFTER_VERSION.match(following)
+    return after[1] if after else None
+
+
+def is_address(version: str) -> bool:
+    """Whether four numbers are rather an IP address than a version."""
+    return bool(re.fullmatch(r"(?:0\.0\.0|(?:127|192|172|10)\.\d+\.\d+)\.\d+", version))

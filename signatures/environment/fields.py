@@ -1,0 +1,99 @@
+"""Read labelled values: the lines of environment dumps, the sections of issue forms, and table rows."""
+
+import re
+from collections.abc import Iterator, Sequence
+from dataclasses import dataclass
+
+from signatures.environment.claims import COMMIT, NAME, PYTHON, VERSION, Claim, Origin, commit_of, is_address
+from signatures.environment.names import Names, is_package, normalize, without_flavour
+from signatures.text.line import Line
+
+_HEADING = re.compile(r"#{1,6} (?P<label>.{1,120})|\*\*(?P<bold>[^*]{1,120})\*\*:?")
+_ASIDE = re.compile(r"\([^()]{0,200}\)|（[^（）]{0,200}）")
+_LABELLED = re.compile(r"(?P<label>(?:[^:：(]|\([^()]{0,200}\)){1,120}+)[:：](?P<value>.*)")
+_EMPHASIS = re.compile(r"[*`]|^[-•+] |^\d{1,2}\. ")
+_VERSION_WORDS = re.compile(
+    r"(?:^|[ ._])_{0,2}versions?_{0,2}\b(?: or commit(?: id)?| of| number| used| info\w*)?|的?版本号?", re.IGNORECASE
+)
+_FILLER = re.compile(r"^(?:what|which|your|my|the|installed|current)\b|\b(?:are you (?:using|running)|installed)|\?")
+_COMMIT_WORDS = re.compile(r"\b(?:git )?(?:commit|revision)(?: id| hash| sha)?\b|\bgit (?:hash|sha)\b")
+_VALUE = re.compile(
+    rf"""["'\[(]?(?:(?P<name>{NAME}(?: [A-Za-z]{{1,20}})??)(?: ?==? ?|[ @:-] ?))??(?:version |[vV]\.?)?(?P<version>{VERSION})"""
+)
+_COMMIT_VALUE = re.compile(rf"(?:^|[\s/@(\[])({COMMIT})")
+
+
+@dataclass(frozen=True, slots=True)
+class Field:
+    label: str
+    """In lower case, without emphasis and remarks in brackets."""
+    value: str
+    line: int
+    origin: Origin
+
+
+def find_fields(lines: Sequence[Line]) -> list[Field]:
+    fields = []
+    heading = None
+    for line in lines:
+        text = line.text
+        if not text:
+            continue
+        if title := _HEADING.fullmatch(text):
+            heading = title["label"] or title["bold"]
+        elif heading:
+            fields.append(_field(heading, text, line, "form"))
+            heading = None
+        if text.startswith("|") and len(cells := text.strip("|").split("|")) > 1:
+            fields.append(_field(cells[0], cells[1], line, "form"))
+        elif (":" in text or "：" in text) and (labelled := _LABELLED.match(text)):
+            is_typed = text[0] in "-*•#" or not labelled["value"].startswith(" ")
+            fields.append(_field(labelled["label"], labelled["value"], line, "form" if is_typed else "dump"))
+    return fields
+
+
+def _field(label: str, value: str, line: Line, origin: Origin) -> Field:
+    label = _EMPHASIS.sub("", _ASIDE.sub("", label))
+    return Field(" ".join(label.lower().split()), value.replace("`", "").strip("* \t"), line.number, origin)
+
+
+def read_fields(fields: Sequence[Field], names: Names) -> Iterator[Claim]:
+    for field in fields:
+        value = _VALUE.match(field.value)
+        is_about_commit = "commit" in field.label or "version" in field.label or "git " in field.label
+        if value and not is_address(value["version"]):
+            yield from _read_version(field, value, names)
+        elif is_about_commit and (commit := _COMMIT_VALUE.search(field.value[:200])):
+            subject = _subject(_COMMIT_WORDS.sub("", _VERSION_WORDS.sub("", field.label)))
+            if name := names.find(subject) if subject else names.own:
+                yield Claim(name, None, field.origin, field.line, commit[1])
+
+
+def _subject(label: str) -> str:
+    return _FILLER.sub("", label).strip()
+
+
+def _read_version(field: Field, value: re.Match[str], names: Names) -> Iterator[Claim]:
+    version = value["version"]
+    label, says_version = _VERSION_WORDS.subn("", field.label)
+    name = _package_named(_subject(label), version, names, says_version=bool(says_version))
+    if not name:
+        return
+    # "ONNX Runtime version: onnxruntime-gpu 1.9.0" names the package twice; "torch: CUDA 12.1" names another thing.
+    if value["name"] and value["name"].lower() not in ("gpu", "cpu", "release", "rel", "latest", "nightly"):
+        named = names.find(value["name"])
+        if not named or without_flavour(named) != without_flavour(name):
+            return
+    origin = field.origin if _subject(label) else "form"
+    yield Claim(name, version, origin, field.line, commit_of(version, field.value[value.end() :]))
+
+
+def _package_named(subject: str, version: str, names: Names, *, says_version: bool) -> str | None:
+    if not subject:
+        return names.own if says_version else None
+    if known := names.find(subject):
+        return known
+    # Only a word that is called a version, or has three numbers, can be told from `temperature: 0.7`.
+    is_version = says_version or version.count(".") > 1
+    name = normalize(subject)
+    return name if is_version and re.fullmatch(NAME, subject) and name != PYTHON and is_package(name) else None

@@ -1,0 +1,44 @@
+"""Tell how the project was installed, which decides how a fix can be had."""
+
+import re
+from collections.abc import Sequence
+from functools import lru_cache
+
+from signatures.environment.artifacts import Image
+from signatures.facts import Frame, InstallMethod, Package
+from signatures.fingerprint.paths import import_names
+from signatures.rules import any_of, read_pairs, read_pattern
+
+_SIGNS = read_pairs("install_methods")
+_VENDOR_BUILD = read_pattern("vendor_builds")
+
+
+def read_install_method(
+    name: str | None, package: Package | None, image: Image | None, frames: Sequence[Frame], text: str
+) -> InstallMethod | None:
+    """An image may hold a checkout or a wheel, and where code ran from outranks what is said of it."""
+    version = package.version if package else None
+    if _VENDOR_BUILD.search(f"{image.name if image else ''}:{version or ''}"):
+        return "vendor"
+    signs, text = _signs(name), text.lower()
+    if image or signs["image"].search(text):
+        return "image"
+    folders = tuple(f"{folder}/" for folder in import_names(name)) if name else ()
+    paths = [frame.path for frame in frames if frame.language == "python" and frame.file.startswith(folders)]
+    if paths and "-packages/" not in paths[-1]:
+        return "checkout"
+    is_release = version and not re.search(r"dev|\+", version)
+    if paths and is_release:
+        return "pip"
+    if signs["checkout"].search(text):
+        return "checkout"
+    return "pip" if paths or signs["pip"].search(text) else None
+
+
+@lru_cache(maxsize=256)
+def _signs(name: str | None) -> dict[str, re.Pattern[str]]:
+    spelling = "[-_]".join(map(re.escape, name.split("-"))) if name else r"[\w-]{1,40}+"
+    return {
+        method: any_of((rule.replace("{package}", spelling) for rule, value in _SIGNS if value == method), re.MULTILINE)
+        for method in ("image", "checkout", "pip")
+    }

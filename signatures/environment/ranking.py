@@ -1,0 +1,53 @@
+"""Settle what is installed when a report names several versions of one package."""
+
+from collections.abc import Iterable, Sequence
+from typing import get_args
+
+from signatures.environment.claims import Claim, Origin
+from signatures.environment.names import without_flavour
+from signatures.facts import Package
+
+_RANKS = {origin: rank for rank, origin in enumerate(get_args(Origin))}
+_MAX_PASSED_OVER = 50
+
+
+def choose_installed(claims: Iterable[Claim], own: str | None) -> dict[str, Package]:
+    """The best origin wins, and within one origin the first claim."""
+    by_name: dict[str, list[Claim]] = {}
+    for claim in sorted(claims, key=lambda claim: _RANKS[claim.origin]):
+        if claim.status == "installed" and claim.name:
+            by_name.setdefault(claim.name, []).append(claim)
+            if claim.name != own and without_flavour(claim.name) == own:
+                by_name.setdefault(own, []).append(claim)
+    return {name: _settle(ranked) for name, ranked in by_name.items()}
+
+
+def _settle(ranked: list[Claim]) -> Package:
+    best = next((claim for claim in ranked if claim.version), ranked[0])
+    release = (best.version or "").partition("+")[0]
+    agreeing = (claim for claim in ranked if not claim.version or claim.version.partition("+")[0] == release)
+    commit = best.commit or next((claim.commit for claim in agreeing if claim.commit), None)
+    return Package(best.version, best.origin, commit)
+
+
+def choose_last_good(claims: Sequence[Claim], installed: dict[str, Package]) -> dict[str, str]:
+    last_good: dict[str, str] = {}
+    for claim in claims:
+        running = installed.get(claim.name)
+        if claim.status == "good" and claim.version and not (running and running.version == claim.version):
+            last_good.setdefault(claim.name, claim.version)
+    return last_good
+
+
+def explain_passed_over(claims: Sequence[Claim], installed: dict[str, Package]) -> tuple[str, ...]:
+    reasons: dict[str, None] = {}
+    for claim in claims:
+        chosen = installed.get(claim.name)
+        if not claim.version or claim.status == "good" or (chosen and (chosen.version or "").startswith(claim.version)):
+            continue
+        if claim.status != "installed":
+            reason = claim.status
+        else:
+            reason = f"from {claim.origin}, outranked by {chosen.origin}" if chosen else "no package is named"
+        reasons[f"{claim.name} {claim.version}: {reason}".strip()] = None
+    return tuple(reasons)[:_MAX_PASSED_OVER]

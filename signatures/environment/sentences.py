@@ -1,0 +1,147 @@
+"""Read the versions that people mention in sentences and commands, in English and Chinese."""
+
+import re
+from collections.abc import Iterator, Sequence
+from dataclasses import dataclass
+
+from signatures.environment.claims import COMMIT, VERSION, Claim, Origin, commit_of, is_address
+from signatures.environment.names import Names, is_package, normalize
+from signatures.rules import read_patterns_by_value
+from signatures.text.line import Line
+
+_PHRASES = read_patterns_by_value("version_phrases")
+_CONTEXT_LENGTH = 100
+_MAX_MENTIONS_A_LINE = 30
+
+_VERSION = re.compile(rf"(?<![\d.])(?P<version>{VERSION})")
+_LINK = re.compile(r"\]\([^)\s]{1,500}\)|https?://\S{1,500}")
+# What may stand between a name and its version: "torch==2.4", "vllm (v0.6.3)", "lmdeploy的版本是0.4.2".
+_JOINT = re.compile(
+    r"(?:\[[\w,]{1,30}\])?(?P<word>[ _]?\(?(?:version|ver\.?|release)(?: is| was| of)?| ?的?版本号?[是为]?)?"
+    r"(?P<sign> ?(?:[<>~!]=|===?|[=<>:：@^-]) ?| {0,3}[(（]?)(?P<v>v\.?)?$"
+)
+_LAST_WORDS = re.compile(
+    r"(?:(?<![a-z0-9._/\\-])(?P<first>[a-z]{2,20}) )?(?<![a-z0-9._/\\-])(?P<last>[a-z][a-z0-9._-]{0,60})$"
+)
+_OF_PACKAGE = re.compile(r" (?:version )?of (?:the )?([a-z][\w-]{1,40})| ?版本的 ?([a-z][a-z0-9_-]{1,40})")
+_WORD = re.compile(r"[a-z][a-z0-9_-]{1,40}")
+# After these words, a version needs no name to be understood.
+_CONNECTIVE = re.compile(
+    r"(?:^|[^a-z0-9._/\\-])(?:on|in|to|from|with|using|use|used|running|run|under|at|since|until|tried|have|installed|is"
+    r"|and|or|but|than|the|latest|my|this|current|that|while|now|for|of|both|also)$|[\u4e00-\u9fff]$|(?:^|[.,;!?，。\]])$"
+)
+_CLAUSE_END = re.compile(
+    r"(?<!e\.g)[.;!?](?: |$)|[。；！？，]|, (?!it work|which work|everything)| (?=but |while |whereas |however)"
+)
+_INSTALL_COMMAND = re.compile(r"\b(?:pip3?|conda|uv|poetry) (?:install|add)\b")
+_COMMIT = re.compile(
+    rf"(?:\bcommit|\bsha|提交)(?: id| hash)?(?: is)?[ :：=(\[]{{0,3}}({COMMIT})|\b(?:main|master) ?[@(] ?({COMMIT})"
+)
+
+
+@dataclass(frozen=True, slots=True)
+class _Mention:
+    name: str | None
+    """Empty where the sentence names no package, None where the version is of something else."""
+    version: str
+    start: int
+    end: int
+    is_bound: bool = False
+
+
+def read_sentences(lines: Sequence[Line], names: Names, origin: Origin = "prose") -> Iterator[Claim]:
+    for line in lines:
+        if line.level and line.level != "E":
+            continue
+        if _VERSION.search(line.text):
+            yield from _read_versions(line, names, origin)
+        if names.own and not line.is_logged and not line.is_fenced:
+            yield from _read_commits(line, names.own, origin)
+
+
+def _plain(text: str) -> str:
+    return _LINK.sub(" ", text).replace("`", "").replace("**", "")
+
+
+def _read_versions(line: Line, names: Names, origin: Origin) -> Iterator[Claim]:
+    written = _plain(line.text).replace("İ", "I")  # The one letter whose lower case is longer.
+    text = written.lower()
+    matches = list(_VERSION.finditer(written))[:_MAX_MENTIONS_A_LINE]
+    is_speech = not line.is_fenced and not line.is_logged
+    mentions = [_mention(text, match, names, is_speech=is_speech) for match in matches]
+    origin = "command" if _INSTALL_COMMAND.search(text) else origin
+    for mention in mentions:
+        if mention.name is not None and not is_address(mention.version):
+            status = "a requirement" if mention.is_bound else _status(_clause(text, mention, mentions))
+            commit = commit_of(mention.version, text[mention.end :])
+            yield Claim(mention.name or names.own or "", mention.version, origin, line.number, commit, status)
+
+
+def _mention(text: str, match: re.Match[str], names: Names, *, is_speech: bool) -> _Mention:
+    version, end = match["version"], match.end()
+    window = max(match.start() - _CONTEXT_LENGTH, 0)
+    joint = next(_JOINT.finditer(text, max(match.start() - 50, 0), match.start()))
+    is_bound = joint["sign"].strip() in ("<", ">", "<=", ">=", "~=", "!=", "^")
+    before = text[window : joint.start()]
+    name, length = _name_at_end(before, names, is_pinned="==" in joint["sign"] and version.count(".") > 1)
+    # torch-2.4.0-cp310.whl and vllm-0.6.1/setup.py are files, which say nothing here.
+    if text[end : end + 1] in ("/", "\\") or (joint["sign"] == "-" and re.match(r"-\w|\.\w", text[end : end + 2])):
+        name = None
+    elif not name and is_speech and (version.count(".") > 1 or joint["v"]):
+        name = _implied_name(before, text[end : end + 60], names, is_called_version=bool(joint["v"] or joint["word"]))
+    return _Mention(name, version, joint.start() - length + (not length and text[joint.start()] == " "), end, is_bound)
+
+
+def _name_at_end(before: str, names: Names, *, is_pinned: bool) -> tuple[str | None, int]:
+    words = _LAST_WORDS.search(before)
+    if not words:
+        return None, 0
+    for spelling in (words[0], words["last"]):
+        if name := names.find(spelling):
+            return name, len(spelling)
+    name = normalize(words["last"])
+    return (name, len(words["last"])) if is_pinned and is_package(name) else (None, 0)
+
+
+def _implied_name(before: str, after: str, names: Names, *, is_called_version: bool) -> str | None:
+    """The subject of "version 0.5 of X" or "upgraded X from 0.4.1 to 0.5.0"; empty for "I'm on v0.5.1"."""
+    if named := _OF_PACKAGE.match(after):
+        return names.find(named[1] or named[2])
+    before = before.rstrip()
+    if not _CONNECTIVE.search(before[-20:]) or (not before and not is_called_version and not after.strip()):
+        return None
+    sentence = re.split(r"[.!?] |[。！？]", before)[-1]
+    for word in reversed(_WORD.findall(sentence)):
+        if name := names.find(word):
+            return name
+        if not is_package(word) and word not in ("the", "version", "release", "model", "error", "build", "server"):
+            return None
+    return ""
+
+
+def _clause(text: str, mention: _Mention, mentions: list[_Mention]) -> str:
+    """The clause around a mention, which becomes `§`, while other mentions become `¤`."""
+    pieces, position = [], 0
+    for other in mentions:
+        pieces += [text[position : other.start].replace("§", " "), "§" if other is mention else "¤"]
+        position = other.end
+    before, _, after = ("".join(pieces) + text[position:]).partition("§")
+    before = _CLAUSE_END.split(before[-_CONTEXT_LENGTH:])[-1]
+    after = _CLAUSE_END.split(after[:_CONTEXT_LENGTH])[0]
+    return f"{before}§{after}".replace(", ", " ")
+
+
+def _status(clause: str) -> str:
+    return next((status for status, phrase in _PHRASES.items() if phrase.search(clause)), "installed")
+
+
+def _read_commits(line: Line, own: str, origin: Origin) -> Iterator[Claim]:
+    text = _plain(line.text).lower()
+    match = _COMMIT.search(text)
+    if not match:
+        return
+    mention = _Mention(own, "", match.start(), match.end())
+    clause = _clause(text, mention, [mention])
+    is_blamed = re.search(r"introduc|caus|bisect|since|after|before|revert|broke|fix", clause)
+    if _status(clause) == "installed" and not is_blamed:
+        yield Claim(own, None, origin, line.number, match[1] or match[2])

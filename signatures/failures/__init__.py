@@ -1,0 +1,68 @@
+"""Find every failure in a report, with a reader for each format."""
+
+from collections.abc import Callable, Iterable, Sequence
+from dataclasses import dataclass
+
+from signatures.failures.error_lines import read_error_lines
+from signatures.failures.faulthandler import read_fatal_errors
+from signatures.failures.ipython import read_notebook_tracebacks
+from signatures.failures.native import read_native_stacks
+from signatures.failures.pairing import pair_up
+from signatures.failures.pytest import read_test_failures
+from signatures.failures.python import read_tracebacks
+from signatures.failures.rich import read_boxed_tracebacks
+from signatures.failures.sighting import Evidence, Sighting
+from signatures.isolation import isolated
+from signatures.text.line import Line
+
+Reader = Callable[[Sequence[Line]], Iterable[Sighting]]
+
+# Each reader gets the lines that those before it left. The first kind sees one writer's lines at a time.
+STREAM_READERS: tuple[Reader, ...] = (
+    read_fatal_errors,
+    read_notebook_tracebacks,
+    read_boxed_tracebacks,
+    read_tracebacks,
+    read_test_failures,
+)
+# These see the whole paste: a native stack seldom has the prefix of the error above it.
+PASTE_READERS: tuple[Reader, ...] = (read_native_stacks, read_error_lines)
+
+
+@dataclass(frozen=True, slots=True)
+class Findings:
+    sightings: list[Sighting]
+    stack_lines: set[int]
+    error_lines: set[int]
+
+
+def find_failures(lines: Sequence[Line], title: Sequence[Line], notes: list[str]) -> Findings:
+    found = Findings([], set(), set())
+    streams: dict[str, list[Line]] = {}
+    for line in lines:
+        streams.setdefault(line.stream, []).append(line)
+    for reader in STREAM_READERS:
+        _run(reader, streams.values(), found, notes)
+    for reader in PASTE_READERS:
+        _run(reader, [lines], found, notes)
+    with isolated("title", notes):
+        found.sightings.extend(_read_title(title, position=len(lines) * 2 + 100))
+    return Findings(pair_up(found.sightings, lines), found.stack_lines, found.error_lines)
+
+
+def _run(reader: Reader, streams: Iterable[Sequence[Line]], found: Findings, notes: list[str]) -> None:
+    taken = found.stack_lines | found.error_lines
+    with isolated(reader.__name__, notes):
+        for stream in streams:
+            for sighting in reader([line for line in stream if line.number not in taken]):
+                found.sightings.append(sighting)
+                found.stack_lines.update(sighting.stack_lines)
+                found.error_lines.update(sighting.error_lines)
+
+
+def _read_title(title: Sequence[Line], position: int) -> Iterable[Sighting]:
+    """A title is shortened and reworded, so it ranks after the body, and stands next to nothing in it."""
+    for sighting in read_error_lines(title):
+        sighting.evidence = max(sighting.evidence, Evidence.MENTION)
+        sighting.first = sighting.last = position
+        yield sighting

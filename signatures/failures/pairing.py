@@ -1,0 +1,82 @@
+"""Bring stacks together with errors that were printed, or pasted, apart from them."""
+
+from collections.abc import Sequence
+from itertools import pairwise
+
+from signatures.failures.sighting import Evidence, Sighting
+from signatures.text.line import Line
+
+# A native stack follows its error, after some debugger chatter or the rest of a long message.
+_MAX_LINES_ABOVE = 25
+_MAX_LINES_BELOW = 4
+_MIN_LONE_FRAMES = 2
+
+
+def pair_up(sightings: list[Sighting], lines: Sequence[Line]) -> list[Sighting]:
+    ordered = _attach_native_stacks(sorted(sightings, key=lambda sighting: sighting.first))
+    _mark_outer_exceptions(ordered, lines)
+    return _drop_fragments(_complete_python_stacks(ordered))
+
+
+def _attach_native_stacks(ordered: list[Sighting]) -> list[Sighting]:
+    kept: list[Sighting] = []
+    for sighting in ordered:
+        is_native_stack = sighting.evidence == Evidence.STACK_ONLY and not sighting.has_python_frames
+        above = kept[-1] if kept else None
+        if not (is_native_stack and above and sighting.first - above.last <= _MAX_LINES_ABOVE):
+            kept.append(sighting)
+            continue
+        if len(above.frames) <= 1 and not above.has_python_frames and sighting.frames:
+            above.frames = sighting.frames
+            above.evidence = Evidence.TRACEBACK if above.type else min(above.evidence, Evidence.CRASH)
+        above.last = sighting.last
+    return kept
+
+
+def _mark_outer_exceptions(ordered: list[Sighting], lines: Sequence[Line]) -> None:
+    """Java and .NET print a cause after its effect, the other way round from Python."""
+    for outer, inner in pairwise(ordered):
+        if inner.first < len(lines) and lines[inner.first].text.startswith(("Caused by", "--->")):
+            outer.aside = "caused by the next exception"
+
+
+def _complete_python_stacks(ordered: list[Sighting]) -> list[Sighting]:
+    """A stack that lacks its last line takes the error right below it, or the only one in the report."""
+    lone_errors = [s for s in ordered if not s.frames and s.evidence in (Evidence.ERROR_LINE, Evidence.MENTION)]
+    candidates = {id(sighting) for sighting in lone_errors}
+    is_only_stack = sum(sighting.has_python_frames for sighting in ordered) == 1
+    only_error = _only_error(lone_errors) if is_only_stack else None
+    taken = set()
+    for stack, below in zip(ordered, [*ordered[1:], None], strict=False):
+        if stack.evidence != Evidence.STACK_ONLY or not stack.has_python_frames:
+            continue
+        is_adjacent = below and id(below) in candidates and below.first - stack.last <= _MAX_LINES_BELOW
+        error = below if is_adjacent else only_error
+        if error and _may_have_raised(stack, error):
+            stack.evidence, stack.type, stack.message = Evidence.TRACEBACK, error.type, error.message
+            taken.add(id(error))
+    return [sighting for sighting in ordered if id(sighting) not in taken]
+
+
+def _only_error(errors: list[Sighting]) -> Sighting | None:
+    types = {(error.type or "").rpartition(".")[2] for error in errors}
+    return min(errors, key=lambda error: error.evidence) if len(types) == 1 else None
+
+
+def _may_have_raised(stack: Sighting, error: Sighting) -> bool:
+    name = (error.type or "").rpartition(".")[2]
+    source = stack.frames[-1].source or ""
+    names_its_error = source.startswith("raise ") and "Error" in source
+    return (not stack.type or stack.type == name) and (not names_its_error or name in source)
+
+
+def _drop_fragments(ordered: list[Sighting]) -> list[Sighting]:
+    """Frames with no error and no header are a failure only where there are several, and nothing better."""
+    has_whole_stack = any(sighting.frames and sighting.evidence != Evidence.STACK_ONLY for sighting in ordered)
+
+    def is_fragment(stack: Sighting) -> bool:
+        if stack.has_header:
+            return not stack.frames
+        return has_whole_stack or len(stack.frames) < _MIN_LONE_FRAMES
+
+    return [s for s in ordered if s.evidence != Evidence.STACK_ONLY or not is_fragment(s)]

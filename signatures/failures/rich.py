@@ -1,0 +1,67 @@
+"""Read the boxed tracebacks that Rich and Typer draw."""
+
+import re
+from collections.abc import Iterator, Sequence
+from dataclasses import replace
+
+from signatures.failures.frames import make_frame
+from signatures.failures.messages import read_error_line, read_message
+from signatures.failures.sighting import Evidence, Sighting
+from signatures.text.line import Line
+
+_SIDES = ("│", "|")
+_BOTTOM = ("╰", "└", "+-")
+_MAX_WRAPPED_ROWS = 4
+
+# Rows are joined without the space at which they may have been wrapped.
+_FRAME = re.compile(r"(?P<path>[^:]{0,3}:?[^:]{1,600}):(?P<line>\d{1,9}) ?in ?(?P<function>[\w<>.]{1,200})")
+_CODE = re.compile(r"(?P<marker>[❱>] {0,3})?\d{1,9}(?: (?P<source>.*))?")
+
+
+def read_boxed_tracebacks(lines: Sequence[Line]) -> Iterator[Sighting]:
+    index = 0
+    while index < len(lines):
+        end = index
+        while end < len(lines) and (lines[end].text.startswith(_SIDES) or (end > index and not lines[end].text)):
+            end += 1
+        if end > index and (sighting := _read_box(lines[index:end])):
+            _read_error(sighting, lines, end)
+            yield sighting
+        index = max(end, index + 1)
+
+
+def _read_box(box: Sequence[Line]) -> Sighting | None:
+    sighting = Sighting(Evidence.STACK_ONLY, box[0].number, box[-1].number, has_header=True)
+    heading: list[str] = []
+    for line in filter(lambda line: line.text, box):
+        padded = line.text[1:].rstrip("│|")
+        row = padded.strip()
+        code = _CODE.fullmatch(row) if not heading or padded.startswith("  ") or row[:1] in "❱>" else None
+        if row and not code and not row.startswith(("╭", "│", "╰")):
+            heading = [*heading, row][-_MAX_WRAPPED_ROWS:]
+            continue
+        _add_frame(sighting, heading)
+        heading = []
+        # A row that fills the box was cut or wrapped, so its text is not the whole source line.
+        if code and code["marker"] and sighting.frames and padded.endswith("   "):
+            source = (code["source"] or "").lstrip("│| ")
+            sighting.frames[-1] = replace(sighting.frames[-1], source=source or None)
+    _add_frame(sighting, heading)
+    sighting.stack_lines = [line.number for line in box]
+    return sighting if sighting.frames else None
+
+
+def _add_frame(sighting: Sighting, heading: list[str]) -> None:
+    if frame := _FRAME.fullmatch("".join(heading)):
+        sighting.frames.append(make_frame(frame["path"], frame["line"], frame["function"]))
+
+
+def _read_error(sighting: Sighting, lines: Sequence[Line], start: int) -> None:
+    for index in range(start, min(start + 3, len(lines))):
+        line = lines[index]
+        if line.text.startswith(_BOTTOM):
+            sighting.stack_lines.append(line.number)
+        elif error := read_error_line(line.text, is_expected=True):
+            sighting.evidence, sighting.type = Evidence.TRACEBACK, error[0]
+            read_message(sighting, error[1], lines, index)
+            return

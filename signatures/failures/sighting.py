@@ -1,0 +1,38 @@
+"""A failure as one reader saw it, before the root cause is chosen."""
+
+from dataclasses import dataclass, field
+from enum import IntEnum
+
+from signatures.facts import Frame
+
+
+class Evidence(IntEnum):
+    """How a failure showed itself, the most telling first."""
+
+    TRACEBACK = 0
+    CRASH = 1
+    ERROR_LINE = 2
+    MENTION = 3
+    STACK_ONLY = 4
+    SIGNAL = 5
+
+
+@dataclass(slots=True)
+class Sighting:
+    evidence: Evidence
+    first: int
+    last: int
+    """The numbers of its first and last line."""
+    type: str | None = None
+    message: str = ""
+    frames: list[Frame] = field(default_factory=list)
+    stack_lines: list[int] = field(default_factory=list)
+    """The lines that hold frames, source text and their decoration."""
+    error_lines: list[int] = field(default_factory=list)
+    has_header: bool = False
+    aside: str | None = None
+    """What in its surroundings shows that it is not the root cause."""
+
+    @property
+    def has_python_frames(self) -> bool:
+        return any(frame.language == "python" for frame in self.frames)

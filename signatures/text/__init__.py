@@ -1,0 +1,23 @@
+"""Undo, layer by layer, what terminals, loggers, chat tools and Markdown do to a paste."""
+
+from signatures.encoding import unify_line_ends
+from signatures.text.folding import rejoin_wrapped_frames, unescape, unflatten
+from signatures.text.line import Line
+from signatures.text.markup import repair_markdown, split_at_fences, strip_html, strip_terminal_codes
+from signatures.text.prefixes import strip_prefixes
+
+
+def clean_lines(body: str) -> list[Line]:
+    text = strip_terminal_codes(unify_line_ends(body))
+    text = repair_markdown(strip_html(text))
+    lines = [
+        Line(raw=row, text="", block=block)
+        for block, pasted in split_at_fences(text)
+        for unescaped in unescape(pasted)
+        for row in unflatten(unescaped)
+    ]
+    strip_prefixes(lines)
+    lines = rejoin_wrapped_frames(lines)
+    for number, line in enumerate(lines):
+        line.number = number
+    return lines

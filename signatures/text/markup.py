@@ -1,0 +1,81 @@
+"""Remove terminal codes and HTML, and mend what Markdown and chat tools rewrite."""
+
+import html
+import re
+from collections.abc import Iterator
+
+# The escape character itself is often spelled out, replaced or lost on the way.
+_ESCAPE = r"(?:\x1b|\\{1,2}(?:x1[bB]|u001[bB]|033|e)|#033|\^\[|[␛\ufffd←])"
+_TERMINAL_CODE = re.compile(
+    rf"{_ESCAPE}\[[0-9;?]{{0,40}}[A-Za-z]"
+    r"|\x1b\][^\x07\x1b\n]{0,500}(?:\x07|\x1b\\)"
+    r"|\[(?:0{1,2}|[12]|[39]\d|\d{1,2}(?:;\d{1,3}){1,9})m(?!\])"
+    r"|[\x00-\x08\x0b\x0c\x0e-\x1f\x7f\u200b\u200e\u200f\ufeff]"
+)
+_ODD_SPACE = re.compile("[\xa0\u2002\u2003\u2009\u202f\u3000]")
+_SURROGATE = re.compile("[\ud800-\udfff]")
+
+_LINE_BREAK_TAG = re.compile(r"<br ?/?>\n?|</(?:p|div|li|summary)>\n?", re.IGNORECASE)
+_PRE_TAG = re.compile(r"</?pre(?: [^<>\n]{0,300})?>")
+_TAG = re.compile(r"</?(?:details|summary|code|p|b|i|em|strong|div|span|font|ul|li|img|a)(?: [^<>\n]{0,500})?/?>")
+_ENTITY = re.compile(r"&(?:amp;)?(?:quot|lt|gt|amp|apos|nbsp|#\d{2,5}|#x[0-9a-fA-F]{2,4});")
+
+_BOLD_DUNDER = re.compile(r"(?<![\w*])\*\*([a-z][a-z_]{1,20})\*\*(?=\.py|\(|\s*$)", re.MULTILINE)
+_ESCAPED_FRAME = re.compile(r'File "/[^"\n]{0,500}\\_|, in (?:\\[_<]|\w{1,100}\\_)')
+_ESCAPED_PUNCTUATION = re.compile(r"\\([_*<>\[\]()#.-])")
+_NOTEBOOK_LINK = re.compile(r"\[([^\[\]\n]{1,500})\]\((?:https?://localhost|file:|vscode-)[^)\n]{0,1000}\)")
+_SMART_QUOTES = str.maketrans("“”‘’", "\"\"''")
+
+_FENCE = re.compile(r"[ \t>]{0,20}(?:`{3,}+|~{3}(?=\w{0,20}$)|\{(?:code|noformat)(?::[^}]{0,100})?\})")
+_FENCE_LANGUAGE = re.compile(r"\s*+[\w+#-]{0,20}\s*+")
+
+
+def strip_terminal_codes(text: str) -> str:
+    text = _SURROGATE.sub("\ufffd", text)
+    return _ODD_SPACE.sub(" ", _TERMINAL_CODE.sub("", text))
+
+
+def strip_html(text: str) -> str:
+    if "<" in text:
+        text = _LINE_BREAK_TAG.sub("\n", _without_comments(text))
+        text = _TAG.sub("", _PRE_TAG.sub("\n```\n", text))
+    return _ENTITY.sub(lambda entity: html.unescape(html.unescape(entity[0])).replace("\xa0", " "), text)
+
+
+def _without_comments(text: str) -> str:
+    kept, position = [], 0
+    while (start := text.find("<!--", position)) >= 0 and (end := text.find("-->", start)) >= 0:
+        kept.append(text[position:start])
+        position = end + len("-->")
+    return "".join(kept) + text[position:]
+
+
+def repair_markdown(text: str) -> str:
+    if not text.isascii():
+        text = text.translate(_SMART_QUOTES)
+    if _ESCAPED_FRAME.search(text):
+        text = _ESCAPED_PUNCTUATION.sub(r"\1", text)
+    if "**" in text and 'File "' in text:
+        text = _BOLD_DUNDER.sub(_restore_dunder, text)
+    return _NOTEBOOK_LINK.sub(r"\1", text) if "](" in text else text
+
+
+def _restore_dunder(bold: re.Match[str]) -> str:
+    before = bold.string[max(bold.start() - 5, 0) : bold.start()]
+    return f"__{bold[1]}__" if before.endswith((", in ", ".", "/", "\\")) else bold[0]
+
+
+def split_at_fences(text: str) -> Iterator[tuple[int, str]]:
+    """Each row that is not a fence, with the number of fences before it. A fence may share its row with text."""
+    block = 0
+    for row in text.split("\n"):
+        if opening := _FENCE.match(row):
+            block += 1
+            row = row[opening.end() :]
+            if _FENCE_LANGUAGE.fullmatch(row):
+                continue
+        if row.count("```") == 1 and row.rstrip().endswith("```"):
+            yield block, row.rstrip().rstrip("`")
+            block += 1
+        else:
+            yield block, row

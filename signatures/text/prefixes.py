@@ -1,0 +1,85 @@
+"""Strip log prefixes, known and unknown, and tell from them who wrote each line."""
+
+import re
+from collections import Counter
+from itertools import pairwise
+
+from signatures.rules import read_pattern
+from signatures.text.line import Line
+
+_MAX_LAYERS = 10
+_MAX_LEARNED_PREFIXES = 4
+_MIN_LINES_TO_LEARN = 3
+
+_PREFIX = re.compile(rf"[ \t`]{{0,12}}+(?:{read_pattern('log_prefixes').pattern}) ?")
+_LEVEL = re.compile(r"\b(?:(DEBUG|INFO|WARN|ERROR|CRITICAL|FATAL)|([IWEF])\d{3,8} )|\[([VIWE])[ :]")
+_RAY_SUFFIX = re.compile(r" ?\[repeated \d{1,9}x across cluster\].*")
+_FRAME_START = re.compile(r'File "[^"]{1,500}", line \d')
+_HEADER = "Traceback (most recent call last)"
+
+
+def strip_prefixes(lines: list[Line]) -> None:
+    for line in lines:
+        _strip_known(line, line.raw)
+    for shape in _unknown_shapes(lines):
+        _strip_unknown(lines, re.compile(shape))
+    _move_headers_to_their_frames(lines)
+
+
+def prefix_shape(prefix: str) -> str:
+    """An expression for this prefix with other numbers and padding."""
+    parts = re.findall(r"\d+|\s+|[^\d\s]+", prefix)
+    return "".join(r"\d{1,20}+" if p.isdigit() else r"\s{1,20}+" if p.isspace() else re.escape(p) for p in parts)
+
+
+def _strip_known(line: Line, text: str) -> None:
+    position = 0
+    for _ in range(_MAX_LAYERS):
+        layer = _PREFIX.match(text, position)
+        if not layer:
+            break
+        position = layer.end()
+        if layer.lastindex:
+            line.stream += layer[layer.lastindex] + " "
+    if position:
+        line.prefix += text[:position]
+        if not line.level and (level := _LEVEL.search(line.prefix)):
+            line.level = (level[1] or level[2] or level[3])[0]
+            line.stream += line.level
+    rest = text[position:]
+    line.set_text(_RAY_SUFFIX.sub("", rest) if "across cluster]" in rest else rest)
+
+
+def _lead_of_frame(line: Line) -> str:
+    frame = _FRAME_START.search(line.text) if 'File "' in line.text else None
+    return line.text[: frame.start()].rstrip() if frame and frame.start() < 200 else ""
+
+
+def _unknown_shapes(lines: list[Line]) -> list[str]:
+    """Whatever still stands before a frame may be a prefix that no rule knows."""
+    shapes = Counter(prefix_shape(lead) for line in lines if (lead := _lead_of_frame(line)))
+    return [shape for shape, _ in shapes.most_common(_MAX_LEARNED_PREFIXES)]
+
+
+def _strip_unknown(lines: list[Line], shape: re.Pattern[str]) -> None:
+    matches = [(line, match[0]) for line in lines if (match := shape.match(line.text))]
+    if len(matches) < _MIN_LINES_TO_LEARN:
+        return
+    # Its numbers name writers, rather than times, if each prefix before a frame also stands before a header.
+    of_headers = {prefix for line, prefix in matches if _HEADER in line.text}
+    names_writers = all(prefix in of_headers for line, prefix in matches if _lead_of_frame(line))
+    for line, prefix in matches:
+        rest = line.text[len(prefix) :].removeprefix(" ")
+        if prefix in ("│", "|"):
+            rest = rest.removesuffix(prefix)
+        line.prefix += prefix + " "
+        line.stream += prefix if names_writers else shape.pattern
+        _strip_known(line, rest)
+
+
+def _move_headers_to_their_frames(lines: list[Line]) -> None:
+    """Most loggers prefix only the first line of a message, which parts a header from its traceback."""
+    with_frames = {line.stream for line in lines if line.text.startswith("File ")}
+    for line, following in pairwise(lines):
+        if line.stream not in with_frames and _HEADER in line.text:
+            line.stream = following.stream
