@@ -1,0 +1,1 @@
+"""Reads a repository's issues and pull requests through GraphQL, which names what REST leaves out."""

@@ -1,0 +1,141 @@
+"""Reads whole threads, a page at a time, however long their comments and timelines are."""
+
+from dataclasses import dataclass
+from datetime import datetime
+from typing import Literal
+
+from bot.github.client import GitHubClient
+from bot.github.errors import GitHubError, NotFound, Unavailable
+from bot.github.history import queries
+from bot.github.history.nodes import Node, items_of, thread_from_node
+from index.store.repositories import Repository
+from index.threads.model import Thread, ThreadKind
+
+# Pages of 50 issues or more silently lose timeline items. Pull requests are read without a timeline.
+PAGE_SIZES: dict[ThreadKind, int] = {"issue": 25, "pull": 50}
+Order = Literal["CREATED_AT", "UPDATED_AT"]
+
+
+class StaleCursor(GitHubError):
+    """GitHub no longer understands a cursor that it gave out."""
+
+
+@dataclass(frozen=True, slots=True)
+class Overview:
+    issues: int
+    pulls: int
+    has_issues: bool
+    """With the tracker switched off, GitHub hides its issues but keeps them."""
+    last_update: datetime | None
+
+
+@dataclass(frozen=True, slots=True)
+class Page:
+    threads: list[Thread]
+    cursor: str | None
+    """Where the next page starts; None after the last."""
+
+
+@dataclass(frozen=True, slots=True)
+class Quota:
+    limit: int
+    remaining: int
+    resets_at: datetime
+
+
+class HistoryReader:
+    def __init__(self, client: GitHubClient, repository: Repository) -> None:
+        self.quota: Quota | None = None
+        """As of the last reply. An Enterprise Server may have none."""
+        self._client = client
+        self._name = repository.name
+        self._github_id = repository.github_id
+        self._is_older_server = False
+
+    def overview(self) -> Overview:
+        found = self._ask(queries.OVERVIEW)
+        issues, pulls = found["issues"], found["pullRequests"]
+        updates = [datetime.fromisoformat(node["updatedAt"]) for node in (*items_of(issues), *items_of(pulls))]
+        return Overview(
+            issues["totalCount"], pulls["totalCount"], found["hasIssuesEnabled"], max(updates, default=None)
+        )
+
+    def page(self, kind: ThreadKind, order: Order, cursor: str | None, size: int | None = None) -> Page:
+        """Newest first."""
+        size = size or PAGE_SIZES[kind]
+        try:
+            found = self._ask(queries.THREADS[kind], size=size, after=cursor, order=order)
+        except Unavailable as error:
+            # GitHub gives up on a query after ten seconds, and a few long threads can take that.
+            if size == 1 or error.status not in (None, 502, 504):
+                raise
+            return self.page(kind, order, cursor, max(size // 5, 1))
+        threads = [self._whole(node, found["databaseId"]) for node in items_of(found["threads"])]
+        return Page([thread for thread in threads if thread], _next_cursor(found["threads"]))
+
+    def thread(self, number: int) -> Thread | None:
+        """None if it was deleted or transferred."""
+        found = self._ask(queries.THREAD, number=number)
+        return self._whole(found["thread"], found["databaseId"]) if found["thread"] else None
+
+    def issue_numbers(self) -> set[int]:
+        numbers: set[int] = set()
+        cursor = None
+        while True:
+            listed = self._ask(queries.ISSUE_NUMBERS, size=100, after=cursor, order="CREATED_AT")["threads"]
+            numbers.update(node["number"] for node in items_of(listed))
+            if (cursor := _next_cursor(listed)) is None:
+                return numbers
+
+    def _whole(self, node: Node, repository_id: int) -> Thread | None:
+        for field, query in queries.NEXT_PAGE.items():
+            connection = node.get(field)
+            while connection and (cursor := _next_cursor(connection)):
+                more = self._ask(query, number=node["number"], after=cursor)["thread"]
+                if more is None:
+                    return None
+                connection = more[field]
+                node[field]["nodes"] += items_of(connection)
+        return thread_from_node(node, self._name, repository_id)
+
+    def _ask(self, query: str, **variables: object) -> Node:
+        owner, _, name = self._name.partition("/")
+        data = self._data(query, {"owner": owner, "name": name, **variables})
+        if limit := data.get("rateLimit"):
+            self.quota = Quota(limit["limit"], limit["remaining"], datetime.fromisoformat(limit["resetAt"]))
+        repository: Node | None = data["repository"]
+        if repository is None:
+            raise NotFound(f"GitHub has no repository {self._name} that these credentials can read", 404)
+        if self._github_id not in (None, repository["databaseId"]):
+            raise NotFound(f"{self._name} is now the name of another repository than the one that is stored", 404)
+        return repository
+
+    def _data(self, query: str, variables: dict[str, object]) -> Node:
+        if self._is_older_server:
+            query = query.replace(queries.NEWER_FIELD, "")
+        try:
+            return self._client.graphql(query, **variables)
+        except GitHubError as error:
+            if "duplicateOf" in str(error) and not self._is_older_server:
+                self._is_older_server = True
+                return self._data(query, variables)
+            if "valid cursor" in str(error):
+                raise StaleCursor(str(error)) from None
+            if "not accessible" in str(error) and (visible := self._visible_part(query, variables)):
+                return visible
+            raise
+
+    def _visible_part(self, query: str, variables: dict[str, object]) -> Node | None:
+        """A timeline may point at a project or repository that we may not see. The rest of the reply is good."""
+        url = f"{self._client.api_url.removesuffix('/v3')}/graphql"
+        reply = self._client.send("POST", url, {"query": query, "variables": variables})
+        is_usable = all(
+            error.get("type") == "FORBIDDEN" and "timelineItems" in (error.get("path") or [])[:-1]
+            for error in reply.get("errors") or []
+        )
+        return reply.get("data") if is_usable else None
+
+
+def _next_cursor(connection: Node) -> str | None:
+    paging = connection["pageInfo"]
+    return paging["endCursor"] if paging["hasNextPage"] else None

@@ -1,0 +1,1 @@
+"""Gets a repository into fixtrail and keeps it current: its git mirror, and its threads."""
