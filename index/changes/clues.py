@@ -1,0 +1,100 @@
+"""What a report gives the search to look for."""
+
+import re
+from dataclasses import dataclass
+
+from index.changes.digest import names, phrases
+from index.code.codebase import Codebase
+from index.code.facts import Build
+from index.search.generic import names_in
+from index.search.keywords import keywords
+from signatures.facts import Failure, Frame, Report
+
+_MAX_SITES = 12
+_ERROR_CHARACTERS = 400
+# Each step away from the crash leaves a frame this much of its weight.
+_FRAME_DECAY = 0.7
+_TAG = re.compile(r"^\s*\[[\w ]{1,20}\]:?")
+_OPTION = re.compile(r"(?<![\w/.-])(?:--)?([a-z]+(?:-[a-z]+)+)")
+
+
+@dataclass(frozen=True, slots=True)
+class Site:
+    """A frame in the repository's own code."""
+
+    path: str
+    function: str | None
+    line: str | None
+    weight: float
+
+
+@dataclass(frozen=True, slots=True)
+class Clues:
+    title_words: frozenset[str]
+    error_words: frozenset[str]
+    setup_words: frozenset[str]
+    """Of the model and its quantisation."""
+    all_words: frozenset[str]
+    """Of all the above, the reporter's own words and the files in the traceback."""
+    error_names: frozenset[str]
+    """The identifiers in the error and the title."""
+    other_names: frozenset[str]
+    error_phrases: frozenset[str]
+    sites: tuple[Site, ...]
+    """Innermost first."""
+
+
+def gather(report: Report, summary: str, build: Build, codebase: Codebase) -> Clues:
+    failure = report.failure if report.failure and not report.failure.is_wrapper else None
+    title = _TAG.sub("", report.title)
+    error = failure.message[:_ERROR_CHARACTERS] if failure else ""
+    sites = _sites(report.failure, build, codebase) if report.failure else ()
+    model = (report.environment.model or "").rstrip("/").rpartition("/")[2]
+    setup = f"{model} {report.environment.quantization or ''}"
+    places = " ".join(f"{site.path} {site.function or ''}" for site in sites)
+    error_names = _identifiers(f"{title}\n{error}")
+    return Clues(
+        title_words=frozenset(keywords(title)),
+        error_words=frozenset(keywords(error)),
+        setup_words=frozenset(keywords(setup)),
+        all_words=frozenset(keywords("\n".join((title, error, setup, summary, places)))),
+        error_names=error_names,
+        other_names=_identifiers(summary) - error_names,
+        error_phrases=frozenset(phrases(error)),
+        sites=sites,
+    )
+
+
+def _identifiers(text: str) -> frozenset[str]:
+    """An option such as `--max-length` is `max_length` in the code."""
+    options = (option.replace("-", "_") for option in _OPTION.findall(text))
+    return frozenset(names(" ".join([*names_in(f" {text}"), *options])))
+
+
+def _sites(failure: Failure, build: Build, codebase: Codebase) -> tuple[Site, ...]:
+    sites: dict[tuple[str, int | None], Site] = {}
+    for frame in reversed(failure.frames):
+        path = codebase.repository_path(frame)
+        if path is None or (path, frame.line) in sites:
+            continue
+        line = frame.source or _line_in_build(frame, path, build, codebase)
+        sites[path, frame.line] = Site(path, _bare_name(frame.function), line, _FRAME_DECAY ** len(sites))
+        if len(sites) == _MAX_SITES:
+            break
+    return tuple(sites.values())
+
+
+def _bare_name(function: str | None) -> str | None:
+    """`run` for `engine::Worker<T>::run(int)`."""
+    words = re.findall(r"\w+", (function or "").partition("(")[0].rpartition("::")[2].partition("<")[0])
+    return words[-1] if words else None
+
+
+def _line_in_build(frame: Frame, path: str, build: Build, codebase: Codebase) -> str | None:
+    """Native frames and some loggers print no source text."""
+    history = codebase.history
+    if history is None or frame.line is None or build.commits is None:
+        return None
+    sources = [history.read(sha, path) for sha in build.commits]
+    lines = {source.line(frame.line) if source else "" for source in sources}
+    return lines.pop() or None if len(lines) == 1 else None

@@ -1,0 +1,137 @@
+"""The terms of a history's commits, read when first needed and searched one window at a time."""
+
+import inspect
+import logging
+import zlib
+from collections.abc import Collection, Sequence
+from dataclasses import dataclass
+from functools import cache, cached_property
+from itertools import groupby
+from pathlib import Path
+
+import numpy as np
+from numpy.typing import NDArray
+
+from index.changes.cache import DiskCache
+from index.changes.diffs import read_changes
+from index.changes.digest import Kind, digest, terms_of
+from index.code.git.command import Git, GitError
+from index.code.git.commits import Commit
+from index.code.layout import is_auxiliary
+from index.search.keywords import keywords
+from index.search.postings import Mask, Postings
+from index.search.similarity import Scores, bm25, rarity
+from index.search.terms import Terms, pack, unpack
+
+_BATCH_SIZE = 250
+# What `bm25` gives one word in a text of average length, as a share of the word's rarity.
+_ONE_WORD = 0.4
+
+logger = logging.getLogger(__name__)
+
+
+@dataclass(frozen=True)
+class Window:
+    """A run of commits, and what is rare in it. Every array has an entry for each position on the trunk."""
+
+    postings: Postings
+    visible: Mask
+    lengths: NDArray[np.float32]
+    """How many terms of each kind a commit has."""
+
+    def relevance(self, kind: Kind, words: Collection[str]) -> Scores:
+        """BM25, in units of one word that no other commit has."""
+        query = terms_of(kind, sorted(words))
+        return bm25(self.postings, query, self.visible, self.lengths[kind]) / (_ONE_WORD * self._rarest)
+
+    def having(self, kind: Kind, words: Sequence[str]) -> NDArray[np.bool_]:
+        """A row for each word, which must all differ: the commits that have it."""
+        hits = self.postings.hits(terms_of(kind, words)["term"], self.visible)
+        found = np.zeros((len(words), len(self.visible)), np.bool_)
+        found[hits.positions, hits.slots] = True
+        return found
+
+    def rarities(self, kind: Kind, words: Collection[str]) -> dict[str, float]:
+        """From 0 for a word that every commit has to 1 for a word that at most one has."""
+        distinct = list(dict.fromkeys(words))
+        frequencies = self.postings.frequencies(terms_of(kind, distinct)["term"], self.visible)
+        return dict(zip(distinct, self.rarity_of(frequencies).tolist(), strict=True))
+
+    def rarity_of(self, frequencies: NDArray[np.intp]) -> Scores:
+        return rarity(np.maximum(frequencies, 1), self._size) / self._rarest
+
+    @cached_property
+    def _size(self) -> int:
+        return int(self.visible.sum())
+
+    @cached_property
+    def _rarest(self) -> float:
+        return float(rarity(np.ones(1, np.intp), self._size)[0])
+
+
+class CommitIndex:
+    """Not safe to share between threads, nor are its windows."""
+
+    def __init__(self, cache_file: Path) -> None:
+        self._cache_file = cache_file
+        self._forget()
+
+    def window(self, git: Git, trunk: Sequence[Commit], positions: range) -> Window:
+        if self._newest and (self._newest[0] >= len(trunk) or trunk[self._newest[0]] is not self._newest[1]):
+            self._forget()  # The default branch was rewritten, or a shallow clone deepened.
+        if (growth := len(trunk) - len(self._loaded)) > 0:
+            self._loaded = np.pad(self._loaded, (0, growth))
+            self._lengths = np.pad(self._lengths, ((0, 0), (0, growth)))
+        visible = np.zeros(len(self._loaded), np.bool_)
+        visible[positions.start : positions.stop] = True
+        missing = np.flatnonzero(visible & ~self._loaded).tolist()
+        for _, run in groupby(enumerate(missing), lambda pair: (pair[1] - pair[0], pair[0] // _BATCH_SIZE)):
+            batch = [position for _, position in run]
+            self._add(batch[0], self._digests(git, [trunk[position] for position in batch]))
+            if self._newest is None or batch[-1] > self._newest[0]:
+                self._newest = batch[-1], trunk[batch[-1]]
+        return Window(self._postings, visible, self._lengths)
+
+    def _forget(self) -> None:
+        self._postings = Postings()
+        self._loaded: Mask = np.zeros(0, np.bool_)
+        self._lengths: NDArray[np.float32] = np.zeros((max(Kind) + 1, 0), np.float32)
+        self._newest: tuple[int, Commit] | None = None
+
+    def _add(self, first: int, digests: Sequence[Terms]) -> None:
+        self._postings.add(first, digests)
+        for position, terms in enumerate(digests, first):
+            self._lengths[:, position] = np.bincount(terms["field"], minlength=len(self._lengths))
+            self._loaded[position] = True
+
+    def _digests(self, git: Git, commits: Sequence[Commit]) -> list[Terms]:
+        stored = self._disk.get([_key(commit) for commit in commits])
+        if new := [commit for commit in commits if _key(commit) not in stored]:
+            stored |= self._derive(git, new)
+        return [unpack(stored[_key(commit)]) for commit in commits]
+
+    def _derive(self, git: Git, commits: Sequence[Commit]) -> dict[str, bytes]:
+        try:
+            changes = read_changes(git, commits)
+        except GitError as error:
+            logger.warning("searching %d commits by their messages and paths alone: %s", len(commits), error)
+            return {_key(commit): digest(commit, ()).tobytes() for commit in commits}
+        derived = {_key(commit): digest(commit, changes.get(commit.sha, ())).tobytes() for commit in commits}
+        self._disk.put(derived)
+        return derived
+
+    @cached_property
+    def _disk(self) -> DiskCache:
+        return DiskCache(self._cache_file, _maker())
+
+
+def _key(commit: Commit) -> str:
+    """The oldest commit of a shallow clone gains a parent, and so another diff, when the clone is deepened."""
+    return f"{commit.sha} {commit.parent}"
+
+
+@cache
+def _maker() -> str:
+    """Changes with the code that makes a digest."""
+    files = [Path(inspect.getfile(function)) for function in (digest, read_changes, keywords, pack, is_auxiliary)]
+    return f"{zlib.crc32(b''.join(file.read_bytes() for file in files)):08x}"
