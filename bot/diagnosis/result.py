@@ -1,12 +1,13 @@
 """What a diagnosis is asked, and what it answers."""
 
 from dataclasses import dataclass
+from datetime import datetime
 from typing import Literal
 
 from bot.diagnosis.settings import SpokenVerdict
 from index.code.facts import Build, Containment
 from index.search.match import Match
-from index.threads.resolution import Resolution
+from index.threads.resolution import Resolution, Source
 from signatures.facts import Report
 
 Verdict = SpokenVerdict | Literal["none"]
@@ -22,6 +23,7 @@ class Question:
     """Set to check another user's comment on that issue. The issue's own fix may then be the answer."""
     additions: tuple[str, ...] = ()
     """What the same person added later, oldest first: comments and attached logs. Later facts win."""
+    author: str = ""
 
 
 @dataclass(frozen=True, slots=True)
@@ -30,6 +32,9 @@ class FoundFix:
     commit: str | None = None
     first_release: str | None = None
     containment: Containment | None = None
+    named_by: Source | None = None
+    """None for a fix that was found by searching the changes."""
+    merged_at: datetime | None = None
 
 
 @dataclass(frozen=True, slots=True)
@@ -60,7 +65,7 @@ class Diagnosis:
         numbers = {*self.open_pulls, *(self.fix.pulls if self.fix else ())}
         return numbers | {source.number for source in (self.basis, self.resolution) if source}
 
-    def to_json(self) -> dict[str, object]:
+    def to_json(self, *, explain: bool = False) -> dict[str, object]:
         fix = self.fix and {
             "pull": next(iter(self.fix.pulls), None),
             "commit": self.fix.commit,
@@ -68,13 +73,16 @@ class Diagnosis:
         }
         return {
             "verdict": self.verdict,
-            "matches": [_match_json(match) for match in self.matches],
+            "matches": [_match_json(match, explain) for match in self.matches],
             "fix": fix,
             "comment": self.comment,
-            "suspects": [_match_json(match) for match in self.suspects],
+            "suspects": [_match_json(match, explain) for match in self.suspects],
             "reasons": list(self.reasons),
         }
 
 
-def _match_json(match: Match) -> dict[str, object]:
-    return {"kind": match.kind, "number": match.number, "confidence": round(match.confidence, 3)}
+def _match_json(match: Match, explain: bool) -> dict[str, object]:
+    record: dict[str, object] = {"kind": match.kind, "number": match.number, "confidence": round(match.confidence, 3)}
+    if explain:
+        record["signals"] = {name: round(value, 3) for name, value in match.signals.items()}
+    return record

@@ -2,8 +2,9 @@
 
 from typing import Annotated, Literal
 
-from pydantic import BeforeValidator, Field
+from pydantic import AfterValidator, BeforeValidator, Field
 
+from bot.diagnosis.failure_kinds import FAILURE_KINDS
 from bot.settings.section import Section
 from signatures.facts import InstallMethod
 
@@ -33,4 +34,12 @@ class StockReply(Section):
     """Needed unless the reply's name is a built-in kind of failure."""
 
 
+def _check_kinds(replies: dict[str, StockReply]) -> dict[str, StockReply]:
+    for name, reply in replies.items():
+        if not reply.match and name not in FAILURE_KINDS:
+            raise ValueError(f"{name!r} needs `match`, since it is not one of {', '.join(FAILURE_KINDS)}")
+    return replies
+
+
 Reply = Annotated[StockReply, BeforeValidator(lambda value: {"text": value} if isinstance(value, str) else value)]
+Replies = Annotated[dict[str, Reply], AfterValidator(_check_kinds)]

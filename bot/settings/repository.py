@@ -4,7 +4,7 @@ from typing import Literal
 
 from pydantic import Field
 
-from bot.diagnosis.settings import DiagnosisSettings, Reply
+from bot.diagnosis.settings import DiagnosisSettings, Replies
 from bot.settings.section import Section
 from bot.settings.sources import PackageName, WheelsUrl
 
@@ -14,4 +14,4 @@ class RepositorySettings(Section):
     package: PackageName | None = None
     wheels: WheelsUrl | None = None
     diagnosis: DiagnosisSettings = DiagnosisSettings()
-    replies: dict[str, Reply] = Field(default_factory=dict)
+    replies: Replies = Field(default_factory=dict)

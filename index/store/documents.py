@@ -39,10 +39,12 @@ class DocumentStore:
         self._repository_id = repository_id
         self._own = documents.c.repository_id == repository_id
 
-    def unindexed(self, indexer: str) -> list[int]:
+    def unindexed(self, indexer: str, only: Collection[int] | None = None) -> list[int]:
         """Threads that changed since they were indexed, or that another version indexed; oldest first."""
         own = threads.c.repository_id == self._repository_id
         columns = sa.select(threads.c.created_at, threads.c.number)
+        if only is not None:
+            columns = columns.where(threads.c.number.in_(only))
         # Two ranges use the index, where `!=` would scan every thread.
         query = sa.union_all(
             columns.where(own, threads.c.indexed_by < indexer), columns.where(own, threads.c.indexed_by > indexer)
@@ -80,8 +82,10 @@ class DocumentStore:
             )
             connection.execute(indexed.values(indexed_by=indexer))
 
-    def unembedded(self, model: str) -> list[DocumentKey]:
+    def unembedded(self, model: str, only: Collection[int] | None = None) -> list[DocumentKey]:
         columns = sa.select(documents.c.number, documents.c.comment_id)
+        if only is not None:
+            columns = columns.where(documents.c.number.in_(only))
         query = sa.union_all(
             columns.where(self._own, documents.c.model < model), columns.where(self._own, documents.c.model > model)
         )

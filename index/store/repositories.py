@@ -29,6 +29,16 @@ class Repository:
     github_id: int | None = None
     installation_id: int | None = None
 
+    @property
+    def url(self) -> str:
+        """Its page. An Enterprise Server's host is known from the address that it is cloned from."""
+        clone = re.fullmatch(rf"(https://[\w.:-]+)/{re.escape(self.name)}(?:\.git)?/?", self.git or "", re.IGNORECASE)
+        return f"{clone[1] if clone else 'https://github.com'}/{self.name}"
+
+    def link(self, number: int, comment_id: int | None = None) -> str:
+        anchor = f"#issuecomment-{comment_id}" if comment_id and comment_id > 0 else ""
+        return f"{self.url}/issues/{number}{anchor}"
+
 
 class RepositoryFields(TypedDict, total=False):
     git: str | None

@@ -1,6 +1,6 @@
 """How a thread ended, and what shows it."""
 
-from dataclasses import dataclass, field
+from dataclasses import dataclass
 from datetime import datetime
 from typing import Literal
 
@@ -39,7 +39,8 @@ class Resolution:
     fixes: tuple[NamedFix, ...] = ()
     """Most credible first. An open thread can have some."""
     duplicate_of: int | None = None
-    upstream_url: str | None = None
+    upstream: str | None = None
+    """The other project's issue, as `OWNER/NAME#123`."""
     workaround: Source | None = None
-    duplicates: tuple[int, ...] = field(default=())
+    duplicates: tuple[int, ...] = ()
     """The duplicates that were followed to get here."""

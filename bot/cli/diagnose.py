@@ -1,0 +1,91 @@
+"""`diagnose`: what the bot would say about a report. Nothing is posted."""
+
+from datetime import datetime
+from pathlib import Path
+from typing import TYPE_CHECKING, Annotated
+
+import typer
+
+from bot.cli.output import JsonFlag, console, print_json
+from bot.cli.reports import read_report
+from bot.cli.workspace import RepositoryName, open_workspace
+from signatures.errors import FixtrailError
+
+if TYPE_CHECKING:
+    from bot.diagnosis.result import Diagnosis, Question
+    from index.knowledge import Knowledge
+
+_MATCHES_EXPLAINED = 3
+
+
+def diagnose(
+    name: RepositoryName,
+    reports: Annotated[list[str], typer.Argument(metavar="FILE|NUMBER...", help="Report files, or stored issues.")],
+    when_filed: Annotated[bool, typer.Option("--when-filed", help="Use only what existed when it was filed.")] = False,
+    explain: Annotated[bool, typer.Option("--explain", help="Show the best matches and their signals.")] = False,
+    as_json: JsonFlag = False,
+) -> None:
+    """Show the comment that the bot would post on each report."""
+    from bot.diagnosis.diagnose import diagnose as diagnose_question
+    from bot.settings.stored import settings_for
+
+    with open_workspace() as workspace:
+        repository = workspace.repositories.named(name)
+        knowledge = workspace.knowledge(repository)
+        settings = settings_for(workspace, repository)
+        questions = [_question(knowledge, given, when_filed) for given in reports]
+        knowledge.update_index()
+        for given, (question, moment) in zip(reports, questions, strict=True):
+            diagnosis = diagnose_question(knowledge, question, settings, moment)
+            if as_json:
+                print_json(diagnosis.to_json(explain=explain))
+            else:
+                _show(given, diagnosis, explain)
+
+
+def _question(knowledge: "Knowledge", given: str, when_filed: bool) -> "tuple[Question, datetime | None]":
+    from bot.diagnosis.reading import question_about
+    from bot.diagnosis.result import Question
+    from index.threads.records import LARGEST_NUMBER
+
+    digits = given.removeprefix("#")
+    if digits.isdecimal() and not Path(given).exists():
+        thread = knowledge.threads.get(int(digits)) if int(digits) <= LARGEST_NUMBER else None
+        if thread is None:
+            raise FixtrailError(f"{knowledge.repository.name} has no stored issue {digits}; import or sync it first")
+        moment = thread.created_at if when_filed else None
+        return question_about(thread.as_of(moment)), moment
+    report = read_report(given)
+    if when_filed and report.created_at is None:
+        raise FixtrailError(f"{given}: --when-filed needs a JSON issue with `created_at`")
+    return Question(report.title, report.body, report.number), report.created_at if when_filed else None
+
+
+def _show(given: str, diagnosis: "Diagnosis", explain: bool) -> None:
+    from rich.text import Text
+
+    console.rule(Text(f"{given}: {diagnosis.verdict}", "bold"), align="left")
+    if diagnosis.comment:
+        console.print(diagnosis.comment, soft_wrap=True)
+    else:
+        console.print("No comment.", *diagnosis.reasons)
+    if explain:
+        _explain(diagnosis)
+    console.print()
+
+
+def _explain(diagnosis: "Diagnosis") -> None:
+    from rich.table import Table
+
+    console.print()
+    for line in (*(diagnosis.reasons if diagnosis.comment else ()), *diagnosis.build.evidence):
+        console.print(line)
+    table = Table("Match", "Confidence", "Title", "Signals", box=None, pad_edge=False)
+    groups = {kind: [match for match in diagnosis.matches if match.kind == kind] for kind in ("issue", "pull")}
+    for label, matches in (groups | {"suspect": list(diagnosis.suspects)}).items():
+        for match in matches[:_MATCHES_EXPLAINED]:
+            signals = ", ".join(f"{name} {value:.2f}" for name, value in match.signals.items())
+            title = "".join(filter(str.isprintable, match.title))
+            table.add_row(f"{label} #{match.number}", f"{match.confidence:.2f}", title, signals)
+    if table.rows:
+        console.print(table)

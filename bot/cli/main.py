@@ -1,0 +1,29 @@
+"""The list of commands. Each imports its heavy dependencies only when it runs."""
+
+import sys
+
+import typer
+
+from bot.cli import code, diagnose, parse, repository
+from signatures.errors import FixtrailError
+
+app = typer.Typer(
+    help="Follow a bug report to its fix, and check whether the reporter's build has it.",
+    no_args_is_help=True,
+    add_completion=False,
+    pretty_exceptions_enable=False,
+)
+app.command("parse")(parse.parse)
+app.command("which-version")(code.which_version)
+app.command("contains")(code.contains)
+app.command("add")(repository.add)
+app.command("import")(repository.import_threads)
+app.command("diagnose")(diagnose.diagnose)
+
+
+def main() -> None:
+    try:
+        app()
+    except FixtrailError as error:
+        print(f"fixtrail: {error}", file=sys.stderr)
+        sys.exit(1)

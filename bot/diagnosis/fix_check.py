@@ -1,0 +1,75 @@
+"""What one fix means for one reporter."""
+
+from dataclasses import dataclass
+from datetime import UTC, datetime, timedelta
+
+from bot.diagnosis.result import FoundFix, Verdict
+from index.code.facts import Build, Containment, Fix, FixStatus
+from index.knowledge import Knowledge
+from index.threads.resolution import Source
+
+# Where the build cannot be told, an old fix is most likely in it. Age only ever makes the bot quieter.
+_WORTH_ASKING_WITH_RELEASE = timedelta(days=365)
+_WORTH_ASKING_WITHOUT_RELEASE = timedelta(days=60)
+
+
+@dataclass(frozen=True, slots=True)
+class FixCheck:
+    verdict: Verdict
+    reason: str
+    fix: FoundFix | None = None
+    open_pulls: tuple[int, ...] = ()
+
+
+def check_fix(
+    knowledge: Knowledge, fix: Fix, named_by: Source | None, build: Build, moment: datetime | None
+) -> FixCheck:
+    status = knowledge.codebase.status(fix, moment, example_version=build.stated)
+    pulls = knowledge.threads.get_many(fix.pulls, moment)
+    merges = [pull.merged_at for pull in pulls.values() if pull.merged_at]
+    if status.reverted:
+        return FixCheck("none", "its fix was reverted")
+    all_merged = len(merges) == len(fix.pulls)
+    if status.merged is False and fix.pulls and all_merged:
+        return FixCheck("none", "its fix was merged, but is not on the default branch")
+    if status.merged is False or (status.merged is None and not all_merged and not fix.version):
+        # With no git and no stored pull request, it may have merged unseen.
+        proposed = [n for n in fix.pulls if (pulls[n].state == "open" if n in pulls else status.merged is False)]
+        return FixCheck("none", "its fix is not known to be merged", open_pulls=tuple(proposed))
+    containment = knowledge.codebase.contains(fix, build, moment)
+    first_release = containment.first_release or status.first_release
+    found = FoundFix(fix.pulls, status.commit, first_release, containment, named_by, max(merges, default=None))
+    if containment.answer == "unknown":
+        return _unknown_build(found, status, build, moment or datetime.now(UTC))
+    stated = _stated_containment(knowledge, fix, build, moment)
+    return FixCheck(*_known_build(containment, first_release, stated), found)
+
+
+def _known_build(
+    containment: Containment, first_release: str | None, stated: Containment | None
+) -> tuple[Verdict, str]:
+    if containment.answer == "contains":
+        return "has-fix", "the running code has the fix"
+    if stated and stated.answer == "contains":
+        return "wrong-install", "the stated version has the fix, but the traceback comes from code without it"
+    if first_release:
+        return "upgrade", f"the running code lacks the fix, and {first_release} has it"
+    return "unreleased", "the running code lacks the fix, and no release has it"
+
+
+def _stated_containment(knowledge: Knowledge, fix: Fix, build: Build, moment: datetime | None) -> Containment | None:
+    if build.agreement != "contradicts" or build.stated is None:
+        return None
+    return knowledge.codebase.contains(fix, knowledge.codebase.build_of(build.stated, moment), moment)
+
+
+def _unknown_build(found: FoundFix, status: FixStatus, build: Build, now: datetime) -> FixCheck:
+    if build.agreement == "patched":
+        return FixCheck("none", "the traceback fits no published code, so this is a fork or a patched copy")
+    if status.merged and not found.first_release:
+        return FixCheck("unreleased", "the fix is merged, and no release has it", found)
+    fixed_at = found.merged_at or (found.named_by.created_at if found.named_by else None)
+    worth_asking = _WORTH_ASKING_WITH_RELEASE if found.first_release else _WORTH_ASKING_WITHOUT_RELEASE
+    if fixed_at is None or now - fixed_at > worth_asking:
+        return FixCheck("none", "the running code cannot be told, and the fix is old enough to be in it")
+    return FixCheck("need-version", "the fix is known, but the running code cannot be told", found)

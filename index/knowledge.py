@@ -1,0 +1,85 @@
+"""Everything that is known about one repository, behind one object. Safe to share between threads."""
+
+import threading
+from collections.abc import Collection
+from dataclasses import replace
+from datetime import datetime
+from pathlib import Path
+
+from index.changes.search import ChangeSearch
+from index.code.codebase import Codebase
+from index.search.catalog import Catalog
+from index.search.embedder import Embedder
+from index.search.indexer import Indexer, Progress
+from index.search.reports import ReportSearch
+from index.store.corrections import CorrectionStore
+from index.store.database import Database
+from index.store.documents import DocumentStore
+from index.store.maintainers import maintainers_since
+from index.store.repositories import Repository
+from index.store.threads import ThreadStore
+from index.threads.conversation import remarks
+from index.threads.endings import how_it_ended, linked_numbers
+from index.threads.maintainers import Maintainers
+from index.threads.named_fixes import Surroundings
+from index.threads.resolution import Resolution
+
+_LONGEST_DUPLICATE_CHAIN = 10
+
+
+class Knowledge:
+    def __init__(
+        self, database: Database, repository: Repository, codebase: Codebase, embedder: Embedder, cache: Path
+    ) -> None:
+        self.database = database
+        self.repository = repository
+        self.codebase = codebase
+        self.embedder = embedder
+        self.threads = ThreadStore(database, repository)
+        self.corrections = CorrectionStore(database, repository.id)
+        self.documents = DocumentStore(database, repository.id)
+        catalog = Catalog(self.documents, embedder.name)
+        self.search = ReportSearch(self.documents, catalog, embedder)
+        self.changes = ChangeSearch(codebase, embedder, self.threads, repository.name, cache)
+        self._indexer = Indexer(self.threads, self.documents, catalog, embedder)
+        self._indexing_everything = threading.Lock()
+
+    @property
+    def package(self) -> str:
+        """The distribution's name. With no code to tell, it is most often the repository's."""
+        return self.codebase.package or self.repository.name.partition("/")[2].lower().replace("_", "-")
+
+    def update_index(self, progress: Progress | None = None, *, only: Collection[int] | None = None) -> None:
+        """Parse and embed what changed since the last call, or just the given threads."""
+        if only is not None:
+            self._indexer.update(progress, only)
+            return
+        with self._indexing_everything:
+            self._indexer.update(progress)
+
+    def maintainers(self, moment: datetime | None = None) -> Maintainers:
+        return Maintainers(maintainers_since(self.database, self.repository.id), moment)
+
+    def resolution(self, number: int, moment: datetime | None = None) -> Resolution | None:
+        """How a thread ended. For a duplicate, how its original did."""
+        maintainers = self.maintainers(moment)
+        found = self._own_resolution(number, maintainers, moment)
+        followed: list[int] = []
+        while found and found.duplicate_of and len(followed) < _LONGEST_DUPLICATE_CHAIN:
+            if found.duplicate_of in followed:
+                break
+            original = self._own_resolution(found.duplicate_of, maintainers, moment)
+            if original is None:
+                break
+            followed.append(found.number)
+            found = original
+        return found and replace(found, duplicates=tuple(followed))
+
+    def _own_resolution(self, number: int, maintainers: Maintainers, moment: datetime | None) -> Resolution | None:
+        thread = self.threads.get(number, moment)
+        if thread is None:
+            return None
+        said = remarks(thread, maintainers, self.repository.name, self.package)
+        closing = self.threads.pulls_closing(number)
+        linked = self.threads.get_many(linked_numbers(thread, said) | set(closing), moment)
+        return how_it_ended(thread, said, Surroundings(linked, closing, self.corrections.about(number, moment)))

@@ -1,0 +1,105 @@
+"""One repository's documents in memory. The database is the truth: this catches up from its change numbers."""
+
+import threading
+from collections.abc import Sequence
+from datetime import datetime
+from typing import Any
+
+import numpy as np
+import sqlalchemy as sa
+from numpy.typing import NDArray
+
+from index.search.embedder import Vectors
+from index.search.postings import Mask, Postings
+from index.search.terms import Field, unpack
+from index.search.vectors import VectorIndex
+from index.store.documents import DELETED, DocumentKey, DocumentStore
+from index.threads.model import ThreadKind
+
+_ENTRY_TYPE = np.dtype(
+    [("number", "i4"), ("comment_id", "i8"), ("time", "f8"), ("length", "f4"), ("is_pull", "?"), ("live", "?")]
+)
+# Edits leave dead slots behind; past this share of them, loading afresh frees their memory.
+_MOST_DEAD = 0.5
+_FEW_SLOTS = 1000
+
+
+class Catalog:
+    """Each document has a slot. Hold `lock` from `catch_up` until the last read that uses its slots."""
+
+    def __init__(self, store: DocumentStore, model: str) -> None:
+        self.lock = threading.RLock()
+        self._store = store
+        self._model = model
+        self._clear()
+
+    def _clear(self) -> None:
+        self.postings = Postings()
+        self.vectors = VectorIndex()
+        self._entries = np.empty(0, _ENTRY_TYPE)
+        self._size = 0
+        self._slots: dict[DocumentKey, tuple[int, str]] = {}
+        self._change = 0
+
+    @property
+    def entries(self) -> NDArray[np.void]:
+        return self._entries[: self._size]
+
+    def catch_up(self) -> None:
+        if self._size > _FEW_SLOTS and len(self._slots) < self._size * (1 - _MOST_DEAD):
+            self._clear()
+        latest = self._change
+        for rows in self._store.changes_since(self._change):
+            self._apply(rows)
+            latest = max(latest, *(row.change for row in rows))
+        self._change = latest
+
+    def visible(self, kind: ThreadKind, moment: datetime | None) -> Mask:
+        entries = self.entries
+        mask: Mask = entries["live"] & (entries["is_pull"] == (kind == "pull"))
+        return mask if moment is None else mask & (entries["time"] <= moment.timestamp())
+
+    def key(self, slot: int) -> DocumentKey:
+        entry = self._entries[slot]
+        return DocumentKey(int(entry["number"]), int(entry["comment_id"]))
+
+    def stored_vector(self, key: DocumentKey) -> Vectors | None:
+        slot, _ = self._slots.get(key, (None, ""))
+        return None if slot is None else self.vectors.get(slot)
+
+    def _apply(self, rows: Sequence[sa.Row[Any]]) -> None:
+        fresh = [row for row in rows if self._retire_if_changed(row)]
+        terms = [unpack(row.terms) for row in fresh]
+        first = self._size
+        self._reserve(len(fresh))
+        for slot, (row, own) in enumerate(zip(fresh, terms, strict=True), first):
+            length = own["count"][own["field"] == Field.TEXT].sum()
+            self._entries[slot] = (
+                row.number,
+                row.comment_id,
+                row.created_at.timestamp(),
+                length,
+                row.kind == "pull",
+                1,
+            )
+            self._slots[DocumentKey(row.number, row.comment_id)] = (slot, row.source_digest)
+        self.postings.add(first, terms)
+        embedded = [row for row in rows if row.vector is not None and row.model == self._model]
+        slots = [self._slots[DocumentKey(row.number, row.comment_id)][0] for row in embedded]
+        self.vectors.add(slots, [row.vector for row in embedded])
+
+    def _retire_if_changed(self, row: sa.Row[Any]) -> bool:
+        """Whether the row needs a new slot. One that only gained its vector keeps the old."""
+        key = DocumentKey(row.number, row.comment_id)
+        slot, digest = self._slots.get(key, (None, None))
+        if digest == row.source_digest:
+            return False
+        if slot is not None:
+            self._entries["live"][slot] = False
+            del self._slots[key]
+        return bool(row.kind != DELETED)
+
+    def _reserve(self, count: int) -> None:
+        self._size += count
+        if self._size > len(self._entries):
+            self._entries = np.resize(self._entries, 2 * self._size)

@@ -1,0 +1,33 @@
+"""From named signals to how likely two reports are the same problem."""
+
+import math
+from collections.abc import Mapping
+
+PRIOR = -7.0
+WEIGHTS = {
+    "meaning": 4.0,
+    "keywords": 6.0,
+    "title": 1.5,
+    "recent": 1.0,
+    "same_author": 0.3,
+    "in_comment": -1.0,
+    "similar_error": 1.0,
+    "same_error": 2.0,
+    "specific_error": 4.0,
+    "same_stack": 5.0,
+    "other_stack": -4.0,
+    "other_error": -0.5,
+    "other_setup": -1.0,
+}
+STRONG_SIGNALS = ("specific_error", "same_stack")
+WEAK_CEILING = 0.49
+"""Without a strong signal, confidence stays under the lowest threshold that a repository can set."""
+
+
+def log_odds(signals: Mapping[str, float]) -> float:
+    return PRIOR + sum(WEIGHTS[name] * value for name, value in signals.items() if name in WEIGHTS)
+
+
+def confidence(signals: Mapping[str, float]) -> float:
+    chance = 1 / (1 + math.exp(-log_odds(signals)))
+    return chance if any(signals.get(name) for name in STRONG_SIGNALS) else chance * WEAK_CEILING

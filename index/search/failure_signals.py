@@ -1,0 +1,50 @@
+"""What two reports' failures say about whether they are one bug."""
+
+import re
+
+from index.search.generic import names_in
+from index.search.profile import Profile
+
+_SAME_STACK = 0.6
+_OTHER_STACK = 0.35
+_NEARLY_SAME_MESSAGE = 0.9
+_FAMILY = re.compile(r"[a-z]{3,}")
+
+
+def failure_signals(query: Profile, other: Profile, *, message: float, stack: float, generic: bool) -> dict[str, float]:
+    """`message` and `stack` are similarities from 0 to 1."""
+    if not query.error or not other.error:
+        return {}
+    signals = {"similar_error": message, "stack": stack}
+    same_names = names_in(query.error) == names_in(other.error)
+    if query.error_digest != other.error_digest and not (message >= _NEARLY_SAME_MESSAGE and same_names):
+        shared = {query.error_digest, *query.other_errors} & {other.error_digest, *other.other_errors}
+        return signals if shared else signals | {"other_error": 1 - message}
+    if generic:
+        return signals | {"generic_error": 1}
+    signals["same_error"] = 1
+    if _other_setup(query, other):
+        signals["other_setup"] = 1
+    if query.stack and other.stack:
+        if stack >= _SAME_STACK and query.stack[-1] == other.stack[-1]:
+            return signals | {"same_stack": stack}
+        if stack < _OTHER_STACK:
+            return signals | {"other_stack": 1 - stack}
+    return (
+        signals | {"specific_error": min(1.0, 0.5 + 0.25 * len(names))} if (names := names_in(query.error)) else signals
+    )
+
+
+def _other_setup(query: Profile, other: Profile) -> bool:
+    """A shared helper raises one message for many bugs, each in its own model family or quantisation."""
+    if query.quantization and other.quantization and query.quantization.lower() != other.quantization.lower():
+        return True
+    families = [_family(profile.model) for profile in (query, other)]
+    return all(families) and families[0] != families[1]
+
+
+def _family(model: str | None) -> str | None:
+    """The first word of the model's name: `llama` for `meta-llama/Llama-3.1-8B` and `Meta-Llama-3`."""
+    name = (model or "").lower().rpartition("/")[2].removeprefix("meta-")
+    word = _FAMILY.search(name)
+    return word[0] if word else None

@@ -1,0 +1,141 @@
+"""Parses and embeds what changed. Work is saved batch by batch, so an interrupted run resumes."""
+
+import hashlib
+from collections import Counter
+from collections.abc import Callable, Collection, Iterator, Sequence
+from dataclasses import dataclass
+from datetime import datetime
+
+from index.search.boilerplate import line_keys
+from index.search.catalog import Catalog
+from index.search.embedder import Embedder
+from index.search.profile import analyse
+from index.search.terms import Field, term_ids
+from index.search.vectors import to_bytes
+from index.store.documents import Document, DocumentKey, DocumentStore
+from index.store.threads import ThreadStore
+from index.threads.model import Actor, Thread
+from signatures import Report, parse_report
+from signatures.fingerprint import FINGERPRINT_VERSION
+
+Progress = Callable[[str, int, int], None]
+"""Told the stage, how much of it is done, and its size."""
+
+ANALYSIS_VERSION = 1
+"""Raise it when keywords, profiles or summaries change: stored documents are then made again."""
+INDEXER = f"{FINGERPRINT_VERSION}.{ANALYSIS_VERSION}"
+_THREADS_PER_BATCH = 200
+_VECTORS_PER_BATCH = 256
+
+
+@dataclass(frozen=True, slots=True)
+class _Text:
+    key: DocumentKey
+    title: str
+    body: str
+    author: Actor
+    created_at: datetime
+
+
+def source_digest(title: str, body: str) -> str:
+    return hashlib.blake2b(f"{INDEXER}\0{title}\0{body}".encode(errors="replace"), digest_size=12).hexdigest()
+
+
+def earlier_lines(
+    catalog: Catalog, moment: datetime | None, number: int | None
+) -> Callable[[Sequence[str]], list[int]]:
+    """Counts the other issues, up to that moment, that have each line."""
+
+    def count(keys: Sequence[str]) -> list[int]:
+        with catalog.lock:
+            entries = catalog.entries
+            others = catalog.visible("issue", moment) & (entries["number"] != number) & (entries["comment_id"] == 0)
+            return list(catalog.postings.frequencies(term_ids(Field.LINE, keys), others))
+
+    return count
+
+
+class Indexer:
+    def __init__(self, threads: ThreadStore, documents: DocumentStore, catalog: Catalog, embedder: Embedder) -> None:
+        self._threads = threads
+        self._documents = documents
+        self._catalog = catalog
+        self._embedder = embedder
+
+    def update(self, progress: Progress | None = None, only: Collection[int] | None = None) -> None:
+        waiting = self._documents.unindexed(INDEXER, only)
+        for start in range(0, len(waiting), _THREADS_PER_BATCH):
+            self._index(waiting[start : start + _THREADS_PER_BATCH])
+            if progress:
+                progress("Reading", min(start + _THREADS_PER_BATCH, len(waiting)), len(waiting))
+        keys = self._documents.unembedded(self._embedder.name, only) if self._embedder.wanted else []
+        for start in range(0, len(keys), _VECTORS_PER_BATCH):
+            if not self._embed(keys[start : start + _VECTORS_PER_BATCH]):
+                return
+            if progress:
+                progress("Embedding", min(start + _VECTORS_PER_BATCH, len(keys)), len(keys))
+
+    def _index(self, numbers: Sequence[int]) -> None:
+        read_at = self._documents.thread_changes(numbers)
+        stored = self._documents.digests(numbers)
+        with self._catalog.lock:
+            self._catalog.catch_up()
+        fresh, kept = [], set()
+        lines_in_batch: Counter[str] = Counter()
+        for thread in self._threads.each(numbers):
+            for text in _texts(thread):
+                if stored.get(text.key) == source_digest(text.title, text.body):
+                    kept.add(text.key)
+                elif document := self._document(thread, text, lines_in_batch):
+                    fresh.append(document)
+                    kept.add(text.key)
+        self._documents.save(fresh, stored.keys() - kept, read_at, INDEXER)
+
+    def _document(self, thread: Thread, text: _Text, lines_in_batch: Counter[str]) -> Document | None:
+        report = parse_report(text.body, text.title)
+        is_issue = thread.kind == "issue" and not text.key.comment_id
+        if not is_issue and not _has_own_failure(report):
+            return None
+        in_catalog = earlier_lines(self._catalog, text.created_at, thread.number)
+
+        def repeats(keys: Sequence[str]) -> list[int]:
+            return [count + lines_in_batch[key] for key, count in zip(keys, in_catalog(keys), strict=True)]
+
+        analysis = analyse(report, text.author.login, repeats)
+        if is_issue:
+            lines_in_batch.update(line_keys(report.prose))
+        return Document(
+            *text.key,
+            kind=thread.kind,
+            created_at=text.created_at,
+            source_digest=source_digest(text.title, text.body),
+            terms=analysis.terms.tobytes(),
+            profile=analysis.profile.to_json(),
+            summary=analysis.summary if is_issue else None,
+        )
+
+    def _embed(self, keys: Sequence[DocumentKey]) -> bool:
+        documents = {
+            key: document for key, document in self._documents.get_many(keys).items() if document.summary is not None
+        }
+        if not documents:
+            return True
+        vectors = self._embedder.embed([document.summary or "" for document in documents.values()])
+        if vectors is None:
+            return False
+        rows = zip(documents.items(), vectors, strict=True)
+        self._documents.save_vectors(
+            [(key, document.source_digest, to_bytes(vector)) for (key, document), vector in rows], self._embedder.name
+        )
+        return True
+
+
+def _texts(thread: Thread) -> Iterator[_Text]:
+    yield _Text(DocumentKey(thread.number), thread.title, thread.body, thread.author, thread.created_at)
+    for comment in thread.comments:
+        if not comment.author.is_bot:
+            yield _Text(DocumentKey(thread.number, comment.id), "", comment.body, comment.author, comment.created_at)
+
+
+def _has_own_failure(report: Report) -> bool:
+    return report.failure is not None and not report.failure.is_wrapper

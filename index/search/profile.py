@@ -1,0 +1,85 @@
+"""What the search keeps of a report. A new report and a stored one take the same form, so they compare alike."""
+
+from collections.abc import Callable, Sequence
+from dataclasses import asdict, dataclass
+from typing import Any
+
+from index.search.boilerplate import line_keys, without_boilerplate
+from index.search.keywords import keywords
+from index.search.terms import Field, Terms, pack
+from signatures.facts import Failure, Report
+
+_SUMMARY_CHARACTERS = 1200
+_MESSAGE_CHARACTERS = 400
+_KEYWORD_CHARACTERS = 8000
+_OTHER_FAILURES = 3
+_TITLE_WEIGHT = 3
+
+
+@dataclass(frozen=True, slots=True)
+class Profile:
+    title: str = ""
+    author: str = ""
+    error: str = ""
+    """The root cause's type and masked message. Empty without one, or where only a wrapper was pasted."""
+    error_digest: str = ""
+    stack: Sequence[str] = ()
+    other_errors: Sequence[str] = ()
+    """The error digests of the report's other failures."""
+    model: str | None = None
+    quantization: str | None = None
+
+    def to_json(self) -> dict[str, Any]:
+        return asdict(self)
+
+
+@dataclass(frozen=True, slots=True)
+class Analysis:
+    profile: Profile
+    terms: Terms
+    summary: str
+    """The text to embed: the title, the error and the reporter's own words."""
+
+
+def analyse(report: Report, author: str, repeats: Callable[[Sequence[str]], Sequence[int]]) -> Analysis:
+    """`repeats` tells how many earlier reports have each line."""
+    failures = [failure for failure in report.failures if not failure.is_wrapper][: 1 + _OTHER_FAILURES]
+    profile = _profile(report, author, failures)
+    words = without_boilerplate(report.prose, repeats)
+    errors = "\n".join(_error_line(failure, failure.message) for failure in failures)
+    title = keywords(report.title)
+    crash_site = " ".join(frame.rpartition("/")[2] for frame in profile.stack[-3:])
+    terms = pack(
+        {
+            Field.TEXT: title * _TITLE_WEIGHT + keywords(f"{errors}\n{crash_site}\n{words[:_KEYWORD_CHARACTERS]}"),
+            Field.TITLE: title,
+            Field.MESSAGE: set(keywords(profile.error)),
+            Field.FRAME: set(profile.stack),
+            Field.FINGERPRINT: {failure.fingerprint.error_digest for failure in failures},
+            Field.LINE: line_keys(report.prose),
+        }
+    )
+    root_error = errors.partition("\n")[0]
+    summary = "\n".join(part for part in (report.title, root_error, words) if part)
+    return Analysis(profile, terms, summary[:_SUMMARY_CHARACTERS])
+
+
+def _profile(report: Report, author: str, failures: Sequence[Failure]) -> Profile:
+    if not failures:
+        return Profile(report.title, author)
+    root, *others = failures
+    return Profile(
+        title=report.title,
+        author=author,
+        error=_error_line(root, root.fingerprint.message),
+        error_digest=root.fingerprint.error_digest,
+        stack=list(root.fingerprint.stack),
+        other_errors=[failure.fingerprint.error_digest for failure in others],
+        model=report.environment.model,
+        quantization=report.environment.quantization,
+    )
+
+
+def _error_line(failure: Failure, message: str) -> str:
+    name = (failure.type or "").rpartition(".")[2]
+    return ": ".join(part for part in (name, " ".join(message[:_MESSAGE_CHARACTERS].split())) if part)

@@ -1,0 +1,136 @@
+"""Decides how one thread ended, from its comments and events."""
+
+from collections.abc import Sequence
+from dataclasses import replace
+from datetime import timedelta
+
+from index.threads.conversation import Remark
+from index.threads.model import Thread
+from index.threads.named_fixes import Surroundings, named_fixes
+from index.threads.resolution import NamedFix, Resolution, Source
+
+# Shorter than this, a comment is a greeting or a nudge, not an answer to link to.
+_SHORTEST_ANSWER = 40
+_CLOSING_WORDS = timedelta(hours=1)
+_DECLINING_LABELS = {"wontfix", "won't fix", "wont-fix", "not planned", "out of scope"}
+
+
+def linked_numbers(thread: Thread, said: Sequence[Remark]) -> set[int]:
+    """The other threads that `how_it_ended` wants to see."""
+    fixes = [fix for remark in said for fix in (*remark.statement.fixes, *remark.statement.suggested_fixes)]
+    numbers = {number for fix in fixes for number in fix.pulls}
+    numbers |= {remark.statement.duplicate_of for remark in said if remark.statement.duplicate_of}
+    return numbers | {event.number for event in thread.events if event.number}
+
+
+def how_it_ended(thread: Thread, said: Sequence[Remark], around: Surroundings) -> Resolution:
+    timed_out = _timed_out(thread, said)
+    fixes = tuple(named_fixes(thread, said, around, timed_out))
+    workaround = next((remark.source for remark in _by_credit(said) if remark.says("workaround")), None)
+    found = Resolution(thread.number, "open", fixes=fixes, workaround=workaround)
+    if fix := next((fix for fix in fixes if _may_have_merged(fix, around)), None):
+        return replace(found, ending="fixed", source=fix.source)
+    if duplicate := _duplicate(thread, said, around):
+        return replace(found, ending="duplicate", duplicate_of=duplicate[0], source=duplicate[1])
+    if thread.state == "open":
+        return found
+    return _without_code_change(found, thread, said, timed_out)
+
+
+def _without_code_change(found: Resolution, thread: Thread, said: Sequence[Remark], timed_out: bool) -> Resolution:
+    closing = Source("event", thread.closed_at or thread.created_at)
+    if upstream := next((r for r in reversed(said) if r.statement.upstream and r.is_trusted), None):
+        return replace(found, ending="upstream", source=upstream.source, upstream=upstream.statement.upstream)
+    if answer := _accepted_answer(said):
+        return replace(found, ending="workaround" if answer == found.workaround else "answered", source=answer)
+    if refusal := next((r for r in reversed(said) if r.source.role == "maintainer" and r.says("declines")), None):
+        return replace(found, ending="declined", source=refusal.source)
+    if timed_out:
+        return replace(found, ending="timed-out", source=closing)
+    if thread.state_reason == "not_planned" or _DECLINING_LABELS & {label.lower() for label in thread.labels}:
+        return replace(found, ending="declined", source=closing)
+    if found.workaround:
+        return replace(found, ending="workaround", source=found.workaround)
+    if parting := _parting_answer(thread, said):
+        return replace(found, ending="answered", source=parting)
+    return replace(found, ending="closed", source=closing)
+
+
+def _may_have_merged(named: NamedFix, around: Surroundings) -> bool:
+    return all(pull.merged_at for number in named.fix.pulls if (pull := around.linked.get(number)))
+
+
+def _timed_out(thread: Thread, said: Sequence[Remark]) -> bool:
+    """Stale bots close as `completed` too, so go by who closed it and with what words."""
+    if thread.state == "open":
+        return False
+    closing = next((event for event in reversed(thread.events) if event.kind == "closed"), None)
+    if closing and (closing.commit or closing.number):
+        return False
+    if closing and closing.actor.is_bot:
+        return True
+    closed_at = thread.closed_at or thread.created_at
+    parting = [comment for comment in thread.comments if abs(comment.created_at - closed_at) <= _CLOSING_WORDS]
+    if closing is None and any(
+        c.author.is_bot and "stale" in c.body.lower() + " ".join(thread.labels).lower() for c in parting
+    ):
+        return True
+    return any(remark.says("times_out") for remark in said if remark.source.comment_id in {c.id for c in parting})
+
+
+def _duplicate(thread: Thread, said: Sequence[Remark], around: Surroundings) -> tuple[int, Source] | None:
+    claims = [
+        (remark.statement.duplicate_of, remark.source)
+        for remark in said
+        if remark.statement.duplicate_of and remark.is_trusted
+    ]
+    for event in thread.events:
+        if event.number and (
+            event.kind == "marked_as_duplicate" or (event.kind, event.name) == ("closed", "duplicate")
+        ):
+            claims.append((event.number, Source("event", event.created_at)))
+    undone = [event.created_at for event in thread.events if event.kind in ("unmarked_as_duplicate", "reopened")]
+    claims = [claim for claim in claims if not any(when > claim[1].created_at for when in undone)]
+    for correction in around.corrections:
+        if correction.kind == "duplicate" and correction.by_maintainer:
+            source = Source("maintainer", correction.created_at, correction.comment_id)
+            claims.append((int(correction.subject.removeprefix("#")), source))
+    is_pull = {number for number, other in around.linked.items() if other.kind == "pull"}
+    return next((claim for claim in reversed(claims) if claim[0] != thread.number and claim[0] not in is_pull), None)
+
+
+def _accepted_answer(said: Sequence[Remark]) -> Source | None:
+    """The comment that the reporter said had helped, or their own account of the cause."""
+    for position in reversed(range(len(said))):
+        remark = said[position]
+        if not remark.by_reporter:
+            continue
+        if remark.says("solved_it") and remark.statement.length >= _SHORTEST_ANSWER:
+            return remark.source
+        if remark.says("still_failing"):
+            return None
+        if remark.says("confirms"):
+            advice = [earlier for earlier in said[:position] if not earlier.by_reporter and _is_substantial(earlier)]
+            return advice[-1].source if advice else None
+    return None
+
+
+def _parting_answer(thread: Thread, said: Sequence[Remark]) -> Source | None:
+    """A maintainer explained, and it was closed with nothing more than thanks."""
+    before = [r for r in said if thread.closed_at and r.source.created_at <= thread.closed_at + _CLOSING_WORDS]
+    last = next((remark for remark in reversed(before) if remark.statement.length >= 2 * _SHORTEST_ANSWER), None)
+    if last and last.source.role == "maintainer" and not last.by_reporter and _is_substantial(last):
+        return last.source
+    return None
+
+
+def _is_substantial(remark: Remark) -> bool:
+    return (
+        remark.statement.length >= _SHORTEST_ANSWER
+        and not remark.statement.is_question
+        and not remark.says("times_out")
+    )
+
+
+def _by_credit(said: Sequence[Remark]) -> list[Remark]:
+    return sorted(said, key=lambda remark: ("maintainer", "reporter", "other").index(remark.source.role))

@@ -1,0 +1,168 @@
+"""Reads one comment for what it claims: a fix, a version, a duplicate, a confirmation and so on."""
+
+import re
+from collections.abc import Iterator
+from dataclasses import dataclass, field
+from functools import lru_cache
+
+from index.code.facts import Fix
+from index.threads.phrases import MAX_SENTENCE, OTHER, SUBJECT, normalised, says
+from index.threads.references import Reference, continues_list, find_references, plain_links
+from index.threads.speech import sentences
+
+_MOST_SENTENCES = 60
+_VERSION = re.compile(
+    r"""(?:(?P<name>(?:[A-Za-z][\w-]{1,30}[ ])?[A-Za-z][\w-]{1,30}?)(?:[ ]|==|[ ]?-))?
+        (?<![\w.])v?(?P<version>\d{1,4}(?:\.\d{1,4}){1,3}(?:\.?(?:post|rc|a|b|dev)\d{1,10})?|20\d\d[01]\d[0-3]\d)(?!\w|\.\w)""",
+    re.VERBOSE | re.ASCII,
+)
+_FLAGS = ("confirms", "still_failing", "solved_it", "workaround", "declines", "times_out")
+_DOUBT = re.compile(r"\b(?:if|whether|hope|hopefully|should|would|will|once|when|but|only)\b|[?？]|如果|是否")
+
+
+@dataclass(slots=True)
+class Statement:
+    fixes: list[Fix] = field(default_factory=list)
+    suggested_fixes: list[Fix] = field(default_factory=list)
+    """Offered to try, without a claim that they fix it."""
+    denied_fixes: list[Fix] = field(default_factory=list)
+    duplicate_of: int | None = None
+    upstream: str | None = None
+    flags: set[str] = field(default_factory=set)
+    """Which of `_FLAGS` it says."""
+    is_question: bool = False
+    length: int = 0
+
+
+@lru_cache(maxsize=4096)
+def read_statement(body: str, repository: str, package: str | None) -> Statement:
+    statement = Statement()
+    said = [sentence[:MAX_SENTENCE] for sentence in sentences(plain_links(body))[:_MOST_SENTENCES]]
+    for sentence in _with_trailing_links(said):
+        sentence = sentence.replace(SUBJECT, " ").replace(OTHER, " ")
+        references = find_references(sentence, repository)
+        for group in _lists(sentence, references):
+            _read_references(statement, sentence, group, references)
+        masked = _masked(sentence, references, ())
+        _read_versions(statement, masked, (repository.partition("/")[2], package or ""))
+        _read_flags(statement, normalised(masked))
+    statement.length = sum(map(len, said))
+    statement.is_question = 2 * sum(len(s) for s in said if s.endswith(("?", "？"))) > statement.length
+    return statement
+
+
+def _with_trailing_links(said: list[str]) -> list[str]:
+    """People often put the link on the line after "Fixed by:"."""
+    joined: list[str] = []
+    for sentence in said:
+        if joined and re.fullmatch(r"(?:- )?(?:https?://\S+|#\d+)", sentence) and not joined[-1].endswith(("?", "？")):
+            joined[-1] = f"{joined[-1].rstrip('.。')} {sentence.removeprefix('- ')}"
+        else:
+            joined.append(sentence)
+    return joined
+
+
+def _lists(sentence: str, references: list[Reference]) -> Iterator[list[Reference]]:
+    group: list[Reference] = []
+    for reference in references:
+        if group and not (reference.foreign == group[-1].foreign and continues_list(sentence, group[-1], reference)):
+            yield group
+            group = []
+        group.append(reference)
+    if group:
+        yield group
+
+
+def _masked(sentence: str, references: list[Reference], subject: list[Reference] | tuple[()]) -> str:
+    spans = [(r.start, r.end, OTHER) for r in references if r not in subject]
+    if subject:
+        spans.append((subject[0].start, subject[-1].end, SUBJECT))
+    for start, end, mark in sorted(spans, reverse=True):
+        sentence = sentence[:start] + mark + sentence[end:]
+    return sentence
+
+
+def _read_references(statement: Statement, sentence: str, group: list[Reference], references: list[Reference]) -> None:
+    text = normalised(_masked(sentence, references, group))
+    first = group[0]
+    if first.foreign:
+        if first.number and (says("upstream", text) or says("names_fix", text) or says("names_duplicate", text)):
+            statement.upstream = f"{first.foreign}#{first.number}"
+        return
+    fix = Fix(
+        pulls=tuple(dict.fromkeys(r.number for r in group if r.number)),
+        commits=tuple(r.commit for r in group if r.commit and not any(other.number for other in group)),
+    )
+    if says("denies_fix", text):
+        statement.denied_fixes.append(fix)
+    elif says("blames", text) and not says("names_fix", text.partition(SUBJECT)[0][-25:] + SUBJECT):
+        return
+    elif says("names_duplicate", text) and first.kind != "pull":
+        if not says("denies_duplicate", text) and not says("hedges", text):
+            statement.duplicate_of = first.number
+    elif says("names_fix", text):
+        (statement.suggested_fixes if says("hedges", text) else statement.fixes).append(fix)
+    elif says("suggests_fix", text) and first.kind != "issue" and (first.number or "/commit" in sentence):
+        statement.suggested_fixes.append(fix)
+
+
+def _read_versions(statement: Statement, sentence: str, own_names: tuple[str, ...]) -> None:
+    for match in _VERSION.finditer(sentence):
+        start = _start_with_own_name(match, own_names)
+        text = normalised(sentence[:start] + SUBJECT + sentence[match.end() :])
+        fix = Fix(version=match["version"])
+        if says("denies_fix", text):
+            statement.denied_fixes.append(fix)
+        elif says("future", text) or says("hedges", text):
+            continue
+        elif says("names_version", text) and not _follows_other_name(sentence[:start]):
+            statement.fixes.append(fix)
+        elif says("suggests_version", text) and _upgrades_own_package(text, own_names):
+            statement.suggested_fixes.append(fix)
+
+
+def _start_with_own_name(match: re.Match[str], own_names: tuple[str, ...]) -> int:
+    """Take in the project's name before a version. Another package's name stays, and so breaks the phrase."""
+    name = match["name"] or ""
+    for candidate in (name, name.rpartition(" ")[2]):
+        if candidate and _is_own_name(candidate, own_names):
+            return match.end("name") - len(candidate)
+    start = match.start("version")
+    return start - 1 if match.string[start - 1 : start] == "v" else start
+
+
+def _is_own_name(name: str, own_names: tuple[str, ...]) -> bool:
+    letters = re.sub(r"[\W_]", "", name.lower())
+    for own in (re.sub(r"[\W_]", "", own.lower()) for own in own_names if own):
+        # Projects go by their initials too: ORT for onnxruntime.
+        is_short_form = (
+            name.isupper() and 2 < len(name) < 5 and re.match(".*".join(letters), own) and letters not in own
+        )
+        if letters.startswith(own) or is_short_form:
+            return True
+    return False
+
+
+def _follows_other_name(before: str) -> bool:
+    """For phrases that start at the version, as in "torch 2.1 fixes it"."""
+    word = re.search(r"([A-Za-z][\w-]*)[ =-]*$", before, re.ASCII)
+    plain = "in with since of from by on the latest new version release nightly build our patch ver that and think"
+    return word is not None and word[1].lower() not in plain.split()
+
+
+def _upgrades_own_package(text: str, own_names: tuple[str, ...]) -> bool:
+    named = re.search(
+        r"(?:upgrad|updat)\w* (?:the |your |my )?([\w-]+(?: [\w-]+)?) to |(?:升级|更新) ?([a-z][\w-]*)", text, re.ASCII
+    )
+    return named is None or _is_own_name(named[1] or named[2], own_names)
+
+
+def _read_flags(statement: Statement, text: str) -> None:
+    flags = {flag for flag in _FLAGS if says(flag, text)}
+    if "still_failing" in flags or _DOUBT.search(text):
+        flags.discard("confirms")
+    if says("seeks", text):
+        flags -= {"workaround", "solved_it"}
+    if "still_failing" in flags:
+        flags.discard("workaround")
+    statement.flags |= flags
