@@ -4,7 +4,7 @@ import sys
 
 import typer
 
-from bot.cli import code, diagnose, parse, repository
+from bot.cli import code, diagnose, doctor, parse, repository, sync
 from signatures.errors import FixtrailError
 
 app = typer.Typer(
@@ -18,7 +18,9 @@ app.command("which-version")(code.which_version)
 app.command("contains")(code.contains)
 app.command("add")(repository.add)
 app.command("import")(repository.import_threads)
+app.command("sync")(sync.sync)
 app.command("diagnose")(diagnose.diagnose)
+app.command("doctor")(doctor.doctor)
 
 
 def main() -> None:

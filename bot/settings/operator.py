@@ -8,6 +8,7 @@ from pydantic import AfterValidator, BeforeValidator, Field, SecretStr, Validati
 from pydantic_settings import BaseSettings, NoDecode, SettingsConfigDict
 
 from bot.home import data_folder
+from bot.setup.stored import stored_settings
 from signatures.errors import FixtrailError
 
 DEFAULT_MODEL = "ibm-granite/granite-embedding-107m-multilingual"
@@ -71,6 +72,16 @@ class OperatorSettings(BaseSettings):
             super().__init__(**values)
         except ValidationError as error:
             raise InvalidOperatorSettings("; ".join(_mistakes(error))) from None
+        self.adopt_stored_app()
+
+    def adopt_stored_app(self) -> None:
+        """Take over the App that the set-up page registered, unless variables name another."""
+        if self.app_id or self.private_key_file:
+            return
+        if stored := stored_settings(self.home, self.model_fields_set):
+            with_app = OperatorSettings(**self.model_dump() | stored)
+            for name in stored:
+                setattr(self, name, getattr(with_app, name))
 
     @property
     def github_url(self) -> str:

@@ -21,6 +21,12 @@ class StaleCursor(GitHubError):
 
 
 @dataclass(frozen=True, slots=True)
+class Identity:
+    github_id: int
+    name: str
+
+
+@dataclass(frozen=True, slots=True)
 class Overview:
     issues: int
     pulls: int
@@ -41,6 +47,15 @@ class Quota:
     limit: int
     remaining: int
     resets_at: datetime
+
+
+def identify(client: GitHubClient, name: str) -> Identity:
+    """By any name that it has had."""
+    try:
+        found = client.get(f"/repos/{name}")
+    except NotFound:
+        raise _unreadable(name) from None
+    return Identity(found["id"], found["full_name"])
 
 
 class HistoryReader:
@@ -105,7 +120,7 @@ class HistoryReader:
             self.quota = Quota(limit["limit"], limit["remaining"], datetime.fromisoformat(limit["resetAt"]))
         repository: Node | None = data["repository"]
         if repository is None:
-            raise NotFound(f"GitHub has no repository {self._name} that these credentials can read", 404)
+            raise _unreadable(self._name)
         if self._github_id not in (None, repository["databaseId"]):
             raise NotFound(f"{self._name} is now the name of another repository than the one that is stored", 404)
         return repository
@@ -134,6 +149,10 @@ class HistoryReader:
             for error in reply.get("errors") or []
         )
         return reply.get("data") if is_usable else None
+
+
+def _unreadable(name: str) -> NotFound:
+    return NotFound(f"GitHub has no repository {name} that these credentials can read", 404)
 
 
 def _next_cursor(connection: Node) -> str | None:

@@ -1,0 +1,1 @@
+"""Gives a new server its GitHub App, through a page behind a one-time link."""
