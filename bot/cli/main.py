@@ -4,7 +4,7 @@ import sys
 
 import typer
 
-from bot.cli import code, diagnose, doctor, parse, repository, sync
+from bot.cli import code, diagnose, doctor, jobs, parse, repository, serve, settings, sync
 from signatures.errors import FixtrailError
 
 app = typer.Typer(
@@ -21,6 +21,9 @@ app.command("import")(repository.import_threads)
 app.command("sync")(sync.sync)
 app.command("diagnose")(diagnose.diagnose)
 app.command("doctor")(doctor.doctor)
+app.command("serve")(serve.serve)
+app.command("jobs")(jobs.jobs)
+app.command("settings")(settings.settings)
 
 
 def main() -> None:

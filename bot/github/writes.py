@@ -10,6 +10,7 @@ from bot.github.errors import NotFound
 
 class RepositoryWriter:
     def __init__(self, app: GitHubApp, installation_id: int, name: str) -> None:
+        self.name = name
         self._app = app
         self._client = app.installation(installation_id)
         self._issues = f"/repos/{name}/issues"

@@ -55,7 +55,7 @@ class DeliveryStore:
         self._drop_payloads(deliveries.c.guid == guid)
 
     def purge(
-        self, github_repository: int | None, number: int | None = None, comment_id: int | None = None, *, sparing: str
+        self, github_repository: int, number: int | None = None, comment_id: int | None = None, *, sparing: str = ""
     ) -> None:
         """Drop the waiting payloads that hold deleted text, except the one whose handling is not over."""
         conditions = [deliveries.c.github_repository == github_repository, deliveries.c.guid != sparing]

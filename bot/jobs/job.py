@@ -6,6 +6,7 @@ from typing import Literal
 
 JobState = Literal["waiting", "queued", "running", "done", "set-aside"]
 Lane = Literal["threads", "repositories"]
+SCHEDULE_TASK = "schedule"
 
 
 class Later(Exception):

@@ -52,6 +52,13 @@ class JobStore:
             rows = connection.execute(sa.select(jobs.c.state, sa.func.count()).group_by(jobs.c.state))
             return {row[0]: row[1] for row in rows}
 
+    def last_done(self, task: str) -> datetime | None:
+        """When the newest finished job of a task was asked for."""
+        query = sa.select(sa.func.max(jobs.c.created_at)).where(jobs.c.task == task, jobs.c.state == "done")
+        with self._database.read() as connection:
+            asked_at: datetime | None = connection.scalar(query)
+        return asked_at
+
     def mark_queued(self, handed_over: Collection[Job]) -> None:
         rounds = sa.tuple_(jobs.c.id, jobs.c.round).in_([(job.id, job.round) for job in handed_over])
         self._update([jobs.c.state == "waiting", rounds], state="queued")

@@ -8,11 +8,11 @@ from datetime import timedelta
 
 from bot.jobs.attempts import Attempts
 from bot.jobs.heartbeats import Heartbeat
+from bot.jobs.job import SCHEDULE_TASK
 from bot.jobs.queue import Queue
 from bot.settings.operator import OperatorSettings
 from index.store.database import Database
 
-SCHEDULE_TASK = "schedule"
 BATCH_SIZE = 100
 IDLE_SECONDS = 0.25
 BUSY_SECONDS = 0.01
@@ -22,9 +22,18 @@ logger = logging.getLogger(__name__)
 
 class Worker:
     def __init__(
-        self, database: Database, settings: OperatorSettings, attempts: Attempts, schedule: Mapping[str, timedelta]
+        self,
+        database: Database,
+        settings: OperatorSettings,
+        attempts: Attempts,
+        schedule: Mapping[str, timedelta],
+        tidy: Callable[[], None],
     ) -> None:
-        """At the start of each period in `schedule`, one machine adds a `schedule` job with that name as argument."""
+        """At the start of each period in `schedule`, one machine adds a `schedule` job with that name as argument.
+
+        `tidy` is for what each machine must do for itself. It is called with every heartbeat.
+        """
+        self._tidy = tidy
         self._settings = settings
         self._attempts = attempts
         self._jobs = attempts.jobs
@@ -96,6 +105,7 @@ class Worker:
             self._jobs.put_back(job, 0, job.error, attempts=job.attempts)
         self._queue.prune()
         self._fire_schedules()
+        self._tidy()
         self._stopping.wait(self._settings.heartbeat_seconds)
 
     def _fire_schedules(self) -> None:

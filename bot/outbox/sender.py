@@ -1,5 +1,6 @@
 """Performs what the outbox holds: in order, under the hourly cap, and looking before it creates anything."""
 
+import logging
 from dataclasses import dataclass
 from datetime import UTC, datetime, timedelta
 
@@ -12,6 +13,7 @@ from bot.outbox.outbox import Entry, Outbox
 from bot.outbox.trail import summarise
 
 CAP_WINDOW = timedelta(hours=1)
+logger = logging.getLogger(__name__)
 
 
 @dataclass(frozen=True, slots=True)
@@ -54,6 +56,7 @@ class Sender:
             self.outbox.settle(entry, "deleted" if is_deleted else "refused", f"could not {summary}: {error}")
         else:
             self.outbox.settle(entry, "done", summary, github_id)
+            logger.info("%s#%d: %s (%s)", self.writer.name, entry.action.number, summary, entry.action.reason)
 
     def _perform(self, entry: Entry) -> int | None:
         action = entry.action

@@ -41,7 +41,8 @@ def parse_settings(text: str) -> RepositorySettings:
     except yaml.MarkedYAMLError as error:
         line = error.problem_mark.line + 1 if error.problem_mark else 1
         raise InvalidSettings(f"line {line}: this is not valid YAML: {error.problem}") from None
-    except (yaml.YAMLError, ValueError) as error:
+    # A value that does not fit its tag escapes PyYAML as one of the others.
+    except (yaml.YAMLError, ValueError, LookupError, AttributeError) as error:
         raise InvalidSettings(f"this is not valid YAML: {str(error).splitlines()[0]}") from None
     if repeats := list(_repeated_keys(root, ())):
         raise InvalidSettings("\n".join(repeats[:MAX_MISTAKES]))

@@ -1,0 +1,1 @@
+"""From a stored delivery or a schedule to the behaviours, keeping the data current on the way."""

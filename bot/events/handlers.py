@@ -1,0 +1,32 @@
+"""The two lists of behaviours. Each returns actions, may run twice, and fails without stopping the others."""
+
+from collections.abc import Callable, Iterable
+from dataclasses import dataclass
+from datetime import timedelta
+
+from bot.events import tasks
+from bot.events.context import Context, IssueEvent
+from bot.follow.issue import follow_thread
+from bot.follow.revisit import revisit_diagnoses
+from bot.outbox.actions import Action
+
+Handler = Callable[[Context, IssueEvent], Iterable[Action]]
+
+
+@dataclass(frozen=True, slots=True)
+class Scheduled:
+    name: str
+    every: timedelta
+    """Up to a week. A period that was missed whole is not made up for."""
+    run: Callable[[Context], Iterable[Action]]
+
+
+# Called in this order for every event on an issue, bots' included. One issue is handled by one worker at a time.
+HANDLERS: list[Handler] = [
+    follow_thread,
+]
+
+# Called for each installed repository, on one machine. `context.jobs.add(name, github_id)` asks for an extra run.
+SCHEDULE: list[Scheduled] = [
+    Scheduled(tasks.REVISIT, timedelta(days=1), revisit_diagnoses),
+]

@@ -1,0 +1,37 @@
+"""Keeps this machine's copy of each repository's code as new as the last push that any machine heard of."""
+
+import threading
+from collections import defaultdict
+
+from bot.github.client import GitHubClient
+from bot.sync.mirror import update_mirror
+from bot.workspace import Workspace, is_remote
+from index.store.repositories import Repository
+
+
+class Mirrors:
+    def __init__(self, workspace: Workspace) -> None:
+        self._workspace = workspace
+        self._fetched: dict[int, tuple[Repository, int]] = {}
+        self._locks: dict[int, threading.Lock] = defaultdict(threading.Lock)
+
+    def bring_up_to_date(self, repository: Repository, code_change: int, client: GitHubClient) -> None:
+        """A failed fetch fails the job: with old code, the bot could call a released fix unreleased."""
+        with self._locks[repository.id]:
+            _, fetched = self._fetched.get(repository.id, (repository, -1))
+            if fetched >= code_change and self._is_present(repository):
+                return
+            update_mirror(self._workspace, repository, client)
+            self._workspace.knowledge(repository).codebase.refresh()
+            self._fetched[repository.id] = (repository, code_change)
+
+    def drop_removed(self) -> None:
+        """Another machine may have handled the uninstalling, and could not remove what this one holds."""
+        for repository, _ in list(self._fetched.values()):
+            if self._workspace.repositories.by_id(repository.id) is None:
+                self._workspace.forget(repository)
+                del self._fetched[repository.id]
+
+    def _is_present(self, repository: Repository) -> bool:
+        is_mirrored = repository.git is not None and is_remote(repository.git)
+        return not is_mirrored or self._workspace.mirror_path(repository).exists()

@@ -1,0 +1,39 @@
+"""Sets the service going once there is an App to act as, and stops it."""
+
+import logging
+from functools import partial
+
+from bot.events import tasks
+from bot.events.dispatch import run_job, schedule_of
+from bot.events.service import Service
+from bot.jobs.attempts import Attempts
+from bot.jobs.worker import Worker
+from bot.setup.credentials import configured_app
+
+logger = logging.getLogger(__name__)
+
+
+class Running:
+    def __init__(self, service: Service) -> None:
+        self.service = service
+        self._worker: Worker | None = None
+
+    def start(self) -> None:
+        """Does nothing while no App is set up, and may be called again once one is."""
+        service, workspace = self.service, self.service.workspace
+        app, secret = configured_app(workspace.settings), workspace.settings.webhook_secret
+        if app is None:
+            return
+        service.connect(app, secret.get_secret_value() if secret else None)
+        if not secret:
+            logger.warning("FIXTRAIL_WEBHOOK_SECRET is not set, so every delivery will be refused")
+        if workspace.settings.workers and self._worker is None:
+            service.jobs.add(tasks.RECOVER)
+            attempts = Attempts(service.jobs, partial(run_job, service), workspace.settings.retry_seconds)
+            tidy = service.mirrors.drop_removed
+            self._worker = Worker(workspace.database, workspace.settings, attempts, schedule_of(service), tidy)
+
+    def stop(self) -> None:
+        if self._worker is not None:
+            self._worker.stop()
+            self._worker = None

@@ -1,0 +1,12 @@
+"""The names of jobs. They are stored, so a name never changes its meaning."""
+
+CHANGED = "changed"
+"""Tell the handlers that an issue changed."""
+SEND = "send"
+"""Perform what the outbox holds for an issue."""
+SYNC = "sync"
+"""Load the next slice of a repository's history; once that is whole, fetch what its deliveries missed."""
+REVISIT = "revisit-diagnoses"
+RECOVER = "recover"
+"""Fetch the deliveries and installations that never reached the App."""
+PRUNE = "prune"

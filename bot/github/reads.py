@@ -1,0 +1,83 @@
+"""What the server asks GitHub, beyond history: settings, installations, and deliveries that never arrived."""
+
+import base64
+import json
+from collections.abc import Iterator
+from dataclasses import dataclass
+from datetime import datetime
+from typing import Any
+
+from bot.github.app import GitHubApp
+from bot.github.client import GitHubClient
+from bot.github.errors import NotFound
+
+
+@dataclass(frozen=True, slots=True)
+class InstalledRepository:
+    github_id: int
+    name: str
+    installation_id: int
+    archived: bool
+
+
+@dataclass(frozen=True, slots=True)
+class FailedDelivery:
+    id: int
+    guid: str
+    event: str
+    sent_at: datetime
+
+
+def read_file(client: GitHubClient, repository: str, path: str, *, limit: int) -> bytes:
+    """From the default branch. No file reads as an empty one; one over the limit, as that many blanks and one more."""
+    try:
+        found = client.get(f"/repos/{repository}/contents/{path}")
+    except NotFound:
+        return b""
+    if not isinstance(found, dict):
+        return b""
+    return b" " * (limit + 1) if found["size"] > limit else base64.b64decode(found.get("content") or "")
+
+
+def installed_repository(app: GitHubApp, name: str) -> InstalledRepository | None:
+    """As GitHub has it now, under its present name. None if the App is not installed there, or is suspended."""
+    try:
+        installation = app.client.get(f"/repos/{name}/installation")
+        if installation.get("suspended_at"):
+            return None
+        return _installed(app.installation(installation["id"]).get(f"/repos/{name}"), installation["id"])
+    except NotFound:
+        return None
+
+
+def installations(app: GitHubApp) -> Iterator[tuple[int, str, bool]]:
+    """Each one's id, its owner, and whether it is suspended."""
+    for found in app.client.pages("/app/installations"):
+        yield found["id"], (found.get("account") or {}).get("login", ""), bool(found.get("suspended_at"))
+
+
+def repositories_of(app: GitHubApp, installation_id: int) -> list[InstalledRepository]:
+    listed = app.installation(installation_id).pages("/installation/repositories", key="repositories")
+    return [_installed(repository, installation_id) for repository in listed]
+
+
+def failed_deliveries(app: GitHubApp, since: datetime | None) -> list[FailedDelivery]:
+    """Oldest first. GitHub keeps those of the last three days."""
+    failed = []
+    for found in app.client.pages("/app/hook/deliveries"):
+        sent_at = datetime.fromisoformat(found["delivered_at"])
+        if since is not None and sent_at < since:
+            break
+        if not 200 <= found["status_code"] < 300:
+            failed.append(FailedDelivery(found["id"], found["guid"], found["event"], sent_at))
+    return failed[::-1]
+
+
+def payload_of(app: GitHubApp, delivery: FailedDelivery) -> bytes:
+    """Reading it here works even while GitHub cannot reach this server, which a redelivery would need."""
+    return json.dumps(app.client.get(f"/app/hook/deliveries/{delivery.id}")["request"]["payload"]).encode()
+
+
+def _installed(repository: dict[str, Any], installation_id: int) -> InstalledRepository:
+    archived = bool(repository.get("archived"))
+    return InstalledRepository(repository["id"], repository["full_name"], installation_id, archived)
