@@ -13,9 +13,9 @@ _DUMP_LINE = read_pattern("dump_lines")
 _DUMP_SEQUEL = re.compile(r"[^:：]{1,70}[:：](?:\s|$)|[A-Z_][A-Za-z_\d]{2,60}=|[-=+|]{2}|\||\S+(?:\s{2,}|\t)\S")
 _SENTENCE = re.compile(r"#{1,6} |\*\*|.*[:：]$|.*?(?:\b[a-z']{1,15}+,? ){7}|.*[\u4e00-\u9fff]{6}")
 _NOISE = re.compile(
-    r"[^\w]{0,80}Traceback \(most recent call last\)[^\w]*$|[^\w]{4,}$|\+[-+]{2,}+ \d{1,3} -|.{0,200}?\d%\||.{0,200}% Completed"
-    r"|(?:Requirement already satisfied|Collecting [\w.-]+(?:[=<>~\[ ]|$)|Using cached|Downloading \S+ \()"
-    r"|\[ ?\d{1,4}(?:%|/\d{1,5})\] (?:Building|Built|Linking|Generating)|-- (?:Looking|Performing|Detecting|Check|Found)"
+    r".{0,200}?(?:Traceback \(most recent call last\)\W*$|\d%\||% Completed)|\W{4,}$|`{1,2}$|\+[-+]{2,}+ \d{1,3} -"
+    r"|Requirement already satisfied|Collecting [\w.-]{1,80}(?:[=<>~\[]| \(|$)|Using cached|Downloading \S{1,300} \("
+    r"|\[ ?\d{1,4}(?:%|/\d{1,5})\] (?:Building|Built|Linking|Generating)|-- (?:Looking|Performing|Detecting|Found)"
 )
 _WARNING = re.compile(r"\S{1,400}:\d{1,9}: \w{0,40}Warning: ")
 _CHINESE = re.compile(r"[\u4e00-\u9fff]")

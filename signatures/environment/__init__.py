@@ -21,6 +21,7 @@ from signatures.text.line import Line
 T = TypeVar("T")
 
 _HAS_VERSION = re.compile(r"\d\.\d|[0-9a-f]{7}|^Name: ")
+_PLATFORM_FIELD = re.compile(r"(?:os|target platform|compiler|.{0,30}(?:library|driver))(?: version)?")
 _PYTHON_IN_PATH = re.compile(r"[/\\][Pp]ython(?:(3)\.?(\d{1,2})|(2)\.?(7))t?[/\\]")
 _PYTHON_VERSION = re.compile(r"2\.7|3\.(?:[4-9]|[12]\d)(?!\d)")
 
@@ -46,6 +47,7 @@ class EnvironmentReader:
         self._run(read_fields, self._unclaimed(self._fields))
         self._run(read_image_tags, self._images)
         claimed = {claim.line for claim in self.claims if claim.origin in ("dump", "listing", "installer", "banner")}
+        claimed |= {field.line for field in self._fields if _PLATFORM_FIELD.fullmatch(field.label)}
         self._run(read_sentences, [line for line in lines if line.number not in claimed])
         with isolated("title", self._notes):
             self.claims += read_sentences(title, names, "title")
@@ -77,7 +79,7 @@ class EnvironmentReader:
             cuda=machine.read_cuda(self._fields, text),
             model=model,
             quantization=machine.read_quantization(text, model, title),
-            install=read_install_method(project, installed.get(project or ""), image, frames, text),
+            install=read_install_method(project, installed, image, frames, text),
             image=image.name if image else None,
             passed_over=passed_over,
         )

@@ -65,7 +65,9 @@ def read_wheel_names(lines: Sequence[Line], names: Names) -> Iterator[Claim]:
         if ".whl" in line.text and not _FAILED_DOWNLOAD.search(line.text):
             for match in _WHEEL.finditer(line.text.replace("%2B", "+")):
                 version = match["version"]
-                yield Claim(normalize(match["name"]), version, "wheel", line.number, commit_of(version))
+                # A built wheel always numbers its `dev`. Without one, the name is a link to whatever is newest.
+                if not version.endswith("dev"):
+                    yield Claim(normalize(match["name"]), version, "wheel", line.number, commit_of(version))
 
 
 def read_banners(lines: Sequence[Line], names: Names) -> Iterator[Claim]:

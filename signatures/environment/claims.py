@@ -31,7 +31,11 @@ class Claim:
     line: int
     commit: str | None = None
     status: str = "installed"
-    """`installed`, `good` for a version that is said to work, or why the version is neither."""
+    """`installed`; `running` where a sentence stresses that; `good` where it is said to work; or why it is none."""
+
+    @property
+    def is_installed(self) -> bool:
+        return self.status in ("installed", "running")
 
 
 def commit_of(version: str, following: str = "") -> str | None:

@@ -13,7 +13,7 @@ _ASIDE = re.compile(r"\([^()]{0,200}\)|（[^（）]{0,200}）")
 _LABELLED = re.compile(r"(?P<label>(?:[^:：(]|\([^()]{0,200}\)){1,120}+)[:：](?P<value>.*)")
 _EMPHASIS = re.compile(r"[*`]|^[-•+] |^\d{1,2}\. ")
 _VERSION_WORDS = re.compile(
-    r"(?:^|[ ._])_{0,2}versions?_{0,2}\b(?: or commit(?: id)?| of| number| used| info\w*)?|的?版本号?", re.IGNORECASE
+    r"(?:^|[ ._-])_{0,2}versions?_{0,2}\b(?: or commit(?: id)?| of| number| used| info\w*)?|的?版本号?", re.IGNORECASE
 )
 _FILLER = re.compile(r"^(?:what|which|your|my|the|installed|current)\b|\b(?:are you (?:using|running)|installed)|\?")
 _COMMIT_WORDS = re.compile(r"\b(?:git )?(?:commit|revision)(?: id| hash| sha)?\b|\bgit (?:hash|sha)\b")

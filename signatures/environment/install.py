@@ -1,7 +1,7 @@
 """Tell how the project was installed, which decides how a fix can be had."""
 
 import re
-from collections.abc import Sequence
+from collections.abc import Mapping, Sequence
 from functools import lru_cache
 
 from signatures.environment.artifacts import Image
@@ -10,15 +10,17 @@ from signatures.fingerprint.paths import import_names
 from signatures.rules import any_of, read_pairs, read_pattern
 
 _SIGNS = read_pairs("install_methods")
-_VENDOR_BUILD = read_pattern("vendor_builds")
+_VENDOR_BUILD = read_pattern("vendor_builds", re.MULTILINE)
 
 
 def read_install_method(
-    name: str | None, package: Package | None, image: Image | None, frames: Sequence[Frame], text: str
+    name: str | None, packages: Mapping[str, Package], image: Image | None, frames: Sequence[Frame], text: str
 ) -> InstallMethod | None:
     """An image may hold a checkout or a wheel, and where code ran from outranks what is said of it."""
-    version = package.version if package else None
-    if _VENDOR_BUILD.search(f"{image.name if image else ''}:{version or ''}"):
+    version = packages[name].version if name in packages else None
+    builds = [f"{other}=={package.version}" for other, package in packages.items()]
+    builds += [f"own {version}", f"image {image.name}:{image.tag}" if image else ""]
+    if _VENDOR_BUILD.search("\n".join(builds)):
         return "vendor"
     signs, text = _signs(name), text.lower()
     if image or signs["image"].search(text):

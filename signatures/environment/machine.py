@@ -22,9 +22,9 @@ _GPU = re.compile(
     r"|[RG]TX ?A?\d{4}(?: ?Ti)?|MI\d{2,3}[XA]?|RX ?\d{4}(?: ?XTX?)?|Arc A\d{3}|Gaudi ?\d|910B)\b"
 )
 _CUDA_LABELS = ("cuda runtime version", "cuda version", "cuda", "cuda/cudnn version", "cuda used to build pytorch")
-_CUDA_VALUE = re.compile(r"(?:cuda ?)?v?(\d{1,2}\.\d(?:\.\d{1,3})?)(?!\d)", re.IGNORECASE)
+_CUDA_VALUE = re.compile(r"(?:cuda ?)?v?((?:9|1\d)\.\d(?:\.\d{1,3})?)(?!\d)", re.IGNORECASE)
 _CUDA = re.compile(
-    r"(?:Cuda compilation tools, release |\b(?:CUDA|[Cc]uda)(?: [Vv]ersion:?| Runtime)?[ -]?)(\d{1,2}\.\d)\b"
+    r"(?:Cuda compilation tools, release |\b(?:CUDA|[Cc]uda)(?: [Vv]ersion:?| Runtime)?[ -]?)((?:9|1\d)\.\d)\b"
 )
 _CUDA_BUILD = re.compile(r"\+cu(\d\d)(\d)")
 
@@ -44,7 +44,7 @@ _METHODS = (
     r"awq|gptq|gguf|fp8|nvfp4|mxfp4|fp4|nf4|int[48]|w[48]a(?:4|8|16)|bitsandbytes|bnb|q\d_k(?:_[sml])?|q\df\d\d(?:_\d)?"
 )
 _QUANTIZATION_ARGUMENT = re.compile(
-    r"""(?:--quantization[ =]|--weight-format[ =]|\bquantization ?= ?["']?|\bload_in_low_bit ?= ?["'])(?!None)(\w[\w-]{1,30})"""
+    r"""(?:--quantization[ =]|--weight-format[ =]|\bquantization ?= ?["']?|\bload_in_low_bit ?= ?["'])(?!None|quant)(\w[\w-]{1,30}+)(?![.(\[])"""
 )
 _QUANTIZATION = re.compile(rf"(?<![a-z\d])(?:{_METHODS})(?![a-z\d])")
 
@@ -60,7 +60,7 @@ def read_os(fields: Sequence[Field], prose: str) -> str | None:
 
 def read_gpu(fields: Sequence[Field], text: str) -> str | None:
     if stated := _answer(fields, _GPU_LABEL):
-        return re.sub(r"^GPU \d+: ", "", stated)
+        return re.sub(r"^GPU \d+: | \(UUID.*", "", stated)
     named = _GPU.search(text)
     return named[0] if named else None
 
@@ -91,10 +91,10 @@ def _model_name(argument: str) -> str | None:
     if cached := _HUB_CACHE.search(argument):
         return f"{cached[1]}/{cached[2]}"
     parts = argument.replace("\\", "/").rstrip("/.").split("/")
-    is_hub_name = len(parts) == 2 and parts[0][:1].isalnum()
+    is_hub_name = len(parts) == 2 and parts[0][:1].isalnum() and ":" not in parts[0]
     name = "/".join(parts) if is_hub_name else parts[-1]
     is_placeholder = re.fullmatch(
-        r"(?i)(?:my_?|your_?)?models?(?:[_-]?(?:path|name|dir))?|default|path|x+|-.*|.?", name
+        r"(?i)(?:my_?|your_?)?models?(?:[_-]?(?:path|name|dir))?(?:\.\w+)?|default|path|x+|-.*|.?", name
     )
     return None if is_placeholder else name
 

@@ -4,9 +4,9 @@ import re
 from collections.abc import Iterable
 
 from signatures.environment.claims import PYTHON
-from signatures.rules import read_pairs, read_pattern
+from signatures.rules import read_pairs, read_patterns_by_value
 
-_NOT_A_PACKAGE = read_pattern("not_packages")
+_NOT_PACKAGES = read_patterns_by_value("not_packages")
 # onnxruntime-gpu, mlc-llm-nightly-cu122
 _FLAVOUR = re.compile(r"(?:-(?:gpu|cpu|nightly|cu\d+|cuda\d*|rocm\d*|directml|openvino|training|web|node|python))+$")
 
@@ -21,7 +21,11 @@ def without_flavour(name: str) -> str:
 
 
 def is_package(name: str) -> bool:
-    return not _NOT_A_PACKAGE.fullmatch(name)
+    return not is_platform(name) and not _NOT_PACKAGES["word"].fullmatch(name)
+
+
+def is_platform(name: str) -> bool:
+    return bool(_NOT_PACKAGES["platform"].fullmatch(name))
 
 
 def _squeezed(name: str) -> str:

@@ -12,10 +12,10 @@ _MAX_PASSED_OVER = 50
 
 
 def choose_installed(claims: Iterable[Claim], own: str | None) -> dict[str, Package]:
-    """The best origin wins, and within one origin the first claim."""
+    """The best origin wins, and within one origin the first that is said to be running."""
     by_name: dict[str, list[Claim]] = {}
-    for claim in sorted(claims, key=lambda claim: _RANKS[claim.origin]):
-        if claim.status == "installed" and claim.name:
+    for claim in sorted(claims, key=lambda claim: (_RANKS[claim.origin], claim.status != "running")):
+        if claim.is_installed and claim.name:
             by_name.setdefault(claim.name, []).append(claim)
             if claim.name != own and without_flavour(claim.name) == own:
                 by_name.setdefault(own, []).append(claim)
@@ -45,7 +45,7 @@ def explain_passed_over(claims: Sequence[Claim], installed: dict[str, Package]) 
         chosen = installed.get(claim.name)
         if not claim.version or claim.status == "good" or (chosen and (chosen.version or "").startswith(claim.version)):
             continue
-        if claim.status != "installed":
+        if not claim.is_installed:
             reason = claim.status
         else:
             reason = f"from {claim.origin}, outranked by {chosen.origin}" if chosen else "no package is named"

@@ -5,7 +5,7 @@ from collections.abc import Iterator, Sequence
 from dataclasses import dataclass
 
 from signatures.environment.claims import COMMIT, VERSION, Claim, Origin, commit_of, is_address
-from signatures.environment.names import Names, is_package, normalize
+from signatures.environment.names import Names, is_package, is_platform, normalize
 from signatures.rules import read_patterns_by_value
 from signatures.text.line import Line
 
@@ -29,6 +29,13 @@ _WORD = re.compile(r"[a-z][a-z0-9_-]{1,40}")
 _CONNECTIVE = re.compile(
     r"(?:^|[^a-z0-9._/\\-])(?:on|in|to|from|with|using|use|used|running|run|under|at|since|until|tried|have|installed|is"
     r"|and|or|but|than|the|latest|my|this|current|that|while|now|for|of|both|also)$|[\u4e00-\u9fff]$|(?:^|[.,;!?，。\]])$"
+)
+# "Upgraded jetty to 9.4.1" speaks of a package that is not known here.
+_CHANGE_OF = re.compile(
+    r"(?:grad|updat|bump)\w{0,3} (?:the |my |our )?+(?!(?:to|from|it|version|up|back)\b)([a-z][\w-]{1,40})"
+)
+_BLAME = re.compile(
+    r"introduc|caus|bisect|since|after|before|revert|broke|fix|delet|remov|add|related|particular|\bin §"
 )
 _CLAUSE_END = re.compile(
     r"(?<!e\.g)[.;!?](?: |$)|[。；！？，]|, (?!it work|which work|everything)| (?=but |while |whereas |however)"
@@ -111,10 +118,12 @@ def _implied_name(before: str, after: str, names: Names, *, is_called_version: b
     if not _CONNECTIVE.search(before[-20:]) or (not before and not is_called_version and not after.strip()):
         return None
     sentence = re.split(r"[.!?] |[。！？]", before)[-1]
+    if (changed := _CHANGE_OF.search(sentence)) and not names.find(changed[1]):
+        return None
     for word in reversed(_WORD.findall(sentence)):
         if name := names.find(word):
             return name
-        if not is_package(word) and word not in ("the", "version", "release", "model", "error", "build", "server"):
+        if is_platform(word):
             return None
     return ""
 
@@ -142,6 +151,5 @@ def _read_commits(line: Line, own: str, origin: Origin) -> Iterator[Claim]:
         return
     mention = _Mention(own, "", match.start(), match.end())
     clause = _clause(text, mention, [mention])
-    is_blamed = re.search(r"introduc|caus|bisect|since|after|before|revert|broke|fix", clause)
-    if _status(clause) == "installed" and not is_blamed:
+    if _status(clause) in ("installed", "running") and not _BLAME.search(clause):
         yield Claim(own, None, origin, line.number, match[1] or match[2])

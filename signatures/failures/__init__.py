@@ -15,18 +15,19 @@ from signatures.failures.sighting import Evidence, Sighting
 from signatures.isolation import isolated
 from signatures.text.line import Line
 
+_TITLE_DISTANCE = 1000
+
 Reader = Callable[[Sequence[Line]], Iterable[Sighting]]
 
-# Each reader gets the lines that those before it left. The first kind sees one writer's lines at a time.
-STREAM_READERS: tuple[Reader, ...] = (
+# Each sees one writer's lines at a time, without those that the readers before it took.
+STACK_READERS: tuple[Reader, ...] = (
     read_fatal_errors,
     read_notebook_tracebacks,
     read_boxed_tracebacks,
     read_tracebacks,
     read_test_failures,
+    read_native_stacks,
 )
-# These see the whole paste: a native stack seldom has the prefix of the error above it.
-PASTE_READERS: tuple[Reader, ...] = (read_native_stacks, read_error_lines)
 
 
 @dataclass(frozen=True, slots=True)
@@ -41,12 +42,11 @@ def find_failures(lines: Sequence[Line], title: Sequence[Line], notes: list[str]
     streams: dict[str, list[Line]] = {}
     for line in lines:
         streams.setdefault(line.stream, []).append(line)
-    for reader in STREAM_READERS:
+    for reader in STACK_READERS:
         _run(reader, streams.values(), found, notes)
-    for reader in PASTE_READERS:
-        _run(reader, [lines], found, notes)
+    _run(read_error_lines, [lines], found, notes)
     with isolated("title", notes):
-        found.sightings.extend(_read_title(title, position=len(lines) * 2 + 100))
+        found.sightings.extend(_read_title(title, position=len(lines) + _TITLE_DISTANCE))
     return Findings(pair_up(found.sightings, lines), found.stack_lines, found.error_lines)
 
 

@@ -12,7 +12,7 @@ CHAIN_LINK = re.compile(r"During handling of the above exception|The above excep
 
 _MAX_MESSAGE_LINES = 12
 # The lines of one message follow each other closely, even where other processes write in between.
-_MAX_LINE_GAP = 16
+MAX_LINE_GAP = 16
 
 _ERROR_LINE = re.compile(
     r"[`*]{0,3}(?P<type>[A-Za-z_][\w.]{0,200}+(?:<locals>[\w.]{1,100})?)(?:\([\w.]{1,100}\))?[`*]{0,2}"
@@ -66,7 +66,7 @@ def read_message(sighting: Sighting, start: str | None, lines: Sequence[Line], i
 
 
 def _continues(previous: Line, line: Line, *, is_awaited: bool) -> bool:
-    if not line.text or line.block != previous.block or line.number - previous.number > _MAX_LINE_GAP:
+    if not line.text or line.block != previous.block or line.number - previous.number > MAX_LINE_GAP:
         return False
     if line.is_logged != previous.is_logged and not (is_awaited and previous.is_logged):
         return False

@@ -4,6 +4,7 @@ import re
 from collections.abc import Iterator, Sequence
 
 from signatures.failures.frames import bare_symbol, native_frame
+from signatures.failures.messages import MAX_LINE_GAP
 from signatures.failures.sighting import Evidence, Sighting
 from signatures.rules import read_rules
 from signatures.text.line import Line
@@ -50,6 +51,8 @@ class _Stack:
 
     def add(self, line: Line) -> bool:
         frames = self.sighting.frames
+        if line.number - self.sighting.last > MAX_LINE_GAP:
+            return False
         if self.indexes and (place := _PLACE.fullmatch(line.text)):
             frames[-1] = native_frame(place["file"], place["line"], frames[-1].function)
         elif match := _match_frame(line.text):

@@ -1,5 +1,6 @@
 """Bring stacks together with errors that were printed, or pasted, apart from them."""
 
+import re
 from collections.abc import Sequence
 from itertools import pairwise
 
@@ -10,6 +11,8 @@ from signatures.text.line import Line
 _MAX_LINES_ABOVE = 25
 _MAX_LINES_BELOW = 4
 _MIN_LONE_FRAMES = 2
+
+_RAISE = re.compile(r"raise (?:\w+\.)*+([A-Z]\w*)\(")
 
 
 def pair_up(sightings: list[Sighting], lines: Sequence[Line]) -> list[Sighting]:
@@ -28,7 +31,10 @@ def _attach_native_stacks(ordered: list[Sighting]) -> list[Sighting]:
             continue
         if len(above.frames) <= 1 and not above.has_python_frames and sighting.frames:
             above.frames = sighting.frames
-            above.evidence = Evidence.TRACEBACK if above.type else min(above.evidence, Evidence.CRASH)
+            if above.type:
+                above.evidence = Evidence.TRACEBACK
+            elif above.evidence in (Evidence.ERROR_LINE, Evidence.MENTION):
+                above.evidence = Evidence.CRASH
         above.last = sighting.last
     return kept
 
@@ -44,7 +50,7 @@ def _complete_python_stacks(ordered: list[Sighting]) -> list[Sighting]:
     """A stack that lacks its last line takes the error right below it, or the only one in the report."""
     lone_errors = [s for s in ordered if not s.frames and s.evidence in (Evidence.ERROR_LINE, Evidence.MENTION)]
     candidates = {id(sighting) for sighting in lone_errors}
-    is_only_stack = sum(sighting.has_python_frames for sighting in ordered) == 1
+    is_only_stack = len({sighting.frames[-1] for sighting in ordered if sighting.has_python_frames}) == 1
     only_error = _only_error(lone_errors) if is_only_stack else None
     taken = set()
     for stack, below in zip(ordered, [*ordered[1:], None], strict=False):
@@ -55,6 +61,7 @@ def _complete_python_stacks(ordered: list[Sighting]) -> list[Sighting]:
         if error and _may_have_raised(stack, error):
             stack.evidence, stack.type, stack.message = Evidence.TRACEBACK, error.type, error.message
             taken.add(id(error))
+        stack.type = stack.type or _raised_type(stack)
     return [sighting for sighting in ordered if id(sighting) not in taken]
 
 
@@ -64,10 +71,15 @@ def _only_error(errors: list[Sighting]) -> Sighting | None:
 
 
 def _may_have_raised(stack: Sighting, error: Sighting) -> bool:
-    name = (error.type or "").rpartition(".")[2]
+    expected = stack.type or _raised_type(stack)
+    return not expected or expected == (error.type or "").rpartition(".")[2]
+
+
+def _raised_type(stack: Sighting) -> str | None:
+    """The exception that the innermost source line spells out."""
     source = stack.frames[-1].source or ""
-    names_its_error = source.startswith("raise ") and "Error" in source
-    return (not stack.type or stack.type == name) and (not names_its_error or name in source)
+    raised = _RAISE.match(source)
+    return raised[1] if raised else "AssertionError" if source.startswith("assert ") else None
 
 
 def _drop_fragments(ordered: list[Sighting]) -> list[Sighting]:

@@ -19,10 +19,14 @@ _FRAME = re.compile(
 _FUNCTION = re.compile(r"[\w<>.]*")
 _DECORATION = re.compile(r"[\s~^]*$|[│└├]|\.\.\.|…|\[Previous line repeated")
 _TRAILING_CARETS = re.compile(r"\s[~^]{3,}+$")
-_NOT_SOURCE = re.compile(r".{0,300}(?:\d%\||Warning: |NCCL (?:INFO|WARN))|\[?(?:INFO|WARNING|ERROR)\b")
+# Output of another writer, alone on the line or run into it.
+_NOT_SOURCE = re.compile(
+    r"(?:INFO|WARNING|ERROR)\b|\(Current frame\)|[^\"']{0,300}\w(?:Error|Warning): "
+    r"|.{0,300}(?:\d%\||NCCL (?:INFO|WARN)| pid=\d{1,8}\) | \d\d:\d\d:\d\d[ \[]|\[rank\d)"
+)
 _NUMBERED_FRAME = re.compile(r"\d{1,3}: (?P<function>\S.*)|\[bt\] \(\d{1,3}\)")
 _FRAME_PLACE = re.compile(r"at (?P<path>\S{1,500}):(?P<line>\d{1,9})")
-_IGNORED_BY_PYTHON = re.compile(r"Exception ignored|--- Logging error ---|Error in (?:atexit|sys\.excepthook)")
+_IGNORED_BY_PYTHON = re.compile(r"Exception ignored|Error in (?:atexit|sys\.excepthook)")
 _COMMON_DUNDERS = {"init", "call", "getattr", "getattribute", "getitem", "setattr", "enter", "next", "new", "post_init"}
 
 
@@ -49,12 +53,13 @@ class _TracebackReader:
         self.frame_line = lines[index]
         self.sighting = Sighting(Evidence.STACK_ONLY, self.frame_line.number, self.frame_line.number)
         self.stray_lines = 0
+        self.has_indentation = False
 
     def read(self) -> Sighting:
         self._read_introduction()
         while self.index < len(self.lines) and self._read_line(self.lines[self.index]):
             pass
-        if not self.frame_line.indent:
+        if not self.has_indentation:
             self.sighting.frames = _with_dunders_restored(self.sighting.frames)
         return self.sighting
 
@@ -111,6 +116,7 @@ class _TracebackReader:
         if self.index >= len(self.lines) or not self._is_source(line := self.lines[self.index]):
             return None
         self._take(line)
+        self.has_indentation |= line.indent > self.frame_line.indent
         source = _TRAILING_CARETS.sub("", line.text).rstrip()
         return None if source.startswith("^") else source
 
@@ -170,6 +176,8 @@ def _read_native_line(line: Line, frames: list[Frame]) -> bool:
 
 def _with_dunders_restored(frames: list[Frame]) -> list[Frame]:
     """Text copied from rendered Markdown has lost its indentation, and the underscores of `__init__`."""
+    if not any(frame.source for frame in frames):
+        return frames
     if any("__" in frame.path or (frame.function or "").startswith(("__", "<")) for frame in frames):
         return frames
     restored = []

@@ -6,10 +6,12 @@ from enum import Enum
 from signatures.facts import Failure
 from signatures.failures.sighting import Evidence, Sighting
 from signatures.fingerprint import take_fingerprint
-from signatures.fingerprint.paths import place_frames
+from signatures.fingerprint.paths import Owner, place_frames
 from signatures.rules import read_pattern
 
 MAX_FAILURES = 20
+# A broken build repeats itself for thousands of lines. Only the best of them are fingerprinted.
+_MAX_CANDIDATES = 200
 
 _WRAPPER = read_pattern("wrappers")
 _BYSTANDER = read_pattern("bystanders")
@@ -21,59 +23,94 @@ class _Standing(Enum):
     TRACEBACK = "an exception with its traceback"
     CRASH = "a crash"
     ERROR_LINE = "an error line without a traceback"
+    SIGNAL = "a signal with a native stack"
     BYSTANDER = "usually harmless, or the aftermath of another failure"
     MENTION = "quoted in a sentence or the title"
     STACK_ONLY = "a stack whose error is missing"
-    MINOR = "a line that is usually the aftermath of another failure"
+    BYSTANDER_LINE = "a line that is usually the aftermath of another failure"
     WRAPPER = "only says that something else failed"
-    SIGNAL = "says nothing about the cause"
+    BLANK = "says nothing about the cause"
 
 
 _RANKS = {standing: rank for rank, standing in enumerate(_Standing)}
+_Candidate = tuple[_Standing, Sighting, Failure]
 
 
-def rank_failures(sightings: list[Sighting], package: str | None, installed: Collection[str]) -> list[Failure]:
+def rank_failures(sightings: list[Sighting], package: str | None, known: Collection[str]) -> list[Failure]:
     """Each distinct failure, the root cause first."""
-    standings = [(_standing(sighting), sighting) for sighting in sightings]
-    standings.sort(key=lambda pair: (_RANKS[pair[0]], pair[1].evidence, pair[1].first))
+    best = sorted(sightings, key=lambda sighting: _order(_standing(sighting), sighting))[:_MAX_CANDIDATES]
+    candidates = [_judge(sighting, package, known) for sighting in best]
+    candidates.sort(key=lambda candidate: _order(candidate[0], candidate[1]))
     failures: list[Failure] = []
-    for standing, sighting in standings:
-        failure = _failure(sighting, standing, package, installed)
-        if not any(_repeats(failure, earlier) for earlier in failures):
-            failures.append(failure)
-        if len(failures) == MAX_FAILURES:
-            break
-    return failures
+    for standing, _, failure in candidates:
+        if standing == _Standing.BLANK and not all(earlier.is_wrapper for earlier in failures):
+            continue
+        _add_or_merge(failures, failure)
+    return failures[:MAX_FAILURES]
+
+
+def _order(standing: _Standing, sighting: Sighting) -> tuple[int, Evidence, int]:
+    return _RANKS[standing], sighting.evidence, sighting.first
 
 
 def _standing(sighting: Sighting) -> _Standing:
-    name = (sighting.type or "").rpartition(".")[2]
+    name = _short_name(sighting.type)
     summary = f"{name}: {sighting.message}" if name else sighting.message
     if _WRAPPER.match(summary):
         return _Standing.WRAPPER
-    if sighting.evidence == Evidence.SIGNAL or not (sighting.message or sighting.frames):
-        return _Standing.SIGNAL
+    if not sighting.frames and (sighting.evidence == Evidence.SIGNAL or not sighting.message):
+        return _Standing.BLANK
     if sighting.aside or _BYSTANDER.match(summary):
-        return _Standing.BYSTANDER if sighting.frames else _Standing.MINOR
+        return _Standing.BYSTANDER if sighting.frames else _Standing.BYSTANDER_LINE
     return _Standing[sighting.evidence.name]
 
 
-def _failure(sighting: Sighting, standing: _Standing, package: str | None, installed: Collection[str]) -> Failure:
-    placed = place_frames(sighting.frames, package, installed)
-    return Failure(
+def _judge(sighting: Sighting, package: str | None, known: Collection[str]) -> _Candidate:
+    placed = place_frames(sighting.frames, package, known)
+    fingerprint = take_fingerprint(sighting.type, sighting.message, placed)
+    standing = _standing(sighting)
+    if not fingerprint.stack and standing in (_Standing.SIGNAL, _Standing.STACK_ONLY):
+        standing = _Standing.BLANK
+    # An error that never left the standard library or a framework was most likely caught there, or is clean-up.
+    is_internal = not fingerprint.stack and all(owner != Owner.USER for _, owner in placed)
+    if standing == _Standing.TRACEBACK and sighting.has_python_frames and is_internal:
+        standing = _Standing.BYSTANDER
+    failure = Failure(
         type=sighting.type,
         message=sighting.message,
         frames=tuple(frame for frame, _ in placed),
-        fingerprint=take_fingerprint(sighting.type, sighting.message, placed),
-        is_wrapper=standing in (_Standing.WRAPPER, _Standing.SIGNAL),
+        fingerprint=fingerprint,
+        is_wrapper=standing in (_Standing.WRAPPER, _Standing.BLANK),
         standing=sighting.aside or standing.value,
     )
+    return standing, sighting, failure
 
 
-def _repeats(failure: Failure, earlier: Failure) -> bool:
-    """The same failure from another rank, or a quotation of it."""
-    if failure.fingerprint.digest == earlier.fingerprint.digest:
-        return True
-    is_quotation = len(failure.frames) <= 1 and all(frame.language == "native" for frame in failure.frames)
-    same_type = not failure.type or (earlier.type or "").endswith(failure.type.rpartition(".")[2])
-    return is_quotation and same_type and failure.fingerprint.message in earlier.fingerprint.message
+def _add_or_merge(failures: list[Failure], failure: Failure) -> None:
+    """Of several tellings of one failure, the fullest takes the place of the best."""
+    for index, earlier in enumerate(failures[:MAX_FAILURES]):
+        if _is_excerpt(earlier, of=failure) and len(failure.frames) > len(earlier.frames) and not failure.is_wrapper:
+            failures[index] = failure
+            return
+        if failure.fingerprint.digest == earlier.fingerprint.digest or _is_excerpt(failure, of=earlier):
+            return
+    failures.append(failure)
+
+
+def _is_excerpt(part: Failure, of: Failure) -> bool:
+    """Whether `part` is the other failure's end, its error line, or a quotation of that."""
+    if part.type and _short_name(part.type) != _short_name(of.type):
+        return False
+    ours, theirs = part.fingerprint.message, of.fingerprint.message
+    if part.frames and (part.type or len(part.frames) > 1):
+        return ours == theirs and _places(of)[-len(part.frames) :] == _places(part)
+    # A title goes on after the error that it quotes.
+    return bool(ours and theirs) and (ours in theirs or (bool(part.type) and ours.startswith(theirs)))
+
+
+def _places(failure: Failure) -> list[tuple[str, int | None]]:
+    return [(frame.file, frame.line) for frame in failure.frames]
+
+
+def _short_name(error_type: str | None) -> str:
+    return (error_type or "").rpartition(".")[2]

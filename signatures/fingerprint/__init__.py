@@ -30,8 +30,11 @@ def take_fingerprint(error_type: str | None, message: str, placed: Sequence[Plac
     masked = mask_message(message)
     left_out = _reasons_to_leave_out(placed)
     counted = [pair for pair, reason in zip(placed, left_out, strict=True) if reason is None]
-    # A bare `assert` has no message, and its condition is all that tells it from its neighbours.
-    substance = _CLASS_OF_CALLEE.sub("", masked) or (placed and placed[-1][0].source) or ""
+    substance = _CLASS_OF_CALLEE.sub("", masked)
+    if placed and not substance:
+        # A bare `assert` has no message, and its condition is all that tells it from its neighbours.
+        innermost, _ = placed[-1]
+        substance = innermost.source or _short_key(innermost)
     error = [(error_type or "").rpartition(".")[2], substance]
     return Fingerprint(
         digest=_digest([*error, *(_short_key(frame) for frame, _ in counted[-DIGEST_DEPTH:])]),

@@ -23,22 +23,24 @@ PlacedFrame = tuple[Frame, Owner]
 
 _INSTALLED = re.compile(r".*(?:(?:site|dist)-packages(?:/[^/]+\.egg)?|\.egg|/pip\.zip|/huggingface/modules)/(.+)")
 _STANDARD_LIBRARY = re.compile(
-    r".*?(?:/[Ll]ib(?:64)?/python ?\d[\d.]*t?|(?:^[A-Za-z]:|^~).*(?:conda|[Pp]ython|envs|forge)[^/]*(?:/[^/]+)?/[Ll]ib)/(.+)"
+    r".*?/lib(?:64)?/python ?\d[\d.]*t?/(.+)|(?:[a-z]:|~)(?=.*(?:conda|python|envs|forge)).*?/lib/(.+)", re.IGNORECASE
 )
 _GENERATED = re.compile(r"<|.*(?:/torchinductor_|/inductor_cache/|/torch_compile_cache/)")
 _USER = re.compile(
-    r"<(?:stdin|string|ipython|python-input)|In ?\[|.*(?:/ipykernel_\d+/|/ipython-input-|\.ipynb$|/(?:bin|Scripts)/[^/]+(?:/__main__\.py)?$)"
+    r"<(?:stdin|string|ipython|python-input)|In ?\["
+    r"|.*(?:/ipykernel_\d+/|/ipython-input-|\.ipynb$|/(?:bin|Scripts)/[^/]+(?:/__main__\.py)?$)"
 )
-_SOURCE_FOLDERS = ("python", "src")
+_MAX_ROOTS = 10
 _HOME = re.compile(r"(?:[A-Za-z]:)?/(?:home|Users)/[^/]+")
 
 
-def place_frames(frames: Sequence[Frame], package: str | None, installed: Collection[str]) -> list[PlacedFrame]:
-    """`package` and `installed` are distribution names, by which a checkout's package folder can be recognised."""
+def place_frames(frames: Sequence[Frame], package: str | None, known: Collection[str]) -> list[PlacedFrame]:
+    """`package` and `known` are distribution names, by which a checkout's package folder can be recognised."""
+    own_names = import_names(package) if package else ()
     placed = [_place_by_path(frame) for frame in frames]
-    roots = _checkout_roots(placed, package, installed)
+    roots = _checkout_roots(placed, own_names, known)
     placed = [_place_in_checkout(frame, roots) if owner == Owner.UNKNOWN else (frame, owner) for frame, owner in placed]
-    return _mark_user_code(placed)
+    return _mark_user_code(placed, own_names)
 
 
 def import_names(package: str) -> tuple[str, ...]:
@@ -55,7 +57,7 @@ def _place_by_path(frame: Frame) -> PlacedFrame:
     if _USER.match(frame.path):
         return frame, Owner.USER
     if match := _STANDARD_LIBRARY.match(frame.path):
-        return replace(frame, file=match[1]), Owner.STANDARD_LIBRARY
+        return replace(frame, file=match[1] or match[2]), Owner.STANDARD_LIBRARY
     if frame.path.startswith("<frozen"):
         return frame, Owner.STANDARD_LIBRARY
     if frame.path.endswith((".pyx", ".pxi")):  # Cython records paths relative to its build.
@@ -63,36 +65,35 @@ def _place_by_path(frame: Frame) -> PlacedFrame:
     return frame, Owner.GENERATED if _GENERATED.match(frame.path) else Owner.UNKNOWN
 
 
-def _checkout_roots(placed: list[PlacedFrame], package: str | None, installed: Collection[str]) -> list[str]:
+def _checkout_roots(placed: list[PlacedFrame], own_names: Sequence[str], known: Collection[str]) -> list[str]:
     """The package folders that were imported from source trees."""
-    paths = [frame.path for frame, owner in reversed(placed) if owner == Owner.UNKNOWN]
+    unplaced = [frame for frame, owner in placed if owner == Owner.UNKNOWN]
+    folders = [frame.path.split("/")[:-1] for frame in reversed(unplaced)]
     # A package that runs from site-packages does not also run from a folder of the same name.
-    elsewhere = {frame.file.partition("/")[0] for frame, owner in placed if owner == Owner.INSTALLED}
-    own_names = import_names(package) if package else ()
+    installed = {_top_folder(frame) for frame, owner in placed if owner == Owner.INSTALLED}
+    present = installed.union(*folders)
+    own_name = next((name for name in own_names if name in present), None)
     roots: dict[str, str] = {}
-    for folder in dict.fromkeys(map(posixpath.dirname, paths)):
-        parts = folder.split("/")
-        depth = _package_depth(parts, own_names, installed)
-        if depth is not None and parts[depth] not in elsewhere and len(roots) < 10:
-            roots.setdefault(parts[depth], "/".join(parts[: depth + 1]))
-    if roots or elsewhere.intersection(own_names):
-        return list(roots.values())
-    return _shared_package_folder(frame for frame, owner in placed if owner == Owner.UNKNOWN)
+    for parts in folders:
+        name = own_name if own_name in parts else _package_folder(parts, known)
+        if name and name not in installed and len(roots) < _MAX_ROOTS:
+            roots.setdefault(name, "/".join(parts[: len(parts) - parts[::-1].index(name)]))
+    return list(roots.values()) if roots or own_name else _shared_package_folder(unplaced)
 
 
-def _package_depth(parts: list[str], own_names: Sequence[str], installed: Collection[str]) -> int | None:
-    for name in own_names:
-        if name in parts:
-            return len(parts) - 1 - parts[::-1].index(name)
-    for depth, (parent, name) in reversed(list(enumerate(pairwise(["", *parts])))):
-        if not name.isidentifier() or parent in ("home", "Users") or name in _SOURCE_FOLDERS:
-            continue
+def _package_folder(parts: list[str], known: Collection[str]) -> str | None:
+    """The folder that its place or its name shows to be a package."""
+    if "python" in parts[1:-1] and (name := parts[parts.index("python", 1) + 1]).replace("_", "-") in known:
+        return name
+    for project, name in pairwise(part for part in parts if part not in ("python", "src")):
         # vllm-main/vllm, mlc-llm/mlc_llm, tvm/python/tvm
-        repeats = len(name) > 2 and name.lower() in parent.lower().replace("-", "_")
-        if repeats or (parent in _SOURCE_FOLDERS and depth > 2):
-            return depth
-    known = (depth for depth, name in enumerate(parts) if name.replace("_", "-") in installed)
-    return next(known, None)
+        if name.isidentifier() and len(name) > 2 and name.lower() in project.lower().replace("-", "_"):
+            return name
+    return next((name for name in parts if name.replace("_", "-") in known and name.isidentifier()), None)
+
+
+def _top_folder(frame: Frame) -> str:
+    return frame.file.partition("/")[0]
 
 
 def _shared_package_folder(frames: Iterable[Frame]) -> list[str]:
@@ -115,18 +116,19 @@ def _place_in_checkout(frame: Frame, roots: list[str]) -> PlacedFrame:
     return frame, Owner.UNKNOWN
 
 
-def _mark_user_code(placed: list[PlacedFrame]) -> list[PlacedFrame]:
-    """The user's are the script that was started, and unplaced code that calls into a package."""
+def _mark_user_code(placed: list[PlacedFrame], own_names: Sequence[str]) -> list[PlacedFrame]:
+    """The user's are the script that was started, and the loose code that calls into a package."""
     packaged = [
         index
         for index, (frame, owner) in enumerate(placed)
         if owner in (Owner.INSTALLED, Owner.CHECKOUT) and frame.language == "python"
     ]
-    innermost_packaged = packaged[-1] if packaged else -1
+    innermost_packaged = packaged[-1] if packaged else 0
+    outermost_own = next((index for index in packaged if _top_folder(placed[index][0]) in own_names), 0)
     script = placed[0][0].path if placed and placed[0][0].function in ("<module>", None) else None
     marked = []
     for index, (frame, owner) in enumerate(placed):
-        is_script = frame.path == script and owner in (Owner.UNKNOWN, Owner.CHECKOUT)
-        is_caller = owner == Owner.UNKNOWN and index < innermost_packaged
-        marked.append((frame, Owner.USER if is_script or is_caller else owner))
+        is_caller = index < (innermost_packaged if owner == Owner.UNKNOWN else outermost_own)
+        is_users = owner in (Owner.UNKNOWN, Owner.CHECKOUT) and (is_caller or frame.path == script)
+        marked.append((frame, Owner.USER if is_users else owner))
     return marked

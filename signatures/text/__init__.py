@@ -1,7 +1,9 @@
 """Undo, layer by layer, what terminals, loggers, chat tools and Markdown do to a paste."""
 
 from signatures.encoding import unify_line_ends
-from signatures.text.folding import rejoin_wrapped_frames, unescape, unflatten
+from signatures.text.escapes import unescape
+from signatures.text.flattening import unflatten
+from signatures.text.layout import rejoin_wrapped_frames, restore_order
 from signatures.text.line import Line
 from signatures.text.markup import repair_markdown, split_at_fences, strip_html, strip_terminal_codes
 from signatures.text.prefixes import strip_prefixes
@@ -17,7 +19,7 @@ def clean_lines(body: str) -> list[Line]:
         for row in unflatten(unescaped)
     ]
     strip_prefixes(lines)
-    lines = rejoin_wrapped_frames(lines)
+    lines = rejoin_wrapped_frames(restore_order(lines))
     for number, line in enumerate(lines):
         line.number = number
     return lines

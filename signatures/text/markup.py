@@ -10,7 +10,7 @@ _TERMINAL_CODE = re.compile(
     rf"{_ESCAPE}\[[0-9;?]{{0,40}}[A-Za-z]"
     r"|\x1b\][^\x07\x1b\n]{0,500}(?:\x07|\x1b\\)"
     r"|\[(?:0{1,2}|[12]|[39]\d|\d{1,2}(?:;\d{1,3}){1,9})m(?!\])"
-    r"|[\x00-\x08\x0b\x0c\x0e-\x1f\x7f\u200b\u200e\u200f\ufeff]"
+    r"|\^M(?=\n)|[\x00-\x08\x0b\x0c\x0e-\x1f\x7f\u200b\u200e\u200f\ufeff]"
 )
 _ODD_SPACE = re.compile("[\xa0\u2002\u2003\u2009\u202f\u3000]")
 _SURROGATE = re.compile("[\ud800-\udfff]")
@@ -24,9 +24,11 @@ _BOLD_DUNDER = re.compile(r"(?<![\w*])\*\*([a-z][a-z_]{1,20})\*\*(?=\.py|\(|\s*$
 _ESCAPED_FRAME = re.compile(r'File "/[^"\n]{0,500}\\_|, in (?:\\[_<]|\w{1,100}\\_)')
 _ESCAPED_PUNCTUATION = re.compile(r"\\([_*<>\[\]()#.-])")
 _NOTEBOOK_LINK = re.compile(r"\[([^\[\]\n]{1,500})\]\((?:https?://localhost|file:|vscode-)[^)\n]{0,1000}\)")
+# Copying a rendered page turns the `#8` of a debugger's frame into the issue that it was linked to.
+_LINKED_FRAME_NUMBER = re.compile(r"https://github\.com/[\w./-]{1,150}/(?:issues|pull)/(\d{1,3})(?= {1,3}0x|: )")
 _SMART_QUOTES = str.maketrans("“”‘’", "\"\"''")
 
-_FENCE = re.compile(r"[ \t>]{0,20}(?:`{3,}+|~{3}(?=\w{0,20}$)|\{(?:code|noformat)(?::[^}]{0,100})?\})")
+_FENCE = re.compile(r"```++|^ {0,3}~~~(?=\w{0,20}$)|\{(?:code|noformat)(?::[^}]{0,100})?\}")
 _FENCE_LANGUAGE = re.compile(r"\s*+[\w+#-]{0,20}\s*+")
 
 
@@ -57,6 +59,7 @@ def repair_markdown(text: str) -> str:
         text = _ESCAPED_PUNCTUATION.sub(r"\1", text)
     if "**" in text and 'File "' in text:
         text = _BOLD_DUNDER.sub(_restore_dunder, text)
+    text = _LINKED_FRAME_NUMBER.sub(r"#\1", text)
     return _NOTEBOOK_LINK.sub(r"\1", text) if "](" in text else text
 
 
@@ -69,13 +72,10 @@ def split_at_fences(text: str) -> Iterator[tuple[int, str]]:
     """Each row that is not a fence, with the number of fences before it. A fence may share its row with text."""
     block = 0
     for row in text.split("\n"):
-        if opening := _FENCE.match(row):
+        before, *pieces = _FENCE.split(row)
+        if not pieces or before.strip(" \t>"):
+            yield block, before
+        for piece in pieces:
             block += 1
-            row = row[opening.end() :]
-            if _FENCE_LANGUAGE.fullmatch(row):
-                continue
-        if row.count("```") == 1 and row.rstrip().endswith("```"):
-            yield block, row.rstrip().rstrip("`")
-            block += 1
-        else:
-            yield block, row
+            if not _FENCE_LANGUAGE.fullmatch(piece):
+                yield block, piece

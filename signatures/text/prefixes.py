@@ -14,7 +14,10 @@ _MIN_LINES_TO_LEARN = 3
 _PREFIX = re.compile(rf"[ \t`]{{0,12}}+(?:{read_pattern('log_prefixes').pattern}) ?")
 _LEVEL = re.compile(r"\b(?:(DEBUG|INFO|WARN|ERROR|CRITICAL|FATAL)|([IWEF])\d{3,8} )|\[([VIWE])[ :]")
 _RAY_SUFFIX = re.compile(r" ?\[repeated \d{1,9}x across cluster\].*")
-_FRAME_START = re.compile(r'File "[^"]{1,500}", line \d')
+_FRAME_START = re.compile(
+    r'File "[^"]{1,500}", line \d|(?<!\S)(?:-{2,9}> \d|(?:frame )?#\d{1,3}:? {1,2}0x|frame #\d|│ ❱)'
+)
+_WORD_START = re.compile(r"(?<!\S)[(\[\dA-Z]")
 _HEADER = "Traceback (most recent call last)"
 
 
@@ -32,12 +35,33 @@ def prefix_shape(prefix: str) -> str:
     return "".join(r"\d{1,20}+" if p.isdigit() else r"\s{1,20}+" if p.isspace() else re.escape(p) for p in parts)
 
 
+def starts_with_prefix(text: str, position: int = 0) -> bool:
+    """Whether a prefix stands here that could not be mistaken for code or words: one with a number in it."""
+    layer = _PREFIX.match(text, position)
+    return bool(layer and any(character.isdigit() for character in layer[0]))
+
+
+def split_at_prefixes(text: str) -> list[str]:
+    """Break before each stack of known prefixes."""
+    starts, end = [0], 0
+    for word in _WORD_START.finditer(text):
+        if word.start() >= end and starts_with_prefix(text, word.start()):
+            starts.append(word.start())
+            end = _layers(text, word.start())[-1].end()
+    return [text[start:stop] for start, stop in pairwise([*starts, len(text)]) if start < stop]
+
+
+def _layers(text: str, position: int = 0) -> list[re.Match[str]]:
+    layers: list[re.Match[str]] = []
+    while len(layers) < _MAX_LAYERS and (layer := _PREFIX.match(text, position)):
+        layers.append(layer)
+        position = layer.end()
+    return layers
+
+
 def _strip_known(line: Line, text: str) -> None:
     position = 0
-    for _ in range(_MAX_LAYERS):
-        layer = _PREFIX.match(text, position)
-        if not layer:
-            break
+    for layer in _layers(text):
         position = layer.end()
         if layer.lastindex:
             line.stream += layer[layer.lastindex] + " "
@@ -51,8 +75,10 @@ def _strip_known(line: Line, text: str) -> None:
 
 
 def _lead_of_frame(line: Line) -> str:
-    frame = _FRAME_START.search(line.text) if 'File "' in line.text else None
-    return line.text[: frame.start()].rstrip() if frame and frame.start() < 200 else ""
+    """What stands before a frame, up to the first known prefix."""
+    text = line.text
+    frame = _FRAME_START.search(text) if 'File "' in text or "->" in text or "#" in text or "❱" in text else None
+    return split_at_prefixes(text[: frame.start()])[0].rstrip() if frame and 0 < frame.start() < 200 else ""
 
 
 def _unknown_shapes(lines: list[Line]) -> list[str]:

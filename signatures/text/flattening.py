@@ -1,0 +1,81 @@
+"""Restore the lines of tracebacks whose line breaks became spaces."""
+
+import re
+from collections.abc import Iterator
+
+from signatures.text.prefixes import prefix_shape, split_at_prefixes, starts_with_prefix
+
+_FRAME = r'File "[^"]{1,500}", line \d{1,9}+'
+_FLAT_TRACEBACK = re.compile(
+    rf'call (?:last|first)\):.{{0,200}}?File "|{_FRAME},? in [\w<>.]{{1,200}}+\s++(?!\[repeated)[^\s|│]'
+)
+_GAP_AFTER_HEADER = re.compile(r'call last\):\s++([^"]{1,200}?)\s++File "')
+_LANDMARK = re.compile(
+    rf"({_FRAME}(?:,? in (?:[\w<>.]{{1,200}}+)?)?"
+    r"|Traceback \(most recent call last\):"
+    r"|(?:Current thread|Thread) 0x\w{1,16} \(most recent call first\):"
+    r"|During handling of the above exception, another exception occurred:"
+    r"|The above exception was the direct cause of the following exception:"
+    r"|\[Previous line repeated \d{1,9} more times?\]"
+    r"|(?<= )(?:[~^]{2,}+|\^(?= \w{0,30}Error))(?= |$))"
+)
+_ERROR = re.compile(
+    r"(?<![^\s)])(?<!raise )(?:[\w.]{0,200}(?:Error|Exception|Interrupt|Iteration)(?:\(\w{1,60}\))?(?:: |`?\s*+$)"
+    r"|AssertionError |(?:\w{1,60}+\.){1,9}[A-Z]\w{1,60}+: )"
+)
+# Indentation that survived, a bracket left open, and loguru's annotations show where a source line ended.
+_END_OF_SOURCE = re.compile(r" {4,}+|(?<=[(\[{]) | (?=[│└])")
+
+_NOTEBOOK_HEADER = re.compile(r"(?<!\w)(\w{1,100}+) ++Traceback \(most recent call last\) ")
+_NOTEBOOK_LANDMARK = re.compile(
+    r"(?<!\S)(?:File \S{1,500}:\d{1,9}(?:, in [\w.<>]{1,200})?|Cell In ?\[\d{0,9}\], line \d{1,9}"
+    r"|(?:<ipython-input-[\w-]{1,60}>|\S{1,500}\.py) in [\w<>]{1,200}|-{1,9}> (?P<line>\d{1,9}) )"
+)
+_JAVA_BREAK = re.compile(r" (?=at [\w$.<>/]{1,400}+\(|Caused by: )")
+
+
+def unflatten(row: str) -> list[str]:
+    if 'File "' in row and _FLAT_TRACEBACK.search(row):
+        return [piece for part in _split_at_log_lines(row) for piece in _split_traceback(part)]
+    if "> " in row and "call last) " in row and (header := _NOTEBOOK_HEADER.search(row)):
+        return list(_split_notebook_traceback(row, header))
+    if ".java:" in row and row.count(" at ") > 1:
+        return _JAVA_BREAK.split(row)
+    return [row]
+
+
+def _split_at_log_lines(row: str) -> list[str]:
+    """Where each line had a prefix, the prefixes show the breaks. The first stands between header and frame."""
+    gap = _GAP_AFTER_HEADER.search(row)
+    if gap and not starts_with_prefix(gap[1]):
+        return re.split(rf"(?<!\S)(?={prefix_shape(gap[1])}\s)", row)
+    return split_at_prefixes(row)
+
+
+def _split_traceback(row: str) -> list[str]:
+    if not _FLAT_TRACEBACK.search(row):
+        return [row]
+    lead, *pieces = _LANDMARK.split(row)
+    rows = [lead]
+    for landmark, following in zip(pieces[::2], pieces[1::2], strict=True):
+        rows.append(f"  {landmark}" if landmark.startswith("File") else landmark)
+        error = _ERROR.search(following)
+        end = error.start() if error else len(following)
+        indentation = "" if landmark.endswith(":") else "    "
+        rows += [indentation + part for part in _END_OF_SOURCE.split(following[:end].strip())]
+        rows.append(following[end:])
+    return [row for row in rows if row.strip()]
+
+
+def _split_notebook_traceback(row: str, header: re.Match[str]) -> Iterator[str]:
+    """Frames and marked lines, without the context around them, whose breaks cannot be told."""
+    yield row[: header.start()]
+    yield header[0]
+    error = row.rfind(f" {header[1]}:", header.end())
+    end = error if error >= 0 else len(row)
+    landmarks = list(_NOTEBOOK_LANDMARK.finditer(row, header.end(), end))
+    for landmark, stop in zip(landmarks, [*(later.start() for later in landmarks[1:]), end], strict=False):
+        following = row[landmark.end() : stop] + " "
+        source = following.partition(f" {int(landmark['line']) + 1} ")[0] if landmark["line"] else ""
+        yield landmark[0] + source
+    yield row[end:].strip()
