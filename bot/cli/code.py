@@ -3,6 +3,7 @@
 import re
 from collections.abc import Iterator
 from contextlib import closing, contextmanager
+from dataclasses import replace
 from pathlib import Path
 from typing import TYPE_CHECKING, Annotated
 
@@ -65,7 +66,7 @@ def which_version(
 
 def contains(
     fix: Annotated[str, typer.Argument(metavar="FIX", help="A pull request (814, '#814' or its URL) or a commit.")],
-    versions: Annotated[list[str], typer.Argument(metavar="VERSION...", help="Versions or commits.")],
+    versions: Annotated[list[str], typer.Argument(metavar="VERSION...", help="Versions, commits or branches.")],
     git: GitOption = None,
     wheels: WheelsOption = None,
     package: PackageOption = None,
@@ -76,14 +77,15 @@ def contains(
     table = _table("Version", "Answer", "Move to", "Evidence")
     with _open_codebase(git, wheels, package) as codebase:
         for version in versions:
-            build = codebase.build_of(version)
+            build, name = _build_named(codebase, version)
             found = codebase.contains(wanted, build)
-            name, sentences = build.stated or version, _explain_containment(build, found)
+            sentences = _explain_containment(build, found)
             if as_json:
                 print_json(_containment_record(name, found, sentences))
             else:
                 answer = Text(found.answer, _ANSWER_STYLES[found.answer])
-                table.add_row(name, answer, found.recommended or "-", _plain(sentences))
+                move_to = found.recommended if found.answer == "lacks" else None
+                table.add_row(name, answer, move_to or "-", _plain(sentences))
         if not as_json:
             console.print(table)
             console.print(_summarise(codebase, wanted), end="")
@@ -100,6 +102,15 @@ def _read_fix(text: str) -> Fix:
         else:
             raise FixtrailError(f"{part!r} is not a pull request (814, '#814' or its URL) or a commit hash")
     return Fix(tuple(pulls), tuple(commits))
+
+
+def _build_named(codebase: "Codebase", name: str) -> tuple[Build, str]:
+    """A maintainer may name a branch or HEAD too, which in a report would say nothing."""
+    build = codebase.build_of(name)
+    history = codebase.history
+    if history and not build.releases and not build.stretches and (sha := history.git.find_commit(name)):
+        return replace(codebase.build_of(sha), evidence=()), name
+    return build, build.stated or name
 
 
 @contextmanager

@@ -4,7 +4,7 @@ They go into comments, so their arguments are validated versions, hashes and num
 """
 
 from collections.abc import Sequence
-from typing import Self
+from typing import Literal, Self
 
 from index.code.facts import Stretch
 
@@ -64,6 +64,11 @@ def stated_commit(version: str, sha: str) -> Evidence:
     )
 
 
+def misnamed(version: str, release: str) -> Evidence:
+    english = "{version} may be how release {release} names itself."
+    return _say(english, "{version} 可能是 {release} 版本自报的版本号。", version=version, release=release)
+
+
 def stated_span(version: str, count: int) -> Evidence:
     english = "{version} names no commit, and {count} commits call themselves that."
     return _say(english, "{version} 未注明提交，共有 {count} 个提交使用该版本号。", version=version, count=count)
@@ -83,6 +88,8 @@ def unknown_commit(sha: str) -> Evidence:
 def frames_fit(matched: int, checked: int, where: str) -> Evidence:
     if checked == 1:
         english, chinese = "The one frame in the package fits {where}.", "包内唯一的栈帧与 {where} 的代码吻合。"
+    elif matched == checked == 2:
+        english, chinese = "Both frames in the package fit {where}.", "包内的 2 个栈帧均与 {where} 的代码吻合。"
     elif matched == checked:
         english, chinese = (
             "All {checked} frames in the package fit {where}.",
@@ -95,8 +102,10 @@ def frames_fit(matched: int, checked: int, where: str) -> Evidence:
 
 
 def frames_differ(count: int, version: str, module: str, line: int) -> Evidence:
-    english = "Line {line} of `{module}` is different in {version}"
-    english += "." if count == 1 else ", which fails to fit {count} frames in all."
+    if count == 1:
+        english = "The frame at line {line} of `{module}` does not fit {version}."
+    else:
+        english = "{count} frames do not fit {version}, such as line {line} of `{module}`."
     chinese = "{version} 中 `{module}` 的第 {line} 行与报错不符，共有 {count} 个栈帧对不上。"
     return _say(english, chinese, count=count, version=version, module=module.replace("`", ""), line=line)
 
@@ -158,7 +167,13 @@ def fix_name(sha: str, pull: int | None) -> Evidence:
 
 # Whether a build has the fix
 
-_REASONS = {
+Reason = Literal[
+    "ancestor", "trailer", "number", "patch", "lines", "wheel-has",
+    "absent", "reverted", "undone", "wheel-lacks",
+    "removed", "partial", "altered", "wheel-unclear",
+]  # fmt: skip
+
+_REASONS: dict[Reason, tuple[str, str]] = {
     "ancestor": ("{build} has {fix} in its history.", "{build} 的历史中包含 {fix}。"),
     "absent": ("{build} has neither {fix} nor a backport of it.", "{build} 既不包含 {fix}，也没有它的回移植。"),
     "trailer": ("{build} has {fix} as the cherry-pick {by}.", "{build} 通过 cherry-pick 提交 {by} 包含了 {fix}。"),
@@ -191,7 +206,7 @@ _REASONS = {
 }
 
 
-def finding(reason: str, build: str, fix: str, by: str | None) -> Evidence:
+def finding(reason: Reason, build: str, fix: str, by: str | None) -> Evidence:
     return _say(*_REASONS[reason], build=build, fix=fix, by=commit(by) if by else "")
 
 

@@ -12,7 +12,7 @@ _AUXILIARY_FOLDERS = {
     *("test", "tests", "testing", "autotest", "benchmark", "benchmarks", "doc", "docs"),
     *("example", "examples", "samples", "notebooks", "third_party", "3rdparty", "vendor"),
 }
-_INSTALLED = re.compile(r".*/(?:site|dist)-packages/(?:[^/]+\.egg/)?")
+_INSTALLED = re.compile(r".*/(?:site|dist)-packages/(?:[^/]+\.egg/)?", re.IGNORECASE)
 
 
 def is_auxiliary(path: str) -> bool:

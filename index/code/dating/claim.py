@@ -7,7 +7,9 @@ from index.code import evidence
 from index.code.catalog import Catalog
 from index.code.evidence import Evidence
 from index.code.facts import Release
-from index.code.versions import Label
+from index.code.versions import Label, release_order
+
+_COMMITS_BEFORE_A_TAG = 10
 
 
 @dataclass(frozen=True, slots=True)
@@ -39,8 +41,26 @@ def resolve(label: Label, catalog: Catalog, moment: datetime | None) -> Claim:
 
 def _claim_of_commit(label: Label, sha: str, catalog: Catalog, moment: datetime | None) -> Claim:
     releases = tuple(release for release in catalog.releases(moment) if release.commit == sha)
+    if not releases and (release := _misnamed_release(label, sha, catalog, moment)):
+        return Claim(label, evidence.misnamed(label.text, release.version), (release,), frozenset({sha}))
     sentence = evidence.stated_commit(label.text, sha) if label.version else evidence.stated_release(label.text)
     return Claim(label, sentence, releases, frozenset({sha}))
+
+
+def _misnamed_release(label: Label, sha: str, catalog: Catalog, moment: datetime | None) -> Release | None:
+    """The release that may print this name, because it was built without its tag.
+
+    setuptools-scm then counts from an older tag, which shows: the name is lower than a release that the commit
+    already has, and the commit comes just before the next one.
+    """
+    history, version = catalog.history, label.version
+    position = history.position(sha) if history else None
+    if history is None or position is None or version is None or not version.dev:
+        return None
+    tagged = [(history.reach(release.commit), release) for release in catalog.releases(moment) if release.commit]
+    if not any(reach < position and release_order(release.version) > version for reach, release in tagged):
+        return None
+    return next((release for reach, release in tagged if 0 <= reach - position <= _COMMITS_BEFORE_A_TAG), None)
 
 
 def _variant_tag(label: Label, catalog: Catalog, moment: datetime | None) -> str | None:

@@ -1,5 +1,6 @@
 """Whether a build has a fix, by the version that a thread names for it."""
 
+import re
 from datetime import datetime
 
 from index.code import evidence
@@ -7,7 +8,7 @@ from index.code.catalog import Catalog
 from index.code.facts import Build, Release
 from index.code.fixes.in_code import Judgement, agreed
 from index.code.git.history import History
-from index.code.versions import Label, read_label, release_order
+from index.code.versions import Label, read_label
 
 
 class FixByThread:
@@ -19,14 +20,15 @@ class FixByThread:
 
     def in_build(self, build: Build) -> Judgement:
         commits = self._catalog.commits_of(build)
-        if build.releases:
+        stated = build.stated if build.agreement not in ("contradicts", "patched") else None
+        if stated and self._is_dated(stated):
+            judgements = [self._in_version(stated)]
+        elif build.releases:
             judgements = [self._in_version(version) for version in build.releases]
-        elif commits and self._catalog.history and not self._is_dated(build.stated):
+        elif commits and self._catalog.history:
             judgements = [self._in_commit(sha, self._catalog.history) for sha in commits]
-        elif build.stated and build.agreement not in ("contradicts", "patched"):
-            judgements = [self._in_version(build.stated)]
         else:
-            judgements = []
+            judgements = [self._in_version(stated)] if stated else []
         judgement = agreed(judgements)
         return Judgement(judgement.answer, (evidence.thread_says(self.first_release), *judgement.evidence))
 
@@ -70,32 +72,21 @@ class FixByThread:
         sentence = evidence.compared(name, self.first_release, is_earlier)
         return Judgement("lacks" if is_earlier else "contains", (sentence,))
 
-    def _is_dated(self, version: str | None) -> bool:
-        label = read_label(version or "")
+    def _is_dated(self, version: str) -> bool:
+        label = read_label(version)
         return bool(label and label.day and self._named.day)
 
     def _spell(self, example: Label | None) -> str:
         """The named version as pip knows it."""
-        named = self._named
-        if not named.is_bare_day:
-            if release := self._catalog.release(named.version, self._moment):
-                return release.version
-            return (
-                f"{named.text}.0"
-                if named.text.count(".") == 1 and named.text.replace(".", "").isdigit()
-                else named.text
-            )
-        published = (
-            release.version for release in self._catalog.releases(self._moment) if named.text in release.version
-        )
-        if found := min(published, key=release_order, default=None):
-            return found
-        if example and example.day:
-            return example.text.partition(example.day)[0] + named.text
-        return named.text
+        text = self._named.text
+        if self._named.is_bare_day:
+            published = [release.version for release in self.worth_asking() if text in release.version]
+            start = example.text.partition(example.day)[0] if example and example.day else ""
+            return published[0] if published else start + text
+        if release := self._catalog.release(self._named.version, self._moment):
+            return release.version
+        return f"{text}.0" if re.fullmatch(r"\d+\.\d+", text) else text
 
 
 def _same_series(one: Label, other: Label) -> bool:
-    return (
-        one.version is not None and other.version is not None and one.version.base_version == other.version.base_version
-    )
+    return bool(one.version and other.version and one.version.release == other.version.release)

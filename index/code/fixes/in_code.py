@@ -77,7 +77,7 @@ class FixInCode:
     def worth_asking(self) -> list[Release]:
         """Every tag, and as many untagged wheels as may be read. A wheel older than the fix is not worth reading."""
         releases = self._catalog.releases(self._moment)
-        written = max(trail.change.authored for trail in self._trails) - timedelta(days=1)
+        written = max(trail.commit.authored for trail in self._trails) - timedelta(days=1)
         dated = [release for release in releases if not release.commit and release.date and release.date >= written]
         undated = [release for release in releases if not release.commit and not release.date]
         half = MAX_WHEELS_PER_QUESTION // 2
@@ -89,11 +89,11 @@ class FixInCode:
 
     def _in_wheel(self, trail: Trail, release: Release) -> Finding:
         wheels, wheel = self._catalog.wheels, self._catalog.wheel(release)
-        modules = {path: self._catalog.layout.module_of(path) for path in trail.marks if path.endswith(".py")}
+        modules = {path: self._catalog.layout.module_of(path) for path in trail.change.marks if path.endswith(".py")}
         reading = Reading()
         for path, module in modules.items():
             if wheels and wheel and module:
-                reading += trail.marks[path].read(wheels.read(wheel, module))
+                reading += trail.change.marks[path].read(wheels.read(wheel, module))
         if reading.is_after:
             return Finding("contains", "wheel-has")
         return Finding("lacks", "wheel-lacks") if reading.is_before else Finding("unknown", "wheel-unclear")
@@ -102,7 +102,7 @@ class FixInCode:
         """A build needs every part of the fix, so one missing part decides."""
         answer = min((finding.answer for finding in findings), key=_WORST_FIRST.index)
         sentences = [
-            evidence.finding(finding.reason, name, evidence.fix_name(trail.change.sha, trail.change.pull), finding.by)
+            evidence.finding(finding.reason, name, evidence.fix_name(trail.commit.sha, trail.commit.pull), finding.by)
             for trail, finding in zip(self._trails, findings, strict=True)
             if finding.answer == answer
         ]

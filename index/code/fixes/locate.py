@@ -9,6 +9,7 @@ from index.code.facts import Fix
 from index.code.fixes import messages
 from index.code.git.commits import Commit
 from index.code.git.history import History
+from index.code.versions import COMMIT
 
 _MAX_REBASED_COMMITS = 250
 
@@ -30,11 +31,11 @@ def locate(fix: Fix, history: History, moment: datetime | None) -> Located:
             commits += [replace(commit, pull=commit.pull or number) for commit in found]
         else:
             missing.append(evidence.unknown_pull(number))
-    for name in fix.commits:
-        if commit := history.find(name.lower(), moment):
+    for name in map(str.lower, fix.commits):
+        if commit := history.find(name, moment):
             commits.append(commit)
         else:
-            missing.append(evidence.unknown_commit(name) if name.isalnum() else evidence.not_a_version())
+            missing.append(evidence.unknown_commit(name) if COMMIT.fullmatch(name) else evidence.not_a_version())
     if missing and history.refs.shallow:
         missing.append(evidence.shallow_clone())
     return Located(tuple({commit.sha: commit for commit in commits}.values()), tuple(missing))

@@ -7,28 +7,32 @@ from index.code.source import Source
 
 Mark = tuple[str, ...]
 """One line, or a few in a row."""
+Versions = tuple[Source | None, Source | None]
+"""A file before and after a commit. None where it does not exist."""
 _Normalise = Callable[[Source | None], list[str]]
 
 _EDGE = "\n"
 """Stands for the start and the end of a file, so that a change there has neighbours too."""
 _LONGEST_MARK = 3
+_LONGEST_MARK_IN_REPETITIVE_CODE = 12
 _NEARLY_ALL = 0.85
 _HARDLY_ANY = 0.15
 
 
 @dataclass(frozen=True, slots=True)
 class Reading:
-    """How many of a fix's marks some code has."""
+    """How many of a fix's marks some code has, and out of how many."""
 
     new: int = 0
     of_new: int = 0
     old: int = 0
     of_old: int = 0
+    old_lines: int = 0
+    """The old marks that are single lines, and so do not depend on their neighbours."""
+    of_old_lines: int = 0
 
     def __add__(self, other: "Reading") -> "Reading":
-        return Reading(
-            self.new + other.new, self.of_new + other.of_new, self.old + other.old, self.of_old + other.of_old
-        )
+        return Reading(*(getattr(self, count) + getattr(other, count) for count in self.__slots__))
 
     @property
     def is_blank(self) -> bool:
@@ -43,6 +47,11 @@ class Reading:
     def is_before(self) -> bool:
         """The code is as the fix found it."""
         return not self.is_blank and self.lacks_new_lines and self.old >= _NEARLY_ALL * self.of_old
+
+    @property
+    def has_old_lines(self) -> bool:
+        """The lines that the fix removed are there and its own are not, though the code around them may differ."""
+        return self.lacks_new_lines and self.old_lines >= max(1, _NEARLY_ALL * self.of_old_lines)
 
     @property
     def lacks_new_lines(self) -> bool:
@@ -70,18 +79,19 @@ class FileMarks:
 
     def read(self, source: Source | None) -> Reading:
         lines = self._lines(source)
-        new = old = 0
+        new: set[Mark] = set()
+        old: set[Mark] = set()
         for length in self._lengths:
             runs = set(_runs(lines, length))
-            new += len(self.new & runs)
-            old += len(self.old & runs)
-        return Reading(new, len(self.new), old, len(self.old))
+            new |= self.new & runs
+            old |= self.old & runs
+        return Reading(len(new), len(self.new), len(old), len(self.old), _single_lines(old), _single_lines(self.old))
 
     def _lines(self, source: Source | None) -> list[str]:
         return [_EDGE, *self._normalise(source), _EDGE]
 
 
-def marks_of(files: Mapping[str, tuple[Source | None, Source | None]]) -> dict[str, FileMarks]:
+def marks_of(files: Mapping[str, Versions]) -> dict[str, FileMarks]:
     """Comments and indentation are passed over, unless they are all that changed."""
     for normalise in (code_lines, _exact_lines):
         marks = {path: FileMarks(before, after, normalise) for path, (before, after) in files.items()}
@@ -99,11 +109,17 @@ def _exact_lines(source: Source | None) -> list[str]:
     return list(source.lines) if source else []
 
 
+def _single_lines(marks: set[Mark]) -> int:
+    return sum(len(mark) == 1 for mark in marks)
+
+
 def _only_in(lines: list[str], other_lines: list[str]) -> set[Mark]:
     """The shortest runs of `lines` that `other_lines` lacks."""
     marks: set[Mark] = set()
     shorter: set[Mark] = set()
-    for length in range(1, _LONGEST_MARK + 1):
+    for length in range(1, _LONGEST_MARK_IN_REPETITIVE_CODE + 1):
+        if marks and length > _LONGEST_MARK:
+            break
         missing = set(_runs(lines, length)).difference(_runs(other_lines, length))
         marks |= {run for run in missing if run[1:] not in shorter and run[:-1] not in shorter}
         shorter = missing

@@ -1,6 +1,7 @@
 """The git command, held to reading local objects."""
 
 import os
+import re
 import subprocess
 import threading
 from pathlib import Path
@@ -22,6 +23,8 @@ _ENVIRONMENT = {
 }
 # Set while a git hook runs, these would point every command at another repository.
 _REDIRECTS = ("GIT_DIR", "GIT_WORK_TREE", "GIT_COMMON_DIR", "GIT_OBJECT_DIRECTORY", "GIT_NAMESPACE")
+# No colon, brace or space: those would let a name search messages, name a path or start another request.
+_PLAIN_NAME = re.compile(r"\w[\w./+~^-]{0,200}", re.ASCII)
 
 
 class GitError(FixtrailError):
@@ -33,13 +36,19 @@ class Git:
 
     def __init__(self, folder: Path) -> None:
         if not folder.is_dir():
-            raise GitError(f"{folder} is not a folder, so it is no git repository")
+            raise GitError(f"{folder} is not a git repository: there is no such folder")
         self.folder = folder.absolute()
         self._environment = {name: value for name, value in os.environ.items() if name not in _REDIRECTS}
         self._environment |= _ENVIRONMENT
         self._reader: subprocess.Popen[bytes] | None = None
         self._reader_lock = threading.Lock()
-        self._shallow_file = self.folder / self.text("rev-parse", "--git-path", "shallow").strip()
+        self._location = ["-C", str(self.folder)]
+        answers = self.run("rev-parse", "--is-bare-repository", "--absolute-git-dir", "--git-path", "shallow")
+        is_bare, git_folder, shallow_file = os.fsdecode(answers).splitlines()
+        self.is_bare = is_bare == "true"
+        self._shallow_file = self.folder / shallow_file
+        # From here on, paths count from the repository's top, whichever of its folders was given.
+        self._location = ["-C", git_folder, "--git-dir=."]
 
     def run(self, *arguments: str, stdin: bytes = b"") -> bytes:
         try:
@@ -56,6 +65,8 @@ class Git:
             raise GitError(f"git {arguments[0]} took over {TIMEOUT_SECONDS} seconds in {self.folder}") from None
         if done.returncode:
             cause = done.stderr.decode(errors="replace").strip().removeprefix("fatal: ")
+            if cause.startswith("not a git repository"):
+                raise GitError(f"{self.folder} is not a git repository")
             raise GitError(f"cannot read {self.folder}: {cause or f'git {arguments[0]} failed'}")
         return done.stdout
 
@@ -70,7 +81,9 @@ class Git:
             return frozenset()
 
     def find_commit(self, name: str) -> str | None:
-        """The full hash for a validated abbreviation or ref; None where it is missing or ambiguous."""
+        """The full hash for an abbreviation or a ref; None where it is missing or ambiguous."""
+        if not _PLAIN_NAME.fullmatch(name):
+            return None
         try:
             found = self._ask(f"{name}^{{commit}}")
         except GitError:
@@ -130,4 +143,4 @@ class Git:
 
     def _command(self, *arguments: str) -> list[str]:
         settings = [word for setting in _SETTINGS for word in ("-c", setting)]
-        return ["git", "-C", str(self.folder), *settings, *arguments]
+        return ["git", *self._location, *settings, *arguments]

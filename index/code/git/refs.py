@@ -48,7 +48,7 @@ def read_refs(git: Git) -> Refs:
 def _default_tip(git: Git, branches: dict[str, str], aliases: dict[str, str]) -> str | None:
     """A mirror's HEAD is the default branch; a checkout's is whatever its owner is working on."""
     head = git.find_commit("HEAD")
-    if head and git.text("rev-parse", "--is-bare-repository").strip() == "true":
+    if head and git.is_bare:
         return head
     for remote in _REMOTES:
         prefix = f"refs/remotes/{remote}/"
