@@ -3,6 +3,8 @@
 import re
 from datetime import datetime
 
+from packaging.version import Version
+
 from index.code import evidence
 from index.code.catalog import Catalog
 from index.code.facts import Build, Release
@@ -89,4 +91,7 @@ class FixByThread:
 
 
 def _same_series(one: Label, other: Label) -> bool:
-    return bool(one.version and other.version and one.version.release == other.version.release)
+    """Whether two names lead up to one release, as 1.8.0rc1 and 1.8 do."""
+    if one.version is None or other.version is None:
+        return False
+    return Version(one.version.base_version) == Version(other.version.base_version)
