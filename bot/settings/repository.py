@@ -7,6 +7,7 @@ from pydantic import Field
 from bot.diagnosis.settings import DiagnosisSettings, Replies
 from bot.settings.section import Section
 from bot.settings.sources import PackageName, WheelsUrl
+from bot.stale.settings import StaleSettings
 
 
 class RepositorySettings(Section):
@@ -15,3 +16,4 @@ class RepositorySettings(Section):
     wheels: WheelsUrl | None = None
     diagnosis: DiagnosisSettings = DiagnosisSettings()
     replies: Replies = Field(default_factory=dict)
+    stale: StaleSettings = StaleSettings()

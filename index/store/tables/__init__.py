@@ -1,5 +1,5 @@
 """Every table, a module for each subject. Migrations are compared with all that is imported here."""
 
-from index.store.tables import backfills, diagnoses, installations, jobs, knowledge, outbox
+from index.store.tables import backfills, diagnoses, holds, installations, jobs, knowledge, outbox
 
-__all__ = ["backfills", "diagnoses", "installations", "jobs", "knowledge", "outbox"]
+__all__ = ["backfills", "diagnoses", "holds", "installations", "jobs", "knowledge", "outbox"]

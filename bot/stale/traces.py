@@ -1,0 +1,74 @@
+"""Finds what a stale bot has done in a thread: its marks, its warnings and its closings."""
+
+from collections.abc import Collection
+from dataclasses import replace
+from datetime import datetime, timedelta
+
+from bot.stale.phrases import label_means, says
+from index.threads.model import Actor, Comment, Event, Thread
+
+# A bot writes its comment, adds its label and closes within one run.
+SAME_RUN = timedelta(hours=1)
+# Bots that check templates or duplicates close at once. One that closes after this much silence counts days.
+_TELLING_SILENCE = timedelta(days=7)
+_OWN_MARKER = "<!-- fixtrail:"
+
+
+def closed_by_stale_bot(thread: Thread, accounts: Collection[str] = ()) -> bool:
+    """Whether a timer closed it, not a person, a fix or another kind of bot. `accounts` count as bots."""
+    if thread.state != "closed":
+        return False
+    thread = with_bot_accounts(thread, accounts)
+    closed_at = closing_time(thread)
+    notices = [comment for comment in thread.comments if is_stale_notice(comment)]
+    has_parting_notice = any(abs(notice.created_at - closed_at) <= SAME_RUN for notice in notices)
+    closing = last_event(thread, "closed")
+    if closing is None or closing.created_at < closed_at - SAME_RUN:
+        return has_parting_notice
+    if not closing.actor.is_bot or closing.commit or closing.number:
+        return False
+    if has_parting_notice or "stale" in closing.actor.login or any(label_means("stale", n) for n in thread.labels):
+        return True
+    earlier = [comment for comment in thread.comments if comment.created_at < closed_at - SAME_RUN]
+    if earlier and is_stale_notice(earlier[-1]):
+        return True
+    last_word = earlier[-1].created_at if earlier else thread.created_at
+    explains_otherwise = any(c.author.is_bot and abs(c.created_at - closed_at) <= SAME_RUN for c in thread.comments)
+    return closed_at - last_word >= _TELLING_SILENCE and not explains_otherwise
+
+
+def with_bot_accounts(thread: Thread, accounts: Collection[str]) -> Thread:
+    """A stale bot that runs with a personal token looks like a person, until the settings say otherwise."""
+    if not accounts:
+        return thread
+    logins = {account.lower() for account in accounts}
+
+    def seen(actor: Actor) -> Actor:
+        return replace(actor, is_bot=True) if actor.login.lower() in logins else actor
+
+    return replace(
+        thread,
+        comments=tuple(replace(comment, author=seen(comment.author)) for comment in thread.comments),
+        events=tuple(replace(event, actor=seen(event.actor)) for event in thread.events),
+    )
+
+
+def closing_time(thread: Thread) -> datetime:
+    return thread.closed_at or thread.updated_at or thread.created_at
+
+
+def is_ours(author: Actor, body: str, purpose: str = "") -> bool:
+    return author.is_bot and f"{_OWN_MARKER}{purpose}" in body
+
+
+def is_stale_notice(comment: Comment) -> bool:
+    is_foreign_bot = comment.author.is_bot and not is_ours(comment.author, comment.body)
+    return is_foreign_bot and says("stale_notice", comment.body.lower())
+
+
+def last_event(thread: Thread, kind: str, label: str | None = None) -> Event | None:
+    """Labels are compared as GitHub compares them, whatever their case."""
+    for event in reversed(thread.events):
+        if event.kind == kind and (label is None or (event.name or "").lower() == label.lower()):
+            return event
+    return None
