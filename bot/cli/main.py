@@ -4,7 +4,7 @@ import sys
 
 import typer
 
-from bot.cli import code, diagnose, doctor, jobs, parse, repository, serve, settings, sync
+from bot.cli import code, diagnose, doctor, jobs, parse, replay, repository, serve, settings, stale, sync
 from signatures.errors import FixtrailError
 
 app = typer.Typer(
@@ -20,10 +20,12 @@ app.command("add")(repository.add)
 app.command("import")(repository.import_threads)
 app.command("sync")(sync.sync)
 app.command("diagnose")(diagnose.diagnose)
+app.command("replay")(replay.replay)
 app.command("doctor")(doctor.doctor)
 app.command("serve")(serve.serve)
 app.command("jobs")(jobs.jobs)
 app.command("settings")(settings.settings)
+app.command("stale")(stale.stale)
 
 
 def main() -> None:

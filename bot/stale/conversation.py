@@ -22,6 +22,7 @@ GROUNDS: dict[str, tuple[Party, str]] = {
     "replied": ("maintainers", "the reporter replied, and has had no answer"),
     "joined": ("maintainers", "another user followed up, and has had no answer"),
     "open-fix": ("maintainers", "a fix is waiting to be merged"),
+    "reverted": ("maintainers", "its fix was reverted"),
     "has-fix": ("maintainers", "the reporter's build has the known fix and still fails"),
     "unreleased": ("release", "the fix is merged, and no release has it yet"),
     "asks": ("reporter", "a maintainer asked a question, and has had no answer"),

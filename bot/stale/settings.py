@@ -40,3 +40,9 @@ class StaleSettings(Section):
     accounts: tuple[str, ...] = ()
     """Ordinary accounts that a stale bot acts through."""
     policy: PolicySettings = PolicySettings()
+
+    def means_keep_open(self, label: str) -> bool:
+        return label.lower() == (self.hold_label or "").lower() or label_means("keep_open", label)
+
+    def means_waiting(self, label: str) -> bool:
+        return label.lower() in map(str.lower, self.waiting_labels) or label_means("waiting", label)

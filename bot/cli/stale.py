@@ -1,0 +1,165 @@
+"""`stale`: whose turn each issue is, and what the guard would do about it. Nothing is posted."""
+
+from collections.abc import Iterable, Sequence
+from datetime import UTC, datetime
+from typing import TYPE_CHECKING, Annotated
+
+import typer
+
+from bot.cli.output import JsonFlag, console, messages, print_json, progress_bars
+from bot.cli.workspace import RepositoryName, open_workspace
+from signatures.errors import FixtrailError
+
+if TYPE_CHECKING:
+    from rich.text import Text
+
+    from bot.settings.repository import RepositorySettings
+    from bot.stale.policies.detect import Detected
+    from bot.stale.turn import Turn
+    from index.knowledge import Knowledge
+    from index.threads.model import Thread
+
+Numbers = Annotated[list[str] | None, typer.Argument(metavar="[NUMBER...]", help="By default, every open issue.")]
+ClosedFlag = Annotated[bool, typer.Option("--closed", help="List the past stale closures that did not fit.")]
+
+
+def stale(name: RepositoryName, numbers: Numbers = None, closed: ClosedFlag = False, as_json: JsonFlag = False) -> None:
+    """Show whose turn each issue is, and how it would be kept from the stale bot."""
+    from bot.events.installations import InstallationStore
+    from bot.settings.stored import settings_for
+
+    with open_workspace() as workspace:
+        repository = workspace.repositories.named(name)
+        knowledge = workspace.knowledge(repository)
+        settings = settings_for(workspace, repository)
+        chosen = [_stored_issue(knowledge, given) for given in numbers or ()]
+        with progress_bars() as progress:
+            knowledge.update_index(progress)
+        threads = chosen or knowledge.threads.each(knowledge.threads.numbers(state="closed" if closed else "open"))
+        if closed:
+            _audit(knowledge, threads, settings, as_json)
+        else:
+            installation = InstallationStore(workspace.database).of(repository)
+            _judge(knowledge, threads, settings, installation.installed_at if installation else None, as_json)
+
+
+def _stored_issue(knowledge: "Knowledge", given: str) -> "Thread":
+    from index.threads.records import LARGEST_NUMBER
+
+    digits = given.removeprefix("#")
+    if not digits.isdecimal() or len(digits) > len(str(LARGEST_NUMBER)) or int(digits) > LARGEST_NUMBER:
+        raise FixtrailError(f"{given!r} is not an issue number")
+    thread = knowledge.threads.get(int(digits))
+    if thread is None:
+        raise FixtrailError(f"{knowledge.repository.name} has no stored issue {digits}; import or sync it first")
+    if thread.kind != "issue":
+        raise FixtrailError(f"{digits} is a pull request, and only issues are guarded")
+    return thread
+
+
+def _judge(
+    knowledge: "Knowledge",
+    threads: Iterable["Thread"],
+    settings: "RepositorySettings",
+    installed_at: datetime | None,
+    as_json: bool,
+) -> None:
+    from bot.stale.case import case_of
+    from bot.stale.plan import plan_for
+    from bot.stale.policies.detect import policies_of
+
+    detected = policies_of(knowledge, settings.stale)
+    now = datetime.now(UTC)
+    rows, held = [], 0
+    for thread in threads:
+        case = case_of(knowledge, thread, detected.policies, settings, now, installed_at or now)
+        plan = plan_for(case)
+        held += case.turn.hold
+        if as_json:
+            policy = (case.threat and case.threat.policy.source) or None
+            action = {"action": plan.summary if plan.actions else None, "note": None if plan.actions else plan.summary}
+            print_json(_turn_json(knowledge, thread, case.turn) | {"kind": case.kind, "policy": policy} | action)
+        else:
+            action_cell = _text(plan.summary, "bold" if plan.actions else "dim")
+            rows.append([*_turn_cells(knowledge, thread, case.turn), _text(case.kind), action_cell])
+    if not as_json:
+        _show_policies(knowledge, detected, settings)
+        _show_table(("Issue", "Title", "Waiting on", "Why", "Kind", "Action"), rows)
+        console.print(f"Waiting on the maintainers or a release: {held} of {len(rows)}.")
+
+
+def _audit(knowledge: "Knowledge", threads: Iterable["Thread"], settings: "RepositorySettings", as_json: bool) -> None:
+    from bot.stale.audit import stale_closures
+    from bot.stale.kinds import kind_of
+
+    closures = list(stale_closures(knowledge, threads, settings))
+    unfit = [closure for closure in closures if closure.turn.hold]
+    rows = []
+    for closure in unfit:
+        thread, kind = closure.thread, kind_of(closure.thread)
+        if as_json:
+            details = {"kind": kind, "closed_at": closure.closed_at.isoformat()}
+            print_json(_turn_json(knowledge, thread, closure.turn) | details)
+        else:
+            closed_on = _text(f"{closure.closed_at:%Y-%m-%d}")
+            rows.append([*_turn_cells(knowledge, thread, closure.turn), _text(kind), closed_on])
+    _show_table(("Issue", "Title", "Waited on", "Why", "Kind", "Closed"), rows)
+    (messages if as_json else console).print(f"Stale closures that did not fit: {len(unfit)} of {len(closures)}.")
+
+
+def _turn_json(knowledge: "Knowledge", thread: "Thread", turn: "Turn") -> dict[str, object]:
+    link = knowledge.repository.link(thread.number, turn.comment_id)
+    return {
+        "number": thread.number,
+        "waiting_on": turn.waiting_on,
+        "hold": turn.hold,
+        "reason": f"{turn.reason}: {link}",
+        "since": turn.since.isoformat(),
+        "comment_id": turn.comment_id,
+    }
+
+
+def _turn_cells(knowledge: "Knowledge", thread: "Thread", turn: "Turn") -> list["Text"]:
+    return [
+        _text(str(thread.number), f"link {knowledge.repository.link(thread.number)}"),
+        _text(thread.title),
+        _text(f"{turn.waiting_on}\n{turn.since:%Y-%m-%d}", "bold" if turn.hold else ""),
+        _text(turn.reason, f"link {knowledge.repository.link(thread.number, turn.comment_id)}"),
+    ]
+
+
+def _show_policies(knowledge: "Knowledge", detected: "Detected", settings: "RepositorySettings") -> None:
+    from bot.stale.advice import advice_for
+
+    for policy in detected.policies:
+        console.print(_text(f"{policy.source} ({policy.bot}): {policy.summary()}."))
+        if policy.unread:
+            console.print(_text(f"  Not readable: {', '.join(policy.unread)}. State it under `stale.policy`."))
+        if advice := advice_for(policy, settings.stale):
+            console.print(_text(f"  {advice}"))
+    for problem in detected.problems:
+        console.print(_text(f"Not read: {problem}."))
+    if not detected.policies:
+        has_code = knowledge.codebase.history is not None
+        console.print("No stale bot was found." if has_code else "No stale bot is known: `add --git` lets it be read.")
+    console.print()
+
+
+def _show_table(headings: Sequence[str], rows: Sequence[Sequence["Text"]]) -> None:
+    from rich import box
+    from rich.table import Table
+
+    table = Table(*headings, box=box.SIMPLE_HEAD, pad_edge=False, show_edge=False)
+    for column in (table.columns[0], table.columns[2], table.columns[4]):
+        column.no_wrap = True
+    for row in rows:
+        table.add_row(*row)
+    if rows:
+        console.print(table, "")
+
+
+def _text(words: str, style: str = "") -> "Text":
+    """Titles and labels are other people's text, which must not steer the terminal."""
+    from rich.text import Text
+
+    return Text("".join(letter for letter in words if letter.isprintable() or letter == "\n"), style)

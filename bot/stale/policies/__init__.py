@@ -1,0 +1,1 @@
+"""What a repository's stale bots do, read from their configuration."""

@@ -1,0 +1,82 @@
+"""Chooses the least that lasts against one threat."""
+
+from dataclasses import dataclass, replace
+from datetime import datetime
+
+from bot.stale.case import Case
+from bot.stale.holds import Remedy
+from bot.stale.policies.policy import Policy, common
+from bot.stale.settings import StaleSettings
+from bot.stale.threats import Threat
+from bot.stale.traces import last_event
+
+LASTING: tuple[Remedy, ...] = ("exempt", "clear-waiting")
+
+
+@dataclass(frozen=True, slots=True)
+class Step:
+    """One intervention. It may take more than one write: a reopened issue must lose its stale label too."""
+
+    remedy: Remedy
+    cycle: datetime
+    add: str | None = None
+    remove: tuple[str, ...] = ()
+    reopens: bool = False
+    comments: bool = False
+
+    def __str__(self) -> str:
+        parts = [f"add {self.add!r}"] if self.add else []
+        parts += [f"remove {label!r}" for label in self.remove]
+        parts += [name for name, is_done in (("reopen", self.reopens), ("comment", self.comments)) if is_done]
+        return ", ".join(parts)
+
+
+def holding_label(policy: Policy, settings: StaleSettings) -> str | None:
+    """An exempt label that says "keep open" and nothing else. The one that the settings name comes first."""
+    named = common([settings.hold_label] if settings.hold_label else [], policy.exempt_labels)
+    return next(iter(named or filter(settings.means_keep_open, policy.exempt_labels)), None)
+
+
+def choose_step(case: Case, threat: Threat, *, at_once: bool) -> Step | None:
+    """None where it is too early, or nothing is left to try. `at_once` adds a label before it is needed."""
+    policy = threat.policy
+    marks = tuple(common([policy.stale_label or ""], case.thread.labels))
+    lasting = _lasting_step(case, threat, marks, is_due=at_once or threat.stage != "distant")
+    if threat.stage == "closed":
+        if lasting is None and policy.ignores_updates:
+            return None
+        step = lasting or Step("reopen", threat.cycle, remove=marks)
+        return replace(step, remedy="reopen", cycle=threat.cycle, reopens=True, comments=True)
+    if lasting or holding_label(policy, case.settings):
+        return lasting
+    if policy.ignores_updates:
+        # Without its label the issue would be marked again at the next run, so all that is left is to say so, once.
+        has_said_so = any(rescue.remedy == "comment" for rescue in case.rescues)
+        return Step("comment", threat.cycle, comments=True) if threat.stage != "distant" and not has_said_so else None
+    if threat.stage == "marked" and marks:
+        return Step("unmark", threat.cycle, remove=marks)
+    if threat.stage == "marked" or (threat.stage == "near" and policy.grace_days == 0):
+        return Step("comment", threat.cycle, comments=True)
+    return None
+
+
+def _lasting_step(case: Case, threat: Threat, marks: tuple[str, ...], *, is_due: bool) -> Step | None:
+    if answered := _answered_waiting_labels(case, threat.policy):
+        rest = tuple(label for label in case.thread.labels if label not in answered)
+        if not threat.policy.applies_to(replace(case.thread, labels=rest)):
+            return Step("clear-waiting", max(answered.values()), remove=(*answered, *marks))
+    label = holding_label(threat.policy, case.settings)
+    return Step("exempt", threat.cycle, add=label, remove=marks) if label and is_due else None
+
+
+def _answered_waiting_labels(case: Case, policy: Policy) -> dict[str, datetime]:
+    """The labels that wait for the reporter and set the bot off, if the wait is over; each with when it began."""
+    triggers = common([*policy.only_labels, *policy.any_of_labels], case.thread.labels)
+    words = [comment.created_at for comment in case.thread.comments if not comment.author.is_bot]
+    answered = {}
+    for label in filter(case.settings.means_waiting, triggers):
+        added = last_event(case.thread, "labeled", label)
+        added_at = added.created_at if added else case.thread.created_at
+        if any(when > added_at for when in words):
+            answered[label] = added_at
+    return answered
