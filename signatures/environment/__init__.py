@@ -20,7 +20,7 @@ from signatures.text.line import Line
 
 T = TypeVar("T")
 
-_HAS_VERSION = re.compile(r"\d\.\d|[0-9a-f]{7}|^Name: ")
+_HAS_VERSION = re.compile(r"\d\.\d|[0-9a-f]{7}")
 _PLATFORM_FIELD = re.compile(r"(?:os|target platform|compiler|.{0,30}(?:library|driver))(?: version)?")
 _PYTHON_IN_PATH = re.compile(r"[/\\][Pp]ython(?:(3)\.?(\d{1,2})|(2)\.?(7))t?[/\\]")
 _PYTHON_VERSION = re.compile(r"2\.7|3\.(?:[4-9]|[12]\d)(?!\d)")
@@ -42,11 +42,12 @@ class EnvironmentReader:
             self._fields = find_fields(self._lines)
         with isolated("find_images", self._notes):
             self._images = find_images(self._lines, names)
-        for reader in (read_listings, read_installer_output, read_banners, read_wheel_names):
+        self._run(read_listings, self._lines)
+        for reader in (read_installer_output, read_banners, read_wheel_names):
             self._run(reader, lines)
         self._run(read_fields, self._unclaimed(self._fields))
         self._run(read_image_tags, self._images)
-        claimed = {claim.line for claim in self.claims if claim.origin in ("dump", "listing", "installer", "banner")}
+        claimed = {claim.line for claim in self.claims if claim.origin not in ("image", "wheel")}
         claimed |= {field.line for field in self._fields if _PLATFORM_FIELD.fullmatch(field.label)}
         self._run(read_sentences, [line for line in lines if line.number not in claimed])
         with isolated("title", self._notes):

@@ -8,10 +8,19 @@ from signatures.environment.claims import COMMIT, NAME, PYTHON, VERSION, Claim, 
 from signatures.environment.names import Names, is_package, normalize, without_flavour
 from signatures.text.line import Line
 
-_HEADING = re.compile(r"#{1,6} (?P<label>.{1,120})|\*\*(?P<bold>[^*]{1,120})\*\*:?")
+# A form that was copied from the rendered page has headings without marks.
+_HEADING = re.compile(
+    r"#{1,6} (?P<label>.{1,120})|\*\*(?P<bold>[^*]{1,120})\*\*:?|(?:- )?(?P<plain>[A-Za-z -]{1,40} [Vv]ersion):?"
+)
+_VERSION_QUERY = re.compile(r"\b(\w{1,60})\.__version__\)?[\"']?$")
+_RULER = re.compile(r"[-|: ]+")
+# "1.9.0 works, 1.10.0 fails" and "2.4.0, numpy: 1.26.4" are left to the reader of sentences.
+_SAYS_MORE = re.compile(
+    r"\bwork|\bfine\b|正常|[,;，] ?[A-Za-z][\w-]{1,40}(?:[:：=]{1,2} ?| v?|版本[为是：]?)\d{1,4}\.\d"
+)
 _ASIDE = re.compile(r"\([^()]{0,200}\)|（[^（）]{0,200}）")
 _LABELLED = re.compile(r"(?P<label>(?:[^:：(]|\([^()]{0,200}\)){1,120}+)[:：](?P<value>.*)")
-_EMPHASIS = re.compile(r"[*`]|^[-•+] |^\d{1,2}\. ")
+_EMPHASIS = re.compile(r"[*`\"]|^[-•+] |^\d{1,2}\. ")
 _VERSION_WORDS = re.compile(
     r"(?:^|[ ._-])_{0,2}versions?_{0,2}\b(?: or commit(?: id)?| of| number| used| info\w*)?|的?版本号?", re.IGNORECASE
 )
@@ -33,23 +42,47 @@ class Field:
 
 
 def find_fields(lines: Sequence[Line]) -> list[Field]:
-    fields = []
-    heading = None
+    fields: list[Field] = []
+    heading, header_row = None, ""
     for line in lines:
         text = line.text
-        if not text:
+        if not text or _RULER.fullmatch(text):
             continue
-        if title := _HEADING.fullmatch(text):
-            heading = title["label"] or title["bold"]
-        elif heading:
+        if heading and not _HEADING.fullmatch(text):
             fields.append(_field(heading, text, line, "form"))
-            heading = None
-        if text.startswith("|") and len(cells := text.strip("|").split("|")) > 1:
-            fields.append(_field(cells[0], cells[1], line, "form"))
-        elif (":" in text or "：" in text) and (labelled := _LABELLED.match(text)):
-            is_typed = text[0] in "-*•#" or not labelled["value"].startswith(" ")
-            fields.append(_field(labelled["label"], labelled["value"], line, "form" if is_typed else "dump"))
+        heading = _heading(text)
+        if text.startswith("|"):
+            header_row = header_row or text
+            fields += _table_fields(header_row, line)
+        else:
+            header_row = ""
+            fields += _labelled_field(line)
     return fields
+
+
+def _heading(text: str) -> str | None:
+    """The label that this line gives to the next."""
+    if title := _HEADING.fullmatch(text):
+        return title["label"] or title["bold"] or title["plain"]
+    query = _VERSION_QUERY.search(text) if "__version__" in text else None
+    return query and f"{query[1]} version"
+
+
+def _table_fields(header_row: str, line: Line) -> Iterator[Field]:
+    """A table has its names down the first column, or along the header."""
+    cells = line.text.strip("|").split("|")
+    if len(cells) > 1:
+        yield _field(cells[0], cells[1], line, "form")
+    if _VALUE.match(cells[0].strip()) and header_row != line.text:
+        for label, value in zip(header_row.strip("|").split("|"), cells, strict=False):
+            yield _field(label, value, line, "form")
+
+
+def _labelled_field(line: Line) -> Iterator[Field]:
+    text = line.text
+    if (":" in text or "：" in text) and (labelled := _LABELLED.match(text)):
+        is_typed = text[0] in "-*•#" or not labelled["value"].startswith(" ")
+        yield _field(labelled["label"], labelled["value"], line, "form" if is_typed else "dump")
 
 
 def _field(label: str, value: str, line: Line, origin: Origin) -> Field:
@@ -61,6 +94,8 @@ def read_fields(fields: Sequence[Field], names: Names) -> Iterator[Claim]:
     for field in fields:
         value = _VALUE.match(field.value)
         is_about_commit = "commit" in field.label or "version" in field.label or "git " in field.label
+        if value and _SAYS_MORE.search(field.value):
+            continue
         if value and not is_address(value["version"]):
             yield from _read_version(field, value, names)
         elif is_about_commit and (commit := _COMMIT_VALUE.search(field.value[:200])):

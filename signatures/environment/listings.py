@@ -18,34 +18,46 @@ _PIN = re.compile(
     rf"{_BULLET}(?P<name>{NAME})(?:\[[\w,-]+\])?(?P<sign> ?===? ?|=)(?P<version>{VERSION})(?P<build>=\w+)?"
 )
 _FROM_GIT = re.compile(rf"(?:(?P<name>{NAME}) @ |-e )git\+\S{{1,300}}@(?P<commit>{COMMIT})(?:#egg=(?P<egg>{NAME}))?")
+_TABLE_HEADER = re.compile(r"Package\s+Version")
+_PART_OF_LISTING = re.compile(rf"[- ]+$|{NAME}(?:\[[\w,-]+\])?(?: ?[<>~!]=? ?\d| @ )|[a-z][\w-]{{1,60}}$")
+_REQUIREMENTS_FILE = re.compile(r"requirements[\w-]{0,40}\.(?:txt|in)\b|install_requires|pyproject\.toml")
 _SHOWN_NAME = re.compile(rf"Name: (?P<name>{NAME})")
 _SHOWN_VERSION = re.compile(rf"Version: (?P<version>{VERSION})")
 
 _INSTALLED_ITEM = re.compile(rf"(?<!\S)(?P<name>{NAME}?)-(?P<version>{VERSION})(?!\S)")
+_ADDED = re.compile(rf"\+ (?P<name>{NAME})==(?P<version>{VERSION})")
 _INSTALLER_LINES = (
     re.compile(rf"Requirement already satisfied: (?P<name>{NAME}).* \((?P<version>{VERSION})\)$"),
-    re.compile(rf"\+ (?P<name>{NAME})==(?P<version>{VERSION})"),
+    _ADDED,
 )
 
 
 def read_listings(lines: Sequence[Line], names: Names) -> Iterator[Claim]:
-    for index, line in enumerate(lines):
+    # uv prints a replaced version with a minus, which is also how people begin an item of a list.
+    replaced = {match["name"] for line in lines if (match := _ADDED.match(line.text))}
+    introduction = ""
+    for line in lines:
         text = line.text.strip("`")
-        if match := _ROW.fullmatch(text):
-            name = normalize(match["name"])
-            # "Epoch 0.5" is no listing, unless it is laid out as one.
-            is_sure = len(match["gap"]) > 1 or match["version"].count(".") > 1
-            if is_sure or names.find(name):
-                is_typed = len(match["gap"]) == 1 and not text.startswith("[")
-                yield from _claim(match, line, "form" if is_typed else "listing", names)
-        elif match := _PIN.fullmatch(text):
-            if match["sign"] != "=" or match["build"] or names.find(match["name"]):
-                yield from _claim(match, line, "listing", names)
-        elif (match := _FROM_GIT.match(text)) and (name := match["name"] or match["egg"]):
-            yield Claim(normalize(name), None, "listing", line.number, match["commit"])
-        elif (match := _SHOWN_VERSION.match(text)) and index and (shown := _SHOWN_NAME.match(lines[index - 1].text)):
-            version = match["version"]
-            yield Claim(normalize(shown["name"]), version, "listing", line.number, commit_of(version))
+        if row := _ROW.fullmatch(text):
+            yield from _read_row(row, line, names, is_under_header=bool(_TABLE_HEADER.match(introduction)))
+        elif pin := _PIN.fullmatch(text):
+            is_pin = pin["sign"] != "=" or pin["build"] or names.find(pin["name"])
+            if is_pin and not (text.startswith("- ") and pin["name"] in replaced):
+                is_wish = _REQUIREMENTS_FILE.search(introduction) and "freeze" not in introduction
+                yield from _claim(pin, line, "listing", names, "a requirement" if is_wish else "installed")
+        elif (source := _FROM_GIT.match(text)) and (name := source["name"] or source["egg"]):
+            yield Claim(normalize(name), None, "listing", line.number, source["commit"])
+        elif (shown := _SHOWN_VERSION.match(text)) and (named := _SHOWN_NAME.match(introduction)):
+            yield Claim(normalize(named["name"]), shown["version"], "listing", line.number, commit_of(shown["version"]))
+        elif text and not _PART_OF_LISTING.match(text):
+            introduction = text
+
+
+def _read_row(row: re.Match[str], line: Line, names: Names, *, is_under_header: bool) -> Iterator[Claim]:
+    is_printed = is_under_header or len(row["gap"]) > 1 or line.text.startswith("[")
+    # "Epoch 0.5" is no listing, unless it is laid out as one.
+    if is_printed or row["version"].count(".") > 1 or names.find(row["name"]):
+        yield from _claim(row, line, "listing" if is_printed else "form", names)
 
 
 def read_installer_output(lines: Sequence[Line], names: Names) -> Iterator[Claim]:
@@ -59,8 +71,10 @@ def read_installer_output(lines: Sequence[Line], names: Names) -> Iterator[Claim
                 yield from _claim(match, line, "installer", names)
 
 
-def _claim(match: re.Match[str], line: Line, origin: Origin, names: Names) -> Iterator[Claim]:
+def _claim(
+    match: re.Match[str], line: Line, origin: Origin, names: Names, status: str = "installed"
+) -> Iterator[Claim]:
     name, version = normalize(match["name"]), match["version"]
     name = names.find(name) or name if origin == "form" or name == "pytorch" else name
     if (name == PYTHON or is_package(name)) and not is_address(version):
-        yield Claim(name, version, origin, line.number, commit_of(version))
+        yield Claim(name, version, origin, line.number, commit_of(version), status)

@@ -29,12 +29,13 @@ _CUDA = re.compile(
 _CUDA_BUILD = re.compile(r"\+cu(\d\d)(\d)")
 
 _MODEL_NAME = r"[\w.~/\\:-]{2,200}"
-_MODEL_ARGUMENT = re.compile(
-    rf"""--model(?:[-_](?:path|id|name|dir))?[ =]{{1,3}}["']?({_MODEL_NAME})"""
-    rf"""|\bmodel(?:_(?:path|id|name|name_or_path))?"? ?[=:] ?["']({_MODEL_NAME})["']"""
-    rf"""|(?:from_pretrained|\bLLM|\bpipeline)\(["']([\w.-]{{0,100}}/{_MODEL_NAME})["']"""
-    rf"""|\bserve (?:api_server )?["']?([\w.-]{{0,100}}/{_MODEL_NAME})"""
-    r"|huggingface\.co/(?!docs|spaces|datasets|blog|papers|collections)([\w.-]{1,100}/[\w.-]{1,100})"
+# Separate expressions that each begin with a literal are searched many times faster than one alternation.
+_MODEL_ARGUMENTS = (
+    re.compile(rf"""--model(?:[-_](?:path|id|name|dir))?[ =]{{1,3}}["']?({_MODEL_NAME})"""),
+    re.compile(rf"""model(?<!\wmodel)(?:_(?:path|id|name|name_or_path))?"? ?[=:] ?["']({_MODEL_NAME})["']"""),
+    re.compile(rf"""\((?:(?<=pretrained\()|(?<=LLM\()|(?<=pipeline\())["']([\w.-]{{0,100}}/{_MODEL_NAME})["']"""),
+    re.compile(rf"""serve (?:api_server )?["']?([\w.-]{{0,100}}/{_MODEL_NAME})"""),
+    re.compile(r"huggingface\.co/(?!docs|spaces|datasets|blog|papers|collections)([\w.-]{1,100}/[\w.-]{1,100})"),
 )
 _MODEL_IN_PROSE = re.compile(
     r"(?<![\w./-])(?:[\w-]{1,40}+/)?[A-Za-z][\w.]{1,30}+(?:-[\w.]{1,20}+){0,4}?-(?:\dx)?\d{1,3}(?:\.\d)?[Bb]\b(?:-\w{1,20}+){0,5}"
@@ -79,7 +80,7 @@ def read_cuda(fields: Sequence[Field], text: str) -> str | None:
 
 def read_model(text: str, prose: str) -> str | None:
     """A hub name such as `org/model`, or the last folder of a local path."""
-    arguments = (next(filter(None, match.groups())) for match in _MODEL_ARGUMENT.finditer(text))
+    arguments = (argument for pattern in _MODEL_ARGUMENTS for argument in pattern.findall(text))
     candidates = Counter(name for argument in arguments if (name := _model_name(argument)))
     if candidates:
         return candidates.most_common(1)[0][0]

@@ -28,17 +28,17 @@ _WORD = re.compile(r"[a-z][a-z0-9_-]{1,40}")
 # After these words, a version needs no name to be understood.
 _CONNECTIVE = re.compile(
     r"(?:^|[^a-z0-9._/\\-])(?:on|in|to|from|with|using|use|used|running|run|under|at|since|until|tried|have|installed|is"
-    r"|and|or|but|than|the|latest|my|this|current|that|while|now|for|of|both|also)$|[\u4e00-\u9fff]$|(?:^|[.,;!?，。\]])$"
+    r"|and|or|but|than|the|latest|my|this|current|that|while|now|for|of|both|also)$|[\u4e00-\u9fff]$|(?:^|[.,;!?，。\]]|regression:|\d\.\d{1,3}\.\d{1,3})$"
 )
 # "Upgraded jetty to 9.4.1" speaks of a package that is not known here.
 _CHANGE_OF = re.compile(
     r"(?:grad|updat|bump)\w{0,3} (?:the |my |our )?+(?!(?:to|from|it|version|up|back)\b)([a-z][\w-]{1,40})"
 )
 _BLAME = re.compile(
-    r"introduc|caus|bisect|since|after|before|revert|broke|fix|delet|remov|add|related|particular|\bin §"
+    r"introduc|caus|bisect|since|after|before|revert|broke|fix|delet|remov|add|came with|related|particular|\bin §"
 )
 _CLAUSE_END = re.compile(
-    r"(?<!e\.g)[.;!?](?: |$)|[。；！？，]|, (?!it work|which work|everything)| (?=but |while |whereas |however)"
+    r"(?<!e\.g)[.;!?](?: |$)| \((?=§|¤)|[。；！？，]|, (?!it work|which work|everything)| (?=but |while |whereas |however)"
 )
 _INSTALL_COMMAND = re.compile(r"\b(?:pip3?|conda|uv|poetry) (?:install|add)\b")
 _COMMIT = re.compile(
@@ -67,7 +67,7 @@ def read_sentences(lines: Sequence[Line], names: Names, origin: Origin = "prose"
 
 
 def _plain(text: str) -> str:
-    return _LINK.sub(" ", text).replace("`", "").replace("**", "")
+    return _LINK.sub(" ", text).replace("`", "").replace("**", "").replace('": "', ": ")
 
 
 def _read_versions(line: Line, names: Names, origin: Origin) -> Iterator[Claim]:
@@ -90,7 +90,7 @@ def _mention(text: str, match: re.Match[str], names: Names, *, is_speech: bool) 
     joint = next(_JOINT.finditer(text, max(match.start() - 50, 0), match.start()))
     is_bound = joint["sign"].strip() in ("<", ">", "<=", ">=", "~=", "!=", "^")
     before = text[window : joint.start()]
-    name, length = _name_at_end(before, names, is_pinned="==" in joint["sign"] and version.count(".") > 1)
+    name, length = _name_at_end(before, names, is_version=version.count(".") > 1, joint=joint)
     # torch-2.4.0-cp310.whl and vllm-0.6.1/setup.py are files, which say nothing here.
     if text[end : end + 1] in ("/", "\\") or (joint["sign"] == "-" and re.match(r"-\w|\.\w", text[end : end + 2])):
         name = None
@@ -99,7 +99,7 @@ def _mention(text: str, match: re.Match[str], names: Names, *, is_speech: bool) 
     return _Mention(name, version, joint.start() - length + (not length and text[joint.start()] == " "), end, is_bound)
 
 
-def _name_at_end(before: str, names: Names, *, is_pinned: bool) -> tuple[str | None, int]:
+def _name_at_end(before: str, names: Names, *, is_version: bool, joint: re.Match[str]) -> tuple[str | None, int]:
     words = _LAST_WORDS.search(before)
     if not words:
         return None, 0
@@ -107,7 +107,11 @@ def _name_at_end(before: str, names: Names, *, is_pinned: bool) -> tuple[str | N
         if name := names.find(spelling):
             return name, len(spelling)
     name = normalize(words["last"])
-    return (name, len(words["last"])) if is_pinned and is_package(name) else (None, 0)
+    # An unknown word is taken for a package when it is pinned, or is spelled as only packages are.
+    looks_like_package = "==" in joint["sign"] or (
+        "-" in words["last"] and joint["sign"] != "-" and name.replace("-", "").isalpha()
+    )
+    return (name, len(words["last"])) if is_version and looks_like_package and is_package(name) else (None, 0)
 
 
 def _implied_name(before: str, after: str, names: Names, *, is_called_version: bool) -> str | None:
@@ -117,7 +121,7 @@ def _implied_name(before: str, after: str, names: Names, *, is_called_version: b
     before = before.rstrip()
     if not _CONNECTIVE.search(before[-20:]) or (not before and not is_called_version and not after.strip()):
         return None
-    sentence = re.split(r"[.!?] |[。！？]", before)[-1]
+    sentence = re.split(r"[.!?] |[。！？，]", before)[-1]
     if (changed := _CHANGE_OF.search(sentence)) and not names.find(changed[1]):
         return None
     for word in reversed(_WORD.findall(sentence)):
@@ -147,8 +151,8 @@ def _status(clause: str) -> str:
 def _read_commits(line: Line, own: str, origin: Origin) -> Iterator[Claim]:
     text = _plain(line.text).lower()
     match = _COMMIT.search(text)
-    if not match:
-        return
+    if not match or _VERSION.search(text, max(match.start() - 20, 0), match.start()):
+        return  # A commit beside a version went to that version's package.
     mention = _Mention(own, "", match.start(), match.end())
     clause = _clause(text, mention, [mention])
     if _status(clause) in ("installed", "running") and not _BLAME.search(clause):

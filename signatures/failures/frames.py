@@ -35,5 +35,5 @@ def bare_symbol(signature: str) -> str | None:
 def _frame(
     language: Literal["python", "native"], path: str, line: str | None, function: str | None, source: str | None
 ) -> Frame:
-    path = re.sub(r"[\\/]+", "/", path.strip())
+    path = path.strip() if "://" in path[2:] else re.sub(r"[\\/]+", "/", path.strip())
     return Frame(path, int(line) if line else None, function or None, language, path, source or None)

@@ -6,9 +6,7 @@ from collections.abc import Iterator
 from signatures.text.prefixes import prefix_shape, split_at_prefixes, starts_with_prefix
 
 _FRAME = r'File "[^"]{1,500}", line \d{1,9}+'
-_FLAT_TRACEBACK = re.compile(
-    rf'call (?:last|first)\):.{{0,200}}?File "|{_FRAME},? in [\w<>.]{{1,200}}+\s++(?!\[repeated)[^\s|│]'
-)
+_FLAT_TRACEBACK = re.compile(rf'call (?:last|first)\):.{{0,200}}?File "|{_FRAME},? in [\w<>.]{{1,200}}+\s++[^\s|│]')
 _GAP_AFTER_HEADER = re.compile(r'call last\):\s++([^"]{1,200}?)\s++File "')
 _LANDMARK = re.compile(
     rf"({_FRAME}(?:,? in (?:[\w<>.]{{1,200}}+)?)?"

@@ -12,6 +12,8 @@ _TERMINAL_CODE = re.compile(
     r"|\[(?:0{1,2}|[12]|[39]\d|\d{1,2}(?:;\d{1,3}){1,9})m(?!\])"
     r"|\^M(?=\n)|[\x00-\x08\x0b\x0c\x0e-\x1f\x7f\u200b\u200e\u200f\ufeff]"
 )
+_REPEAT_COUNT = re.compile(r"\[repeated \d{1,9}x across cluster\](?: \(Ray deduplicates[^)\n]{0,400}\))?")
+_BLANK_LINES = re.compile(r"\n{4,}")
 _ODD_SPACE = re.compile("[\xa0\u2002\u2003\u2009\u202f\u3000]")
 _SURROGATE = re.compile("[\ud800-\udfff]")
 
@@ -20,7 +22,7 @@ _PRE_TAG = re.compile(r"</?pre(?: [^<>\n]{0,300})?>")
 _TAG = re.compile(r"</?(?:details|summary|code|p|b|i|em|strong|div|span|font|ul|li|img|a)(?: [^<>\n]{0,500})?/?>")
 _ENTITY = re.compile(r"&(?:amp;)?(?:quot|lt|gt|amp|apos|nbsp|#\d{2,5}|#x[0-9a-fA-F]{2,4});")
 
-_BOLD_DUNDER = re.compile(r"(?<![\w*])\*\*([a-z][a-z_]{1,20})\*\*(?=\.py|\(|\s*$)", re.MULTILINE)
+_BOLD_DUNDER = re.compile(r"(?<![\w*])\*\*([a-z][a-z_]{1,20})\*\*(?=\.py|\(|\s|$)")
 _ESCAPED_FRAME = re.compile(r'File "/[^"\n]{0,500}\\_|, in (?:\\[_<]|\w{1,100}\\_)')
 _ESCAPED_PUNCTUATION = re.compile(r"\\([_*<>\[\]()#.-])")
 _NOTEBOOK_LINK = re.compile(r"\[([^\[\]\n]{1,500})\]\((?:https?://localhost|file:|vscode-)[^)\n]{0,1000}\)")
@@ -33,8 +35,10 @@ _FENCE_LANGUAGE = re.compile(r"\s*+[\w+#-]{0,20}\s*+")
 
 
 def strip_terminal_codes(text: str) -> str:
-    text = _SURROGATE.sub("\ufffd", text)
-    return _ODD_SPACE.sub(" ", _TERMINAL_CODE.sub("", text))
+    """Remove colours and control characters, and the notes with which a log collector ends repeated lines."""
+    if not text.isascii():
+        text = _ODD_SPACE.sub(" ", _SURROGATE.sub("\ufffd", text))
+    return _BLANK_LINES.sub("\n\n\n", _REPEAT_COUNT.sub("", _TERMINAL_CODE.sub("", text)))
 
 
 def strip_html(text: str) -> str:

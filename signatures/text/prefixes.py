@@ -13,7 +13,6 @@ _MIN_LINES_TO_LEARN = 3
 
 _PREFIX = re.compile(rf"[ \t`]{{0,12}}+(?:{read_pattern('log_prefixes').pattern}) ?")
 _LEVEL = re.compile(r"\b(?:(DEBUG|INFO|WARN|ERROR|CRITICAL|FATAL)|([IWEF])\d{3,8} )|\[([VIWE])[ :]")
-_RAY_SUFFIX = re.compile(r" ?\[repeated \d{1,9}x across cluster\].*")
 _FRAME_START = re.compile(
     r'File "[^"]{1,500}", line \d|(?<!\S)(?:-{2,9}> \d|(?:frame )?#\d{1,3}:? {1,2}0x|frame #\d|│ ❱)'
 )
@@ -70,8 +69,7 @@ def _strip_known(line: Line, text: str) -> None:
         if not line.level and (level := _LEVEL.search(line.prefix)):
             line.level = (level[1] or level[2] or level[3])[0]
             line.stream += line.level
-    rest = text[position:]
-    line.set_text(_RAY_SUFFIX.sub("", rest) if "across cluster]" in rest else rest)
+    line.set_text(text[position:])
 
 
 def _lead_of_frame(line: Line) -> str:
