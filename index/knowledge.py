@@ -2,6 +2,7 @@
 
 import threading
 from collections.abc import Collection
+from contextlib import nullcontext
 from dataclasses import replace
 from datetime import datetime
 from pathlib import Path
@@ -38,10 +39,9 @@ class Knowledge:
         self.threads = ThreadStore(database, repository)
         self.corrections = CorrectionStore(database, repository.id)
         self.documents = DocumentStore(database, repository.id)
-        catalog = Catalog(self.documents, embedder.name)
-        self.search = ReportSearch(self.documents, catalog, embedder)
+        self._catalog = Catalog(self.documents, embedder.name)
+        self.search = ReportSearch(self.documents, self._catalog, embedder)
         self.changes = ChangeSearch(codebase, embedder, self.threads, repository.name, cache)
-        self._indexer = Indexer(self.threads, self.documents, catalog, embedder)
         self._indexing_everything = threading.Lock()
 
     @property
@@ -51,21 +51,21 @@ class Knowledge:
 
     def update_index(self, progress: Progress | None = None, *, only: Collection[int] | None = None) -> None:
         """Parse and embed what changed since the last call, or just the given threads."""
-        if only is not None:
-            self._indexer.update(progress, only)
-            return
-        with self._indexing_everything:
-            self._indexer.update(progress)
+        indexer = Indexer(self.threads, self.documents, self._catalog, self.embedder, self.package)
+        with self._indexing_everything if only is None else nullcontext():
+            indexer.update(progress, only)
 
     def maintainers(self, moment: datetime | None = None) -> Maintainers:
         return Maintainers(maintainers_since(self.database, self.repository.id), moment)
 
-    def resolution(self, number: int, moment: datetime | None = None) -> Resolution | None:
+    def resolution(
+        self, number: int, moment: datetime | None = None, *, follow_duplicates: bool = True
+    ) -> Resolution | None:
         """How a thread ended. For a duplicate, how its original did."""
         maintainers = self.maintainers(moment)
         found = self._own_resolution(number, maintainers, moment)
         followed: list[int] = []
-        while found and found.duplicate_of and len(followed) < _LONGEST_DUPLICATE_CHAIN:
+        while follow_duplicates and found and found.duplicate_of and len(followed) < _LONGEST_DUPLICATE_CHAIN:
             if found.duplicate_of in followed:
                 break
             original = self._own_resolution(found.duplicate_of, maintainers, moment)

@@ -28,6 +28,7 @@ def add(
     as_json: JsonFlag = False,
 ) -> None:
     """Register a repository, or change where its code is."""
+    from bot.sync.mirror import update_mirror
     from bot.workspace import is_remote
     from index.code.codebase import Codebase
 
@@ -46,9 +47,7 @@ def add(
             trial.close()
         repository = workspace.repositories.add(name, **fields)
         if git and is_remote(git):
-            from bot.sync.mirror import update_mirror
-
-            update_mirror(workspace, repository)
+            update_mirror(workspace, repository, any_host=True)
         knowledge = workspace.knowledge(repository)
         releases = [release.version for release in knowledge.codebase.releases()]
         if problem := knowledge.codebase.problem:

@@ -32,7 +32,7 @@ def write_comment(diagnosis: Diagnosis, repository: Repository, settings: Diagno
         target=target_release(diagnosis),
         command=install_command(diagnosis, repository, settings) if fix else None,
         error=_error(failure) if failure else "",
-        site=next(reversed(failure.fingerprint.stack), "") if failure else "",
+        site=next(reversed(failure.fingerprint.stack), "").removesuffix(":") if failure else "",
         likeness=_likeness(diagnosis.basis),
         checks=[_in_language(check, language) for check in dict.fromkeys(checks)] if fix else [],
         link=link,

@@ -25,7 +25,7 @@ def failure_signals(query: Profile, other: Profile, *, message: float, stack: fl
     signals["same_error"] = 1
     if _other_setup(query, other):
         signals["other_setup"] = 1
-    if query.stack and other.stack:
+    if query.has_frames and other.has_frames and (query.stack or other.stack):
         if stack >= _SAME_STACK and query.stack[-1] == other.stack[-1]:
             return signals | {"same_stack": stack}
         if stack < _OTHER_STACK:

@@ -1,9 +1,10 @@
 """Parses and embeds what changed. Work is saved batch by batch, so an interrupted run resumes."""
 
 import hashlib
+import re
 from collections import Counter
 from collections.abc import Callable, Collection, Iterator, Sequence
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from datetime import datetime
 
 from index.search.boilerplate import line_keys
@@ -23,9 +24,13 @@ Progress = Callable[[str, int, int], None]
 
 ANALYSIS_VERSION = 1
 """Raise it when keywords, profiles or summaries change: stored documents are then made again."""
-INDEXER = f"{FINGERPRINT_VERSION}.{ANALYSIS_VERSION}"
 _THREADS_PER_BATCH = 200
 _VECTORS_PER_BATCH = 256
+# Most comments and pull requests are only talk, and need not be parsed to learn that.
+_MAY_SHOW_FAILURE = re.compile(
+    r"Traceback|[a-z](?:Error|Exception)\b|[Ee]rror(?::| [A-Z]+\d)|[Aa]ssert|ASSERT|[Cc]heck failed|what\(\)|panicked"
+    r"|Segmentation|SIG[A-Z]|\[[EF]:"
+)
 
 
 @dataclass(frozen=True, slots=True)
@@ -35,10 +40,6 @@ class _Text:
     body: str
     author: Actor
     created_at: datetime
-
-
-def source_digest(title: str, body: str) -> str:
-    return hashlib.blake2b(f"{INDEXER}\0{title}\0{body}".encode(errors="replace"), digest_size=12).hexdigest()
 
 
 def earlier_lines(
@@ -56,14 +57,19 @@ def earlier_lines(
 
 
 class Indexer:
-    def __init__(self, threads: ThreadStore, documents: DocumentStore, catalog: Catalog, embedder: Embedder) -> None:
+    def __init__(
+        self, threads: ThreadStore, documents: DocumentStore, catalog: Catalog, embedder: Embedder, package: str
+    ) -> None:
+        self._package = package
+        # The package's name decides which frames are its own, so it is part of what made a document.
+        self._version = f"{FINGERPRINT_VERSION}.{ANALYSIS_VERSION} {package}"
         self._threads = threads
         self._documents = documents
         self._catalog = catalog
         self._embedder = embedder
 
     def update(self, progress: Progress | None = None, only: Collection[int] | None = None) -> None:
-        waiting = self._documents.unindexed(INDEXER, only)
+        waiting = self._documents.unindexed(self._version, only)
         for start in range(0, len(waiting), _THREADS_PER_BATCH):
             self._index(waiting[start : start + _THREADS_PER_BATCH])
             if progress:
@@ -84,16 +90,18 @@ class Indexer:
         lines_in_batch: Counter[str] = Counter()
         for thread in self._threads.each(numbers):
             for text in _texts(thread):
-                if stored.get(text.key) == source_digest(text.title, text.body):
+                if stored.get(text.key) == self._digest(text):
                     kept.add(text.key)
                 elif document := self._document(thread, text, lines_in_batch):
                     fresh.append(document)
                     kept.add(text.key)
-        self._documents.save(fresh, stored.keys() - kept, read_at, INDEXER)
+        self._documents.save(fresh, stored.keys() - kept, read_at, self._version)
 
     def _document(self, thread: Thread, text: _Text, lines_in_batch: Counter[str]) -> Document | None:
-        report = parse_report(text.body, text.title)
         is_issue = thread.kind == "issue" and not text.key.comment_id
+        if not is_issue and not _MAY_SHOW_FAILURE.search(text.body):
+            return None
+        report = parse_report(text.body, text.title, self._package)
         if not is_issue and not _has_own_failure(report):
             return None
         in_catalog = earlier_lines(self._catalog, text.created_at, thread.number)
@@ -108,11 +116,15 @@ class Indexer:
             *text.key,
             kind=thread.kind,
             created_at=text.created_at,
-            source_digest=source_digest(text.title, text.body),
+            source_digest=self._digest(text),
             terms=analysis.terms.tobytes(),
-            profile=analysis.profile.to_json(),
+            profile=replace(analysis.profile, title=thread.title).to_json(),
             summary=analysis.summary if is_issue else None,
         )
+
+    def _digest(self, text: _Text) -> str:
+        source = f"{self._version}\0{text.title}\0{text.body}"
+        return hashlib.blake2b(source.encode(errors="replace"), digest_size=12).hexdigest()
 
     def _embed(self, keys: Sequence[DocumentKey]) -> bool:
         documents = {

@@ -24,6 +24,8 @@ class Profile:
     """The root cause's type and masked message. Empty without one, or where only a wrapper was pasted."""
     error_digest: str = ""
     stack: Sequence[str] = ()
+    has_frames: bool = False
+    """True with an empty stack where the failure ran through nothing but the reporter's own scripts."""
     other_errors: Sequence[str] = ()
     """The error digests of the report's other failures."""
     model: str | None = None
@@ -74,6 +76,7 @@ def _profile(report: Report, author: str, failures: Sequence[Failure]) -> Profil
         error=_error_line(root, root.fingerprint.message),
         error_digest=root.fingerprint.error_digest,
         stack=list(root.fingerprint.stack),
+        has_frames=bool(root.frames),
         other_errors=[failure.fingerprint.error_digest for failure in others],
         model=report.environment.model,
         quantization=report.environment.quantization,

@@ -129,6 +129,8 @@ class ReportSearch:
             rarities.cosines(f, analysis.terms, terms) for f in (Field.TEXT, Field.TITLE, Field.MESSAGE)
         )
         own, now = analysis.profile, moment or datetime.now(UTC)
+        # A comment that repeats its issue's own error is as good as the issue.
+        reported = {(d.number, d.profile["error_digest"]) for d in documents if not d.comment_id}
         measured = []
         for position, document in enumerate(documents):
             other = Profile(**document.profile)
@@ -137,7 +139,9 @@ class ReportSearch:
                 "keywords": float(text[position]),
                 "title": float(title[position]),
                 "recent": 1 / (1 + math.sqrt(days / _RECENT_DAYS)),
-                "in_comment": float(bool(document.comment_id)),
+                "in_comment": float(
+                    bool(document.comment_id) and (document.number, other.error_digest) not in reported
+                ),
                 "same_author": float(bool(own.author) and own.author == other.author),
             }
             stack = rarities.stack_similarity(own.stack, other.stack)
@@ -163,7 +167,7 @@ def _best_per_thread(
             document.profile["title"],
             confidence.confidence(signals),
             {name: value for name, value in signals.items() if value},
-            document.comment_id or None,
+            document.comment_id if signals["in_comment"] else None,
         )
         for document, signals in zip(documents, measured, strict=True)
     ]

@@ -74,9 +74,7 @@ class DocumentStore:
                 if key.number in current:
                     erase_documents(connection, self._repository_id, *key)
             if rows := [self._row(document, change) for document in fresh if document.number in current]:
-                insert = self._database.insert(documents)
-                values = {name: insert.excluded[name] for name in rows[0]}
-                connection.execute(insert.on_conflict_do_update(documents.primary_key, set_=values), rows)
+                connection.execute(self._upsert(), rows)
             indexed = threads.update().where(
                 threads.c.repository_id == self._repository_id, threads.c.number.in_(current)
             )
@@ -125,6 +123,14 @@ class DocumentStore:
         query = sa.select(threads.c.number, threads.c.change)
         own = query.where(threads.c.repository_id == self._repository_id, threads.c.number.in_(list(numbers)))
         return {row.number: row.change for row in connection.execute(own)}
+
+    def _upsert(self) -> sa.Insert:
+        """An edit that leaves the summary as it was keeps the vector."""
+        insert = self._database.insert(documents)
+        values: dict[str, sa.ColumnElement[Any]] = {column.name: column for column in insert.excluded}
+        for name in ("model", "vector"):
+            values[name] = sa.case((documents.c.summary == values["summary"], documents.c[name]), else_=values[name])
+        return insert.on_conflict_do_update(index_elements=list(documents.primary_key), set_=values)
 
     def _row(self, document: Document, change: int) -> dict[str, object]:
         model = None if document.summary is None else ""

@@ -1,5 +1,27 @@
 """Every table, a module for each subject. Migrations are compared with all that is imported here."""
 
-from index.store.tables import backfills, diagnoses, holds, installations, jobs, knowledge, outbox
+from index.store.tables import (
+    backfills,
+    commands,
+    diagnoses,
+    digests,
+    holds,
+    installations,
+    jobs,
+    knowledge,
+    logins,
+    outbox,
+)
 
-__all__ = ["backfills", "diagnoses", "holds", "installations", "jobs", "knowledge", "outbox"]
+__all__ = [
+    "backfills",
+    "commands",
+    "diagnoses",
+    "digests",
+    "holds",
+    "installations",
+    "jobs",
+    "knowledge",
+    "logins",
+    "outbox",
+]

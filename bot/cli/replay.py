@@ -1,0 +1,67 @@
+"""`replay`: what the bot would have said on a repository's history."""
+
+from pathlib import Path
+from typing import TYPE_CHECKING, Annotated
+
+import typer
+
+from bot.cli.output import JsonFlag, console, messages, print_json, progress_bars
+from bot.cli.workspace import RepositoryName, open_workspace
+from signatures.errors import FixtrailError
+
+if TYPE_CHECKING:
+    from bot.replay.outcomes import Summary
+
+
+def replay(
+    name: RepositoryName,
+    html: Annotated[Path | None, typer.Option(metavar="FILE", help="Also write a self-contained page.")] = None,
+    last: Annotated[int | None, typer.Option(metavar="N", min=1, help="Only the newest N issues.")] = None,
+    explain: Annotated[bool, typer.Option("--explain", help="Add each match's signals to the JSON.")] = False,
+    as_json: JsonFlag = False,
+) -> None:
+    """Diagnose every stored issue, oldest first, with only what existed when it was filed."""
+    from bot.html.pages import render_page
+    from bot.replay.outcomes import Summary
+    from bot.replay.run import replay as replay_issues
+    from bot.settings.stored import settings_for
+
+    if html and (html.is_dir() or not html.parent.is_dir()):
+        raise FixtrailError(f"--html {html}: not a file in a folder that exists")
+    summary = Summary()
+    with open_workspace() as workspace, progress_bars() as progress:
+        repository = workspace.repositories.named(name)
+        knowledge = workspace.knowledge(repository)
+        knowledge.update_index(progress)
+        numbers = knowledge.threads.numbers()[-last if last else 0 :]
+        if not numbers:
+            messages.print(f"{name} has no stored issues; load them with `fixtrail sync` or `fixtrail import`.")
+        for done, replayed in enumerate(replay_issues(knowledge, numbers, settings_for(workspace, repository)), 1):
+            summary.add(knowledge, replayed)
+            if as_json:
+                print_json({"number": replayed.thread.number} | replayed.diagnosis.to_json(explain=explain))
+            progress("Replaying", done, len(numbers))
+    if not as_json and numbers:
+        _show(summary)
+    if html:
+        html.write_text(render_page("replay/templates/replay.html", repository=repository, summary=summary), "utf-8")
+        messages.print(f"Wrote {html}", soft_wrap=True)
+
+
+def _show(summary: "Summary") -> None:
+    from rich.table import Table
+
+    table = Table("Issue", "Verdict", "The comment's first line", "How it really ended", box=None, pad_edge=False)
+    for outcome in summary.outcomes:
+        first_line = outcome.comment.partition("\n")[0].replace("**", "")
+        table.add_row(f"#{outcome.number}", outcome.verdict, first_line, outcome.ending)
+    if summary.outcomes:
+        console.print(table, "")
+    totals = ", ".join(f"{count} {verdict}" for verdict, count in summary.verdicts.most_common() if verdict != "none")
+    console.print(
+        f"Comments on {len(summary.outcomes)} of {summary.verdicts.total()} issues{': ' if totals else ''}{totals}."
+    )
+    if (days := summary.median_days_sooner) is not None:
+        console.print(
+            f"{len(summary.agreeing)} of those threads came to the same answer, a median of {days:.1f} days later."
+        )

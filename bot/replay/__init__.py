@@ -1,0 +1,1 @@
+"""What the bot would have said on a repository's own history."""
