@@ -17,7 +17,7 @@ from tests.support.fake_github.server import Server
 from tests.support.fake_github.webhooks import Webhooks
 
 # Real comment ids no longer fit in 32 bits.
-FIRST_ID = 3_000_000_000
+FIRST_ID = 3_000_001_000
 
 
 class FakeGitHub:
