@@ -52,8 +52,11 @@ class Codebase:
     def refresh(self) -> None:
         """Notice new commits, tags and wheels."""
         with self._lock:
-            if self._opened and (catalog := self._opened[0]).refresh():
-                self._opened = catalog, FixChecker(catalog)
+            if self._opened is None:
+                return
+            catalog, checker = self._opened
+            if catalog.refresh():
+                checker.refresh()
 
     def close(self) -> None:
         with self._lock:

@@ -7,7 +7,7 @@ from index.code.dating.frames import Clue
 
 _STRAY_FRAMES = 2
 _FRAMES_PER_STRAY = 4
-_FRAMES_TO_SEE_A_RESTART = 3
+_FRAMES_TO_SEE_A_RESTART = 2
 
 
 @dataclass(frozen=True, slots=True)
@@ -21,10 +21,11 @@ class Fit:
 
 
 def find_fit(field: Field, clues: list[Clue], root_cause_clues: list[Clue]) -> Fit:
-    if exact := field.fitting(clues, field.everything):
-        return Fit(exact, clues)
-    if outlived := _fit_across_an_upgrade(field, clues):
+    exact = field.fitting(clues, field.everything)
+    if outlived := _fit_across_an_upgrade(field, clues, exact):
         return outlived
+    if exact:
+        return Fit(exact, clues)
     closest, missed = field.closest(clues, field.everything)
     if closest and are_strays(missed, clues):
         return Fit(closest, clues, len(missed))
@@ -40,16 +41,38 @@ def are_strays(missed: list[Clue], clues: list[Clue]) -> bool:
     return few and len(missed) * _FRAMES_PER_STRAY <= len(clues)
 
 
-def _fit_across_an_upgrade(field: Field, clues: list[Clue]) -> Fit | None:
+def _fit_across_an_upgrade(field: Field, clues: list[Clue], exact: Mask) -> Fit | None:
     """Old line numbers beside new text: the text fits code in which the line numbers make no sense."""
     if sum(clue.text is not None for clue in clues) < _FRAMES_TO_SEE_A_RESTART:
         return None
-    on_disk = field.fitting(clues, field.everything, Clue.fits_text)
+    on_disk = exact or field.fitting(clues, field.everything, Clue.fits_text)
     if not on_disk:
         return None
-    misplaced = [clue for clue in clues if not field.fitting([clue], on_disk, Clue.fits_place)]
-    # One frame with no text may be garbled, but text that is right for a line of another function is no accident.
-    if len(misplaced) < 2 and not any(clue.text for clue in misplaced):
-        return None
-    running = field.fitting(clues, field.everything & ~on_disk, Clue.fits_place)
+    others = field.everything & ~on_disk
+    suspects = _explaining_more_calls(field, clues, others)
+    if not suspects and not exact and _are_misplaced(field, clues, on_disk):
+        suspects = others
+    running = field.fitting(clues, suspects, Clue.fits_place)
     return Fit(running, clues, on_disk=on_disk) if running else None
+
+
+def _are_misplaced(field: Field, clues: list[Clue], on_disk: Mask) -> bool:
+    """One frame with no text may be garbled, but text that is right for a line of another function is no accident."""
+    misplaced = [clue for clue in clues if not field.fitting([clue], on_disk, Clue.fits_place)]
+    return len(misplaced) >= 2 or any(clue.text for clue in misplaced)
+
+
+def _explaining_more_calls(field: Field, clues: list[Clue], among: Mask) -> Mask:
+    """After a small shift, each line is still in its function, but no longer calls the next frame's.
+
+    Many honest lines do not name what they call either. So other code has to name it at two such lines, or at one
+    whose printed text calls nothing at all.
+    """
+    among = field.fitting([clue for clue in clues if clue.names_callee], among, Clue.fits_call)
+    once = enough = 0
+    for clue in clues:
+        if clue.callee and not clue.names_callee:
+            calling = field.fitting([clue], among, Clue.fits_call)
+            enough |= calling & once if clue.may_be_a_call else calling
+            once |= calling
+    return enough

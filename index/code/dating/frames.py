@@ -1,8 +1,10 @@
 """The frames that can date a traceback, and whether one fits a version of its file."""
 
+import re
 from collections import Counter
-from collections.abc import Iterable
+from collections.abc import Callable, Iterable
 from dataclasses import dataclass
+from itertools import zip_longest
 
 from index.code.source import Source
 from signatures.facts import Failure, Frame
@@ -11,6 +13,7 @@ MAX_FRAMES = 200
 
 _SHORTEST_PART = 16
 """A line that was cut off or run into a log line still counts, if this much of it is there."""
+_ENTERS_A_FUNCTION = re.compile(r"[(@]|await|yield|import|^(?:async)?(?:for|with)")
 
 
 @dataclass(frozen=True, slots=True)
@@ -22,6 +25,19 @@ class Clue:
     function: str | None
     text: str | None
     """Without whitespace, which pasting mangles."""
+    callee: str | None
+    """The function of the next frame in."""
+    folder: str
+    """Where its import root lay, such as `/usr/lib/python3/dist-packages/acme`."""
+
+    @property
+    def names_callee(self) -> bool:
+        return bool(self.callee and self.text and self.callee in self.text)
+
+    @property
+    def may_be_a_call(self) -> bool:
+        """False for text such as `request,` or `)`, from which no function is entered."""
+        return self.text is None or bool(_ENTERS_A_FUNCTION.search(self.text)) or (self.callee or "").startswith("__")
 
     def fits(self, source: Source) -> bool:
         if self.text is None:
@@ -45,17 +61,22 @@ class Clue:
             return False
         return self.function is None or line.startswith("@") or source.is_inside(self.line, self.function)
 
+    def fits_call(self, source: Source) -> bool:
+        """Whether the line calls the next frame's function by its name."""
+        return bool(self.callee and self.callee in source.line(self.line)) and self.fits_place(source)
 
-def python_frames(failures: Iterable[Failure]) -> list[Frame]:
-    return [frame for failure in failures for frame in failure.frames if frame.language == "python" and frame.line]
 
-
-def clues_from(located: Iterable[tuple[Frame, str]]) -> list[Clue]:
+def find_clues(failures: Iterable[Failure], find_module: Callable[[Frame], str | None]) -> list[Clue]:
     """One clue for each line of each module. Where several processes printed it, the commonest reading wins."""
     readings: dict[tuple[str, int], Counter[Clue]] = {}
-    for frame, module in located:
-        clue = Clue(module, frame.line or 0, _function(frame), _text(frame))
-        readings.setdefault((module, clue.line), Counter())[clue] += 1
+    for failure in failures:
+        for frame, following in zip_longest(failure.frames, failure.frames[1:]):
+            module = find_module(frame) if frame.language == "python" else None
+            if module and frame.line:
+                callee = _function(following) if following else None
+                folder = frame.path.removesuffix(module) + module.partition("/")[0] if frame.path != module else ""
+                clue = Clue(module, frame.line, _function(frame), _text(frame), callee, folder)
+                readings.setdefault((module, frame.line), Counter())[clue] += 1
     clues = [max(seen, key=lambda clue: (clue.text is not None, seen[clue])) for seen in readings.values()]
     return clues[:MAX_FRAMES]
 

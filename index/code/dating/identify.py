@@ -1,6 +1,7 @@
 """Weigh the stated version against the traceback."""
 
 from collections import Counter
+from collections.abc import Iterable
 from dataclasses import replace
 from datetime import datetime
 
@@ -9,11 +10,11 @@ from index.code.catalog import Catalog
 from index.code.dating.claim import Claim, resolve
 from index.code.dating.field import Field, Mask
 from index.code.dating.fit import Fit, are_strays, find_fit
-from index.code.dating.frames import Clue, clues_from, python_frames
+from index.code.dating.frames import Clue, find_clues
 from index.code.facts import Agreement, Build
 from index.code.layout import is_installed
 from index.code.versions import Label, read_label, release_order
-from signatures.facts import Frame, Report
+from signatures.facts import Failure, Report
 
 _FRAMES_TO_SEE_A_FORK = 4
 
@@ -33,16 +34,16 @@ def identify(report: Report, catalog: Catalog, moment: datetime | None) -> Build
     namesakes = _namesakes(claim, catalog, moment)
     field = Field(catalog, moment, [*namesakes, *(claim.commits if claim else ())], label.version if label else None)
 
-    located = _locate(python_frames(report.failures or filter(None, [report.failure])), catalog, field)
-    folder = _folder(located)
+    root_cause = [report.failure] if report.failure else []
+    clues = _clues(report.failures or root_cause, catalog, field)
+    folder = _folder(clues)
     stated = field.mask(claim.releases, claim.commits) if claim else 0
     if report.environment.install == "checkout" or (folder is not None and not is_installed(folder)):
         stated |= field.mask(commits=namesakes)
-    if not located:
+    if not clues:
         return _as_stated(claim, field, stated) if claim else Build()
 
-    root_cause = _locate(python_frames(filter(None, [report.failure])), catalog, field)
-    fit = find_fit(field, clues_from(located), clues_from(root_cause))
+    fit = find_fit(field, clues, _clues(root_cause, catalog, field))
     if claim and stated & ~field.unreadable:
         build = _weigh(claim, stated, field.mask(commits=namesakes), fit, field)
     elif claim and _may_be_unseen_code(claim, fit, field, catalog, moment):
@@ -177,14 +178,11 @@ def _namesakes(claim: Claim | None, catalog: Catalog, moment: datetime | None) -
     return catalog.commits_declaring(claim.label.version, moment)
 
 
-def _locate(frames: list[Frame], catalog: Catalog, field: Field) -> list[tuple[Frame, str]]:
-    modules = [(frame, catalog.layout.find_module(frame)) for frame in frames]
-    return [(frame, module) for frame, module in modules if module and field.has_module(module)]
+def _clues(failures: Iterable[Failure], catalog: Catalog, field: Field) -> list[Clue]:
+    """A module that no candidate has tells none of them apart."""
+    return [clue for clue in find_clues(failures, catalog.layout.find_module) if field.has_module(clue.module)]
 
 
-def _folder(located: list[tuple[Frame, str]]) -> str | None:
-    """The folder of the package's import root, such as `/usr/lib/python3/dist-packages/acme`."""
-    folders = Counter(
-        frame.path.removesuffix(module) + module.partition("/")[0] for frame, module in located if frame.path != module
-    )
-    return next((folder for folder, _ in folders.most_common(1) if "/" in folder), None)
+def _folder(clues: list[Clue]) -> str | None:
+    folders = Counter(clue.folder for clue in clues if "/" in clue.folder)
+    return folders.most_common(1)[0][0] if folders else None

@@ -40,6 +40,11 @@ class Change:
         """False for a change that only moves or repeats lines, and so is known by their neighbours alone."""
         return any(len(mark) == 1 for marks in self.marks.values() for mark in marks.new | marks.old)
 
+    def forget_names(self) -> None:
+        """New commits may have renamed its files. All else that it knows is of content, which does not change."""
+        vars(self).pop("_names", None)
+        vars(self).pop("paths", None)
+
     def read(self, sha: str) -> Reading:
         total = Reading()
         for path, marks in self.marks.items():

@@ -1,7 +1,6 @@
 """Answers about a fix, from the best source that has one: the code, or else the thread."""
 
 from collections.abc import Iterable
-from dataclasses import replace
 from datetime import datetime
 from functools import lru_cache
 
@@ -11,6 +10,7 @@ from index.code import evidence
 from index.code.catalog import Catalog
 from index.code.facts import Build, Containment, Fix, FixStatus, Release
 from index.code.fixes.by_thread import FixByThread
+from index.code.fixes.change import Change
 from index.code.fixes.in_code import FixInCode, Judgement
 from index.code.fixes.locate import Located, locate
 from index.code.fixes.trail import Trail
@@ -21,11 +21,16 @@ _CACHED_TRAILS = 512
 
 
 class FixChecker:
-    """Remembers the trails that it has followed, so it is replaced when the history changes."""
+    """Remembers the trails that it has followed, and what it read along them."""
 
     def __init__(self, catalog: Catalog) -> None:
         self._catalog = catalog
         self._trail = lru_cache(maxsize=_CACHED_TRAILS)(self._new_trail)
+        self._change = lru_cache(maxsize=_CACHED_TRAILS)(Change)
+
+    def refresh(self) -> None:
+        """After new commits, trails are walked again, but no file is read again."""
+        self._trail.cache_clear()
 
     def status(self, fix: Fix, moment: datetime | None, example_version: str | None) -> FixStatus:
         history = self._catalog.history
@@ -117,9 +122,10 @@ class FixChecker:
         named = read_label(fix.version or "")
         return FixByThread(named, self._catalog, moment, example_version) if named and named.version else None
 
-    @staticmethod
-    def _new_trail(history: History, sha: str, pull: int | None) -> Trail:
-        return Trail(history, replace(history[sha], pull=pull))
+    def _new_trail(self, history: History, sha: str, pull: int | None) -> Trail:
+        change = self._change(history, history[sha])
+        change.forget_names()
+        return Trail(history, change, pull)
 
 
 def _has_landed(history: History, sha: str, moment: datetime | None) -> bool:

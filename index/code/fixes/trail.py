@@ -1,7 +1,7 @@
 """Follow one commit's change through history: backported, reverted, landed again or rewritten."""
 
 from bisect import bisect_right
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 
 from index.code.evidence import Reason
 from index.code.facts import Answer
@@ -32,9 +32,11 @@ class Trail:
     So a fix whose lines were rewritten later is still there, and one whose old lines came back is not.
     """
 
-    def __init__(self, history: History, commit: Commit) -> None:
-        self.commit = commit
-        self.change = Change(history, commit)
+    def __init__(self, history: History, change: Change, pull: int | None) -> None:
+        commit = change.commit
+        self.commit = replace(commit, pull=pull)
+        """With the number of its pull request, which a rebased commit does not know itself."""
+        self.change = change
         self._history = history
         self._landing = history.landing(commit.sha)
         self._turns: list[tuple[int, Finding]] = [(-1, _ABSENT)]
