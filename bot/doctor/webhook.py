@@ -48,7 +48,7 @@ def _check_deliveries(attempts: list[Attempt], page: str) -> Finding:
     last = attempts[0]
     when = f"{last.sent_at:%Y-%m-%d %H:%M} UTC"
     if not _arrived(last):
-        detail = f"The last one, at {when}, failed: {last.outcome}."
+        detail = f"The last one, at {when}, was not taken: {last.outcome}."
         return Finding("deliveries", "problem", detail, _mend_delivery(last.status, page))
     arrived = sum(map(_arrived, attempts))
     return Finding("deliveries", "ok", f"{arrived} of the last {len(attempts)} arrived, the latest at {when}.")
@@ -61,6 +61,8 @@ def _arrived(attempt: Attempt) -> bool:
 def _mend_delivery(status: int, page: str) -> str:
     if status == 401:
         return _same_secret(page)
+    if status == 413:
+        return "Let the proxy in front of this server pass bodies of up to 25 MB."
     if 300 <= status < 500:
         return f"Correct the webhook's URL at {page} or the proxy in front of this server. GitHub follows no redirect."
     return "Start `fixtrail serve`, and make sure that GitHub can reach it. It then fetches what it missed."

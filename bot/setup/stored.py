@@ -25,6 +25,8 @@ def stored_settings(home: Path, already_set: set[str]) -> dict[str, str]:
         values = {name: stored[name] for name in _CREDENTIALS}
         if "default_mode" not in already_set:
             values["default_mode"] = stored["default_mode"]
+        if not values["app_id"]:
+            raise KeyError("app_id")
     except (FileNotFoundError, NotADirectoryError):
         return {}
     except OSError as error:

@@ -1,4 +1,4 @@
-"""The `github` fixture, which tests/conftest.py offers to every test."""
+"""The `github` fixture, for a conftest.py to import."""
 
 import pytest
 
