@@ -1,6 +1,8 @@
 """Runs a job: finds what its task means, calls the behaviours, and records the actions that they return."""
 
 from collections.abc import Callable, Iterable
+from contextlib import suppress
+from dataclasses import replace
 from datetime import UTC, datetime, timedelta
 from functools import partial
 
@@ -12,6 +14,8 @@ from bot.events.payloads import CODE_EVENTS, Payload, read_payload
 from bot.events.service import Service
 from bot.events.settings_file import load_settings, with_settings
 from bot.events.threads import store_thread
+from bot.github.errors import NotFound
+from bot.sync.changes import fetch_thread
 from bot.jobs.deliveries import DELIVERY_TASK, Delivery
 from bot.jobs.job import SCHEDULE_TASK, Job, Later
 from bot.outbox.actions import Action
@@ -21,6 +25,7 @@ from signatures.errors import FixtrailError
 # Longer than GitHub offers a delivery again, and than the longest schedule.
 KEPT_FOR = timedelta(days=8)
 BACKFILL_WAIT_SECONDS = 120
+LATE_AFTER = timedelta(seconds=30)
 
 
 def schedule_of(service: Service) -> dict[str, timedelta]:
@@ -86,7 +91,8 @@ def _handle_delivery(service: Service, delivery: Delivery, payload: Payload) -> 
         elif (event := store_thread(service, repository, delivery, payload)) is None:
             _index(service, repository, delivery.number)
         elif installation := service.active(repository):
-            _tell_handlers(service, repository, installation, event)
+            is_late = datetime.now(UTC) - delivery.received_at > LATE_AFTER
+            _tell_handlers(service, repository, installation, event, is_late=is_late)
 
 
 def _note_new_code(service: Service, repository: Repository, payload: Payload) -> None:
@@ -101,8 +107,15 @@ def _index(service: Service, repository: Repository, number: int) -> None:
     service.workspace.knowledge(repository).update_index(only=[number])
 
 
-def _tell_handlers(service: Service, repository: Repository, installation: Installation, event: IssueEvent) -> None:
+def _tell_handlers(
+    service: Service, repository: Repository, installation: Installation, event: IssueEvent, *, is_late: bool = False
+) -> None:
     context = _context(service, repository, installation)
+    if is_late:
+        # People may have answered since, in deliveries that are further back in the queue or were lost.
+        with suppress(NotFound):
+            current = fetch_thread(service.workspace, context.repository, context.github, event.thread.number)
+            event = replace(event, thread=current or event.thread)
     _index(service, context.repository, event.thread.number)
     _run_behaviours(context, [partial(handler, context, event) for handler in HANDLERS], event.thread.number)
 

@@ -16,7 +16,7 @@ INSTALLATION_EVENTS = ("installation", "installation_repositories")
 KNOWN_EVENTS = (*THREAD_EVENTS, *CODE_EVENTS, *INSTALLATION_EVENTS, "repository")
 _PULL_ACTIONS = ("opened", "edited", "closed", "reopened")
 _TIMELINE_ACTIONS = ("closed", "reopened", "labeled", "unlabeled", "assigned", "unassigned", "milestoned")
-GitHubId = Annotated[int, Field(gt=0, lt=2**63)]
+GitHubId = Annotated[int, Field(ge=0, lt=2**63)]
 
 
 class MalformedDelivery(FixtrailError):

@@ -100,7 +100,8 @@ def _without_quoted_replies(thread: Thread, comment: Comment) -> str:
     earlier = [thread.body, *(other.body for other in thread.comments if other.id < comment.id)]
     known = {line.strip("> \r") for text in earlier for line in text.split("\n")}
     quoted = [line.strip("> \r") for line in _QUOTED_LINE.findall(comment.body)]
-    return _QUOTED_LINE.sub("", comment.body) if known.issuperset(quoted) else comment.body
+    is_reply = 2 * sum(line in known for line in quoted if line) > sum(map(bool, quoted))
+    return _QUOTED_LINE.sub("", comment.body) if is_reply else comment.body
 
 
 def _names_their_build(context: Context, thread: Thread, comment: Comment) -> bool:

@@ -16,6 +16,8 @@ Party = Literal["maintainers", "release", "reporter", "nobody"]
 GROUNDS: dict[str, tuple[Party, str]] = {
     "unanswered": ("maintainers", "no maintainer has answered"),
     "promises": ("maintainers", "a maintainer took it on"),
+    "will-fix": ("maintainers", "a maintainer said that it would be fixed"),
+    "proposes-fix": ("maintainers", "a maintainer proposed a fix"),
     "hands-over": ("maintainers", "a maintainer passed it to a colleague"),
     "confirms-bug": ("maintainers", "a maintainer confirmed the problem"),
     "remarks": ("maintainers", "a maintainer commented without settling it"),
@@ -27,6 +29,7 @@ GROUNDS: dict[str, tuple[Party, str]] = {
     "unreleased": ("release", "the fix is merged, and no release has it yet"),
     "asks": ("reporter", "a maintainer asked a question, and has had no answer"),
     "suggests": ("reporter", "a maintainer suggested something to try"),
+    "cannot-reproduce": ("reporter", "a maintainer could not reproduce it"),
     "will-try": ("reporter", "the reporter said that they would come back"),
     "labelled-waiting": ("reporter", "a maintainer labelled it as waiting for the reporter"),
     "told-to-upgrade": ("reporter", "the reporter was told which release has the fix"),
@@ -34,11 +37,14 @@ GROUNDS: dict[str, tuple[Party, str]] = {
     "settles": ("nobody", "a maintainer declined it, or pointed elsewhere"),
     "names-fix": ("nobody", "a maintainer said that it is fixed"),
     "solved": ("nobody", "the reporter said that it is solved"),
+    "merged": ("nobody", "the fix is merged"),
     "released": ("nobody", "the fix is in a release"),
     "duplicate": ("nobody", "it is tracked in another issue"),
     "dismissed": ("nobody", "a maintainer labelled it as needing no work"),
 }
-_UNDERTAKINGS = ("promises", "hands-over", "confirms-bug")
+# Advice or a workaround does not undo these: the fault is still there.
+_ADMISSIONS = ("will-fix", "proposes-fix", "confirms-bug")
+_UNDERTAKINGS = (*_ADMISSIONS, "promises", "hands-over")
 
 
 @dataclass(frozen=True, slots=True)
@@ -67,7 +73,7 @@ class Turn:
 
 def turn_in_conversation(thread: Thread, maintainers: Maintainers, repository: str, package: str | None) -> Turn:
     conversation = _Conversation(thread, maintainers, Turn("unanswered", thread.created_at))
-    conversation.users.add(thread.author.login.lower())
+    conversation.outsiders.add(thread.author.login.lower())
     for comment in thread.comments:
         if not comment.author.is_bot and not is_only_command(comment.body):
             conversation.hear(comment, read_statement(comment.body, repository, package))
@@ -79,17 +85,19 @@ class _Conversation:
     thread: Thread
     maintainers: Maintainers
     turn: Turn
-    users: set[str] = field(default_factory=set)
-    """The reporter, and others who have the problem."""
+    outsiders: set[str] = field(default_factory=set)
+    """The reporter, and whoever else has spoken without speaking for the project."""
+    affected: set[str] = field(default_factory=set)
+    """Those of them who have the problem too."""
     called_in: set[str] = field(default_factory=set)
     """Those whom a maintainer passed it to. They speak for the project here, whatever their rights."""
 
     def hear(self, comment: Comment, statement: Statement) -> None:
         said = read_sentences(comment.body)
         if self._speaks_for_project(comment.author, said):
-            move = team_move(said, statement, self.users)
+            move = team_move(said, statement, self.outsiders)
             if move == "hands-over":
-                self.called_in.update(_mentioned(said, but=self.users))
+                self.called_in.update(_mentioned(said, but=self.outsiders))
             ground = self._after_team(move)
         elif self._is_reporter(comment.author):
             ground = self._after_reporter(user_move(said, statement))
@@ -105,23 +113,25 @@ class _Conversation:
     def _speaks_for_project(self, actor: Actor, said: list[Sentence]) -> bool:
         login = actor.login.lower()
         if self._is_reporter(actor):
-            return actor in self.maintainers and any(sentence.says("promises") for sentence in said)
+            return actor in self.maintainers and any(sentence.says("promises", "says_fixed") for sentence in said)
         if actor in self.maintainers or login in self.called_in or actor.login in self.thread.assignees:
             return True
         # Private members show as contributors. So do users who once sent a patch, but those come with a complaint.
-        complains = login in self.users or any(sentence.says("me_too", "chases") for sentence in said)
+        complains = login in self.affected or any(sentence.says("me_too", "chases") for sentence in said)
         return actor.association == "CONTRIBUTOR" and not complains
 
     def _after_team(self, move: TeamMove) -> str | None:
         if move == "remarks":
             return move if self.turn.hold and self.turn.ground not in _UNDERTAKINGS else None
-        if move == "answers" and self.turn.ground in ("promises", "confirms-bug", "asks"):
-            return None
+        if move == "explains" and self.turn.ground == "promises":
+            return None  # a progress report
+        if move in ("answers", "explains"):
+            return None if self.turn.ground in (*_ADMISSIONS, "asks") else "answers"
         return move
 
     def _after_reporter(self, move: UserMove) -> str | None:
         if move == "solved":
-            return None if self.turn.ground in ("promises", "confirms-bug") else move
+            return None if self.turn.ground in _ADMISSIONS else move
         if move == "will-try":
             return None if self.turn.ground in _UNDERTAKINGS else move
         if move == "thanks":
@@ -129,9 +139,10 @@ class _Conversation:
         return self._unless_owed_already("replied")
 
     def _after_other(self, move: UserMove, login: str) -> str | None:
-        is_affected = login in self.users
+        is_affected = login in self.affected
+        self.outsiders.add(login)
         if move in ("presses", "asks-reporter"):
-            self.users.add(login)
+            self.affected.add(login)
         if move == "presses" or (move == "adds" and is_affected):
             return self._unless_owed_already("joined")
         if move in ("solved", "will-try") and is_affected and not self.turn.hold:

@@ -1,9 +1,9 @@
 """Reads one comment for what it does to the turn: a promise, a question, a hand-over, thanks and so on."""
 
 import re
-from collections.abc import Collection
+from collections.abc import Collection, Iterator
 from dataclasses import dataclass
-from typing import Literal
+from typing import Literal, get_args
 
 from bot.stale.phrases import says
 from index.threads.phrases import normalised
@@ -12,8 +12,21 @@ from index.threads.speech import sentences
 from index.threads.statements import Statement
 
 TeamMove = Literal[
-    "promises", "hands-over", "confirms-bug", "asks", "suggests", "names-fix", "settles", "answers", "remarks"
+    "hands-over",
+    "will-fix",
+    "asks",
+    "promises",
+    "suggests",
+    "cannot-reproduce",
+    "settles",
+    "names-fix",
+    "proposes-fix",
+    "confirms-bug",
+    "answers",
+    "explains",
+    "remarks",
 ]
+"""Where one comment makes several, the earliest in this list counts."""
 UserMove = Literal["solved", "will-try", "thanks", "asks-reporter", "presses", "adds"]
 
 _MOST_SENTENCES = 60
@@ -23,6 +36,7 @@ _COMMAND = re.compile(r"/[a-z][\w-]*(?: |$)")
 # Longer than this, thanks or a promise to try comes with news that somebody should read.
 _LONGEST_COURTESY = 80
 _LONGEST_PROMISE = 300
+_LONGEST_ASIDE = 20
 # This long, a note explains something even if it addresses nobody.
 _SHORTEST_EXPLANATION = 200
 
@@ -56,23 +70,23 @@ def _sentence(text: str) -> Sentence:
 
 def team_move(said: list[Sentence], statement: Statement, users: Collection[str]) -> TeamMove:
     """`users` are the reporter and whoever else came with the problem. Anybody else who is named is a colleague."""
-    moves = [move for sentence in said if (move := _team_move_in(sentence, users))]
-    if "hands-over" in moves:
-        return "hands-over"
-    if "promises" in moves:
-        return "promises"
-    if "asks" in moves:
-        return "asks"
-    if "suggests" in moves or statement.suggested_fixes:
-        return "suggests"
-    if "settles" in moves or "declines" in statement.flags or statement.duplicate_of or statement.upstream:
-        return "settles"
-    if "names-fix" in moves or statement.fixes:
-        return "names-fix"
-    if "confirms-bug" in moves:
-        return "confirms-bug"
-    is_advice = any(sentence.says("advises") for sentence in said) or statement.length >= _SHORTEST_EXPLANATION
-    return "answers" if is_advice and "remarks" not in moves else "remarks"
+    moves = {_team_move_in(sentence, users) for sentence in said} | set(_team_moves_claimed(statement))
+    if "promises" in moves and not any(sentence.says("requests") for sentence in said):
+        moves.discard("asks")  # A passing question does not suspend a promise, as a request for logs does.
+    if "remarks" in moves and not any(sentence.says("addresses") for sentence in said):
+        moves -= {"answers", "explains"}
+    return next((move for move in get_args(TeamMove) if move in moves), "remarks")
+
+
+def _team_moves_claimed(statement: Statement) -> Iterator[TeamMove]:
+    if statement.suggested_fixes:
+        yield "suggests"
+    if "declines" in statement.flags or statement.duplicate_of or statement.upstream:
+        yield "settles"
+    for fix in statement.fixes:
+        yield "names-fix" if fix.version else "proposes-fix"
+    if statement.length >= _SHORTEST_EXPLANATION:
+        yield "explains"
 
 
 def _team_move_in(sentence: Sentence, users: Collection[str]) -> TeamMove | None:
@@ -81,18 +95,26 @@ def _team_move_in(sentence: Sentence, users: Collection[str]) -> TeamMove | None
     if names_colleague and (sentence.says("hands_over") or (is_request and not sentence.says("suggests"))):
         return "hands-over"
     if sentence.says("promises") and not sentence.says("conditional", "requests"):
-        return "promises"
+        return "will-fix" if sentence.says("about_fixing") else "promises"
     if sentence.says("settles") and not sentence.says("question"):
         return "settles"
     if sentence.says("suggests"):
         return "suggests"
     if sentence.says("muses") and not sentence.says("requests"):
         return "remarks"
-    if is_request:
-        return "asks"
-    if sentence.says("says_fixed"):
+    return "asks" if is_request else _team_statement_in(sentence)
+
+
+def _team_statement_in(sentence: Sentence) -> TeamMove | None:
+    if sentence.says("cannot_reproduce"):
+        return "cannot-reproduce"
+    if sentence.says("says_fixed") and not sentence.says("not_yet"):
         return "names-fix"
-    return "confirms-bug" if sentence.says("owns") and not sentence.says("disowns") else None
+    if sentence.says("proposes_fix") and not sentence.says("conditional"):
+        return "proposes-fix"
+    if sentence.says("owns") and not sentence.says("disowns"):
+        return "confirms-bug"
+    return "answers" if sentence.says("advises") and not sentence.says("thanks") else None
 
 
 def user_move(said: list[Sentence], statement: Statement) -> UserMove:
@@ -107,7 +129,7 @@ def user_move(said: list[Sentence], statement: Statement) -> UserMove:
         return "solved"
     if any_says("will_try") and statement.length <= _LONGEST_PROMISE:
         return "will-try"
-    if any_says("thanks") and not any_says("objects") and _length_beyond_thanks(said) <= _LONGEST_COURTESY / 4:
+    if any_says("thanks") and not any_says("objects") and _length_beyond_thanks(said) <= _LONGEST_ASIDE:
         return "thanks"
     return "adds"
 

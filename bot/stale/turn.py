@@ -44,9 +44,9 @@ def _by_resolution(knowledge: Knowledge, thread: Thread, spoken: Turn, moment: d
     turns = [turn for named in resolution.fixes if (turn := _by_fix(knowledge, named, moment))]
     if pending := next((turn for turn in turns if turn.hold), None):
         return pending
-    # A release settles what was promised before it, but not a complaint: that may be about the release.
-    is_settled = spoken.ground in ("unanswered", "promises", "confirms-bug", "hands-over", "remarks", "names-fix")
-    return turns[0] if turns and is_settled and _last_word(thread) <= turns[0].since else None
+    # A release settles what was said before it. What is said after may be about the release itself.
+    is_settled = bool(turns) and _last_word(thread) <= turns[0].since
+    return turns[0] if is_settled and spoken.waiting_on != "reporter" else None
 
 
 def _by_fix(knowledge: Knowledge, named: NamedFix, moment: datetime | None) -> Turn | None:
@@ -63,8 +63,11 @@ def _by_fix(knowledge: Knowledge, named: NamedFix, moment: datetime | None) -> T
     if status.first_release:
         dates = [release.date for release in releases if release.version == status.first_release and release.date]
         return Turn("released", max([since, *dates]), comment_id, pull)
-    # A project that makes no releases has none to wait for.
-    return Turn("unreleased", since, comment_id, pull) if status.merged and releases else None
+    if status.merged and releases:
+        return Turn("unreleased", since, comment_id, pull)
+    # With no release known, there is none to wait for.
+    merges = [pull.merged_at for pull in pulls if pull.merged_at]
+    return Turn("merged", max([since, *merges]), comment_id, pull) if status.merged or merges else None
 
 
 def _by_diagnosis(

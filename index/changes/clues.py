@@ -3,7 +3,7 @@
 import re
 from dataclasses import dataclass
 
-from index.changes.digest import names, phrases
+from index.changes.digest import phrases, plain_name, subject_words
 from index.code.codebase import Codebase
 from index.code.facts import Build
 from index.search.generic import names_in
@@ -15,6 +15,8 @@ _ERROR_CHARACTERS = 400
 # Each step away from the crash leaves a frame this much of its weight.
 _FRAME_DECAY = 0.7
 _TAG = re.compile(r"^\s*\[[\w ]{1,20}\]:?")
+_FILE_NAME = re.compile(r"(?<![\w.-])(?:[\w-]{1,80}\.[a-z]{1,5}|Dockerfile)\b")
+_HEADING = re.compile(r"^#{2,6} .*$", re.MULTILINE)
 _OPTION = re.compile(r"(?<![\w/.-])(?:--)?([a-z]+(?:-[a-z]+)+)")
 
 
@@ -31,6 +33,7 @@ class Site:
 @dataclass(frozen=True, slots=True)
 class Clues:
     title_words: frozenset[str]
+    title_pairs: frozenset[str]
     error_words: frozenset[str]
     setup_words: frozenset[str]
     """Of the model and its quantisation."""
@@ -40,12 +43,15 @@ class Clues:
     """The identifiers in the error and the title."""
     other_names: frozenset[str]
     error_phrases: frozenset[str]
+    file_names: frozenset[str]
+    """Those that the reporter mentions."""
     sites: tuple[Site, ...]
     """Innermost first."""
 
 
 def gather(report: Report, summary: str, build: Build, codebase: Codebase) -> Clues:
     failure = report.failure if report.failure and not report.failure.is_wrapper else None
+    summary = _HEADING.sub("", summary)  # A template's, in a repository with no reports to learn it from.
     title = _TAG.sub("", report.title)
     error = failure.message[:_ERROR_CHARACTERS] if failure else ""
     sites = _sites(report.failure, build, codebase) if report.failure else ()
@@ -61,6 +67,8 @@ def gather(report: Report, summary: str, build: Build, codebase: Codebase) -> Cl
         error_names=error_names,
         other_names=_identifiers(summary) - error_names,
         error_phrases=frozenset(phrases(error)),
+        title_pairs=frozenset(subject_words(title) - set(keywords(title))),
+        file_names=frozenset(_FILE_NAME.findall(summary)),
         sites=sites,
     )
 
@@ -68,7 +76,8 @@ def gather(report: Report, summary: str, build: Build, codebase: Codebase) -> Cl
 def _identifiers(text: str) -> frozenset[str]:
     """An option such as `--max-length` is `max_length` in the code."""
     options = (option.replace("-", "_") for option in _OPTION.findall(text))
-    return frozenset(names(" ".join([*names_in(f" {text}"), *options])))
+    parts = (part for name in (*names_in(f" {text}"), *options) for part in name.split("."))
+    return frozenset(map(plain_name, parts))
 
 
 def _sites(failure: Failure, build: Build, codebase: Codebase) -> tuple[Site, ...]:

@@ -3,7 +3,7 @@
 import inspect
 import logging
 import zlib
-from collections.abc import Collection, Sequence
+from collections.abc import Collection, Iterator, Sequence
 from dataclasses import dataclass
 from functools import cache, cached_property
 from itertools import groupby
@@ -17,6 +17,7 @@ from index.changes.diffs import read_changes
 from index.changes.digest import Kind, digest, terms_of
 from index.code.git.command import Git, GitError
 from index.code.git.commits import Commit
+from index.code.git.history import History
 from index.code.layout import is_auxiliary
 from index.search.keywords import keywords
 from index.search.postings import Mask, Postings
@@ -24,6 +25,7 @@ from index.search.similarity import Scores, bm25, rarity
 from index.search.terms import Terms, pack, unpack
 
 _BATCH_SIZE = 250
+_FEWEST_FOR_STATISTICS = 1000
 # What `bm25` gives one word in a text of average length, as a share of the word's rarity.
 _ONE_WORD = 0.4
 
@@ -32,32 +34,42 @@ logger = logging.getLogger(__name__)
 
 @dataclass(frozen=True)
 class Window:
-    """A run of commits, and what is rare in it. Every array has an entry for each position on the trunk."""
+    """The commits that a search is among, and what was rare in their time. Scores come in their order."""
 
+    commits: Sequence[Commit]
+    positions: NDArray[np.intp]
     postings: Postings
     visible: Mask
+    """The positions that count in the statistics."""
     lengths: NDArray[np.float32]
-    """How many terms of each kind a commit has."""
+    """For each kind and position, how many terms the commit has."""
 
     def relevance(self, kind: Kind, words: Collection[str]) -> Scores:
         """BM25, in units of one word that no other commit has."""
-        query = terms_of(kind, sorted(words))
-        return bm25(self.postings, query, self.visible, self.lengths[kind]) / (_ONE_WORD * self._rarest)
+        scores = bm25(self.postings, terms_of(kind, sorted(words)), self.visible, self.lengths[kind])
+        return scores[self.positions] / (_ONE_WORD * self._rarest)
 
-    def having(self, kind: Kind, words: Sequence[str]) -> NDArray[np.bool_]:
-        """A row for each word, which must all differ: the commits that have it."""
-        hits = self.postings.hits(terms_of(kind, words)["term"], self.visible)
-        found = np.zeros((len(words), len(self.visible)), np.bool_)
-        found[hits.positions, hits.slots] = True
+    def having(self, kind: Kind, word: str) -> Mask:
+        """An entry for each position."""
+        found = np.zeros(len(self.visible), np.bool_)
+        found[self.postings.hits(terms_of(kind, [word])["term"], self.visible).slots] = True
         return found
+
+    def weigh(self, found: Mask) -> Scores:
+        """For each commit that was found, how rare that is."""
+        return found[self.positions] * self._rarity(np.array([found.sum()]))
+
+    def count(self, kind: Kind) -> Scores:
+        """How many terms of a kind each commit has."""
+        return np.asarray(self.lengths[kind, self.positions], float)
 
     def rarities(self, kind: Kind, words: Collection[str]) -> dict[str, float]:
         """From 0 for a word that every commit has to 1 for a word that at most one has."""
         distinct = list(dict.fromkeys(words))
         frequencies = self.postings.frequencies(terms_of(kind, distinct)["term"], self.visible)
-        return dict(zip(distinct, self.rarity_of(frequencies).tolist(), strict=True))
+        return dict(zip(distinct, self._rarity(frequencies).tolist(), strict=True))
 
-    def rarity_of(self, frequencies: NDArray[np.intp]) -> Scores:
+    def _rarity(self, frequencies: NDArray[np.intp]) -> Scores:
         return rarity(np.maximum(frequencies, 1), self._size) / self._rarest
 
     @cached_property
@@ -76,21 +88,27 @@ class CommitIndex:
         self._cache_file = cache_file
         self._forget()
 
-    def window(self, git: Git, trunk: Sequence[Commit], positions: range) -> Window:
+    def window(self, history: History, positions: Sequence[int]) -> Window:
+        """The statistics take in earlier commits where these are too few, and never a later one."""
+        trunk = history.commits()
+        self._follow(trunk)
+        wanted = np.array([at for at in positions if at < len(trunk)], np.intp)
+        visible = np.zeros(len(self._loaded), np.bool_)
+        end = int(wanted.max(initial=-1)) + 1
+        visible[max(0, end - _FEWEST_FOR_STATISTICS) : end] = True
+        visible[wanted] = True
+        for batch in _batches(np.flatnonzero(visible & ~self._loaded).tolist()):
+            self._add(batch[0], self._digests(history.git, [trunk[at] for at in batch]))
+            if self._newest is None or batch[-1] > self._newest[0]:
+                self._newest = batch[-1], trunk[batch[-1]]
+        return Window([trunk[at] for at in wanted.tolist()], wanted, self._postings, visible, self._lengths)
+
+    def _follow(self, trunk: Sequence[Commit]) -> None:
         if self._newest and (self._newest[0] >= len(trunk) or trunk[self._newest[0]] is not self._newest[1]):
             self._forget()  # The default branch was rewritten, or a shallow clone deepened.
         if (growth := len(trunk) - len(self._loaded)) > 0:
             self._loaded = np.pad(self._loaded, (0, growth))
             self._lengths = np.pad(self._lengths, ((0, 0), (0, growth)))
-        visible = np.zeros(len(self._loaded), np.bool_)
-        visible[positions.start : positions.stop] = True
-        missing = np.flatnonzero(visible & ~self._loaded).tolist()
-        for _, run in groupby(enumerate(missing), lambda pair: (pair[1] - pair[0], pair[0] // _BATCH_SIZE)):
-            batch = [position for _, position in run]
-            self._add(batch[0], self._digests(git, [trunk[position] for position in batch]))
-            if self._newest is None or batch[-1] > self._newest[0]:
-                self._newest = batch[-1], trunk[batch[-1]]
-        return Window(self._postings, visible, self._lengths)
 
     def _forget(self) -> None:
         self._postings = Postings()
@@ -123,6 +141,12 @@ class CommitIndex:
     @cached_property
     def _disk(self) -> DiskCache:
         return DiskCache(self._cache_file, _maker())
+
+
+def _batches(positions: Sequence[int]) -> Iterator[list[int]]:
+    """Runs of consecutive positions, none longer than a batch."""
+    for _, run in groupby(enumerate(positions), lambda pair: (pair[1] - pair[0], pair[0] // _BATCH_SIZE)):
+        yield [position for _, position in run]
 
 
 def _key(commit: Commit) -> str:

@@ -1,43 +1,88 @@
-"""From named signals to how likely a change is the fix."""
+"""From named signals to how likely each change is the one."""
 
-from collections.abc import Mapping
+import math
+from collections import defaultdict
+from collections.abc import Callable, Mapping, Sequence
+from dataclasses import dataclass
+
+from index.changes.digest import subject_of
+from index.code.git.commits import Commit
+from index.search.match import Match
+
+Signals = Mapping[str, float]
 
 WEIGHTS = {
-    "subject": 4.0,
-    "subject_covered": 2.0,
-    "title_covered": 2.0,
-    "description": 2.0,
-    "meaning": 6.0,
-    "file_names": 2.0,
-    "identifiers": 3.0,
-    "file": 2.0,
-    "function": 2.0,
-    "near_line": 1.0,
+    "file": 3.0,
+    "function": 1.0,
     "line": 2.0,
     "error_text": 1.0,
+    "identifiers": 2.0,
+    "code_words": 4.0,
+    "path_words": 1.0,
+    "named_file": 2.0,
+    "subject": 3.0,
+    "subject_covered": 3.0,
+    "title_covered": 1.0,
+    "meaning": 6.0,
+    "description": 2.0,
     "quotes_error": 4.0,
-    "closes_issue": 20.0,
     "says_fix": 1.5,
-    "distance": -4.0,
+    "closes_issue": 30.0,
+    "distance": -3.0,
     "breadth": -1.0,
     "no_code": -1.0,
-    "other_setup": -2.0,
+    "other_setup": -1.0,
 }
-NO_FIX = 10.0
-"""The score of the rival that is always there: none of these changes is the fix."""
-WEAK_CEILING = 0.49
+MAX_MATCHES = 10
+# The score of a rival that is always there: none of these changes is the one.
+_NONE_OF_THESE = 10.0
+# What `meaning` commonly adds to a good match, and so what that rival loses where there is no model.
+_USUAL_MEANING = 2.0
+_WEAK_CEILING = 0.49
+_CEILING = 0.99
 
 
-def score(signals: Mapping[str, float]) -> float:
-    return sum(WEIGHTS[name] * value for name, value in signals.items())
+@dataclass(frozen=True, slots=True)
+class Candidate:
+    commit: Commit
+    signals: dict[str, float]
+
+    @property
+    def score(self) -> float:
+        return sum(WEIGHTS[name] * value for name, value in self.signals.items())
 
 
-def is_strong(signals: Mapping[str, float], *, generic: bool, placed: bool) -> bool:
+def best_matches(candidates: Sequence[Candidate], is_strong: Callable[[Signals], bool]) -> list[Match]:
+    """The changes share one whole between them, so two that are as good as each other get half at most."""
+    best: dict[int | str, Candidate] = {}
+    for candidate in sorted(candidates, key=lambda candidate: -candidate.score):
+        best.setdefault(candidate.commit.pull or candidate.commit.sha, candidate)
+    has_meaning = any("meaning" in candidate.signals for candidate in candidates)
+    nothing = _NONE_OF_THESE - (0 if has_meaning else _USUAL_MEANING)
+    total = math.exp(nothing) + sum(math.exp(candidate.score) for candidate in best.values())
+    matches = []
+    for candidate in best.values():
+        if candidate.commit.pull is None:
+            continue  # It cannot be named, but has taken its share.
+        # An issue may need several pull requests, so those that say they fix it are not rivals.
+        share = 1 if candidate.signals.get("closes_issue") else math.exp(candidate.score) / total
+        # Nothing overtakes a change with a better score, so that the order does not hang on a threshold.
+        ceiling = _CEILING if is_strong(candidate.signals) else _WEAK_CEILING
+        confidence = min([share * ceiling, *(match.confidence for match in matches[-1:])])
+        shown = {name: rounded for name, value in candidate.signals.items() if (rounded := round(value, 2))}
+        matches.append(Match("pull", candidate.commit.pull, subject_of(candidate.commit), confidence, shown))
+    return matches[:MAX_MATCHES]
+
+
+def proves_fix(signals: Signals, *, generic: bool, placed: bool, has_frames: bool) -> bool:
     """`placed` says that the build is known, and so that it lacks the change."""
-    has = lambda name: signals.get(name, 0.0)  # noqa: E731
-    if has("closes_issue"):
+    has = defaultdict(float, signals)
+    if has["closes_issue"]:
         return True
-    if generic or has("other_setup") or not (placed or has("line")):
+    if generic or has["other_setup"] or not (placed or has["line"]):
         return False
-    at_crash = max(has("line"), has("function"), has("near_line")) >= 0.5
-    return has("quotes_error") >= 0.6 or (at_crash and has("says_fix") > 0 and has("subject") >= 0.5)
+    if has["quotes_error"] >= 0.6 and (has["file"] or not has_frames):
+        return True
+    at_crash = max(has["line"], has["function"], has["error_text"]) >= 0.25
+    described = max(has["subject"], has["identifiers"], has["description"]) >= 0.3
+    return at_crash and described and bool(has["says_fix"])

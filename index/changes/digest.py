@@ -3,6 +3,7 @@
 import re
 from collections.abc import Iterable, Sequence
 from enum import IntEnum
+from itertools import pairwise
 from typing import cast
 
 import numpy as np
@@ -18,6 +19,11 @@ _PHRASE_WORDS = 4
 _TRAILER = re.compile(r"^[\w-]+-by:.*$", re.MULTILINE | re.IGNORECASE)
 _NAME = re.compile(r"[A-Za-z_][A-Za-z0-9_]{2,79}")
 _WORD = re.compile(r"[a-z_]{2,}|[\u3400-\u9fff]")
+_PLAIN_WORD = re.compile(r"[a-z0-9]+")
+_REPAIR = re.compile(
+    r"\b(?:(?:bug|hot|quick)?fix(?:e[sd]|ing)?|bug|correct|resolves?|repair|revert|avoid|prevent|handle)\b|修复|解决",
+    re.IGNORECASE | re.ASCII,
+)
 _STRING = re.compile(r'"[^"\n]{12,}"|\'[^\'\n]{12,}\'')
 _INTERPOLATION = re.compile(r"\{[^{}]*\}|%\w|\\n")
 
@@ -26,7 +32,7 @@ class Kind(IntEnum):
     """The values are stored, and seed the hash."""
 
     SUBJECT = 1
-    BODY = 2
+    CODE_WORD = 2
     PATH_WORD = 3
     NAME = 4
     FILE = 5
@@ -35,6 +41,8 @@ class Kind(IntEnum):
     ADDED_LINE = 8
     NEARBY_LINE = 9
     PHRASE = 10
+    FILE_NAME = 11
+    REPAIR_WORD = 12
 
 
 def terms_of(kind: Kind, words: Iterable[str]) -> Terms:
@@ -42,15 +50,17 @@ def terms_of(kind: Kind, words: Iterable[str]) -> Terms:
 
 
 def digest(commit: Commit, changes: Sequence[FileChange]) -> Terms:
-    paths = code_paths(commit)
+    subject, paths = subject_of(commit), code_paths(commit)
     changed = "\n".join(line for change in changes for line in (*change.removed, *change.added))
-    functions = " ".join(function for change in changes for function in change.functions)
+    identifiers = set(_NAME.findall(changed))
     strings = _STRING.findall("\n".join(line for change in changes for line in change.removed))
     words = {
-        Kind.SUBJECT: set(keywords(subject_of(commit))),
-        Kind.BODY: set(keywords(body_of(commit))),
+        Kind.SUBJECT: subject_words(subject),
+        Kind.REPAIR_WORD: _REPAIR.findall(subject),
+        Kind.CODE_WORD: set(keywords(" ".join(identifiers))),
+        Kind.FILE_NAME: {path.rpartition("/")[2] for path in commit.paths},
         Kind.PATH_WORD: {word for path in paths or commit.paths for word in path_words(path)},
-        Kind.NAME: names(f"{changed}\n{functions}"),
+        Kind.NAME: {plain_name(name) for name in identifiers.union(*(change.functions for change in changes))},
         Kind.FILE: set(paths),
         Kind.FUNCTION: {located(change.path, name) for change in changes for name in change.functions},
         Kind.REMOVED_LINE: {located(change.path, line) for change in changes for line in change.removed},
@@ -82,8 +92,15 @@ def path_words(path: str) -> list[str]:
     return keywords(" ".join([*folders[1:][-1:], name.partition(".")[0]]))
 
 
-def names(text: str) -> set[str]:
-    return {name.lower().strip("_") for name in set(_NAME.findall(text))}
+def subject_words(text: str) -> set[str]:
+    """Keywords, and neighbouring words run together, so that "GPT-J" meets "GPTJ" and a phrase outweighs its words."""
+    words = _PLAIN_WORD.findall(text.lower())
+    pairs = (first + second for first, second in pairwise(words) if keywords(first) and keywords(second))
+    return set(keywords(f"{text} {' '.join(pairs)}"))
+
+
+def plain_name(identifier: str) -> str:
+    return identifier.lower().strip("_")
 
 
 def phrases(text: str) -> set[str]:

@@ -4,30 +4,31 @@ import threading
 from collections.abc import Collection, Sequence
 from dataclasses import dataclass
 from datetime import datetime
+from functools import partial
 from pathlib import Path
 
 import numpy as np
 
-from index.changes.clues import gather
-from index.changes.commit_index import CommitIndex
-from index.changes.confidence import NO_FIX, WEAK_CEILING, WEIGHTS, is_strong, score
+from index.changes.clues import Clues, gather
+from index.changes.commit_index import CommitIndex, Window
+from index.changes.confidence import WEIGHTS, Candidate, best_matches, proves_fix
 from index.changes.digest import Kind, subject_of
 from index.changes.meanings import Meanings
-from index.changes.signals import indexed_signals, read_signals, says_fix
+from index.changes.signals import indexed_signals, read_signals
+from index.changes.stretches import MAX_CHANGES, gained_since, lacked_by
 from index.code.codebase import Codebase
 from index.code.facts import Build, Fix
 from index.code.git.commits import Commit
-from index.code.git.history import History
 from index.search.embedder import Embedder, Vectors
 from index.search.match import Match
+from index.search.similarity import Scores
 from index.store.threads import ThreadStore
 from index.threads.references import issues_closed_by
 from signatures.facts import Report
 
-MAX_MATCHES = 10
-MAX_CHANGES = 5000
-_SHORTLIST = 24
-_FEWEST_FOR_STATISTICS = 1000
+_SHORTLIST = 20
+# A bug is most often fixed soon after it is met, but not within so few commits that their order tells anything.
+_SOON = 100
 
 
 @dataclass(frozen=True)
@@ -57,33 +58,42 @@ class ChangeSearch:
         self._repository = repository
         self._index = CommitIndex(cache / "changes.sqlite")
         self._meanings = Meanings(embedder, cache / "subjects.sqlite")
-        self._lock = threading.Lock()
+        self._index_lock = threading.Lock()
 
     def fixes(self, query: ChangeQuery, moment: datetime | None) -> list[Match]:
         """Among the changes that the build lacks, best first."""
         history = self._codebase.history
         if history is None:
             return []
-        end = history.length(moment)
-        start = end - len(self._codebase.changes_lacking(query.build, moment))
-        placed = start > 0
-        positions = range(start, end)[:MAX_CHANGES] if placed else range(end)[-MAX_CHANGES:]
-        found = self._shortlist(query, history, positions, moment, fixing=True, placed=placed)
-        return _matches(found, [is_strong(signals, generic=query.generic, placed=placed) for _, signals in found])
+        stretch = lacked_by(query.build, self._codebase, history, moment)
+        if not stretch.positions:
+            return []
+        clues = gather(query.report, query.summary, query.build, self._codebase)
+        with self._index_lock:
+            window = self._index.window(history, stretch.positions)
+            signals = indexed_signals(clues, window, Kind.REMOVED_LINE) | {
+                "says_fix": (window.count(Kind.REPAIR_WORD) > 0).astype(float),
+                "distance": np.log1p(np.arange(len(window.commits)) / _SOON) / np.log1p(MAX_CHANGES / _SOON),
+                "closes_issue": self._closing(query.number, window.commits),
+            }
+            candidates = self._shortlist(query, clues, window, signals, moment)
+        is_strong = partial(proves_fix, generic=query.generic, placed=stretch.placed, has_frames=bool(clues.sites))
+        return best_matches(self._with_meaning(query, candidates), is_strong)
 
     def suspects(self, query: ChangeQuery, last_good: Build, moment: datetime | None) -> list[Match]:
-        """Among the changes between the last good version and the build, best first."""
+        """Among the changes between the last good version and the build, best first. None is ever confident."""
         history = self._codebase.history
         if history is None:
             return []
-        end = history.length(moment)
-        start, stop = (end - len(self._codebase.changes_lacking(build, moment)) for build in (last_good, query.build))
-        if not start:
+        stretch = gained_since(last_good, query.build, self._codebase, history, moment)
+        if not stretch.positions:
             return []
-        found = self._shortlist(
-            query, history, range(start, stop or end)[-MAX_CHANGES:], moment, fixing=False, placed=True
-        )
-        return _matches(found, [False] * len(found))
+        clues = gather(query.report, query.summary, query.build, self._codebase)
+        with self._index_lock:
+            window = self._index.window(history, stretch.positions)
+            signals = indexed_signals(clues, window, Kind.ADDED_LINE)
+            candidates = self._shortlist(query, clues, window, signals, moment)
+        return best_matches(self._with_meaning(query, candidates), lambda _: False)
 
     def paths(self, fix: Fix, moment: datetime | None) -> set[str] | None:
         """The files that a fix changed. None where git cannot tell."""
@@ -96,63 +106,39 @@ class ChangeSearch:
         return {path for commit in known for path in commit.paths} if known else None
 
     def _shortlist(
-        self,
-        query: ChangeQuery,
-        history: History,
-        positions: range,
-        moment: datetime | None,
-        *,
-        fixing: bool,
-        placed: bool,
-    ) -> list[tuple[Commit, dict[str, float]]]:
-        if not positions:
-            return []
-        trunk = history.commits()
-        clues = gather(query.report, query.summary, query.build, self._codebase)
-        seen = range(max(0, min(positions.start, positions.stop - _FEWEST_FOR_STATISTICS)), positions.stop)
-        commits = trunk[positions.start : positions.stop]
-        with self._lock:
-            window = self._index.window(history.git, trunk, seen)
-            whole = indexed_signals(clues, window, Kind.REMOVED_LINE if fixing else Kind.ADDED_LINE)
-            columns = {name: values[positions.start : positions.stop] for name, values in whole.items()}
-            if fixing:
-                steps = np.arange(len(commits))
-                columns["distance"] = np.log1p((steps if placed else steps[::-1]) / 100) / np.log1p(MAX_CHANGES / 100)
-                columns["says_fix"] = np.array([says_fix(commit) for commit in commits], float)
-                columns["closes_issue"] = np.array(self._closing(query.number, commits), float)
-            scores = np.sum([WEIGHTS[name] * values for name, values in columns.items()], axis=0)
-            order = [int(at) for at in np.argsort(-scores, kind="stable") if commits[at].pull not in query.excluded]
-            order = order[:_SHORTLIST]
-            pulls = self._threads.get_many(filter(None, (commits[at].pull for at in order)), moment)
-            found = []
-            for at in order:
-                pull = pulls.get(commits[at].pull or 0)
-                signals = {name: float(values[at]) for name, values in columns.items()}
-                found.append(
-                    (commits[at], signals | read_signals(clues, window, commits[at], pull.body if pull else ""))
-                )
-        nearness = self._meanings.nearness(query.vector, [subject_of(commit) for commit, _ in found])
-        for (_, signals), meaning in zip(found, nearness or (), strict=False):
-            signals["meaning"] = meaning
-        return found
+        self, query: ChangeQuery, clues: Clues, window: Window, signals: dict[str, Scores], moment: datetime | None
+    ) -> list[Candidate]:
+        """The best by the index alone, with the signals that cost more."""
+        scores = np.sum([WEIGHTS[name] * values for name, values in signals.items()], axis=0)
+        order = np.argsort(-scores, kind="stable").tolist()
+        best = [at for at in order if window.commits[at].pull not in query.excluded][:_SHORTLIST]
+        pulls = self._threads.get_many(filter(None, (window.commits[at].pull for at in best)), moment)
+        descriptions: dict[int | None, str] = {n: pull.body for n, pull in pulls.items() if pull.kind == "pull"}
+        candidates = []
+        for at in best:
+            commit = window.commits[at]
+            indexed = {name: float(values[at]) for name, values in signals.items()}
+            read = read_signals(clues, window, commit, descriptions.get(commit.pull, ""))
+            candidates.append(Candidate(commit, indexed | read))
+        return candidates
 
-    def _closing(self, issue: int | None, commits: Sequence[Commit]) -> list[bool]:
-        if issue is None:
-            return [False] * len(commits)
-        pulls = self._threads.pulls_closing(issue)
-        messages = (f"{commit.subject}\n{commit.body}" for commit in commits)
+    def _with_meaning(self, query: ChangeQuery, candidates: list[Candidate]) -> list[Candidate]:
+        nearness = self._meanings.nearness(query.vector, [subject_of(candidate.commit) for candidate in candidates])
+        if nearness is None:
+            return candidates
         return [
-            commit.pull in pulls or (str(issue) in message and issue in issues_closed_by(message, self._repository))
-            for commit, message in zip(commits, messages, strict=True)
+            Candidate(candidate.commit, candidate.signals | {"meaning": meaning})
+            for candidate, meaning in zip(candidates, nearness, strict=True)
         ]
 
-
-def _matches(found: Sequence[tuple[Commit, dict[str, float]]], strong: Sequence[bool]) -> list[Match]:
-    odds = np.exp([score(signals) - NO_FIX for _, signals in found])
-    matches = []
-    for (commit, signals), own, is_proven in zip(found, odds, strong, strict=True):
-        chance = float(own / (1 + odds.sum())) * (1 if is_proven else WEAK_CEILING)
-        if commit.pull is not None:
-            shown = {name: round(value, 3) for name, value in signals.items() if value}
-            matches.append(Match("pull", commit.pull, subject_of(commit), chance, shown))
-    return sorted(matches, key=lambda match: -match.confidence)[:MAX_MATCHES]
+    def _closing(self, issue: int | None, commits: Sequence[Commit]) -> Scores:
+        """Whether each commit, or its pull request, says that it fixes the issue."""
+        closing = np.zeros(len(commits))
+        if issue is None:
+            return closing
+        pulls = self._threads.pulls_closing(issue)
+        for at, commit in enumerate(commits):
+            message = f"{commit.subject}\n{commit.body}"
+            says_so = str(issue) in message and issue in issues_closed_by(message, self._repository)
+            closing[at] = says_so or commit.pull in pulls
+        return closing

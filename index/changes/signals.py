@@ -1,7 +1,6 @@
 """Named reasons to think that a change concerns a report, each from 0 to 1."""
 
-import re
-from collections.abc import Callable, Collection, Sequence
+from collections.abc import Collection, Mapping, Sequence
 
 import numpy as np
 
@@ -11,79 +10,91 @@ from index.changes.diffs import code_paths
 from index.changes.digest import Kind, body_of, located, path_words, phrases, subject_of
 from index.code.git.commits import Commit
 from index.search.keywords import keywords
+from index.search.postings import Mask
 from index.search.similarity import Scores
 
-_REPAIR = re.compile(r"fix|\bbug|\bcorrect|\bresolve|\brepair|\brevert|\bavoid|\bprevent|\bhandle|修复|解决", re.I)
 _DESCRIPTION_CHARACTERS = 4000
 _SWEEP_FUNCTIONS = 100
-_RARE = 0.55
+_FEWEST_QUOTED_PHRASES = 2
+_RARE = 0.5
 
 
 def indexed_signals(clues: Clues, window: Window, line_kind: Kind) -> dict[str, Scores]:
-    """Those that the index gives for all commits at once. `line_kind` is what a change should have done to a line."""
-    error_words = clues.error_words - clues.title_words
-    other_words = clues.all_words - clues.title_words - error_words
-    headline = clues.title_words | clues.error_words | clues.setup_words
-    in_subject = (
-        window.relevance(Kind.SUBJECT, clues.title_words)
-        + window.relevance(Kind.SUBJECT, error_words) / 2
-        + window.relevance(Kind.SUBJECT, other_words) / 4
-    )
-    in_code = window.relevance(Kind.NAME, clues.error_names) + window.relevance(Kind.NAME, clues.other_names) / 4
-    functions = _at_sites(window, Kind.FUNCTION, clues.sites, lambda site: site.function)
+    """For all commits at once. `line_kind` is what the change should have done to a line of the traceback."""
+    size = np.log1p(window.count(Kind.FUNCTION)) / np.log(_SWEEP_FUNCTIONS)
     return {
-        "subject": _saturated(in_subject / 2),
-        "file_names": _saturated(window.relevance(Kind.PATH_WORD, headline) / 2),
-        "identifiers": _saturated(in_code / 2),
-        "file": _at_sites(window, Kind.FILE, clues.sites, lambda site: ""),
-        "function": functions,
-        "near_line": _at_sites(window, Kind.NEARBY_LINE, clues.sites, lambda site: site.line),
-        "line": _at_sites(window, line_kind, clues.sites, lambda site: site.line),
-        "error_text": _saturated(window.relevance(Kind.PHRASE, clues.error_phrases)),
-        "breadth": np.minimum(1, np.log1p(window.lengths[Kind.FUNCTION], dtype=float) / np.log(_SWEEP_FUNCTIONS)),
-        "no_code": (window.lengths[Kind.FILE] == 0).astype(float),
+        **_word_signals(clues, window),
+        **_traceback_signals(clues.sites, window, line_kind),
+        "breadth": np.minimum(1, size),
+        "no_code": (window.count(Kind.FILE) == 0).astype(float),
     }
 
 
-def says_fix(commit: Commit) -> bool:
-    return _REPAIR.search(subject_of(commit)) is not None
-
-
 def read_signals(clues: Clues, window: Window, commit: Commit, description: str) -> dict[str, float]:
-    """Those that take a reading of one change's words."""
+    """For one change, with the description of its pull request if that is stored."""
     subject = subject_of(commit)
     told = f"{body_of(commit)}\n{description}"[:_DESCRIPTION_CHARACTERS]
     subject_words = window.rarities(Kind.SUBJECT, keywords(subject))
     title_words = window.rarities(Kind.SUBJECT, clues.title_words)
     quoted = clues.error_phrases & phrases(f"{subject}\n{told}")
-    named = {word for path in code_paths(commit) for word in path_words(path)}
-    scope = {word for word, rarity in subject_words.items() if word in named and rarity >= _RARE}
     return {
         "subject_covered": _share(subject_words, clues.all_words),
         "title_covered": _share(title_words, subject_words),
         "description": _share(title_words, set(keywords(told)) - set(subject_words)),
-        "quotes_error": len(quoted) / len(clues.error_phrases) if quoted else 0.0,
-        "other_setup": float(bool(scope) and scope.isdisjoint(clues.all_words)),
+        "quotes_error": len(quoted) / len(clues.error_phrases) if len(quoted) >= _FEWEST_QUOTED_PHRASES else 0.0,
+        "other_setup": float(_is_for_another_setup(clues, commit, subject_words)),
     }
 
 
-def _at_sites(window: Window, kind: Kind, sites: Sequence[Site], part: Callable[[Site], str | None]) -> Scores:
+def _word_signals(clues: Clues, window: Window) -> dict[str, Scores]:
+    """Each levels off at a few rare words. The title's count most, and those deep in the body least."""
+    found = window.relevance
+    error_words = clues.error_words - clues.title_words
+    body_words = clues.all_words - clues.title_words - error_words
+    in_subject = (
+        found(Kind.SUBJECT, clues.title_words | clues.title_pairs)
+        + found(Kind.SUBJECT, error_words) / 2
+        + found(Kind.SUBJECT, body_words) / 4
+    )
+    in_code = found(Kind.CODE_WORD, clues.title_words) + found(Kind.CODE_WORD, error_words | body_words) / 4
+    identifiers = found(Kind.NAME, clues.error_names) + found(Kind.NAME, clues.other_names) / 4
+    return {
+        "subject": np.tanh(in_subject / 2),
+        "code_words": np.tanh(in_code / 6),
+        "identifiers": np.tanh(identifiers / 2),
+        "path_words": np.tanh(found(Kind.PATH_WORD, clues.title_words | clues.error_words | clues.setup_words) / 2),
+        "named_file": np.tanh(found(Kind.FILE_NAME, clues.file_names)),
+        "error_text": np.tanh(found(Kind.PHRASE, clues.error_phrases) / 2),
+    }
+
+
+def _traceback_signals(sites: Sequence[Site], window: Window, line_kind: Kind) -> dict[str, Scores]:
     """The weightiest frame that each commit touches. A place that many commits touch counts for less."""
-    weights: dict[str, float] = {}
+    signals = {name: np.zeros(len(window.commits)) for name in ("file", "function", "line")}
     for site in sites:
-        if (text := part(site)) is not None:
-            weights.setdefault(located(site.path, text) if text else site.path, site.weight)
-    if not weights:
-        return np.zeros(len(window.visible))
-    touched = window.having(kind, list(weights))
-    worth = np.array(list(weights.values())) * window.rarity_of(touched.sum(axis=1))
-    return np.asarray((touched * worth[:, None]).max(axis=0))
+        for name, touched in _touching(site, window, line_kind).items():
+            signals[name] = np.maximum(signals[name], site.weight * window.weigh(touched))
+    return signals
 
 
-def _share(weights: dict[str, float], found: Collection[str]) -> float:
+def _touching(site: Site, window: Window, line_kind: Kind) -> dict[str, Mask]:
+    in_file = window.having(Kind.FILE, site.path)
+    line = located(site.path, site.line or "")
+    on_line = window.having(line_kind, line)
+    if site.function is None:
+        return {"file": in_file, "function": on_line | window.having(Kind.NEARBY_LINE, line), "line": on_line}
+    # The same text may stand in several functions of a file.
+    in_function = window.having(Kind.FUNCTION, located(site.path, site.function))
+    return {"file": in_file, "function": in_function, "line": on_line & in_function}
+
+
+def _is_for_another_setup(clues: Clues, commit: Commit, subject_words: Mapping[str, float]) -> bool:
+    """Each model family, backend or quantisation has files named after it, and a fix for one names it too."""
+    named = {word for path in code_paths(commit) for word in path_words(path)}
+    scope = {word for word, rarity in subject_words.items() if word in named and rarity >= _RARE}
+    return bool(scope) and scope.isdisjoint(clues.all_words | clues.title_pairs)
+
+
+def _share(weights: Mapping[str, float], found: Collection[str]) -> float:
     total = sum(weights.values())
     return sum(weight for word, weight in weights.items() if word in found) / total if total else 0.0
-
-
-def _saturated(evidence: Scores) -> Scores:
-    return np.tanh(evidence)

@@ -48,7 +48,9 @@ class EnvironmentReader:
         self._run(read_fields, self._unclaimed(self._fields))
         self._run(read_image_tags, self._images)
         claimed = {claim.line for claim in self.claims if claim.origin not in ("image", "wheel")}
-        claimed |= {field.line for field in self._fields if _PLATFORM_FIELD.fullmatch(field.label)}
+        claimed |= {
+            field.line for field in self._fields if _PLATFORM_FIELD.fullmatch(field.label) and field.value[:1].isdigit()
+        }
         self._run(read_sentences, [line for line in lines if line.number not in claimed])
         with isolated("title", self._notes):
             self.claims += read_sentences(title, names, "title")

@@ -3,6 +3,7 @@
 import re
 from collections.abc import Iterator, Sequence
 from dataclasses import dataclass
+from itertools import groupby
 
 from signatures.environment.claims import COMMIT, NAME, PYTHON, VERSION, Claim, Origin, commit_of, is_address
 from signatures.environment.names import Names, is_package, normalize, without_flavour
@@ -27,7 +28,8 @@ _VERSION_WORDS = re.compile(
 _FILLER = re.compile(r"^(?:what|which|your|my|the|installed|current)\b|\b(?:are you (?:using|running)|installed)|\?")
 _COMMIT_WORDS = re.compile(r"\b(?:git )?(?:commit|revision)(?: id| hash| sha)?\b|\bgit (?:hash|sha)\b")
 _VALUE = re.compile(
-    rf"""["'\[(]?(?:(?P<name>{NAME}(?: [A-Za-z]{{1,20}})??)(?: ?==? ?|[ @:-] ?))??(?:version |[vV]\.?)?(?P<version>{VERSION})"""
+    rf"""["'\[(]?(?:(?P<name>{NAME}(?: [A-Za-z]{{1,20}})??)(?: ?==? ?|[ @:-] ?))??"""
+    rf"""(?:version |[vV]\.?)?(?P<version>{VERSION})"""
 )
 _COMMIT_VALUE = re.compile(rf"(?:^|[\s/@(\[])({COMMIT})")
 
@@ -43,19 +45,17 @@ class Field:
 
 def find_fields(lines: Sequence[Line]) -> list[Field]:
     fields: list[Field] = []
-    heading, header_row = None, ""
-    for line in lines:
-        text = line.text
-        if not text or _RULER.fullmatch(text):
+    heading = None
+    written = (line for line in lines if line.text and not _RULER.fullmatch(line.text))
+    for is_table, group in groupby(written, key=lambda line: line.text.startswith("|")):
+        if is_table:
+            fields += _table_fields(list(group))
+            heading = None
             continue
-        if heading and not _HEADING.fullmatch(text):
-            fields.append(_field(heading, text, line, "form"))
-        heading = _heading(text)
-        if text.startswith("|"):
-            header_row = header_row or text
-            fields += _table_fields(header_row, line)
-        else:
-            header_row = ""
+        for line in group:
+            if heading and not _HEADING.fullmatch(line.text):
+                fields.append(_field(heading, line.text, line, "form"))
+            heading = _heading(line.text)
             fields += _labelled_field(line)
     return fields
 
@@ -68,14 +68,15 @@ def _heading(text: str) -> str | None:
     return query and f"{query[1]} version"
 
 
-def _table_fields(header_row: str, line: Line) -> Iterator[Field]:
-    """A table has its names down the first column, or along the header."""
-    cells = line.text.strip("|").split("|")
-    if len(cells) > 1:
-        yield _field(cells[0], cells[1], line, "form")
-    if _VALUE.match(cells[0].strip()) and header_row != line.text:
-        for label, value in zip(header_row.strip("|").split("|"), cells, strict=False):
-            yield _field(label, value, line, "form")
+def _table_fields(rows: list[Line]) -> Iterator[Field]:
+    """Names run down the first column, or along the header of a single row. More rows than one are a comparison."""
+    table = [row.text.strip("|").split("|") for row in rows]
+    for row, cells in zip(rows, table, strict=True):
+        if len(cells) > 1:
+            yield _field(cells[0], cells[1], row, "form")
+    if len(table) == 2:
+        for label, value in zip(*table, strict=False):
+            yield _field(label, value, rows[1], "form")
 
 
 def _labelled_field(line: Line) -> Iterator[Field]:

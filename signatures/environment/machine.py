@@ -45,7 +45,8 @@ _METHODS = (
     r"awq|gptq|gguf|fp8|nvfp4|mxfp4|fp4|nf4|int[48]|w[48]a(?:4|8|16)|bitsandbytes|bnb|q\d_k(?:_[sml])?|q\df\d\d(?:_\d)?"
 )
 _QUANTIZATION_ARGUMENT = re.compile(
-    r"""(?:--quantization[ =]|--weight-format[ =]|\bquantization ?= ?["']?|\bload_in_low_bit ?= ?["'])(?!None|quant)(\w[\w-]{1,30}+)(?![.(\[])"""
+    r"""(?:--quantization[ =]|--weight-format[ =]|\bquantization ?= ?["']?|\bload_in_low_bit ?= ?["'])"""
+    r"(?!None|quant)(\w[\w-]{1,30}+)(?![.(\[])"
 )
 _QUANTIZATION = re.compile(rf"(?<![a-z\d])(?:{_METHODS})(?![a-z\d])")
 

@@ -38,7 +38,8 @@ _BLAME = re.compile(
     r"introduc|caus|bisect|since|after|before|revert|broke|fix|delet|remov|add|came with|related|particular|\bin §"
 )
 _CLAUSE_END = re.compile(
-    r"(?<!e\.g)[.;!?](?: |$)| \((?=§|¤)|[。；！？，]|, (?!it work|which work|everything)| (?=but |while |whereas |however)"
+    r"(?<!e\.g)[.;!?](?: |$)| \((?=§|¤)|[。；！？，]"
+    r"|, (?!it work|which work|everything)| (?=but |while |whereas |however)"
 )
 _INSTALL_COMMAND = re.compile(r"\b(?:pip3?|conda|uv|poetry) (?:install|add)\b")
 _COMMIT = re.compile(

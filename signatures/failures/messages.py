@@ -22,7 +22,8 @@ _ERROR_NAME = re.compile(r"(?:Error|Exception|Interrupt|Exit|Iteration|Exception
 # queue.Empty, socket.timeout, InvalidArgument
 _CLASS_NAME = re.compile(r"\.(?:_?[A-Z]\w+|\w*error|timeout)$|^[A-Z][a-z]+[A-Z][A-Za-z]+$")
 _NOT_A_MESSAGE = re.compile(
-    r'File "|frame #\d|#\d{1,3} |at \S+\(|Exception raised from|Extension modules|note: run with|Stack trace:|stack backtrace:'
+    r'File "|frame #\d|#\d{1,3} |at \S+\(|Exception raised from|Extension modules'
+    r"|note: run with|Stack trace:|stack backtrace:"
     r"|[-=+_~*]{4}|\"\"\"$|#{1,4} |\*\*\w|\$ |>>> |(?:\([\w.-]{1,40}\) ?)?\[?[\w.-]{1,40}@[\w.-]{1,60}[: ]|PS [A-Z]:"
     r"|Killed$|Aborted|Segmentation fault|Process \S{1,60}:$|Exception (?:ignored|in thread)|terminate called"
     r"|.{0,300}(?:Warning: |\d%\||exited with code|finished with exit code)|\d{1,3} {1,9}0x"

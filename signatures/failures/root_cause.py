@@ -22,6 +22,7 @@ class _Standing(Enum):
 
     TRACEBACK = "an exception with its traceback"
     CRASH = "a crash"
+    INTERNAL = "never left the standard library or a framework"
     ERROR_LINE = "an error line without a traceback"
     SIGNAL = "a signal with a native stack"
     BYSTANDER = "usually harmless, or the aftermath of another failure"
@@ -71,10 +72,9 @@ def _judge(sighting: Sighting, package: str | None, known: Collection[str]) -> _
     standing = _standing(sighting)
     if not fingerprint.stack and standing in (_Standing.SIGNAL, _Standing.STACK_ONLY):
         standing = _Standing.BLANK
-    # An error that never left the standard library or a framework was most likely caught there, or is clean-up.
     is_internal = not fingerprint.stack and all(owner != Owner.USER for _, owner in placed)
     if standing == _Standing.TRACEBACK and sighting.has_python_frames and is_internal:
-        standing = _Standing.BYSTANDER
+        standing = _Standing.INTERNAL
     failure = Failure(
         type=sighting.type,
         message=sighting.message,

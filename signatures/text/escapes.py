@@ -7,7 +7,8 @@ _NEWLINE = r"(?:\\{1,4}n|#012)"
 # An escaped line break where a failure has a real one. Anywhere else, it is part of a message or of source text.
 _ESCAPED_LOG = re.compile(
     rf"(?:call last\):?|, line \d{{1,9}},? in [\w<>.]{{1,200}}) ?(?:\\{{1,2}}r)?{_NEWLINE}"
-    rf"|{_NEWLINE}(?:\\t| {{0,8}})(?:File \\{{0,3}}\"|what\(\)|frame #\d|#\d{{1,3}} {{1,2}}0x|E {{3}}|-+> \d|at [\w.$]+\()"
+    rf"|{_NEWLINE}(?:\\t| {{0,8}})(?:File \\{{0,3}}\"|what\(\)|frame #\d"
+    rf"|#\d{{1,3}} {{1,2}}0x|E {{3}}|-+> \d|at [\w.$]+\()"
     rf"|\\n(?:Assertion failed|Aborted|Segmentation fault|\\u2502)"
 )
 _ESCAPE_OR_QUOTE = re.compile(r'\\(u[0-9a-fA-F]{4}|.)|"')

@@ -1,0 +1,141 @@
+"""The project and the traffic of the fault run, with the comments that each issue deserves."""
+
+import random
+import string
+from collections.abc import Iterator
+
+from tests.support.git_repository import GitRepository
+
+PACKAGE = "stormserve"
+UPGRADE = f"**Fixed in {PACKAGE} 1.1.0.**"
+AWAITED = f"**Fixed in {PACKAGE} 1.2.0.**"
+NEWS = f"**The fix is released in {PACKAGE} 1.2.0**"
+REPORTS_PER_BUG = 2
+
+
+class Scenario:
+    """Each bug has a resolved issue and a fix. Most are released in 1.1.0; a few come in 1.2.0, during the run."""
+
+    def __init__(self, github, folder, seed: int, bugs: int):
+        self._random = random.Random(seed)
+        self._names = ["".join(self._random.choices(string.ascii_lowercase, k=9)) for _ in range(bugs)]
+        self._late = self._names[: max(bugs // 20, 1)]
+        self._unreported = self._names[len(self._late) :] * REPORTS_PER_BUG
+        self._random.shuffle(self._unreported)
+        self._git = GitRepository(folder)
+        self.repository = github.create_repository(f"example/{PACKAGE}", git=self._git.path, installed=False)
+        self._write_history()
+        self.deserved = {number: [] for number in self.repository.issues}
+        """How each of the bot's comments should begin, by issue."""
+
+    def report_unreleased_bugs(self) -> list:
+        return [self._open(f"{name} fails", _report(name), [AWAITED, NEWS]) for name in self._late]
+
+    def release(self) -> None:
+        self._git.tag("v1.2.0")
+        self.repository.publish_release("v1.2.0")
+
+    def traffic(self) -> Iterator[None]:
+        """Does one thing on GitHub at each step, for ever. Several people's stories run at once."""
+        stories = [self._story() for _ in range(6)]
+        while True:
+            position = self._random.randrange(len(stories))
+            try:
+                yield next(stories[position])
+            except StopIteration:
+                stories[position] = self._story()
+
+    def _story(self) -> Iterator[None]:
+        kinds = [self._plain_report, self._late_traceback, self._edited_report, self._second_user, self._question]
+        return self._random.choice(kinds)() if self._unreported else self._question()
+
+    def _plain_report(self):
+        name = self._unreported.pop()
+        issue = self._open(f"{name} fails", _report(name), [UPGRADE])
+        yield
+        issue.label("bug")
+        yield
+        issue.edit(title=f"{name} fails at start")
+        yield
+
+    def _late_traceback(self):
+        name = self._unreported.pop()
+        issue = self._open(f"{name} fails", "It stops.", [])
+        yield
+        issue.comment("Please paste the traceback.", by="maintainer")
+        yield
+        issue.comment(_report(name), by=issue.author)
+        self.deserved[issue.number].append(UPGRADE)
+        yield
+
+    def _edited_report(self):
+        name = self._unreported.pop()
+        issue = self._open(f"{name} fails", "Log to follow.", [])
+        yield
+        issue.edit(body=_report(name))
+        self.deserved[issue.number].append(UPGRADE)
+        yield
+
+    def _second_user(self):
+        name = self._unreported.pop()
+        issue = self._open(f"{name} fails", _report(name), [UPGRADE])
+        yield
+        issue.comment(f"Same here.\n\n{_report(name)}", by="second-user")
+        self.deserved[issue.number].append(UPGRADE)
+        yield
+
+    def _question(self):
+        issue = self._open("How do I change the port?", "The manual does not say.", [])
+        yield
+        issue.comment("Pass --port.", by="maintainer")
+        yield
+        issue.close()
+        yield
+
+    def _open(self, title: str, body: str, deserved: list[str]):
+        issue = self.repository.open_issue(title, body, by=f"reporter-{self.repository.next_number()}")
+        self.deserved[issue.number] = deserved
+        return issue
+
+    def _write_history(self) -> None:
+        files = {"pyproject.toml": f'[project]\nname = "{PACKAGE}"\n', f"{PACKAGE}/__init__.py": ""}
+        self._git.commit("Start", files | {f"{PACKAGE}/{name}.py": _module(name) for name in self._names})
+        self._git.tag("v1.0.0")
+        for name in self._names[len(self._late) :]:
+            self._fix(name)
+        self._git.tag("v1.1.0")
+        for name in self._late:
+            self._fix(name)
+
+    def _fix(self, name: str) -> None:
+        issue = self.repository.open_issue(f"Loading {name} stops", _report(name), by="early-reporter")
+        pull = self.repository.open_pull(f"Give {name} a default", f"Fixes #{issue.number}")
+        fixed = f'DEFAULTS = {{"{name}_size": 8}}\n\n\n' + _module(name).replace("(config)\n", "(DEFAULTS | config)\n")
+        self._git.commit(f"{pull.title} (#{pull.number})", {f"{PACKAGE}/{name}.py": fixed})
+        pull.merge(self._git.sha())
+
+
+def _module(name: str) -> str:
+    return f"""\
+def load_{name}(config):
+    return read_{name}(config)
+
+
+def read_{name}(config):
+    return config["{name}_size"]
+"""
+
+
+def _report(name: str) -> str:
+    return f"""\
+{PACKAGE}==1.0.0
+
+```
+Traceback (most recent call last):
+  File "/opt/venv/lib/python3.11/site-packages/{PACKAGE}/{name}.py", line 2, in load_{name}
+    return read_{name}(config)
+  File "/opt/venv/lib/python3.11/site-packages/{PACKAGE}/{name}.py", line 6, in read_{name}
+    return config["{name}_size"]
+KeyError: '{name}_size'
+```
+"""

@@ -1,0 +1,84 @@
+"""Reading `.github/fixtrail.yml`, as people write and save it."""
+
+import re
+from pathlib import Path
+
+import pytest
+from typer.testing import CliRunner
+
+from bot.cli.main import app
+from bot.settings.file import MAX_BYTES, InvalidSettings, decode_settings, parse_settings
+from bot.settings.repository import RepositorySettings
+
+
+@pytest.mark.parametrize("text", ["", "# nothing yet\n", "---\n", "diagnosis:\n  # confidence: 0.9\n"])
+def test_a_file_that_says_nothing_gives_the_defaults(text):
+    assert parse_settings(text) == RepositorySettings()
+
+
+@pytest.mark.parametrize("encoding", ["utf-8", "utf-8-sig", "utf-16"])
+def test_any_usual_encoding_and_line_ending_is_read(encoding):
+    text = "mode: shadow\r\npackage: My_Engine\r\ndiagnosis:\r\n  verdicts: {known: off}\r\n"
+    text += "replies:\r\n  timeout: 请重试\r\n"
+    settings = parse_settings(decode_settings(text.encode(encoding)))
+    assert (settings.mode, settings.package, settings.diagnosis.verdicts) == ("shadow", "my-engine", {"known": False})
+    assert settings.replies["timeout"].text == "请重试"
+
+
+@pytest.mark.parametrize(
+    ("text", "mistake"),
+    [
+        (
+            "mode: live\ndiagnosis:\n  confidense: 0.9\n",
+            "line 3: diagnosis.confidense: unknown key; did you mean confidence?",
+        ),
+        (
+            "replies:\n  a:\n    text: b\n    matches: [abc]\n",
+            "line 4: replies.a.matches: unknown key; did you mean match?",
+        ),
+        ("\nmode: quiet\n", "line 2: mode: should be 'live' or 'shadow'"),
+        ("diagnosis:\n  confidence: 85\n", "line 2: diagnosis.confidence: should be less than or equal to 1"),
+        (
+            "diagnosis:\n  labels:\n    upgrade: a\n    fixed: b\n",
+            "line 4: diagnosis.labels.fixed: should be 'upgrade'",
+        ),
+        ("diagnosis:\n  generic_errors:\n    - long enough\n    - x\n", "line 4: diagnosis.generic_errors.1: "),
+        ("diagnosis:\n  generic_errors: one\n", "line 2: diagnosis.generic_errors: should be a list"),
+        ("mode: live\nmode: shadow\n", "line 2: mode: this key is given twice"),
+        ("diagnosis:\n\tenabled: false\n", "line 2: this is not valid YAML"),
+        ("- mode\n", "line 1: the file: should hold lines of the form"),
+        ("wheels: /etc\n", "line 1: wheels: should be the URL"),
+        ("wheels: https://user:secret@example.org/\n", "line 1: wheels: should be the URL"),
+        ("a: &a [1]\nb: [*a, *a]\n", "line 2: aliases are not supported"),
+        ("a: " + "[" * 5000, "line 1: nested more than"),
+        ("mode: !!python/name:os.getcwd\n", "line 1: this is not valid YAML"),
+        ("mode: 2024-13-45\n", "not valid YAML"),
+        ("mode: !!bool maybe\n", "not valid YAML"),
+        ("mode: \0", "not valid YAML"),
+    ],
+    ids=lambda value: value[:30],
+)
+def test_a_mistake_is_named_with_its_key_and_line(text, mistake):
+    with pytest.raises(InvalidSettings, match=re.escape(mistake)):
+        parse_settings(text)
+
+
+@pytest.mark.parametrize(
+    ("content", "mistake"), [(b"#" * (MAX_BYTES + 1), "64 KiB"), (b"\n\xe9", "line 2")], ids=["big", "latin"]
+)
+def test_what_is_not_a_settings_file_is_refused(content, mistake):
+    with pytest.raises(InvalidSettings, match=mistake):
+        decode_settings(content)
+
+
+def test_the_command_checks_a_file(tmp_path):
+    file = tmp_path / "fixtrail.yml"
+    file.write_text("mod: shadow\npackage: a b\n")
+    mistakes = str(CliRunner().invoke(app, ["settings", str(file)]).exception).splitlines()[1:]
+    assert [mistake[:12] for mistake in mistakes] == ["line 1: mod:", "line 2: pack"]
+
+
+def test_every_example_in_the_manual_is_valid():
+    page = (Path(__file__).parents[3] / "docs" / "settings.md").read_text()
+    examples = re.findall(r"```yaml\n(.*?)```", page, re.DOTALL)
+    assert examples and all(parse_settings(example).model_fields_set for example in examples)

@@ -1,0 +1,55 @@
+"""`fixtrail serve` as a process of its own."""
+
+import os
+import socket
+import subprocess
+import sys
+from contextlib import suppress
+
+import requests
+
+from tests.support.waiting import wait_until
+
+
+def free_port():
+    with socket.create_server(("127.0.0.1", 0)) as listener:
+        return listener.getsockname()[1]
+
+
+class ServerProcess:
+    def __init__(self, environment, log, port=None):
+        self.port = port or free_port()
+        self.url = f"http://127.0.0.1:{self.port}"
+        self.environment = environment
+        self.log = log
+        self.process = None
+
+    def start(self):
+        command = [sys.executable, "-c", "from bot.cli.main import main; main()", "serve", "--port", str(self.port)]
+        with self.log.open("a") as output:
+            self.process = subprocess.Popen(command, env=os.environ | self.environment, stdout=output, stderr=output)
+        wait_until(self._is_ready, what="the server to start")
+        return self
+
+    def kill(self):
+        self.process.kill()
+        self.process.wait()
+
+    def stop(self):
+        self.process.terminate()
+        try:
+            self.process.wait(40)
+        finally:
+            self.kill()
+
+    def __enter__(self):
+        return self.start()
+
+    def __exit__(self, *_):
+        self.stop()
+
+    def _is_ready(self):
+        if self.process.poll() is not None:
+            raise RuntimeError(f"the server stopped:\n{self.log.read_text()}")
+        with suppress(requests.RequestException):
+            return requests.get(f"{self.url}/healthz", timeout=5).ok
