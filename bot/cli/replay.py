@@ -21,7 +21,7 @@ def replay(
     as_json: JsonFlag = False,
 ) -> None:
     """Diagnose every stored issue, oldest first, with only what existed when it was filed."""
-    from bot.html.pages import render_page
+    from bot.html import render_page
     from bot.replay.outcomes import Summary
     from bot.replay.run import replay as replay_issues
     from bot.settings.stored import settings_for
@@ -44,7 +44,8 @@ def replay(
     if not as_json and numbers:
         _show(summary)
     if html:
-        html.write_text(render_page("replay/templates/replay.html", repository=repository, summary=summary), "utf-8")
+        page = render_page("replay/templates/replay.html.j2", repository=repository, summary=summary)
+        html.write_text(page, "utf-8")
         messages.print(f"Wrote {html}", soft_wrap=True)
 
 

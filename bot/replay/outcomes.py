@@ -40,6 +40,11 @@ class Summary:
             self.outcomes.append(_outcome(knowledge, replayed))
 
     @property
+    def by_verdict(self) -> dict[str, list[Outcome]]:
+        spoken = [verdict for verdict, _ in self.verdicts.most_common() if verdict != "none"]
+        return {verdict: [outcome for outcome in self.outcomes if outcome.verdict == verdict] for verdict in spoken}
+
+    @property
     def agreeing(self) -> list[Outcome]:
         return [outcome for outcome in self.outcomes if outcome.agrees]
 
