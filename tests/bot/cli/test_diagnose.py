@@ -1,0 +1,80 @@
+import json
+
+import pytest
+from typer.testing import CliRunner
+
+from bot.cli.main import app
+from signatures.errors import FixtrailError
+from tests.support.sample_project import FIX, ISSUE, NAME, build_history, register, report, resolved_thread
+from tests.support.threads import MAINTAINER, day, event, issue, said
+
+
+@pytest.fixture(autouse=True)
+def _registered(workspace, tmp_path):
+    repeat = issue(
+        30,
+        "<script>Again</script>",
+        report(),
+        said(MAINTAINER, "Duplicate of #7", 28),
+        event("closed", MAINTAINER, 28),
+        on=25,
+    )
+    register(workspace, build_history(tmp_path / "tinyserve"), [resolved_thread(), repeat])
+
+
+def run(*arguments, stdin=None):
+    result = CliRunner().invoke(app, list(map(str, arguments)), input=stdin, catch_exceptions=False)
+    assert result.exit_code == 0, result.output
+    return result.stdout
+
+
+def records(*arguments):
+    return [json.loads(line) for line in run(*arguments, "--json").splitlines()]
+
+
+def test_each_input_gets_one_line_in_order(tmp_path):
+    (tmp_path / "empty.md").write_text("")
+    stored, empty = records("diagnose", NAME, 30, tmp_path / "empty.md")
+    assert (stored["verdict"], stored["fix"]["pull"], stored["matches"][0]["number"]) == ("upgrade", FIX, ISSUE)
+    assert (empty["verdict"], empty["fix"], empty["comment"]) == ("none", None, None)
+
+
+def test_when_filed_uses_the_reports_own_date(tmp_path):
+    file = tmp_path / "issue.json"
+    file.write_text(json.dumps({"title": "Crash", "body": report(), "created_at": day(15).isoformat()}))
+    assert records("diagnose", NAME, file, "--when-filed")[0]["verdict"] == "unreleased"
+
+
+def test_explain_prints_the_signals():
+    printed = run("diagnose", NAME, "-", "--explain", stdin=report())
+    assert "Fixed in tinyserve 1.1.0" in printed
+    assert "same_stack" in printed
+
+
+@pytest.mark.parametrize(
+    ("arguments", "cause"),
+    [
+        ([NAME, "999"], "no stored issue 999"),
+        ([NAME, "-", "--when-filed"], "created_at"),
+        (["example/unknown", "7"], "example/unknown"),
+    ],
+)
+def test_mistakes_name_their_cause(arguments, cause):
+    with pytest.raises(FixtrailError, match=cause):
+        run("diagnose", *arguments, stdin=report())
+
+
+def test_a_replay_sees_nothing_of_the_future():
+    first, second = records("replay", NAME)
+    assert (first["number"], first["verdict"], first["matches"]) == (ISSUE, "none", [])
+    assert (second["number"], second["verdict"]) == (30, "upgrade")
+
+
+def test_the_replays_page_sets_each_comment_beside_the_real_ending(tmp_path):
+    printed = run("replay", NAME, "--html", tmp_path / "replay.html")
+    page = (tmp_path / "replay.html").read_text()
+    assert "a median of 3.0 days later" in " ".join(printed.split())
+    assert "Fixed in tinyserve 1.1.0" in page
+    assert "A repeat of #7" in page
+    assert "<script" not in page
+    assert " src=" not in page

@@ -1,0 +1,72 @@
+"""These run the real model."""
+
+from dataclasses import replace
+
+import pytest
+
+from index.search.embedder import Embedder
+from index.search.reports import Query
+from signatures import parse_report
+from tests.support.sample_project import ISSUE, register, report
+from tests.support.threads import MAINTAINER, day, issue, said
+
+MODEL = "sentence-transformers/all-MiniLM-L6-v2"
+THREADS = [
+    issue(1, "Generation is sluggish", "Each answer takes ages on my graphics card."),
+    issue(2, "Typo in the licence", "The copyright year reads 2109."),
+    issue(3, "Add a Rust client", "We would like bindings."),
+]
+
+
+class CountingEmbedder(Embedder):
+    def __init__(self, name):
+        super().__init__(name)
+        self.texts = []
+
+    def embed(self, texts):
+        self.texts += texts
+        return super().embed(texts)
+
+
+@pytest.fixture(scope="module")
+def model():
+    embedder = CountingEmbedder(MODEL)
+    assert embedder.load(), embedder.problem
+    return embedder
+
+
+@pytest.fixture
+def knowledge(workspace, model):
+    workspace.embedder = model
+    registered = register(workspace, None, THREADS)
+    model.texts.clear()
+    return registered
+
+
+def test_a_report_with_no_word_in_common_is_found_by_its_meaning(knowledge):
+    best = knowledge.search.find(Query(parse_report("Inference has poor GPU speed."))).issues[0]
+    assert best.number == 1
+    assert "keywords" not in best.signals
+
+
+def test_only_changed_text_is_embedded_again(knowledge, model):
+    answered = replace(THREADS[0], comments=(said(MAINTAINER, "Which card?", 1),), updated_at=day(1))
+    edited = replace(THREADS[1], body="The year is wrong.", updated_at=day(1))
+    knowledge.threads.save([answered, edited, THREADS[2]])
+    knowledge.update_index()
+    assert model.texts == ["Typo in the licence\nThe year is wrong."]
+
+
+def test_another_model_makes_the_vectors_again(knowledge, workspace, model, monkeypatch):
+    monkeypatch.setattr(model, "name", "another-model")
+    workspace.close()
+    workspace.knowledge(knowledge.repository).update_index()
+    assert len(model.texts) == len(THREADS)
+
+
+def test_a_model_that_cannot_be_loaded_is_reported_and_matching_goes_on(workspace, tmp_path, caplog):
+    (tmp_path / "empty").mkdir()
+    workspace.embedder = Embedder(str(tmp_path / "empty"))
+    found = register(workspace, None).search.find(Query(parse_report(report())))
+    assert found.issues[0].number == ISSUE
+    assert "cannot load the model" in caplog.text
