@@ -9,6 +9,7 @@ from bot.events.context import Context, IssueEvent
 from bot.follow.issue import follow_thread
 from bot.follow.revisit import revisit_diagnoses
 from bot.outbox.actions import Action
+from bot.stale.guard import SWEEP, guard_thread, sweep
 
 Handler = Callable[[Context, IssueEvent], Iterable[Action]]
 
@@ -24,9 +25,11 @@ class Scheduled:
 # Called in this order for every event on an issue, bots' included. One issue is handled by one worker at a time.
 HANDLERS: list[Handler] = [
     follow_thread,
+    guard_thread,
 ]
 
 # Called for each installed repository, on one machine. `context.jobs.add(name, github_id)` asks for an extra run.
 SCHEDULE: list[Scheduled] = [
     Scheduled(tasks.REVISIT, timedelta(days=1), revisit_diagnoses),
+    Scheduled(SWEEP, timedelta(days=1), sweep),
 ]
