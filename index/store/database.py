@@ -1,6 +1,5 @@
-"""Opens SQLite or PostgreSQL, and hands out connections for reading and for writing."""
+"""Opens the database, and hands out connections for reading and for writing."""
 
-import sqlite3
 from collections.abc import Iterator
 from contextlib import contextmanager
 from pathlib import Path
@@ -8,28 +7,23 @@ from pathlib import Path
 import sqlalchemy as sa
 from sqlalchemy.dialects import postgresql, sqlite
 
+from index.store.engines import DatabaseUnavailable, create_engine, explained, is_sqlite, parse_url, url_in_folder
 from index.store.migrate import migrate
-from signatures.errors import FixtrailError
-
-BUSY_TIMEOUT_SECONDS = 30
-
-
-class DatabaseUnavailable(FixtrailError):
-    """The database cannot be opened."""
 
 
 class Database:
     """A migrated database. Safe to share between threads."""
 
-    def __init__(self, url: str) -> None:
-        self.url = _parse_url(url)
-        self.is_sqlite = self.url.get_backend_name() == "sqlite"
-        self.engine = _sqlite_engine(self.url) if self.is_sqlite else sa.create_engine(self.url, pool_pre_ping=True)
+    def __init__(self, url: str | sa.URL) -> None:
+        self.url = parse_url(url) if isinstance(url, str) else url
+        self.is_sqlite = is_sqlite(self.url)
+        self.engine = create_engine(self.url)
         try:
-            migrate(self.engine)
-        except sa.exc.DatabaseError as error:
+            with explained(self.url, "open"):
+                self._prepare()
+        except BaseException:
             self.close()
-            raise DatabaseUnavailable(f"cannot open the database at {self.url}: {error.orig}") from None
+            raise
 
     @classmethod
     def in_folder(cls, folder: Path) -> "Database":
@@ -37,7 +31,7 @@ class Database:
             folder.mkdir(parents=True, exist_ok=True, mode=0o700)
         except OSError as error:
             raise DatabaseUnavailable(f"cannot create the data folder {folder}: {error.strerror}") from None
-        return cls(sa.URL.create("sqlite", database=str(folder / "fixtrail.db")).render_as_string())
+        return cls(url_in_folder(folder))
 
     @contextmanager
     def read(self) -> Iterator[sa.Connection]:
@@ -60,25 +54,12 @@ class Database:
     def close(self) -> None:
         self.engine.dispose()
 
-
-def _parse_url(url: str) -> sa.URL:
-    try:
-        parsed = sa.make_url(url)
-    except (sa.exc.ArgumentError, ValueError):
-        raise DatabaseUnavailable("the database URL should look like postgresql://USER:PASSWORD@HOST/NAME") from None
-    if parsed.get_backend_name() in ("postgres", "postgresql"):
-        return parsed.set(drivername="postgresql+psycopg")
-    if parsed.get_backend_name() != "sqlite":
-        raise DatabaseUnavailable(f"{parsed.get_backend_name()} is not supported: use PostgreSQL or SQLite")
-    return parsed
-
-
-def _sqlite_engine(url: sa.URL) -> sa.Engine:
-    engine = sa.create_engine(url, connect_args={"timeout": BUSY_TIMEOUT_SECONDS, "isolation_level": None})
-
-    @sa.event.listens_for(engine, "connect")
-    def configure(connection: sqlite3.Connection, _: object) -> None:
-        connection.execute("PRAGMA foreign_keys = ON")
-        connection.execute("PRAGMA secure_delete = FAST")
-
-    return engine
+    def _prepare(self) -> None:
+        if not self.is_sqlite:
+            with self.read() as connection:
+                encoding = connection.exec_driver_sql("SHOW server_encoding").scalar()
+            if encoding not in ("UTF8", "SQL_ASCII"):
+                raise DatabaseUnavailable(f"the database's encoding is {encoding}; create it with ENCODING 'UTF8'")
+        elif not (file := Path(str(self.url.database))).exists():
+            file.touch(mode=0o600)  # It holds private repositories' text, and the folder may be open to others.
+        migrate(self.engine)

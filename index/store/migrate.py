@@ -3,6 +3,7 @@
 import sys
 from collections.abc import Iterator
 from contextlib import contextmanager
+from functools import cache
 from pathlib import Path
 
 import sqlalchemy as sa
@@ -22,48 +23,75 @@ class NewerDatabase(FixtrailError):
     """The database was written by a later release."""
 
 
-def migrate(engine: sa.Engine) -> None:
-    config = _config()
-    scripts = ScriptDirectory.from_config(config)
+def migrate(engine: sa.Engine, target: str | None = None) -> None:
+    """Upgrade to the target schema, by default this release's. It happens whole or not at all."""
+    target = target or _revisions(MIGRATIONS)[0]
     with engine.connect() as connection:
-        current = MigrationContext.configure(connection).get_current_revision()
-    if current == scripts.get_current_head():
-        return
-    if current is not None and current not in {script.revision for script in scripts.walk_revisions()}:
-        raise NewerDatabase(f"the database has schema {current}, from a newer fixtrail; upgrade fixtrail to open it")
+        if schema_of(connection) == target and not _lacks_wal(connection):
+            return
     with _locked_transaction(engine) as connection:
+        schema_of(connection)  # A newer release may have held the lock.
+        config = _config(MIGRATIONS)
         config.attributes["connection"] = connection
-        command.upgrade(config, "head")
+        command.upgrade(config, target)
+
+
+def schema_of(connection: sa.Connection) -> str | None:
+    """None for a database that fixtrail has never opened. Refuses a schema that this release does not know."""
+    found = MigrationContext.configure(connection).get_current_heads()
+    if unknown := set(found) - set(_revisions(MIGRATIONS)):
+        raise NewerDatabase(
+            f"the database has schema {min(unknown)}, from a newer fixtrail or another program, and was left untouched;"
+            " upgrade fixtrail, or use another database"
+        )
+    return found[0] if found else None
 
 
 def write_migration(message: str) -> None:
     """Draft the migration that takes the last one's schema to the tables as they are now declared."""
-    config = _config()
-    following = int(ScriptDirectory.from_config(config).get_current_head() or 0) + 1
+    config = _config(MIGRATIONS)
+    following = int(_revisions(MIGRATIONS)[0]) + 1
     with sa.create_engine("sqlite://").begin() as scratch:
         config.attributes["connection"] = scratch
         command.upgrade(config, "head")
         command.revision(config, message, autogenerate=True, rev_id=f"{following:04}")
 
 
-def _config() -> Config:
+@cache
+def _revisions(folder: Path) -> list[str]:
+    """Newest first."""
+    return [script.revision for script in ScriptDirectory.from_config(_config(folder)).walk_revisions()]
+
+
+def _config(folder: Path) -> Config:
     config = Config()
-    config.set_main_option("script_location", str(MIGRATIONS).replace("%", "%%"))
+    config.set_main_option("script_location", str(folder).replace("%", "%%"))
     return config
+
+
+def _lacks_wal(connection: sa.Connection) -> bool:
+    """True of a new file, and of a backup that was copied into place."""
+    return connection.dialect.name == "sqlite" and connection.exec_driver_sql("PRAGMA journal_mode").scalar() != "wal"
 
 
 @contextmanager
 def _locked_transaction(engine: sa.Engine) -> Iterator[sa.Connection]:
-    if engine.dialect.name == "sqlite":
-        # Switching to WAL cannot wait for SQLite's own lock, so a file lock covers it.
-        with FileLock(f"{engine.url.database}.lock"), engine.begin() as connection:
-            connection.exec_driver_sql("PRAGMA journal_mode = WAL")
-            connection.exec_driver_sql("BEGIN IMMEDIATE")
-            yield connection
-    else:
+    if engine.dialect.name != "sqlite":
         with engine.begin() as connection:
             connection.execute(sa.select(sa.func.pg_advisory_xact_lock(_ADVISORY_LOCK)))
             yield connection
+        return
+    # Switching to WAL cannot wait for SQLite's own lock, so a file lock covers it.
+    with FileLock(f"{engine.url.database}.lock"), engine.connect() as connection:
+        try:
+            with connection.begin():
+                connection.exec_driver_sql("PRAGMA journal_mode = WAL")
+                # SQLite alters a table by copying and dropping it, and the drop would cascade to other tables.
+                connection.exec_driver_sql("PRAGMA foreign_keys = OFF")
+                connection.exec_driver_sql("BEGIN IMMEDIATE")
+                yield connection
+        finally:
+            connection.invalidate()  # Without its foreign keys, it must not return to the pool.
 
 
 if __name__ == "__main__":
