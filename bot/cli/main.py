@@ -4,7 +4,7 @@ import sys
 
 import typer
 
-from bot.cli import code, diagnose, doctor, jobs, parse, replay, repository, serve, settings, stale, sync
+from bot.cli import code, diagnose, digest, doctor, jobs, parse, replay, repository, serve, settings, stale, sync
 from signatures.errors import FixtrailError
 
 app = typer.Typer(
@@ -26,6 +26,7 @@ app.command("serve")(serve.serve)
 app.command("jobs")(jobs.jobs)
 app.command("settings")(settings.settings)
 app.command("stale")(stale.stale)
+app.command("digest")(digest.digest)
 
 
 def main() -> None:

@@ -5,6 +5,7 @@ from typing import Literal
 from pydantic import Field
 
 from bot.diagnosis.settings import DiagnosisSettings, Replies
+from bot.digest.settings import DigestSettings
 from bot.settings.section import Section
 from bot.settings.sources import PackageName, WheelsUrl
 from bot.stale.settings import StaleSettings
@@ -17,3 +18,4 @@ class RepositorySettings(Section):
     diagnosis: DiagnosisSettings = DiagnosisSettings()
     replies: Replies = Field(default_factory=dict)
     stale: StaleSettings = StaleSettings()
+    digest: DigestSettings = DigestSettings()

@@ -4,4 +4,10 @@ import sqlalchemy as sa
 
 from index.store.columns import UtcTime, metadata, repository_key
 
-digests = sa.Table("digests", metadata, repository_key(), sa.Column("week_end", UtcTime, primary_key=True))
+digests = sa.Table(
+    "digests",
+    metadata,
+    repository_key(),
+    sa.Column("week_end", UtcTime, primary_key=True),
+    sa.Column("notices", sa.JSON(none_as_null=True), comment="The holds that it warns of, until it is on GitHub."),
+)

@@ -129,4 +129,5 @@ documents = sa.Table(
     sa.Column("summary", sa.Text),
     sa.Index(None, "repository_id", "change"),
     sa.Index(None, "repository_id", "model"),
+    sa.Index(None, "repository_id", "created_at"),
 )

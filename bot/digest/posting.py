@@ -1,0 +1,127 @@
+"""Posts each week's digest once, as a comment on a standing issue."""
+
+import re
+from collections.abc import Iterable
+from dataclasses import replace
+from datetime import datetime, timedelta
+
+from bot.digest.build import build_digest
+from bot.digest.comment import comment_of, fitted
+from bot.digest.sections.holds import LAPSING
+from bot.digest.store import DigestStore
+from bot.digest.survey import Survey
+from bot.digest.week import WEEK, Week, last_week_due
+from bot.events.context import Context
+from bot.github.errors import NotFound
+from bot.outbox.actions import Action, OpenIssue, PostComment
+from bot.outbox.outbox import Outbox
+from bot.settings.file import SETTINGS_PATH
+from bot.stale.holds import HoldStore, last_human_activity
+from bot.templating import render
+
+DIGEST = "digest"
+"""The task's name, and the outbox purpose of the standing issue and of each comment."""
+EVERY = timedelta(hours=1)
+_WAIT_FOR_SENDING = timedelta(minutes=1)
+_LINE = re.compile(r"^- \[\D*(\d+)\].*\n?", re.MULTILINE)
+
+
+def post_digest(context: Context) -> Iterable[Action]:
+    """It records its own actions, each before the note that its week has been dealt with."""
+    store = DigestStore(context.workspace.database, context.repository.id)
+    _confirm_notices(context, store)
+    _drop_deleted_issues(context, store)
+    week = last_week_due(context.settings.digest, context.moment)
+    if context.settings.digest.enabled and _is_owed(week, context.installed_at, store.last_week_end()):
+        _post(context, store, week)
+    return ()
+
+
+def _is_owed(week: Week, installed_at: datetime, last_end: datetime | None) -> bool:
+    """After a change of day or time zone, a week that was mostly covered is not sent again."""
+    return week.end > installed_at and (last_end is None or week.end - last_end > WEEK / 2)
+
+
+def _post(context: Context, store: DigestStore, week: Week) -> None:
+    digest = fitted(build_digest(Survey(context.knowledge, context.settings, week, context.moment)))
+    if digest.sections:
+        number = _standing_issue(context)
+        if number is None:
+            return
+        reason = f"the week of {week} has ended"
+        body = comment_of(digest)
+        context.outbox.record(
+            PostComment(number=number, purpose=DIGEST, subject=_key(week.end), body=body, reason=reason)
+        )
+    lapsing = [section for section in digest.sections if section.key == LAPSING]
+    notices = [number for section in lapsing for number in (*(line.number for line in section.lines), *section.more)]
+    store.add_week(week.end, notices)
+    if notices:
+        _run_again_soon(context)
+
+
+def _standing_issue(context: Context) -> int | None:
+    """None until it has been opened. One that was deleted or transferred is followed by a new one."""
+    opened = [entry for entry in context.outbox.entries(0, purpose=DIGEST) if isinstance(entry.action, OpenIssue)]
+    last = opened[-1] if opened else None
+    number, subject = (last.github_id, last.action.subject) if last else (None, "")
+    if number and _is_still_here(context, number):
+        return number
+    if number or (last and last.state == "refused"):
+        subject = f"after {number or context.moment.date()}"
+    body = render("digest/templates/issue.md.j2", path=SETTINGS_PATH)
+    reason = "the weekly digest needs an issue to be posted on"
+    context.outbox.record(OpenIssue(purpose=DIGEST, subject=subject, title="Weekly digest", body=body, reason=reason))
+    if context.outbox.shadow:
+        return 0
+    # Only once: should GitHub keep failing, the hourly run is soon enough.
+    if last is None or last.action.subject != subject or last.state == "shadow":
+        _run_again_soon(context)
+    return None
+
+
+def _is_still_here(context: Context, number: int) -> bool:
+    name = context.repository.name
+    try:
+        found = context.github.get(f"/repos/{name}/issues/{number}")
+    except NotFound:
+        return False
+    return bool(found["repository_url"].lower().endswith(f"/{name.lower()}"))
+
+
+def _confirm_notices(context: Context, store: DigestStore) -> None:
+    """A hold may lapse only once its notice is on GitHub, where a maintainer can have read it."""
+    holds = HoldStore(context.workspace.database, context.repository.id)
+    for week_end, numbers in store.unsettled_notices().items():
+        entries = context.outbox.entries(purpose=DIGEST)
+        entry = next((entry for entry in entries if entry.action.subject == _key(week_end)), None)
+        if entry and entry.performed_at:
+            threads = context.knowledge.threads.get_many(numbers)
+            for hold in holds.standing():
+                thread = threads.get(hold.number)
+                is_as_announced = thread and max(hold.placed_at, last_human_activity(thread)) < week_end
+                if thread and is_as_announced and not hold.standing_notice(thread):
+                    holds.note_notice(hold, entry.performed_at)
+        elif entry and entry.state == "pending":
+            continue
+        store.settle_notices(week_end)
+
+
+def _drop_deleted_issues(context: Context, store: DigestStore) -> None:
+    """A line quotes its issue, and must not outlive it."""
+    deleted = store.deleted_threads()
+    for entry in context.outbox.entries(purpose=DIGEST) if deleted else ():
+        if isinstance(action := entry.action, PostComment):
+            body = _LINE.sub(lambda line: "" if int(line[1]) in deleted else line[0], action.body)
+            if body != action.body:
+                # What was only recorded in shadow mode must stay so.
+                outbox = Outbox(context.workspace.database, context.repository.id, shadow=entry.state == "shadow")
+                outbox.record(replace(action, body=body, reason="an issue that it quoted was deleted"))
+
+
+def _run_again_soon(context: Context) -> None:
+    context.jobs.add(DIGEST, context.repository.github_id, delay=_WAIT_FOR_SENDING.total_seconds())
+
+
+def _key(week_end: datetime) -> str:
+    return week_end.isoformat()

@@ -1,0 +1,104 @@
+"""What went on in a stretch of time. Each query reads no text, and returns at most `limit` rows, newest first."""
+
+from datetime import datetime
+from typing import Any, NamedTuple
+
+import sqlalchemy as sa
+
+from index.store.database import Database
+from index.store.tables.knowledge import closing_links, comments, corrections, documents, events, threads
+
+
+class FailureReport(NamedTuple):
+    """An issue or a comment that shows a failure."""
+
+    number: int
+    comment_id: int
+    created_at: datetime
+    profile: dict[str, Any]
+
+
+class Activity:
+    """Issues that bots opened are left out. `start` and `end` are both inside the stretch."""
+
+    def __init__(self, database: Database, repository_id: int) -> None:
+        self._database = database
+        self._repository_id = repository_id
+        self._issues = (threads.c.repository_id == repository_id, threads.c.kind == "issue", ~threads.c.is_bot)
+
+    def opened(self, start: datetime, end: datetime, limit: int) -> list[int]:
+        query = sa.select(threads.c.number).where(*self._issues, threads.c.created_at.between(start, end))
+        return self._numbers(query.order_by(threads.c.created_at.desc()), limit)
+
+    def count_opened(self, start: datetime, end: datetime) -> int:
+        query = sa.select(sa.func.count()).where(*self._issues, threads.c.created_at.between(start, end))
+        with self._database.read() as connection:
+            return connection.scalar(query) or 0
+
+    def last_opened(self) -> datetime | None:
+        query = sa.select(threads.c.created_at).where(*self._issues).order_by(threads.c.created_at.desc())
+        with self._database.read() as connection:
+            return connection.scalar(query.limit(1))
+
+    def open_at(self, moment: datetime, limit: int) -> list[int]:
+        """By when a person last wrote in them. A few that were closed then, and reopened later, are among them."""
+        reopened = _has(events, events.c.kind == "reopened", events.c.created_at > moment)
+        closed_at = sa.func.coalesce(threads.c.closed_at, threads.c.updated_at, threads.c.created_at)
+        was_open = sa.or_(threads.c.state == "open", closed_at > moment)
+        query = sa.select(threads.c.number).where(*self._issues, threads.c.created_at <= moment)
+        query = query.where(was_open | (_changed_since(moment) & reopened))
+        return self._numbers(query.order_by(_last_word(moment).desc()), limit)
+
+    def changed(self, start: datetime, end: datetime, limit: int) -> list[int]:
+        """Those that were closed, commented on or corrected, or whose closing pull request was merged."""
+        pulls = threads.alias()
+        merged = sa.select(closing_links.c.issue).join(pulls, _same_thread(closing_links, pulls))
+        merged = merged.where(pulls.c.repository_id == self._repository_id, pulls.c.merged_at.between(start, end))
+        corrected = sa.select(corrections.c.number).where(
+            corrections.c.repository_id == self._repository_id, corrections.c.created_at.between(start, end)
+        )
+        said = _has(comments, ~comments.c.is_bot, comments.c.created_at.between(start, end))
+        has_changed = sa.or_(
+            threads.c.closed_at.between(start, end),
+            threads.c.number.in_(merged),
+            threads.c.number.in_(corrected),
+            _changed_since(start) & said,
+        )
+        query = sa.select(threads.c.number).where(*self._issues, threads.c.created_at <= end, has_changed)
+        return self._numbers(query.order_by(_last_word(end).desc()), limit)
+
+    def failures(self, start: datetime, end: datetime, limit: int) -> list[FailureReport]:
+        query = sa.select(*(documents.c[name] for name in FailureReport._fields)).where(
+            documents.c.repository_id == self._repository_id,
+            documents.c.created_at.between(start, end),
+            documents.c.kind == "issue",
+            documents.c.profile["error"].as_string() != "",
+            sa.exists().where(_same_thread(documents, threads), ~threads.c.is_bot),
+        )
+        with self._database.read() as connection:
+            rows = connection.execute(query.order_by(documents.c.created_at.desc(), documents.c.number).limit(limit))
+            return [FailureReport(*row) for row in rows]
+
+    def _numbers(self, query: sa.Select[int], limit: int) -> list[int]:
+        with self._database.read() as connection:
+            return list(connection.scalars(query.order_by(threads.c.number.desc()).limit(limit)))
+
+
+def _same_thread(one: sa.FromClause, other: sa.FromClause) -> sa.ColumnElement[bool]:
+    return sa.and_(one.c.repository_id == other.c.repository_id, one.c.number == other.c.number)
+
+
+def _has(table: sa.Table, *conditions: sa.ColumnElement[bool]) -> sa.ColumnElement[bool]:
+    return sa.exists().where(_same_thread(table, threads), *conditions)
+
+
+def _changed_since(moment: datetime) -> sa.ColumnElement[bool]:
+    """Spares a look at the comments and events of most issues."""
+    return sa.or_(threads.c.updated_at.is_(None), threads.c.updated_at >= moment)
+
+
+def _last_word(moment: datetime) -> sa.ColumnElement[datetime]:
+    said = sa.select(sa.func.max(comments.c.created_at)).where(
+        _same_thread(comments, threads), ~comments.c.is_bot, comments.c.created_at <= moment
+    )
+    return sa.func.coalesce(said.scalar_subquery(), threads.c.created_at)
