@@ -1,6 +1,5 @@
 """`add` and `import`: telling fixtrail about a repository."""
 
-from itertools import islice
 from pathlib import Path
 from typing import TYPE_CHECKING, Annotated
 
@@ -11,11 +10,9 @@ from bot.cli.workspace import RepositoryName, open_workspace
 from signatures.errors import FixtrailError
 
 if TYPE_CHECKING:
+    from bot.workspace import Workspace
     from index.knowledge import Knowledge
     from index.store.repositories import RepositoryFields
-
-_IMPORT_BATCH = 500
-_PROBLEMS_SHOWN = 20
 
 
 def add(
@@ -28,82 +25,99 @@ def add(
     as_json: JsonFlag = False,
 ) -> None:
     """Register a repository, or change where its code is."""
-    from bot.sync.mirror import update_mirror
-    from bot.workspace import is_remote
-    from index.code.codebase import Codebase
+    from index.store.engines import explained
 
-    fields: RepositoryFields = {"package": package} if package else {}
-    if git:
-        fields["git"] = git if is_remote(git) else _folder(git, "--git")
-    if wheels:
-        fields["wheels"] = wheels if is_remote(wheels) else _folder(wheels, "--wheels")
-    with open_workspace() as workspace:
-        if git and not is_remote(git):
-            # Fail before anything is stored, if the folder is not a repository.
-            trial = Codebase(
-                git=Path(git).expanduser(), wheels=None, package=None, cache=workspace.settings.home / "cache"
-            )
-            trial.releases()
-            trial.close()
-        repository = workspace.repositories.add(name, **fields)
-        if git and is_remote(git):
-            update_mirror(workspace, repository, any_host=True)
-        knowledge = workspace.knowledge(repository)
+    with open_workspace() as workspace, explained(workspace.database.url, "write to"):
+        fields = _checked_fields(workspace, git, wheels, package)
+        verb = "Updated" if workspace.repositories.find(name) else "Added"
+        knowledge = _register(workspace, name, fields)
         releases = [release.version for release in knowledge.codebase.releases()]
         if problem := knowledge.codebase.problem:
-            messages.print(f"fixtrail: {problem}")
+            messages.print(f"fixtrail: {problem}", soft_wrap=True)
         if as_json:
             print_json({"repository": name, "package": knowledge.package, "releases": releases})
-        elif releases:
-            console.print(f"Added {name}: package {knowledge.package}, {len(releases)} releases up to {releases[-1]}.")
+            return
+        if releases:
+            count = f"{len(releases)} releases up to" if len(releases) > 1 else "one release,"
+            console.print(f"{verb} {name}: package {knowledge.package}, {count} {releases[-1]}.", soft_wrap=True)
         else:
-            console.print(f"Added {name}, with no releases known. What its threads say will be used for versions.")
+            console.print(f"{verb} {name}. No releases are known, so versions come from its threads.", soft_wrap=True)
 
 
 def import_threads(
     name: RepositoryName,
-    files: Annotated[list[str], typer.Argument(metavar="FILE...", help="JSON or JSON Lines, gzipped or not.")],
+    files: Annotated[
+        list[str], typer.Argument(metavar="FILE...", help="JSON or JSON Lines, gzipped or not; - is standard input.")
+    ],
     as_json: JsonFlag = False,
 ) -> None:
     """Load issues and pull requests from files. Importing again costs only what changed."""
-    problems: list[str] = []
-    with open_workspace() as workspace, progress_bars() as progress:
+    from bot.cli.importing import FileImport
+    from index.store.engines import explained
+
+    with open_workspace() as workspace, explained(workspace.database.url, "write to"), progress_bars() as progress:
         knowledge = workspace.knowledge(workspace.repositories.named(name))
-        counts = []
-        for file in files:
-            before = len(problems)
-            read, changed = _load(knowledge, file, problems)
-            counts.append({"file": file, "read": read, "changed": changed, "skipped": len(problems) - before})
-            progress("Loading", len(counts), len(files))
-        knowledge.update_index(progress)
-    for problem in problems[:_PROBLEMS_SHOWN]:
-        messages.print(f"fixtrail: {problem}", soft_wrap=True)
-    if len(problems) > _PROBLEMS_SHOWN:
-        messages.print(f"fixtrail: and {len(problems) - _PROBLEMS_SHOWN} more like these")
-    for count in counts:
-        if as_json:
-            print_json(count)
-        else:
-            console.print(
-                "{file}: {read} read, {changed} new or changed, {skipped} skipped.".format(**count), soft_wrap=True
-            )
-    if any(count["skipped"] and not count["read"] for count in counts):
+        run = FileImport(knowledge, files, progress)
+        try:
+            run.load()
+            knowledge.update_index(progress)
+        except KeyboardInterrupt:
+            messages.print("Stopped. What was loaded is kept: run the same command to go on.", soft_wrap=True)
+            raise typer.Exit(130) from None
+    run.report(as_json=as_json)
+    if run.has_failed:
         raise typer.Exit(1)
 
 
-def _load(knowledge: "Knowledge", file: str, problems: list[str]) -> tuple[int, int]:
-    from index.threads.importer import read_threads
+def _checked_fields(
+    workspace: "Workspace", git: str | None, wheels: str | None, package: str | None
+) -> "RepositoryFields":
+    from packaging.utils import InvalidName, canonicalize_name
 
-    threads = read_threads(file, knowledge.repository.name, problems.append)
-    read = changed = 0
-    while batch := list(islice(threads, _IMPORT_BATCH)):
-        read += len(batch)
-        changed += len(knowledge.threads.save(batch))
-    return read, changed
+    from bot.sync.mirror import check_git_url
+    from bot.workspace import is_remote
+
+    fields: RepositoryFields = {}
+    if git is not None:
+        if is_remote(git):
+            check_git_url(git, workspace.settings, any_host=True)
+        fields["git"] = git if is_remote(git) else _folder(git, "--git")
+    if wheels is not None:
+        is_index = wheels.lower().startswith(("http://", "https://"))
+        if is_remote(wheels) and not is_index:
+            raise FixtrailError("--wheels takes a folder, or the http or https URL of a package index")
+        fields["wheels"] = wheels if is_index else _folder(wheels, "--wheels")
+    if package is not None:
+        try:
+            fields["package"] = canonicalize_name(package, validate=True)
+        except InvalidName:
+            raise FixtrailError(f"--package {package}: give the name that pip installs, such as my-package") from None
+    return fields
+
+
+def _register(workspace: "Workspace", name: str, fields: "RepositoryFields") -> "Knowledge":
+    """Where the code cannot be read, the registration is left as it was."""
+    from bot.sync.mirror import update_mirror
+
+    before = workspace.repositories.find(name)
+    repository = workspace.repositories.add(name, **fields)
+    try:
+        if "git" in fields:
+            update_mirror(workspace, repository, any_host=True)
+        knowledge = workspace.knowledge(repository)
+        knowledge.codebase.releases()
+    except FixtrailError:
+        if before:
+            workspace.repositories.add(before.name, git=before.git, wheels=before.wheels, package=before.package)
+        else:
+            workspace.forget(repository)
+        raise
+    return knowledge
 
 
 def _folder(given: str, option: str) -> str:
     folder = Path(given).expanduser()
-    if not folder.is_dir():
-        raise FixtrailError(f"{option} {given}: no such folder")
+    if not given or not folder.is_dir():
+        why = "give the folder, not a file in it" if folder.is_file() else "no such folder, and not a full URL"
+        raise FixtrailError(f"{option} {given or repr(given)}: {why}")
     return str(folder.resolve())

@@ -2,6 +2,7 @@
 
 import re
 from dataclasses import dataclass, fields
+from difflib import get_close_matches
 from typing import TypedDict, Unpack
 
 import sqlalchemy as sa
@@ -66,18 +67,24 @@ class RepositoryStore:
     def rename(self, repository_id: int, name: str) -> None:
         check_name(name)
         update = repositories.update().where(repositories.c.id == repository_id)
-        with self._database.write() as connection:
-            connection.execute(update.values(name=name, lowercase_name=name.lower()))
+        try:
+            with self._database.write() as connection:
+                connection.execute(update.values(name=name, lowercase_name=name.lower()))
+        except sa.exc.IntegrityError:
+            raise FixtrailError(f"another repository is already registered as {name}") from None
 
     def remove(self, repository_id: int) -> None:
         with self._database.write() as connection:
             connection.execute(repositories.delete().where(repositories.c.id == repository_id))
 
     def named(self, name: str) -> Repository:
-        repository = self.find(name)
-        if repository is None:
-            raise UnknownRepository(f"{name} is not registered; run `fixtrail add {name}` first")
-        return repository
+        if repository := self.find(name):
+            return repository
+        check_name(name)
+        known = {each.name.lower(): each.name for each in self.all()}
+        close = get_close_matches(name.lower(), known, n=1, cutoff=0.8)
+        hint = f", or did you mean {known[close[0]]}?" if close else ""
+        raise UnknownRepository(f"{name} is not registered; run `fixtrail add {name}` first{hint}")
 
     def find(self, name: str) -> Repository | None:
         return next(iter(self._select(repositories.c.lowercase_name == name.lower())), None)

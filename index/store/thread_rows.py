@@ -1,10 +1,12 @@
 """Converts threads to table rows and back."""
 
-from collections.abc import Sequence
+from collections import defaultdict
+from collections.abc import Collection, Sequence
 from typing import Any
 
 import sqlalchemy as sa
 
+from index.store.tables import knowledge
 from index.threads.model import Actor, Comment, Event, Thread
 
 Row = dict[str, object]
@@ -50,7 +52,26 @@ def event_rows(thread: Thread) -> list[Row]:
     ]
 
 
-def thread_from_rows(row: sa.Row[Any], comments: Sequence[sa.Row[Any]], events: Sequence[sa.Row[Any]]) -> Thread:
+def of_threads(table: sa.Table, repository_id: int, numbers: Collection[int]) -> sa.ColumnElement[bool]:
+    return sa.and_(table.c.repository_id == repository_id, table.c.number.in_(numbers))
+
+
+def load_threads(connection: sa.Connection, repository_id: int, numbers: Collection[int]) -> dict[int, Thread]:
+    def by_thread(table: sa.Table, *order: str) -> dict[int, list[sa.Row[Any]]]:
+        grouped = defaultdict(list)
+        query = table.select().where(of_threads(table, repository_id, numbers)).order_by("number", *order)
+        for row in connection.execute(query):
+            grouped[row.number].append(row)
+        return grouped
+
+    found = by_thread(knowledge.threads)
+    if not found:
+        return {}
+    said, done = by_thread(knowledge.comments, "created_at", "id"), by_thread(knowledge.events, "position")
+    return {number: _thread(row, said[number], done[number]) for number, (row,) in found.items()}
+
+
+def _thread(row: sa.Row[Any], comments: Sequence[sa.Row[Any]], events: Sequence[sa.Row[Any]]) -> Thread:
     return Thread(
         **{name: getattr(row, name) for name in _PLAIN_FIELDS},
         author=_actor(row),

@@ -1,23 +1,27 @@
 """Reads and writes one repository's threads. Every read takes a moment; None means now."""
 
-from collections import defaultdict
-from collections.abc import Collection, Iterable, Iterator, Sequence
+from collections.abc import Collection, Iterable, Iterator, Mapping, Sequence
 from dataclasses import replace
 from datetime import datetime
-from typing import Any
 
 import sqlalchemy as sa
 
+from index.store.columns import LARGEST_NUMBER
 from index.store.database import Database
 from index.store.documents import erase_documents
+from index.store.engines import snapshot
 from index.store.maintainers import record_maintainers
 from index.store.repositories import Repository, next_change
+from index.store.tables.imports import imported_records
+from index.store.tables.installations import deletions
 from index.store.tables.knowledge import closing_links, comments, corrections, events, threads
-from index.store.thread_rows import comment_rows, event_rows, thread_from_rows, thread_row
+from index.store.thread_rows import comment_rows, event_rows, load_threads, of_threads, thread_row
 from index.threads.model import Thread, ThreadKind
+from index.threads.records import ExportedThread
 from index.threads.references import issues_closed_by
 
 BATCH_SIZE = 500
+_PARTS_OF_A_THREAD = (threads, comments, events, closing_links, imported_records)
 
 
 class ThreadStore:
@@ -33,18 +37,39 @@ class ThreadStore:
         changed: list[int] = []
         for start in range(0, len(incoming), BATCH_SIZE):
             with self._database.write() as connection:
-                changed += self._save(connection, incoming[start : start + BATCH_SIZE], complete)
+                whole = [ExportedThread(thread) for thread in incoming[start : start + BATCH_SIZE]]
+                changed += self._save(connection, whole, complete)
         return changed
+
+    def save_exported(self, by_digest: Mapping[bytes, ExportedThread]) -> list[int]:
+        """Like `save`, for one batch. The records' digests are remembered until their thread next changes."""
+        rows = [{"digest": digest, "number": each.thread.number} for digest, each in by_digest.items()]
+        insert = self._database.insert(imported_records).values(repository_id=self._repository.id)
+        with self._database.write() as connection:
+            changed = self._save(connection, list(by_digest.values()), complete=False)
+            connection.execute(insert.on_conflict_do_nothing(), rows)
+        return changed
+
+    def imported(self, digests: Collection[bytes]) -> dict[bytes, int]:
+        """Those of the records that are already held, each with its thread's number."""
+        own = imported_records.c.repository_id == self._repository.id
+        query = sa.select(imported_records.c.digest, imported_records.c.number)
+        with self._database.read() as connection:
+            rows = connection.execute(query.where(own, imported_records.c.digest.in_(digests)))
+            return {digest: number for digest, number in rows}
 
     def delete(self, number: int) -> None:
         with self._database.write() as connection:
             erase_documents(connection, self._repository.id, number)
-            self._delete_rows(connection, [number], threads, comments, events, closing_links, corrections)
+            self._delete_rows(connection, [number], *_PARTS_OF_A_THREAD, corrections)
 
     def delete_comment(self, number: int, comment_id: int) -> None:
         with self._database.write() as connection:
             erase_documents(connection, self._repository.id, number, comment_id)
             connection.execute(comments.delete().where(self._own(comments, [number]), comments.c.id == comment_id))
+            # An indexer that has just read the comment must see that the thread moved on, and not store its text.
+            moved_on = {"change": next_change(connection, self._repository.id), "indexed_by": ""}
+            connection.execute(threads.update().where(self._own(threads, [number])).values(moved_on))
 
     def get(self, number: int, moment: datetime | None = None) -> Thread | None:
         return self.get_many([number], moment).get(number)
@@ -52,12 +77,16 @@ class ThreadStore:
     def get_many(self, numbers: Iterable[int], moment: datetime | None = None) -> dict[int, Thread]:
         return {thread.number: thread for thread in self.each(list(numbers), moment)}
 
+    def created_at(self, number: int) -> datetime | None:
+        with self._database.read() as connection:
+            return connection.scalar(sa.select(threads.c.created_at).where(self._own(threads, [number])))
+
     def each(self, numbers: Sequence[int], moment: datetime | None = None) -> Iterator[Thread]:
         """The threads that exist, in the order given, loaded a batch at a time."""
         for start in range(0, len(numbers), BATCH_SIZE):
-            batch = numbers[start : start + BATCH_SIZE]
-            with self._database.read() as connection:
-                found = self._load(connection, batch)
+            batch = [number for number in numbers[start : start + BATCH_SIZE] if 0 < number <= LARGEST_NUMBER]
+            with snapshot(self._database.engine) as connection:
+                found = load_threads(connection, self._repository.id, batch)
             for number in batch:
                 if number in found and (moment is None or found[number].created_at <= moment):
                     yield found[number].as_of(moment)
@@ -83,22 +112,31 @@ class ThreadStore:
         with self._database.read() as connection:
             return list(connection.scalars(query.order_by(closing_links.c.number)))
 
-    def _save(self, connection: sa.Connection, incoming: Sequence[Thread], complete: bool) -> list[int]:
+    def _save(self, connection: sa.Connection, incoming: Sequence[ExportedThread], complete: bool) -> list[int]:
         change = next_change(connection, self._repository.id)
-        stored = self._load(connection, [thread.number for thread in incoming])
+        numbers = [each.thread.number for each in incoming]
+        stored = load_threads(connection, self._repository.id, numbers)
+        # What was deleted on GitHub must not come back with an old export, or a page that was fetched just before.
+        tombstones = sa.select(deletions.c.number, deletions.c.comment_id).where(self._own(deletions, numbers))
+        deleted = {tuple(row) for row in connection.execute(tombstones)}
         changed: dict[int, Thread] = {}
-        for thread in incoming:
-            known = changed.get(thread.number) or stored.get(thread.number)
+        for number, exported in zip(numbers, incoming, strict=True):
+            if (number, 0) in deleted:
+                continue
+            known = changed.get(number) or stored.get(number)
+            thread = exported.completed_by(known) if known and exported.unstated else exported.thread
+            if deleted:
+                thread = replace(thread, comments=tuple(c for c in thread.comments if (number, c.id) not in deleted))
             base = _without_deleted_comments(known, thread) if known and complete else known
             merged = (base or thread).merged_with(thread)
             if merged != known:
-                changed[thread.number] = merged
+                changed[number] = merged
         if changed:
             self._replace(connection, list(changed.values()), change)
         return list(changed)
 
     def _replace(self, connection: sa.Connection, changed: Sequence[Thread], change: int) -> None:
-        self._delete_rows(connection, [thread.number for thread in changed], threads, comments, events, closing_links)
+        self._delete_rows(connection, [thread.number for thread in changed], *_PARTS_OF_A_THREAD)
         links = [
             {"issue": issue, "number": pull.number}
             for pull in changed
@@ -115,28 +153,12 @@ class ThreadStore:
                 connection.execute(table.insert().values(repository_id=self._repository.id), rows)
         record_maintainers(self._database, connection, self._repository.id, changed)
 
-    def _load(self, connection: sa.Connection, numbers: Collection[int]) -> dict[int, Thread]:
-        rows = connection.execute(threads.select().where(self._own(threads, numbers))).all()
-        if not rows:
-            return {}
-        said = self._by_thread(connection, comments, numbers, comments.c.created_at, comments.c.id)
-        done = self._by_thread(connection, events, numbers, events.c.position)
-        return {row.number: thread_from_rows(row, said[row.number], done[row.number]) for row in rows}
-
-    def _by_thread(
-        self, connection: sa.Connection, table: sa.Table, numbers: Collection[int], *order: sa.ColumnElement[Any]
-    ) -> dict[int, list[sa.Row[Any]]]:
-        grouped = defaultdict(list)
-        for row in connection.execute(table.select().where(self._own(table, numbers)).order_by(table.c.number, *order)):
-            grouped[row.number].append(row)
-        return grouped
-
     def _delete_rows(self, connection: sa.Connection, numbers: Collection[int], *tables: sa.Table) -> None:
         for table in tables:
             connection.execute(table.delete().where(self._own(table, numbers)))
 
     def _own(self, table: sa.Table, numbers: Collection[int]) -> sa.ColumnElement[bool]:
-        return sa.and_(table.c.repository_id == self._repository.id, table.c.number.in_(numbers))
+        return of_threads(table, self._repository.id, numbers)
 
 
 def _without_deleted_comments(stored: Thread, complete: Thread) -> Thread:

@@ -1,129 +1,142 @@
-"""Loads threads from JSON or JSON Lines files, gzipped or not. A broken record costs only itself."""
+"""Loads exported threads into the store. Each batch is saved whole, so an interrupted import resumes."""
 
-import codecs
-import gzip
+import hashlib
 import io
-import json
-import re
-import sys
-import zlib
 from collections.abc import Callable, Iterator
-from contextlib import ExitStack
+from dataclasses import dataclass
 from pathlib import Path
-from typing import Any, BinaryIO, TextIO
+from typing import Any
 
+from index.store.threads import BATCH_SIZE, ThreadStore
+from index.threads.exports.decoding import UnreadableExport, text_pieces
+from index.threads.exports.scanner import Record, Scanner
 from index.threads.model import Thread
-from index.threads.records import InvalidRecord, thread_from_json
-from signatures.errors import FixtrailError
+from index.threads.records import ExportedThread, InvalidRecord, exported_thread, thread_from_json
 
-MAX_RECORD_CHARACTERS = 64_000_000
-_CHUNK = 1 << 20
-_BETWEEN_RECORDS = re.compile(r"[\s,\[\]\ufeff]*")
-_ENCODINGS = {
-    codecs.BOM_UTF32_LE: "utf-32",
-    codecs.BOM_UTF32_BE: "utf-32",
-    codecs.BOM_UTF16_LE: "utf-16",
-    codecs.BOM_UTF16_BE: "utf-16",
-}
+READER_VERSION = 1
+"""Raise it when records are read differently: those imported before are then read again."""
+_BATCH_CHARACTERS = 4_000_000
 
-OnProblem = Callable[[str], None]
+OnProblem = Callable[[str | None, str], None]
+"""Told the place in the file, if there is one, and the cause."""
 
 
-def read_threads(name: str, repository: str, on_problem: OnProblem) -> Iterator[Thread]:
-    """`name` is a path, or `-` for standard input. `on_problem` hears of each record that is passed over."""
-    with ExitStack() as stack:
-        try:
-            raw = sys.stdin.buffer if name == "-" else stack.enter_context(Path(name).open("rb"))
-            for line, record in _Records(_text(raw), lambda line, why: on_problem(f"{name}, line {line}: {why}")):
-                try:
-                    yield thread_from_json(record, repository)
-                except InvalidRecord as error:
-                    on_problem(f"{name}, line {line}: {error}")
-        except (EOFError, zlib.error, gzip.BadGzipFile) as error:
-            on_problem(f"{name}: the gzip data is damaged ({error}); the rest of the file was not read")
-        except OSError as error:
-            raise FixtrailError(f"cannot read {name}: {error.strerror}") from None
+@dataclass(slots=True)
+class Tally:
+    read: int = 0
+    changed: int = 0
+    skipped: int = 0
+    lacking_comments: int = 0
+    """Issues whose record counts comments without holding them."""
+    other_repository: str | None = None
+    """One that the records' URLs name: an earlier name of this one, or a mistake."""
+    stopped_early: bool = False
 
 
-def _text(raw: BinaryIO) -> TextIO:
-    stream: io.BufferedReader[Any] = io.BufferedReader(raw)  # type: ignore[type-var]
-    if stream.peek(2).startswith(b"\x1f\x8b"):
-        stream = io.BufferedReader(gzip.GzipFile(fileobj=stream))
-    start = stream.peek(4)[:4]
-    encoding = next((name for mark, name in _ENCODINGS.items() if start.startswith(mark)), None)
-    if encoding is None and b"\0" in start:
-        encoding = "utf-16-be" if start.startswith(b"\0") else "utf-16-le"
-    return io.TextIOWrapper(stream, encoding or "utf-8-sig", errors="surrogateescape" if not encoding else "replace")
+class Importer:
+    """For one file."""
 
-
-class _Records:
-    """Yields each top-level object with its line number, holding only a little of the file at a time.
-
-    Brackets and commas between objects are skipped, which covers an array, JSON Lines, and the arrays that
-    `gh api --paginate` prints one after another.
-    """
-
-    def __init__(self, text: TextIO, on_problem: Callable[[int, str], None]) -> None:
-        self._text = text
+    def __init__(self, store: ThreadStore, repository: str, on_problem: OnProblem) -> None:
+        self._store = store
+        self._repository = repository.lower()
         self._on_problem = on_problem
-        self._decoder = json.JSONDecoder(strict=False)
-        self._buffer = ""
-        self._position = 0
-        self._line = 1
+        self._tally = Tally()
 
-    def __iter__(self) -> Iterator[tuple[int, object]]:
-        while self._skip_to_record():
-            try:
-                record, end = self._decoder.raw_decode(self._buffer, self._position)
-            except (ValueError, RecursionError) as error:
-                self._recover(error)
-                continue
-            yield self._line, record
-            self._advance(end)
+    def load(self, raw: io.BufferedIOBase, on_batch: Callable[[Tally], None] = lambda _: None) -> Tally:
+        batch: list[Record] = []
+        characters = 0
+        for record in self._records(raw):
+            batch.append(record)
+            characters += len(record.text)
+            if len(batch) == BATCH_SIZE or characters > _BATCH_CHARACTERS:
+                self._save(batch)
+                on_batch(self._tally)
+                batch, characters = [], 0
+        self._save(batch)
+        return self._tally
 
-    def _skip_to_record(self) -> bool:
-        while True:
-            gap = _BETWEEN_RECORDS.match(self._buffer, self._position)
-            self._advance(gap.end() if gap else self._position)
-            if self._position < len(self._buffer):
-                return True
-            if not self._read_more():
-                return False
+    def _records(self, raw: io.BufferedIOBase) -> Iterator[Record]:
+        try:
+            for record in Scanner(text_pieces(raw), self._skip):
+                yield from _unwrapped(record)
+        except UnreadableExport as error:
+            self._tally.stopped_early = True
+            self._on_problem(None, str(error))
 
-    def _recover(self, error: ValueError | RecursionError) -> None:
-        """Either the record is not all in the buffer yet, or it is broken and the next one starts on a later line."""
-        following = self._next_record()
-        if following is None and self._read_more():
-            return
-        why = (
-            error.msg.removesuffix(" at").removesuffix(" starting")
-            if isinstance(error, json.JSONDecodeError)
-            else error
-        )
-        self._on_problem(self._line, f"not valid JSON ({why})")
-        self._advance(len(self._buffer) if following is None else following)
+    def _save(self, batch: list[Record]) -> None:
+        records = [(self._digest(record), record) for record in batch]
+        held = self._store.imported([digest for digest, _ in records])
+        fresh: dict[bytes, ExportedThread] = {}
+        touched: set[int] = set()
+        for digest, record in records:
+            # A held record counts again after another view of its thread, since the later one wins.
+            if digest in held and held[digest] not in touched:
+                self._tally.read += 1
+            elif exported := self._read(record):
+                self._tally.read += 1
+                fresh.pop(digest, None)
+                fresh[digest] = exported
+                touched.add(exported.thread.number)
+        if fresh:
+            self._tally.changed += len(self._store.save_exported(fresh))
 
-    def _next_record(self) -> int | None:
-        """Where the next object starts that is indented no deeper than this one."""
-        line_start = self._buffer.rfind("\n", 0, self._position) + 1
-        indent = min(self._position - line_start, 8)
-        found = re.compile(rf"\n[ \t\ufeff\[]{{0,{indent}}}(?=\{{)").search(self._buffer, self._position)
-        return found.end() if found else None
+    def _digest(self, record: Record) -> bytes:
+        source = f"{READER_VERSION} {self._repository} {record.text}"
+        return hashlib.sha256(source.encode(errors="surrogatepass")).digest()[:16]
 
-    def _read_more(self) -> bool:
-        waiting = len(self._buffer) - self._position
-        if waiting > MAX_RECORD_CHARACTERS:
-            raise FixtrailError(f"line {self._line}: a record is longer than {MAX_RECORD_CHARACTERS:,} characters")
-        more = self._text.read(max(_CHUNK, waiting))
-        kept = max(0, self._position - 9)  # enough to tell the record's indentation
-        self._buffer, self._position = self._buffer[kept:] + _as_windows_text(more), self._position - kept
-        return bool(more)
+    def _read(self, record: Record) -> ExportedThread | None:
+        try:
+            exported = exported_thread(record.value, self._repository)
+        except InvalidRecord as error:
+            self._skip(record.place, _what_it_is(record.value) or str(error))
+            return None
+        if self._is_anothers(exported):
+            self._skip(record.place, f"#{exported.thread.number} of {exported.repository} is not the one stored here")
+            return None
+        self._tally.lacking_comments += exported.lacks_comments
+        if exported.repository not in (None, self._repository):
+            self._tally.other_repository = exported.repository
+        return exported
 
-    def _advance(self, position: int) -> None:
-        self._line += self._buffer.count("\n", self._position, position)
-        self._position = position
+    def _is_anothers(self, exported: ExportedThread) -> bool:
+        """Its URL may show an earlier name of this repository, but then it is the same thread as the stored one."""
+        if exported.repository in (None, self._repository):
+            return False
+        return self._store.created_at(exported.thread.number) not in (None, exported.thread.created_at)
+
+    def _skip(self, place: str, why: str) -> None:
+        self._tally.skipped += 1
+        self._on_problem(place, why)
 
 
-def _as_windows_text(text: str) -> str:
-    """Bytes that are not UTF-8 come from a file that an editor saved in Windows-1252."""
-    return re.sub("[\udc80-\udcff]", lambda byte: bytes([ord(byte[0]) - 0xDC00]).decode("cp1252", "replace"), text)
+def read_threads(file: str, repository: str, on_problem: OnProblem) -> Iterator[Thread]:
+    """A file's threads, without storing them."""
+    with Path(file).open("rb") as raw:
+        for record in Scanner(text_pieces(raw), on_problem):
+            yield thread_from_json(record.value, repository)
+
+
+def _unwrapped(record: Record) -> Iterator[Record]:
+    """The search API answers with `{"items": [...]}`, and people's own scripts write the like."""
+    lists = [] if "number" in record.value else [v for v in record.value.values() if _lists_threads(v)]
+    if not lists and record.value.get("items") != []:
+        yield record
+    for position, item in enumerate((item for items in lists for item in items), 1):
+        yield Record(f"{record.place}, item {position}", item, repr(item))
+
+
+def _lists_threads(value: object) -> bool:
+    if not isinstance(value, list) or not all(isinstance(item, dict) for item in value):
+        return False
+    return any({"number", "title"} <= item.keys() for item in value)
+
+
+def _what_it_is(value: dict[str, Any]) -> str | None:
+    """Names what often lands in an export by mistake."""
+    if "message" in value and "documentation_url" in value:
+        return f"an error from GitHub, so the export is incomplete: {value['message']!r:.200}"
+    if "issue_url" in value and "number" not in value:
+        return 'a comment on its own; comments belong in their issue, under "comments"'
+    if "number" in value and "created_at" not in value and "createdAt" not in value:
+        return '"created_at" is missing; with gh, ask for --json number,title,createdAt at least'
+    return None
