@@ -4,6 +4,8 @@ from collections.abc import Callable, Iterable
 from dataclasses import dataclass
 from datetime import timedelta
 
+from bot.commands.asked import RELEASE_WATCH, tell_of_releases
+from bot.commands.handler import obey_commands
 from bot.events import tasks
 from bot.events.context import Context, IssueEvent
 from bot.follow.issue import follow_thread
@@ -24,6 +26,7 @@ class Scheduled:
 
 # Called in this order for every event on an issue, bots' included. One issue is handled by one worker at a time.
 HANDLERS: list[Handler] = [
+    obey_commands,
     follow_thread,
     guard_thread,
 ]
@@ -31,5 +34,6 @@ HANDLERS: list[Handler] = [
 # Called for each installed repository, on one machine. `context.jobs.add(name, github_id)` asks for an extra run.
 SCHEDULE: list[Scheduled] = [
     Scheduled(tasks.REVISIT, timedelta(days=1), revisit_diagnoses),
+    Scheduled(RELEASE_WATCH, timedelta(days=1), tell_of_releases),
     Scheduled(SWEEP, timedelta(days=1), sweep),
 ]

@@ -6,6 +6,7 @@ from collections.abc import Iterator
 from dataclasses import dataclass
 from datetime import datetime
 from typing import Any
+from urllib.parse import quote
 
 from bot.github.app import GitHubApp
 from bot.github.client import GitHubClient
@@ -37,6 +38,19 @@ def read_file(client: GitHubClient, repository: str, path: str, *, limit: int) -
     if not isinstance(found, dict):
         return b""
     return b" " * (limit + 1) if found["size"] > limit else base64.b64decode(found.get("content") or "")
+
+
+def may_triage(client: GitHubClient, repository: str, login: str) -> bool:
+    """A comment's `author_association` cannot tell: it hides private members, and shows members who can only read."""
+    try:
+        found = client.get(f"/repos/{repository}/collaborators/{quote(login, safe='')}/permission")
+    except NotFound:
+        return False
+    # `permission` folds triage into read, and a custom role has a name of its own.
+    granted = (found.get("user") or {}).get("permissions") or {}
+    return (
+        found["permission"] in ("admin", "write") or found.get("role_name") == "triage" or bool(granted.get("triage"))
+    )
 
 
 def installed_repository(app: GitHubApp, name: str) -> InstalledRepository | None:

@@ -4,6 +4,7 @@ from typing import Literal
 
 from pydantic import Field
 
+from bot.commands.settings import CommandSettings
 from bot.diagnosis.settings import DiagnosisSettings, Replies
 from bot.digest.settings import DigestSettings
 from bot.settings.section import Section
@@ -18,4 +19,5 @@ class RepositorySettings(Section):
     diagnosis: DiagnosisSettings = DiagnosisSettings()
     replies: Replies = Field(default_factory=dict)
     stale: StaleSettings = StaleSettings()
+    commands: CommandSettings = CommandSettings()
     digest: DigestSettings = DigestSettings()

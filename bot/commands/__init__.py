@@ -1,0 +1,1 @@
+"""The `/fixtrail` commands that people give in issue comments."""

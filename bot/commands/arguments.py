@@ -1,0 +1,41 @@
+"""Reads a command's arguments into validated values, which are safe to repeat in a reply."""
+
+import re
+from typing import Literal
+
+from index.code.versions import read_label
+
+Kind = Literal["issue", "change", "fix", "build"]
+"""A `change` is a pull request or a commit, a `build` is a version or a commit, and a `fix` is any of the three."""
+
+# Seven digits or more are a commit, or a nightly's date.
+_NUMBER = re.compile(r"(?:#|gh-)([1-9]\d{0,8})|([1-9]\d{0,5})", re.ASCII)
+_QUALIFIED = re.compile(r"([\w.-]+/[\w.-]+)#([1-9]\d{0,8})", re.ASCII)
+_URL = re.compile(
+    r"https?://[^/]+/([\w.-]+/[\w.-]+)/"
+    r"(?:(?:issues|pull)/([1-9]\d{0,8})|commits?/([0-9a-f]{7,64})|releases/tag/([^/?#]+))(?:[/?#].*)?",
+    re.ASCII,
+)
+
+
+class OtherRepository(ValueError):
+    """A reference to somewhere else."""
+
+
+def read_argument(word: str, kind: Kind, repository: str) -> str:
+    """`#123`, a commit or a version, spelled as corrections store them. Raises ValueError."""
+    word = word.lower()
+    if elsewhere := _URL.fullmatch(word) or _QUALIFIED.fullmatch(word):
+        if elsewhere[1] != repository.lower():
+            raise OtherRepository
+        word = f"#{elsewhere[2]}" if elsewhere[2] else elsewhere[3] or elsewhere[4]
+    if kind != "build" and (number := _NUMBER.fullmatch(word)):
+        return f"#{number[1] or number[2]}"
+    label = read_label(word.rpartition("==")[2])
+    if label is None or kind == "issue" or (kind == "change" and label.version is not None):
+        raise ValueError
+    return label.text
+
+
+def number_in(argument: str) -> int | None:
+    return int(argument[1:]) if argument.startswith("#") else None

@@ -1,0 +1,110 @@
+"""Diagnoses that answer one comment alone. Like any other, they can be withdrawn, and they keep their promises."""
+
+from collections.abc import Iterator
+from dataclasses import asdict, dataclass, fields, replace
+from datetime import datetime
+
+import sqlalchemy as sa
+
+from bot.commands.call import Call, Outcome
+from bot.commands.question import question_in
+from bot.diagnosis.diagnose import diagnose
+from bot.diagnosis.result import Diagnosis, Verdict
+from bot.events.context import Context
+from bot.follow.plan import NEWS
+from bot.follow.restraint import MARKED_WRONG, is_marked_wrong, is_muted
+from bot.outbox.actions import Action, PostComment
+from bot.templating import render
+from index.store.tables.commands import asked_diagnoses
+
+PURPOSE = "command-diagnosis"
+RELEASE_WATCH = "watch-asked-diagnoses"
+
+
+@dataclass(frozen=True, slots=True)
+class AskedDiagnosis:
+    number: int
+    comment_id: int
+    login: str
+    verdict: Verdict
+    cited: list[int]
+    language: str
+    created_at: datetime
+
+
+def give(call: Call, diagnosis: Diagnosis) -> Outcome:
+    key = (call.thread.number, call.comment.id, call.comment.author.login)
+    given = AskedDiagnosis(
+        *key, diagnosis.verdict, sorted(diagnosis.cited), diagnosis.report.language, call.context.moment
+    )
+    _save(call.context, given)
+    return Outcome("done", actions=(_comment(given, diagnosis.comment or "", "/fixtrail diagnose"),))
+
+
+def on_issue(context: Context, number: int) -> list[AskedDiagnosis]:
+    return _select(context, asked_diagnoses.c.number == number)
+
+
+def withdrawal_of(given: AskedDiagnosis, why: str) -> PostComment:
+    body = render("follow/templates/withdrawn.md.j2", language=given.language, marked_wrong=why == MARKED_WRONG)
+    return _comment(given, body, why)
+
+
+def erase(context: Context, number: int, comment_id: int) -> Iterator[Action]:
+    """The diagnosis quotes the comment, which is deleted."""
+    for given in on_issue(context, number):
+        if given.comment_id == comment_id:
+            yield withdrawal_of(given, "the report it answered is gone")
+            _save(context, replace(given, verdict="none", cited=[]))
+
+
+def tell_of_releases(context: Context) -> Iterator[Action]:
+    """An `unreleased` diagnosis promises a comment when a release has the fix."""
+    knowledge = context.knowledge
+    for given in _select(context, asked_diagnoses.c.verdict == "unreleased"):
+        thread, corrections = knowledge.threads.get(given.number), knowledge.corrections.about(given.number)
+        if thread is None or thread.locked or is_muted(corrections) or is_marked_wrong(given.cited, corrections):
+            continue
+        for comment in (each for each in thread.comments if each.id == given.comment_id):
+            diagnosis = diagnose(knowledge, question_in(context, thread, comment).question, context.settings)
+            if diagnosis.verdict != given.verdict and not is_marked_wrong(diagnosis.cited, corrections):
+                yield from _update(context, given, diagnosis)
+                _save(context, replace(given, verdict=diagnosis.verdict, cited=sorted(diagnosis.cited)))
+
+
+def _update(context: Context, given: AskedDiagnosis, diagnosis: Diagnosis) -> Iterator[Action]:
+    entry = context.outbox.get(given.number, PURPOSE, str(given.comment_id))
+    if entry is None or entry.state == "deleted" or (entry.state == "shadow" and not context.outbox.shadow):
+        return
+    if diagnosis.comment is None:
+        yield withdrawal_of(given, "no verdict holds any more")
+        return
+    yield _comment(given, diagnosis.comment, f"verdict {diagnosis.verdict}")
+    fix = diagnosis.fix
+    if fix is None or fix.first_release is None:
+        return
+    # Under the key that followed diagnoses use, so that the issue hears of one release once.
+    name = ", ".join(f"#{pull}" for pull in fix.pulls) or (fix.commit or "")[:10]
+    if context.outbox.get(given.number, NEWS, subject := f"released {name}") is None:
+        values = {"language": given.language, "package": diagnosis.package, "release": fix.first_release}
+        url = context.url_of(given.number, entry.github_id)
+        body = render("follow/templates/news.md.j2", fix=name, url=url, **values)
+        yield PostComment(number=given.number, purpose=NEWS, subject=subject, body=body, reason="the fix was released")
+
+
+def _comment(given: AskedDiagnosis, body: str, reason: str) -> PostComment:
+    return PostComment(number=given.number, purpose=PURPOSE, subject=str(given.comment_id), body=body, reason=reason)
+
+
+def _save(context: Context, given: AskedDiagnosis) -> None:
+    database, values = context.workspace.database, asdict(given)
+    insert = database.insert(asked_diagnoses).values(repository_id=context.repository.id, **values)
+    with database.write() as connection:
+        connection.execute(insert.on_conflict_do_update(index_elements=list(asked_diagnoses.primary_key), set_=values))
+
+
+def _select(context: Context, condition: sa.ColumnElement[bool]) -> list[AskedDiagnosis]:
+    query = sa.select(*(asked_diagnoses.c[field.name] for field in fields(AskedDiagnosis)))
+    query = query.where(asked_diagnoses.c.repository_id == context.repository.id, condition)
+    with context.workspace.database.read() as connection:
+        return [AskedDiagnosis(*row) for row in connection.execute(query)]

@@ -1,0 +1,61 @@
+"""`reopen`, `keep-open`, `mute` and `unmute`. The stale guard and the diagnosis act on what the last three record."""
+
+from dataclasses import replace
+from datetime import timedelta
+
+from bot.commands.call import Call, Outcome
+from bot.outbox.actions import Action, RemoveLabel, Reopen
+from bot.stale.phrases import label_means
+from bot.stale.policies.detect import policies_of
+from bot.stale.traces import closed_by_stale_bot
+
+PURPOSE = "command-reopen"
+
+
+def reopen(call: Call) -> Outcome:
+    if call.thread.state == "open":
+        return call.refuse("already-open")
+    if not _timed_out(call):
+        return call.refuse("not-closed-as-stale")
+    number, subject = call.thread.number, f"{call.comment.id} {call.given_at:%Y-%m-%dT%H:%M:%S}"
+    reason = "/fixtrail reopen, after a stale bot closed it"
+    # Labels go first, so that the stale bot never sees the issue open and still marked.
+    unmark: list[Action] = [
+        RemoveLabel(number=number, purpose=PURPOSE, subject=f"{subject} {label}", label=label, reason=reason)
+        for label in _stale_labels(call)
+    ]
+    return Outcome("done", actions=(*unmark, Reopen(number=number, purpose=PURPOSE, subject=subject, reason=reason)))
+
+
+def keep_open(call: Call) -> Outcome:
+    if not call.context.settings.stale.enabled:
+        return call.refuse("guard-off")
+    if call.thread.state == "closed" and not _timed_out(call):
+        return call.refuse("closed")
+    call.correct("keep-open")
+    return Outcome("done")
+
+
+def mute(call: Call) -> Outcome:
+    return _switch(call, "mute")
+
+
+def unmute(call: Call) -> Outcome:
+    return _switch(call, "unmute")
+
+
+def _switch(call: Call, kind: str) -> Outcome:
+    """GitHub dates comments to the second, and of two switches in one second the later must win."""
+    second = [each for each in call.corrections() if each.created_at.replace(microsecond=0) == call.given_at]
+    replace(call, given_at=call.given_at + timedelta(microseconds=len(second))).correct(kind)
+    return Outcome("done")
+
+
+def _timed_out(call: Call) -> bool:
+    return closed_by_stale_bot(call.thread, call.context.settings.stale.accounts)
+
+
+def _stale_labels(call: Call) -> list[str]:
+    policies = policies_of(call.context.knowledge, call.context.settings.stale).policies
+    configured = {policy.stale_label.lower() for policy in policies if policy.stale_label}
+    return [label for label in call.thread.labels if label.lower() in configured or label_means("stale", label)]
