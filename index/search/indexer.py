@@ -42,6 +42,11 @@ class _Text:
     created_at: datetime
 
 
+def index_version(package: str) -> str:
+    """The package's name decides which frames are its own, so it is part of what made a document."""
+    return f"{FINGERPRINT_VERSION}.{ANALYSIS_VERSION} {package}"
+
+
 def earlier_lines(
     catalog: Catalog, moment: datetime | None, number: int | None
 ) -> Callable[[Sequence[str]], list[int]]:
@@ -61,8 +66,7 @@ class Indexer:
         self, threads: ThreadStore, documents: DocumentStore, catalog: Catalog, embedder: Embedder, package: str
     ) -> None:
         self._package = package
-        # The package's name decides which frames are its own, so it is part of what made a document.
-        self._version = f"{FINGERPRINT_VERSION}.{ANALYSIS_VERSION} {package}"
+        self._version = index_version(package)
         self._threads = threads
         self._documents = documents
         self._catalog = catalog

@@ -1,7 +1,7 @@
 """What the search derives from each text. Rows carry a change number, from which every process catches up."""
 
 from collections.abc import Collection, Iterator, Mapping, Sequence
-from dataclasses import asdict, dataclass
+from dataclasses import dataclass
 from datetime import datetime
 from typing import Any, NamedTuple
 
@@ -134,7 +134,7 @@ class DocumentStore:
 
     def _row(self, document: Document, change: int) -> dict[str, object]:
         model = None if document.summary is None else ""
-        return asdict(document) | {
+        return {name: getattr(document, name) for name in Document.__slots__} | {
             "repository_id": self._repository_id,
             "change": change,
             "model": model,

@@ -1,0 +1,1 @@
+"""The speed and memory table: each row beside its reference, in one run."""

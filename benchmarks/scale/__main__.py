@@ -1,0 +1,109 @@
+"""Measures the table of docs/speed.md, and exits with 1 if a bar is missed.
+
+python -m benchmarks.scale [--only PART]... [--tracker FILE --repository OWNER/NAME]
+"""
+
+import argparse
+import os
+import sys
+import tempfile
+import time
+from collections.abc import Iterator
+from concurrent.futures import ProcessPoolExecutor
+from functools import cached_property
+from multiprocessing import get_context
+from pathlib import Path
+from typing import TYPE_CHECKING
+
+from benchmarks.scale import filling, footprint, importing, searching
+from benchmarks.scale.project import Project
+from benchmarks.scale.rows import HEADER, Row, within
+from bot.settings.operator import OperatorSettings
+from index.search.embedder import Embedder
+
+if TYPE_CHECKING:
+    from benchmarks.scale.reference import PlainModel
+
+SMALL, MEDIUM, LARGE = 1000, 10_000, 100_000
+REPOSITORIES, EACH = 50, 2000
+PARTS = ("imports", "searches", "footprint")
+
+
+class Bench:
+    def __init__(self, folder: Path, tracker: Path | None, repository: str) -> None:
+        self.folder = folder
+        self.tracker = tracker
+        self.repository = repository
+        self.embedder = Embedder(OperatorSettings().model)
+        self.project = Project(folder / "project.git")
+
+    @cached_property
+    def plain(self) -> "PlainModel":
+        from benchmarks.scale.reference import PlainModel
+
+        return PlainModel(self.embedder.name)
+
+    @cached_property
+    def homes(self) -> dict[int, Path]:
+        """By the size of one repository."""
+        homes = {size: self.folder / f"filled-{size}" for size in (LARGE, EACH, MEDIUM, SMALL)}
+        shared = self.project, self.embedder.name, self.plain.width
+        with ProcessPoolExecutor(2, get_context("spawn")) as pool:
+            for job in [
+                pool.submit(filling.fill, home, *shared, size, REPOSITORIES if size == EACH else 1)
+                for size, home in homes.items()
+            ]:
+                job.result()
+        return homes
+
+    def imports(self) -> Iterator[Row]:
+        self.embedder.embed(["warm up"])
+        with filling.open_home(self.folder / "imported", self.embedder) as workspace:
+            if self.tracker:
+                knowledge = workspace.knowledge(workspace.repositories.add(self.repository))
+            else:
+                knowledge = filling.register(workspace, self.project)
+            file = self.tracker or importing.write_tracker(self.project, self.folder / "tracker.jsonl")
+            yield from importing.import_rows(knowledge, file, self.plain)
+
+    def searches(self) -> Iterator[Row]:
+        from benchmarks.scale.reference import PlainSearch
+
+        adding = {}
+        for size in (SMALL, MEDIUM, LARGE):
+            with filling.open_home(self.homes[size], self.embedder) as workspace:
+                knowledge = filling.register(workspace, self.project)
+                adding[size] = searching.seconds_to_add(knowledge, self.project, size)
+                if size != SMALL:
+                    yield from searching.diagnosis_rows(knowledge, self.project, PlainSearch(self.plain, size), size)
+                    yield within(f"Adding one issue at {size:,}, then searching", adding[size], adding[size // 10], 3)
+
+    def footprint(self) -> Iterator[Row]:
+        yield from footprint.start_rows(self.homes[LARGE], self.embedder.name, LARGE)
+        named = {f"{LARGE:,} issues": LARGE, f"{REPOSITORIES} repositories of {EACH:,}": EACH}
+        homes = {name: (self.homes[size], size) for name, size in named.items()}
+        yield from footprint.memory_rows(homes, self.project, self.embedder.name)
+
+
+def main() -> None:
+    parser = argparse.ArgumentParser(description=__doc__.splitlines()[0])
+    parser.add_argument("--only", choices=PARTS, action="append", help="measure just this part")
+    parser.add_argument("--tracker", type=Path, help="a real export to import and replay, in place of generated text")
+    parser.add_argument("--repository", default="bench/tracker", help="that export's OWNER/NAME")
+    arguments = parser.parse_args()
+    started, missed = time.perf_counter(), 0
+    with tempfile.TemporaryDirectory() as folder:
+        bench = Bench(Path(folder), arguments.tracker, arguments.repository)
+        if not bench.embedder.load():
+            sys.exit("The benchmark needs the embedding model.")
+        print(f"{bench.embedder.name}, {os.cpu_count()} cores\n\n{HEADER}", flush=True)
+        for part in arguments.only or PARTS:
+            for row in getattr(bench, part)():
+                print(row, flush=True)
+                missed += not row.met
+    print(f"\n{missed} bars missed, in {(time.perf_counter() - started) / 60:.1f} minutes.")
+    sys.exit(bool(missed))
+
+
+if __name__ == "__main__":
+    main()
