@@ -4,7 +4,21 @@ import sys
 
 import typer
 
-from bot.cli import code, diagnose, digest, doctor, jobs, parse, replay, repository, serve, settings, stale, sync
+from bot.cli import (
+    backup,
+    code,
+    diagnose,
+    digest,
+    doctor,
+    jobs,
+    parse,
+    replay,
+    repository,
+    serve,
+    settings,
+    stale,
+    sync,
+)
 from signatures.errors import FixtrailError
 
 app = typer.Typer(
@@ -24,6 +38,8 @@ app.command("replay")(replay.replay)
 app.command("doctor")(doctor.doctor)
 app.command("serve")(serve.serve)
 app.command("jobs")(jobs.jobs)
+app.command("backup")(backup.backup)
+app.command("restore")(backup.restore)
 app.command("settings")(settings.settings)
 app.command("stale")(stale.stale)
 app.command("digest")(digest.digest)

@@ -56,7 +56,7 @@ class ThreadStore:
         query = sa.select(imported_records.c.digest, imported_records.c.number)
         with self._database.read() as connection:
             rows = connection.execute(query.where(own, imported_records.c.digest.in_(digests)))
-            return {digest: number for digest, number in rows}
+            return {row.digest: row.number for row in rows}
 
     def delete(self, number: int) -> None:
         with self._database.write() as connection:
