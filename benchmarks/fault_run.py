@@ -19,12 +19,12 @@ from pathlib import Path
 
 from benchmarks.fault_scenario import Scenario
 from bot.events import tasks
-from bot.jobs.store import UNFINISHED, JobStore
+from bot.jobs.store import JobStore
 from bot.settings.operator import OperatorSettings
 from bot.workspace import Workspace
 from tests.support.fake_github import FakeGitHub
 from tests.support.server_process import ServerProcess
-from tests.support.waiting import wait_until
+from tests.support.waiting import has_work, wait_until
 
 FAILING_CALLS = 0.1
 REPEATED = 0.1
@@ -71,7 +71,7 @@ class FaultRun:
             while self._collect() or self._on_the_way:
                 self._deliver()
             self._jobs.add(tasks.RECOVER)
-            wait_until(lambda: not self._jobs.in_state(*UNFINISHED, limit=1), 900, "the jobs to end")
+            wait_until(lambda: not has_work(self._jobs), 900, "the jobs to end")
 
     def _step(self, traffic):
         next(traffic)
@@ -116,7 +116,7 @@ class FaultRun:
     def _wait_for_a_comment(self):
         requests = self._github.requests
         seen, deadline = len(requests), time.monotonic() + 5
-        while time.monotonic() < deadline and self._jobs.in_state(*UNFINISHED, limit=1):
+        while time.monotonic() < deadline and has_work(self._jobs):
             if any(each.method == "POST" and each.path.endswith("/comments") for each in requests[seen:]):
                 self.counts["kills_as_a_comment_arrived"] += 1
                 return

@@ -10,17 +10,16 @@ PACKAGE = "stormserve"
 UPGRADE = f"**Fixed in {PACKAGE} 1.1.0.**"
 AWAITED = f"**Fixed in {PACKAGE} 1.2.0.**"
 NEWS = f"**The fix is released in {PACKAGE} 1.2.0**"
-REPORTS_PER_BUG = 2
 
 
 class Scenario:
     """Each bug has a resolved issue and a fix. Most are released in 1.1.0; a few come in 1.2.0, during the run."""
 
-    def __init__(self, github, folder, seed: int, bugs: int):
+    def __init__(self, github, folder, seed: int, bugs: int, reports_per_bug: int = 2):
         self._random = random.Random(seed)
         self._names = ["".join(self._random.choices(string.ascii_lowercase, k=9)) for _ in range(bugs)]
         self._late = self._names[: max(bugs // 20, 1)]
-        self._unreported = self._names[len(self._late) :] * REPORTS_PER_BUG
+        self._unreported = self._names[len(self._late) :] * reports_per_bug
         self._random.shuffle(self._unreported)
         self._git = GitRepository(folder)
         self.repository = github.create_repository(f"example/{PACKAGE}", git=self._git.path, installed=False)

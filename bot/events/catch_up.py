@@ -1,13 +1,14 @@
 """Makes up for what GitHub did not deliver: history from before installation, and whatever was dropped since."""
 
 import logging
+from dataclasses import replace
 from datetime import UTC, datetime, timedelta
 from functools import partial
 
 from bot.events import tasks
 from bot.events.deletions import delete_thread
 from bot.events.installations import Installation
-from bot.events.intake import take_delivery
+from bot.events.intake import wanted_delivery
 from bot.events.lifecycle import install, uninstall
 from bot.events.payloads import KNOWN_EVENTS, MalformedDelivery
 from bot.events.service import Service
@@ -79,7 +80,9 @@ def _recover_deliveries(service: Service) -> None:
         if delivery.event in KNOWN_EVENTS and not service.deliveries.has(delivery.guid):
             try:
                 body = reads.payload_of(service.app, delivery)
-                take_delivery(service, delivery.guid, delivery.event, body, delivery.sent_at)
+                if wanted := wanted_delivery(service.workspace.settings, delivery.guid, delivery.event, body):
+                    service.deliveries.add(replace(wanted, received_at=delivery.sent_at))
+                    logger.info("recovered a missed %s delivery", delivery.event, extra={"delivery": delivery.guid})
             except (NotFound, MalformedDelivery) as error:
                 logger.warning("delivery %s cannot be recovered: %s", delivery.guid, error)
 

@@ -11,19 +11,19 @@ from bot.events.context import Context, IssueEvent
 from bot.events.handlers import HANDLERS, SCHEDULE
 from bot.events.installations import Installation
 from bot.events.payloads import CODE_EVENTS, Payload, read_payload
+from bot.events.pruning import prune
 from bot.events.service import Service
 from bot.events.settings_file import load_settings, with_settings
 from bot.events.threads import store_thread
 from bot.github.errors import NotFound
-from bot.sync.changes import fetch_thread
-from bot.jobs.deliveries import DELIVERY_TASK, Delivery
+from bot.jobs.deliveries import DELIVERY_TASK
+from bot.jobs.delivery import Delivery
 from bot.jobs.job import SCHEDULE_TASK, Job, Later
 from bot.outbox.actions import Action
+from bot.sync.changes import fetch_thread
 from index.store.repositories import Repository
 from signatures.errors import FixtrailError
 
-# Longer than GitHub offers a delivery again, and than the longest schedule.
-KEPT_FOR = timedelta(days=8)
 BACKFILL_WAIT_SECONDS = 120
 LATE_AFTER = timedelta(seconds=30)
 
@@ -46,8 +46,7 @@ def run_job(service: Service, job: Job) -> None:
     elif job.task == tasks.RECOVER:
         catch_up.recover(service)
     elif job.task == tasks.PRUNE:
-        service.jobs.prune(datetime.now(UTC) - KEPT_FOR)
-        service.deliveries.prune(datetime.now(UTC) - KEPT_FOR)
+        prune(service)
     elif job.github_repository is not None:
         repository = service.workspace.repositories.by_github_id(job.github_repository)
         # Work for a suspended repository is dropped: catching up finds it again.

@@ -1,28 +1,19 @@
-"""Decides whether a delivery is kept, and keeps it."""
+"""Decides whether a delivery is kept."""
 
-from dataclasses import replace
-from datetime import datetime
-from typing import Literal
+from bot.events.payloads import INSTALLATION_EVENTS, KNOWN_EVENTS, delivery_of, read_payload
+from bot.jobs.delivery import Delivery
+from bot.settings.operator import OperatorSettings
 
-from bot.events.payloads import KNOWN_EVENTS, delivery_of, read_payload
-from bot.events.service import Service
-
-Status = Literal["stored", "repeat", "ignored"]
+_LEAVING = ("deleted", "removed", "transferred")
 
 
-def take_delivery(service: Service, guid: str, event: str, body: bytes, sent_at: datetime | None = None) -> Status:
+def wanted_delivery(settings: OperatorSettings, guid: str, event: str, body: bytes) -> Delivery | None:
+    """None for one that changes nothing here, or whose owner is not served."""
     if event not in KNOWN_EVENTS:
-        return "ignored"
+        return None
     payload = read_payload(body)
     delivery = delivery_of(guid, event, body, payload)
     owner = payload.repository.owner if payload.repository else payload.account or ""
     # Data that we hold must go even when its owner is no longer allowed, or has just become another.
-    is_leaving = event in ("installation", "installation_repositories", "repository") and payload.action in (
-        "deleted",
-        "removed",
-        "transferred",
-    )
-    if delivery is None or not (is_leaving or service.workspace.settings.allows_owner(owner)):
-        return "ignored"
-    is_new = service.deliveries.add(replace(delivery, received_at=sent_at) if sent_at else delivery)
-    return "stored" if is_new else "repeat"
+    is_leaving = event in (*INSTALLATION_EVENTS, "repository") and payload.action in _LEAVING
+    return delivery if is_leaving or settings.allows_owner(owner) else None

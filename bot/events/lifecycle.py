@@ -7,7 +7,7 @@ from bot.events import tasks
 from bot.events.payloads import NamedRepository, Payload
 from bot.events.service import Service
 from bot.github.reads import InstalledRepository, installed_repository
-from bot.jobs.deliveries import Delivery
+from bot.jobs.delivery import Delivery
 from bot.sync.mirror import github_git_url
 from index.store.repositories import Repository, RepositoryFields
 
@@ -25,7 +25,7 @@ def on_installation(service: Service, delivery: Delivery, payload: Payload) -> N
     if payload.action in ("created", "added"):
         for named in payload.repositories_added or payload.repositories or ():
             look_up(service, named, delivery.received_at)
-    if payload.action == "unsuspend":
+    if payload.action in ("unsuspend", "new_permissions_accepted"):
         service.jobs.add(tasks.RECOVER)
 
 

@@ -6,6 +6,7 @@ from functools import partial
 from bot.events import tasks
 from bot.events.dispatch import run_job, schedule_of
 from bot.events.service import Service
+from bot.events.warm_up import PartState, WarmUp
 from bot.jobs.attempts import Attempts
 from bot.jobs.worker import Worker
 from bot.setup.credentials import configured_app
@@ -16,7 +17,17 @@ logger = logging.getLogger(__name__)
 class Running:
     def __init__(self, service: Service) -> None:
         self.service = service
+        self.warm_up = WarmUp(service.workspace)
         self._worker: Worker | None = None
+        self._is_stopping = False
+
+    @property
+    def worker_state(self) -> PartState:
+        if self._is_stopping:
+            return "stopping"
+        if self._worker is None:
+            return "off"
+        return "ok" if self._worker.is_healthy else "failing"
 
     def start(self) -> None:
         """Does nothing while no App is set up, and may be called again once one is."""
@@ -27,13 +38,19 @@ class Running:
         service.connect(app, secret.get_secret_value() if secret else None)
         if not secret:
             logger.warning("FIXTRAIL_WEBHOOK_SECRET is not set, so every delivery will be refused")
+        service.deliveries.flush()
         if workspace.settings.workers and self._worker is None:
             service.jobs.add(tasks.RECOVER)
-            attempts = Attempts(service.jobs, partial(run_job, service), workspace.settings.retry_seconds)
-            tidy = service.mirrors.drop_removed
-            self._worker = Worker(workspace.database, workspace.settings, attempts, schedule_of(service), tidy)
+            attempts = Attempts(
+                service.jobs, partial(run_job, service), workspace.settings.retry_seconds, service.metrics
+            )
+            self._worker = Worker(workspace.database, workspace.settings, attempts, schedule_of(service), self._tidy)
 
-    def stop(self) -> None:
-        if self._worker is not None:
-            self._worker.stop()
-            self._worker = None
+    def stop(self) -> bool:
+        """False if a job is still running."""
+        self._is_stopping = True
+        return self._worker is None or self._worker.stop()
+
+    def _tidy(self) -> None:
+        self.service.deliveries.flush()
+        self.service.mirrors.drop_removed()

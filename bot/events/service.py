@@ -10,6 +10,7 @@ from bot.github.client import GitHubClient
 from bot.github.errors import NoAccess
 from bot.github.writes import RepositoryWriter
 from bot.jobs.deliveries import DeliveryStore
+from bot.jobs.metrics import Metrics
 from bot.jobs.store import JobStore
 from bot.outbox.outbox import Outbox
 from bot.outbox.sender import Sender
@@ -19,6 +20,8 @@ from index.store.repositories import Repository
 
 # With the default wait between tries, this is longer than a call may take.
 RETRIES_OF_DOUBT = 3
+# With that default, the one second between writes that GitHub asks for.
+WRITES_PER_RETRY = 10
 
 
 class Service:
@@ -30,6 +33,7 @@ class Service:
         self.deliveries = DeliveryStore(workspace.database, self.jobs)
         self.installations = InstallationStore(workspace.database)
         self.mirrors = Mirrors(workspace)
+        self.metrics = Metrics()
         self.webhook_secret: str | None = None
         self._app: GitHubApp | None = None
 
@@ -62,7 +66,8 @@ class Service:
 
     def sender(self, repository: Repository) -> Sender:
         operator = self.workspace.settings
-        writer = RepositoryWriter(self.app, _installation_id(repository), repository.name)
+        gap = operator.retry_seconds / WRITES_PER_RETRY
+        writer = RepositoryWriter(self.app, _installation_id(repository), repository.name, gap)
         doubt = timedelta(seconds=RETRIES_OF_DOUBT * operator.retry_seconds)
         return Sender(self.outbox(repository), writer, operator.writes_per_hour, doubt)
 

@@ -10,7 +10,7 @@ from bot.events.payloads import Payload
 from bot.events.service import Service
 from bot.follow.stored import DiagnosisStore
 from bot.github.errors import NotFound
-from bot.jobs.deliveries import Delivery
+from bot.jobs.delivery import Delivery
 from index.store.repositories import Repository
 from index.threads.model import Thread
 from index.threads.records import comment_from_json, thread_from_json

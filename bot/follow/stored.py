@@ -56,6 +56,13 @@ def evidence_of(diagnosis: Diagnosis) -> dict[str, Any]:
     }
 
 
+def verdict_counts(database: Database) -> dict[str, int]:
+    """Over all repositories."""
+    with database.read() as connection:
+        rows = connection.execute(sa.select(diagnoses.c.verdict, sa.func.count()).group_by(diagnoses.c.verdict))
+        return {row[0]: row[1] for row in rows}
+
+
 class DiagnosisStore:
     def __init__(self, database: Database, repository_id: int) -> None:
         self._database = database

@@ -31,6 +31,10 @@ class GitHubApp:
         client = GitHubClient(self.client.api_url, _InstallationTokens(self.client, installation_id))
         return self._installations.setdefault(installation_id, client)
 
+    def quotas(self) -> dict[int, dict[str, int]]:
+        """What remains of each installation's rate limits."""
+        return {key: dict(client.quota) for key, client in dict(self._installations).items()}
+
     @cached_property
     def login(self) -> str:
         """The author of the App's comments."""

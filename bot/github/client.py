@@ -4,6 +4,7 @@ import json
 import threading
 import time
 from collections.abc import Iterator, Mapping
+from contextlib import contextmanager
 from dataclasses import dataclass
 from typing import Any, Protocol
 from urllib.parse import urlsplit
@@ -59,6 +60,8 @@ class GitHubClient:
         self._tokens = tokens
         self._local = threading.local()
         self._limited_until: dict[str, float] = {}
+        self._write_lock = threading.Lock()
+        self._last_write = float("-inf")
 
     @classmethod
     def with_token(cls, api_url: str, token: str) -> "GitHubClient":
@@ -85,6 +88,14 @@ class GitHubClient:
     def send(self, verb: str, path: str, body: object = None) -> Any:
         """A write, sent once. After `Unavailable`, look before sending it again."""
         return self._call(verb, path, body=body).data
+
+    @contextmanager
+    def turn_to_write(self, gap_seconds: float) -> Iterator[None]:
+        """GitHub asks for writes one at a time, with a pause between them."""
+        with self._write_lock:
+            time.sleep(max(self._last_write + gap_seconds - time.monotonic(), 0))
+            yield
+            self._last_write = time.monotonic()
 
     def graphql(self, query: str, **variables: object) -> dict[str, Any]:
         """The `data` of a query, in which whatever does not exist is null."""

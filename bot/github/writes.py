@@ -1,6 +1,6 @@
 """The writes that the bot makes in one repository, and the looks that keep it from making one twice."""
 
-from contextlib import suppress
+from contextlib import AbstractContextManager, suppress
 from typing import Any
 from urllib.parse import quote
 
@@ -9,11 +9,16 @@ from bot.github.errors import NotFound
 
 
 class RepositoryWriter:
-    def __init__(self, app: GitHubApp, installation_id: int, name: str) -> None:
+    def __init__(self, app: GitHubApp, installation_id: int, name: str, gap_seconds: float = 0) -> None:
         self.name = name
+        self._gap_seconds = gap_seconds
         self._app = app
         self._client = app.installation(installation_id)
         self._issues = f"/repos/{name}/issues"
+
+    def turn(self) -> AbstractContextManager[None]:
+        """Shared by the installation's repositories, as GitHub's limits are."""
+        return self._client.turn_to_write(self._gap_seconds)
 
     def check_still_here(self, number: int) -> None:
         """GitHub redirects calls on a transferred issue, and nothing of ours belongs in another repository."""

@@ -1,21 +1,23 @@
 """Runs one job once, and decides what becomes of it: done, later, again, or set aside."""
 
 import logging
+import time
 from collections.abc import Callable
-from contextvars import ContextVar
-from dataclasses import dataclass
+from dataclasses import dataclass, field
+from datetime import UTC, datetime
+from typing import Literal
 
 import sqlalchemy as sa
 
 from bot.github.errors import RateLimited
-from bot.jobs.job import Job, Later
+from bot.jobs.job import Job, Later, current_job
+from bot.jobs.metrics import Metrics
 from bot.jobs.store import JobStore
 from signatures.errors import FixtrailError
 
 MAX_ATTEMPTS = 10
 MAX_ERROR_CHARACTERS = 500
-current_job: ContextVar[Job | None] = ContextVar("current_job", default=None)
-"""For log lines. A delivery's job has the delivery's id as its argument."""
+Outcome = Literal["done", "later", "failed", "set-aside"]
 logger = logging.getLogger(__name__)
 
 
@@ -24,37 +26,47 @@ class Attempts:
     jobs: JobStore
     run: Callable[[Job], None]
     retry_seconds: float
+    metrics: Metrics = field(default_factory=Metrics)
 
     def make(self, job_id: int, round_: int) -> None:
         job = self.jobs.start(job_id, round_)
         if job is None:
             return
-        if job.attempts > MAX_ATTEMPTS:
-            self.jobs.set_aside(job, "its worker stopped while running it, time after time")
-            return
-        previous = current_job.set(job)
+        previous, started = current_job.set(job), time.monotonic()
         try:
-            self.run(job)
-        except Later as later:
-            self.jobs.put_back(job, later.seconds, str(later), attempts=job.attempts - 1)
-        except RateLimited as limit:
-            self.jobs.put_back(job, limit.wait_seconds, str(limit), attempts=job.attempts - 1)
-        except Exception as error:
-            self._fail(job, error)
-        else:
-            self.jobs.finish(job)
+            outcome = self._outcome_of(job)
         finally:
             current_job.reset(previous)
+        self.metrics.attempts.labels(job.task, outcome).inc()
+        self.metrics.run_time.labels(job.task).observe(time.monotonic() - started)
+        if outcome == "done":
+            self.metrics.latency.labels(job.task).observe((datetime.now(UTC) - job.created_at).total_seconds())
 
-    def _fail(self, job: Job, error: Exception) -> None:
+    def _outcome_of(self, job: Job) -> Outcome:
+        if job.attempts > MAX_ATTEMPTS:
+            return self._fail(job, FixtrailError("its worker stopped while running it, time after time"))
+        try:
+            self.run(job)
+        except (Later, RateLimited) as wait:
+            seconds = wait.seconds if isinstance(wait, Later) else wait.wait_seconds
+            logger.info("%s waits %.0f s: %s", job.task, seconds, wait)
+            self.jobs.put_back(job, seconds, str(wait), attempts=job.attempts - 1)
+            return "later"
+        except Exception as error:
+            return self._fail(job, error)
+        self.jobs.finish(job)
+        return "done"
+
+    def _fail(self, job: Job, error: Exception) -> Outcome:
         why = _describe(error)
         is_surprise = not isinstance(error, FixtrailError | sa.exc.OperationalError)
         if job.attempts >= MAX_ATTEMPTS:
-            logger.error("job %d (%s) is set aside: %s", job.id, job.task, why, exc_info=is_surprise)
+            logger.error("%s is set aside: %s", job.task, why, exc_info=is_surprise)
             self.jobs.set_aside(job, why)
-        else:
-            logger.warning("job %d (%s) failed and will be retried: %s", job.id, job.task, why, exc_info=is_surprise)
-            self.jobs.put_back(job, self.retry_seconds * 2 ** (job.attempts - 1), why, attempts=job.attempts)
+            return "set-aside"
+        logger.warning("%s failed and will be retried: %s", job.task, why, exc_info=is_surprise)
+        self.jobs.put_back(job, self.retry_seconds * 2 ** (job.attempts - 1), why, attempts=job.attempts)
+        return "failed"
 
 
 def _describe(error: Exception) -> str:

@@ -1,5 +1,6 @@
 """Which workers are alive."""
 
+import time
 import uuid
 from collections.abc import Iterable
 from datetime import UTC, datetime, timedelta
@@ -32,6 +33,12 @@ class Heartbeat:
         insert = self._database.insert(workers).values(id=self.worker_id, seen_at=now)
         with self._database.write() as connection:
             connection.execute(insert.on_conflict_do_update(index_elements=["id"], set_={"seen_at": now}))
+        self._last_beat = time.monotonic()
+
+    @property
+    def is_fresh(self) -> bool:
+        """Whether the other workers still take this one for alive."""
+        return time.monotonic() - self._last_beat < self._patience.total_seconds()
 
     def dead_among(self, worker_ids: Iterable[str]) -> set[str]:
         with self._database.write() as connection:
@@ -49,6 +56,12 @@ class Heartbeat:
 
     def _lock_file(self, worker_id: str) -> Path:
         return self._folder / f"{worker_id}.lock"
+
+
+def living_workers(database: Database, heartbeat_seconds: float) -> int:
+    since = datetime.now(UTC) - timedelta(seconds=heartbeat_seconds * MISSED_BEATS)
+    with database.read() as connection:
+        return connection.scalar(sa.select(sa.func.count()).where(workers.c.seen_at >= since)) or 0
 
 
 def _remove_if_unlocked(file: Path) -> bool:

@@ -1,5 +1,6 @@
 """A unit of work. It carries ids only, reads the current state when it runs, and may safely run twice."""
 
+from contextvars import ContextVar
 from dataclasses import dataclass
 from datetime import datetime
 from typing import Literal
@@ -24,6 +25,7 @@ class Job:
     github_repository: int | None
     number: int
     argument: str
+    """A schedule's name, or else the id of the delivery that led to this job, if one did."""
     state: JobState
     round: int
     attempts: int
@@ -31,6 +33,10 @@ class Job:
     """Why it last failed, or why it waits."""
     created_at: datetime
     due_at: datetime
+
+    @property
+    def delivery(self) -> str:
+        return "" if self.task == SCHEDULE_TASK else self.argument
 
     @property
     def lane(self) -> Lane:
@@ -41,3 +47,7 @@ class Job:
     def partition(self) -> str:
         """Of the jobs that share this, one runs at a time across all machines."""
         return f"{self.github_repository or 0}#{self.number}"
+
+
+current_job: ContextVar[Job | None] = ContextVar("current_job", default=None)
+"""What this thread is running: for log lines, and for the jobs that follow from it."""

@@ -35,11 +35,18 @@ class Queue:
             "use_listen_notify": False,
             "sys_db_pool_size": workers + REPOSITORY_WORKERS + 4,
         }
+        self._worker_id = worker_id
+        self._running: set[str] = set()
+        self._suspects: set[str] = set()
         DBOS(config=config)
 
         @DBOS.workflow(name=WORKFLOW)
         def run_job(job_id: int, round_: int) -> None:
-            attempt(job_id, round_)
+            self._running.add(_workflow_id(job_id, round_))
+            try:
+                attempt(job_id, round_)
+            finally:
+                self._running.discard(_workflow_id(job_id, round_))
 
         DBOS.launch()
         concurrency: dict[Lane, int] = {"threads": workers, "repositories": REPOSITORY_WORKERS}
@@ -52,7 +59,7 @@ class Queue:
         """Adding the same round of a job again changes nothing."""
         options: EnqueueOptions = {
             "workflow_name": WORKFLOW,
-            "workflow_id": _workflow_id(job),
+            "workflow_id": _workflow_id(job.id, job.round),
             "app_version": APPLICATION_VERSION,
             "queue_name": job.lane,
             "queue_partition_key": job.partition,
@@ -60,6 +67,10 @@ class Queue:
             "priority": job.id % LARGEST_PRIORITY + 1,
         }
         DBOS.enqueue_workflow_with_options(options, job.id, job.round)
+
+    @property
+    def is_idle(self) -> bool:
+        return not self._running
 
     def wake(self) -> None:
         for lane in get_args(Lane):
@@ -69,10 +80,10 @@ class Queue:
         """Those that the queue will not run, as after a restore or a full disk."""
         if not jobs:
             return []
-        ids = [_workflow_id(job) for job in jobs]
+        ids = [_workflow_id(job.id, job.round) for job in jobs]
         active = DBOS.list_workflows(workflow_ids=ids, status=_ACTIVE, load_input=False, load_output=False)
         active_ids = {workflow.workflow_id for workflow in active}
-        return [job for job in jobs if _workflow_id(job) not in active_ids]
+        return [job for job in jobs if _workflow_id(job.id, job.round) not in active_ids]
 
     def busy_workers(self) -> set[str]:
         running = DBOS.list_workflows(status="PENDING", load_input=False, load_output=False)
@@ -80,6 +91,15 @@ class Queue:
 
     def recover(self, worker_ids: Collection[str]) -> None:
         DBOS.recover_workflows(list(worker_ids))
+
+    def release_stuck(self) -> None:
+        """Where DBOS could not record a job's end, as on a full disk, the job would block its issue for good."""
+        own = DBOS.list_workflows(status="PENDING", executor_id=self._worker_id, load_input=False, load_output=False)
+        idle = {workflow.workflow_id for workflow in own} - self._running
+        # Seen only once, it may be just starting or just ending.
+        stuck, self._suspects = idle & self._suspects, idle
+        if stuck:
+            DBOS.delete_workflows(list(stuck))
 
     def prune(self) -> None:
         ended = DBOS.list_workflows(status=_ENDED, limit=2000, load_input=False, load_output=False)
@@ -90,8 +110,8 @@ class Queue:
         DBOS.destroy(destroy_registry=True)
 
 
-def _workflow_id(job: Job) -> str:
-    return f"job-{job.id}-{job.round}"
+def _workflow_id(job_id: int, round_: int) -> str:
+    return f"job-{job_id}-{round_}"
 
 
 def _system_database_url(database: Database) -> str:
@@ -99,6 +119,7 @@ def _system_database_url(database: Database) -> str:
         return database.url.render_as_string(hide_password=False)
     # A file of its own, so that its writes never make a webhook wait. It can be deleted while no server runs.
     path = Path(str(database.url.database)).with_name("queue.db")
+    path.touch(mode=0o600)
     with closing(sqlite3.connect(path, timeout=30)) as connection:
         connection.execute("PRAGMA journal_mode = WAL")
     return sa.URL.create("sqlite", database=str(path)).render_as_string()

@@ -7,7 +7,7 @@ from threading import Event
 
 import sqlalchemy as sa
 
-from bot.jobs.job import Job, JobState
+from bot.jobs.job import Job, JobState, current_job
 from index.store.database import Database
 from index.store.tables.jobs import jobs
 
@@ -28,9 +28,11 @@ class JobStore:
         unstarted = jobs.update().where(*same, jobs.c.state.in_(("waiting", "queued")))
         is_sooner = sa.and_(jobs.c.attempts == 0, jobs.c.due_at > due_at)
         sooner = sa.case((is_sooner, sa.literal(due_at, jobs.c.due_at.type)), else_=jobs.c.due_at)
+        cause = current_job.get()
+        row = new_job(task, github_repository, number, cause.delivery if cause else "") | {"due_at": due_at}
         with self._database.write() as connection:
             if not connection.execute(unstarted.values(due_at=sooner)).rowcount:
-                connection.execute(jobs.insert(), new_job(task, github_repository, number) | {"due_at": due_at})
+                connection.execute(jobs.insert(), row)
         self.changed.set()
 
     def add_once(self, key: str, task: str, argument: str = "") -> None:
@@ -51,6 +53,13 @@ class JobStore:
         with self._database.read() as connection:
             rows = connection.execute(sa.select(jobs.c.state, sa.func.count()).group_by(jobs.c.state))
             return {row[0]: row[1] for row in rows}
+
+    def longest_due(self) -> datetime | None:
+        """Since when the most overdue job has been waiting for a worker."""
+        is_due = [jobs.c.state.in_(("waiting", "queued")), jobs.c.due_at <= datetime.now(UTC)]
+        with self._database.read() as connection:
+            due_at: datetime | None = connection.scalar(sa.select(sa.func.min(jobs.c.due_at)).where(*is_due))
+        return due_at
 
     def last_done(self, task: str) -> datetime | None:
         """When the newest finished job of a task was asked for."""
@@ -95,9 +104,9 @@ class JobStore:
         with self._database.write() as connection:
             connection.execute(jobs.delete().where(jobs.c.github_repository == github_repository))
 
-    def prune(self, before: datetime) -> None:
+    def prune(self, state: JobState, before: datetime) -> None:
         with self._database.write() as connection:
-            connection.execute(jobs.delete().where(jobs.c.state == "done", jobs.c.due_at < before))
+            connection.execute(jobs.delete().where(jobs.c.state == state, jobs.c.due_at < before))
 
     def _update(self, conditions: list[sa.ColumnElement[bool]], **values: object) -> int:
         with self._database.write() as connection:

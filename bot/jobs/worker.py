@@ -7,6 +7,7 @@ from collections.abc import Callable, Mapping
 from datetime import timedelta
 
 from bot.jobs.attempts import Attempts
+from bot.jobs.deliveries import STORAGE_ERRORS
 from bot.jobs.heartbeats import Heartbeat
 from bot.jobs.job import SCHEDULE_TASK
 from bot.jobs.queue import Queue
@@ -40,7 +41,6 @@ class Worker:
         self._schedule = schedule
         self._fired: dict[str, int] = {}
         self._stopping = threading.Event()
-        self._running: set[int] = set()
         self._lively_until = 0.0
         self._heartbeat = Heartbeat(database, settings.home / "workers", settings.heartbeat_seconds)
         self._queue = Queue(database, self._heartbeat.worker_id, settings.workers, self._attempt)
@@ -51,33 +51,40 @@ class Worker:
         for thread in self._threads:
             thread.start()
 
-    def stop(self) -> None:
-        """Let running jobs end. Any that take too long are left for the next worker."""
+    @property
+    def is_healthy(self) -> bool:
+        return self._heartbeat.is_fresh
+
+    def stop(self) -> bool:
+        """Let running jobs end. False if one is taking too long, and must end with the process."""
         self._stopping.set()
         self._jobs.changed.set()
         deadline = time.monotonic() + STOP_SECONDS
         for thread in self._threads:
-            thread.join(STOP_SECONDS)
-        while self._running and time.monotonic() < deadline:
+            thread.join(deadline - time.monotonic())
+        while not self._queue.is_idle:
+            if time.monotonic() > deadline:
+                # The heartbeat is left to lapse, so that nobody takes the job over while it still runs here.
+                return False
             time.sleep(BUSY_SECONDS)
         self._queue.close()
         self._heartbeat.stop()
+        return True
 
     def _attempt(self, job_id: int, round_: int) -> None:
-        self._running.add(job_id)
-        try:
-            # A job that is passed over here is found among the lost ones by the next worker.
-            if not self._stopping.is_set():
-                self._attempts.make(job_id, round_)
-        finally:
-            self._running.discard(job_id)
+        # A job that is passed over here is found among the lost ones by the next worker.
+        if not self._stopping.is_set():
+            self._attempts.make(job_id, round_)
 
     def _repeat(self, step: Callable[[], None]) -> None:
         while not self._stopping.is_set():
             try:
                 step()
-            except Exception:
-                logger.exception("the worker could not reach its queue, and will try again")
+            except Exception as error:
+                cause, is_surprise = str(error).partition("\n")[0], not isinstance(error, STORAGE_ERRORS)
+                logger.error(
+                    "the worker could not reach its queue, and will try again: %s", cause, exc_info=is_surprise
+                )
                 self._stopping.wait(self._settings.heartbeat_seconds)
 
     def _hand_over(self) -> None:
@@ -101,6 +108,7 @@ class Worker:
         if dead := self._heartbeat.dead_among(self._queue.busy_workers()):
             logger.warning("taking over the jobs of %d stopped worker(s)", len(dead))
             self._queue.recover(dead)
+        self._queue.release_stuck()
         for job in self._queue.lost(self._jobs.in_state("queued", "running", limit=5 * BATCH_SIZE)):
             self._jobs.put_back(job, 0, job.error, attempts=job.attempts)
         self._queue.prune()

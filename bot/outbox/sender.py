@@ -31,10 +31,12 @@ class Sender:
             if self.outbox.shadow:
                 self.outbox.settle(entry, "shadow", summary)
                 continue
-            self._check_cap()
-            if not self.outbox.claim(entry, self.doubt):
-                raise Later(self.doubt.total_seconds() / 2, "an earlier try may still reach GitHub")
-            self._send_claimed(entry, summary)
+            # The turn comes first, so that waiting for it uses up none of the claim.
+            with self.writer.turn():
+                self._check_cap()
+                if not self.outbox.claim(entry, self.doubt):
+                    raise Later(self.doubt.total_seconds() / 2, "an earlier try may still reach GitHub")
+                self._send_claimed(entry, summary)
 
     def _check_cap(self) -> None:
         now = datetime.now(UTC)

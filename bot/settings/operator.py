@@ -66,6 +66,8 @@ class OperatorSettings(BaseSettings):
     """The wait before a failed job's second try. It doubles with each further one."""
     heartbeat_seconds: float = Field(10, gt=0)
     catch_up_seconds: float = Field(900, gt=0)
+    metrics_token: SecretStr | None = None
+    """Without one, `/metrics` is off."""
 
     def __init__(self, **values: Any) -> None:
         try:

@@ -1,15 +1,14 @@
 """The set-up pages: choose, review, and come back from GitHub. They run no script and load nothing."""
 
 import json
-from functools import cache
 from urllib.parse import urlsplit
 
-import jinja2
 from fastapi import APIRouter, Request
 from fastapi.concurrency import run_in_threadpool
 from fastapi.responses import HTMLResponse
 
 from bot.github.errors import GitHubError, NotFound
+from bot.html.rendering import render_page
 from bot.setup.flow import Setup
 from bot.setup.manifest import Choices, is_local, manifest_for, registration_url
 from bot.setup.stored import StoredAppError
@@ -86,10 +85,4 @@ def _browser_address(request: Request, choices: Choices) -> str:
 
 
 def _page(name: str, status: int = 200, **values: object) -> HTMLResponse:
-    return HTMLResponse(_templates().get_template(f"{name}.html.j2").render(**values), status, _HEADERS)
-
-
-@cache
-def _templates() -> jinja2.Environment:
-    loader = jinja2.PackageLoader("bot.setup")
-    return jinja2.Environment(loader=loader, autoescape=True, undefined=jinja2.StrictUndefined, trim_blocks=True)
+    return HTMLResponse(render_page(f"setup/templates/{name}.html.j2", **values), status, _HEADERS)

@@ -1,27 +1,31 @@
 """Runs the web application and the worker until the process is told to stop."""
 
 import logging
+import os
+import signal
 import socket
 
 import uvicorn
 
 from bot.events.running import Running
 from bot.events.service import Service
-from bot.jobs.attempts import current_job
 from bot.setup.flow import Setup
 from bot.web.app import create_app
+from bot.web.logs import start_logging
 from bot.workspace import Workspace
 from signatures.errors import FixtrailError
 
-STOP_SECONDS = 10
+STOP_SECONDS = 5
 logger = logging.getLogger(__name__)
 
 
 def run_server(workspace: Workspace, host: str, port: int) -> None:
-    _start_logging()
+    start_logging()
     with _listen(host, port) as listener:
         address = _address_of(listener)
         running = Running(Service(workspace))
+        if workspace.settings.workers:
+            running.warm_up.start()
         running.start()
         setup = None if running.service.is_connected else Setup(workspace.settings, running.start)
         logger.info("listening on %s; deliveries go to /webhook", address)
@@ -34,7 +38,23 @@ def run_server(workspace: Workspace, host: str, port: int) -> None:
         config = uvicorn.Config(
             create_app(running, setup), log_config=None, access_log=False, timeout_graceful_shutdown=STOP_SECONDS
         )
-        uvicorn.Server(config).run([listener])
+        server = uvicorn.Server(config)
+        # Once it has stopped, uvicorn raises the signal again, which by default would end the process there.
+        for number in (signal.SIGINT, signal.SIGTERM):
+            signal.signal(number, server.handle_exit)
+        try:
+            server.run([listener])
+        finally:
+            _stop(running)
+
+
+def _stop(running: Running) -> None:
+    signal.signal(signal.SIGINT, signal.SIG_DFL)  # A second Ctrl-C need not wait, and loses nothing.
+    logger.info("stopping once the running jobs have ended")
+    if not running.stop():
+        logger.warning("stopped in the middle of a job, which the next worker will run again")
+        os._exit(0)  # Python would wait for the job's thread.
+    logger.info("stopped")
 
 
 def _listen(host: str, port: int) -> socket.socket:
@@ -52,16 +72,3 @@ def _address_of(listener: socket.socket) -> str:
     host, port = listener.getsockname()[:2]
     host = {"0.0.0.0": "127.0.0.1", "::": "::1"}.get(host, host)
     return f"http://[{host}]:{port}" if ":" in host else f"http://{host}:{port}"
-
-
-def _start_logging() -> None:
-    handler = logging.StreamHandler()
-    handler.addFilter(_name_the_job)
-    logging.basicConfig(format="%(asctime)s %(levelname)s %(job)s%(message)s", handlers=[handler], force=True)
-    logging.getLogger("bot").setLevel(logging.INFO)
-
-
-def _name_the_job(record: logging.LogRecord) -> bool:
-    job = current_job.get()
-    record.job = f"[{job.task} {job.argument or job.id}] " if job else ""
-    return True

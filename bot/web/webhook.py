@@ -4,22 +4,26 @@ import hashlib
 import hmac
 import logging
 import re
+import time
+from typing import Literal
 from urllib.parse import parse_qs
 
-import sqlalchemy as sa
 from fastapi import APIRouter, HTTPException, Request
 from fastapi.concurrency import run_in_threadpool
 from fastapi.responses import JSONResponse
+from starlette.background import BackgroundTask
 from starlette.requests import ClientDisconnect
 
-from bot.events.intake import take_delivery
+from bot.events.intake import wanted_delivery
 from bot.events.payloads import MalformedDelivery
 from bot.events.service import Service
+from bot.jobs.deliveries import STORAGE_ERRORS
 
 MAX_BYTES = 25 * 1024 * 1024
 """GitHub sends nothing larger."""
 _SIGNATURE = re.compile(r"sha256=[0-9a-f]{64}")
 _HEADER_WORD = re.compile(r"[\w.:-]{1,100}", re.ASCII)
+Status = Literal["stored", "repeat", "ignored"]
 logger = logging.getLogger(__name__)
 
 
@@ -28,20 +32,45 @@ def webhook_routes(service: Service) -> APIRouter:
 
     @router.post("/webhook")
     async def receive(request: Request) -> JSONResponse:
-        if service.webhook_secret is None:
-            raise HTTPException(503, "This server has no webhook secret yet, so it takes no deliveries.")
-        body = await _verified_body(request, service.webhook_secret)
-        guid, event = _header(request, "X-GitHub-Delivery"), _header(request, "X-GitHub-Event")
+        started, guid = time.perf_counter(), request.headers.get("X-GitHub-Delivery", "")[:100]
         try:
-            status = await run_in_threadpool(take_delivery, service, guid, event, _json_in(body))
-        except MalformedDelivery as error:
-            raise HTTPException(400, f"Malformed delivery: {error}") from None
-        except (sa.exc.DBAPIError, sa.exc.TimeoutError) as error:
-            logger.error("delivery %s could not be stored: %s", guid, str(error).partition("\n")[0])
-            raise HTTPException(503, "The delivery could not be stored.") from None
-        return JSONResponse({"status": status}, 202)
+            status = await _take(service, request)
+        except HTTPException as refusal:
+            logger.warning("refused a delivery: %s", refusal.detail, extra={"delivery": guid})
+            answer = JSONResponse({"detail": refusal.detail}, refusal.status_code)
+        else:
+            after = BackgroundTask(_after_answering, service, guid, request.headers["X-GitHub-Event"], status)
+            answer = JSONResponse({"status": status}, 202, background=after)
+        service.metrics.webhooks.labels(answer.status_code).observe(time.perf_counter() - started)
+        return answer
 
     return router
+
+
+async def _take(service: Service, request: Request) -> Status:
+    if service.webhook_secret is None:
+        raise HTTPException(503, "This server has no webhook secret yet, so it takes no deliveries.")
+    body = await _verified_body(request, service.webhook_secret)
+    guid, event = _header(request, "X-GitHub-Delivery"), _header(request, "X-GitHub-Event")
+    return await run_in_threadpool(_store, service, guid, event, body)
+
+
+def _store(service: Service, guid: str, event: str, body: bytes) -> Status:
+    try:
+        delivery = wanted_delivery(service.workspace.settings, guid, event, _json_in(body))
+        if delivery is None:
+            return "ignored"
+        return "stored" if service.deliveries.receive(delivery) else "repeat"
+    except MalformedDelivery as error:
+        raise HTTPException(400, f"Malformed delivery: {error}") from None
+    except STORAGE_ERRORS as error:
+        logger.error("could not store a delivery: %s", str(error).partition("\n")[0], extra={"delivery": guid})
+        raise HTTPException(503, "The delivery could not be stored.") from None
+
+
+def _after_answering(service: Service, guid: str, event: str, status: Status) -> None:
+    logger.info("%s delivery: %s", event, status, extra={"delivery": guid})
+    service.deliveries.flush()
 
 
 async def _verified_body(request: Request, secret: str) -> bytes:

@@ -27,9 +27,9 @@ class LiveBot:
         self.github = github
         self.workspace = workspace
         self.service = Service(workspace)
-        running = Running(self.service)
-        running.start()
-        self.http = TestClient(create_app(running))
+        self.running = Running(self.service)
+        self.running.start()
+        self.http = TestClient(create_app(self.running))
         github.webhooks.receiver = self.receive
 
     def receive(self, delivery):

@@ -28,7 +28,7 @@ class ServerProcess:
         command = [sys.executable, "-c", "from bot.cli.main import main; main()", "serve", "--port", str(self.port)]
         with self.log.open("a") as output:
             self.process = subprocess.Popen(command, env=os.environ | self.environment, stdout=output, stderr=output)
-        wait_until(self._is_ready, what="the server to start")
+        wait_until(self.is_ready, 300, what="the server to start")
         return self
 
     def kill(self):
@@ -48,8 +48,8 @@ class ServerProcess:
     def __exit__(self, *_):
         self.stop()
 
-    def _is_ready(self):
+    def is_ready(self):
         if self.process.poll() is not None:
             raise RuntimeError(f"the server stopped:\n{self.log.read_text()}")
         with suppress(requests.RequestException):
-            return requests.get(f"{self.url}/healthz", timeout=5).ok
+            return requests.get(f"{self.url}/readyz", timeout=5).ok

@@ -1,7 +1,7 @@
 """What becomes of a job that succeeds, waits, fails or kills its worker."""
 
 import json
-from datetime import UTC, datetime, timedelta
+from datetime import UTC, datetime
 
 import pytest
 from typer.testing import CliRunner
@@ -9,7 +9,6 @@ from typer.testing import CliRunner
 from bot.cli.main import app
 from bot.github.errors import RateLimited
 from bot.jobs.attempts import MAX_ATTEMPTS, Attempts
-from bot.jobs.deliveries import Delivery, DeliveryStore
 from bot.jobs.job import Later
 from bot.jobs.store import JobStore
 
@@ -83,15 +82,3 @@ def test_a_round_that_is_over_does_not_run_again(jobs):
     [job] = jobs.due(1)
     attempt(jobs, Later(5, "not yet"))
     assert jobs.start(job.id, job.round) is None
-
-
-def test_pruning_keeps_what_is_still_owed(workspace, jobs):
-    deliveries = DeliveryStore(workspace.database, jobs)
-    deliveries.add(Delivery("handled", "issues", b"{}"))
-    attempt(jobs)
-    deliveries.mark_handled("handled")
-    deliveries.add(Delivery("owed", "issues", b"{}"))
-    tomorrow = datetime.now(UTC) + timedelta(days=1)
-    jobs.prune(tomorrow)
-    deliveries.prune(tomorrow)
-    assert (deliveries.has("handled"), deliveries.has("owed"), jobs.counts()) == (False, True, {"waiting": 1})

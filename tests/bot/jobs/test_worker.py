@@ -1,14 +1,16 @@
 """The worker, on the real queue."""
 
+import sqlite3
 import threading
 import time
-from contextlib import contextmanager
+from contextlib import closing, contextmanager
 from datetime import timedelta
 
 import pytest
 
 from bot.jobs.attempts import Attempts
-from bot.jobs.deliveries import Delivery, DeliveryStore
+from bot.jobs.deliveries import DeliveryStore
+from bot.jobs.delivery import Delivery
 from bot.jobs.heartbeats import Heartbeat
 from bot.jobs.store import JobStore
 from bot.jobs.worker import Worker
@@ -25,7 +27,7 @@ def working(workspace, jobs, run, schedule=None):
     settings = workspace.settings.model_copy(update={"heartbeat_seconds": 0.2, "workers": 3})
     worker = Worker(workspace.database, settings, Attempts(jobs, run, 0.01), schedule or {}, lambda: None)
     try:
-        yield
+        yield worker
     finally:
         worker.stop()
 
@@ -64,6 +66,30 @@ def test_a_restart_fires_no_schedule_again_and_finds_jobs_that_the_queue_lost(wo
     with working(workspace, jobs, ran.append, schedule):
         wait_until(lambda: jobs.counts() == {"done": 2})
     assert [(job.task, job.argument) for job in ran] == [("schedule", "digest"), ("lost", "")]
+
+
+def test_a_job_whose_end_the_queue_could_not_record_does_not_block_its_issue(workspace, jobs):
+    ran = []
+    with working(workspace, jobs, ran.append), closing(sqlite3.connect(workspace.settings.home / "queue.db")) as queue:
+        queue.execute("""CREATE TRIGGER full BEFORE UPDATE ON workflow_status WHEN new.status IN ('SUCCESS', 'ERROR')
+                         BEGIN SELECT raise(FAIL, 'database or disk is full'); END""")
+        jobs.add("first", 1, 1)
+        jobs.add("second", 1, 1)
+        wait_until(lambda: jobs.counts() == {"done": 2})
+    assert [job.task for job in ran] == ["first", "second"]
+
+
+def test_stopping_waits_for_a_running_job_but_not_for_ever(workspace, jobs, monkeypatch):
+    may_end = threading.Event()
+    jobs.add("slow")
+    with working(workspace, jobs, lambda job: may_end.wait(60)) as worker:
+        wait_until(lambda: jobs.in_state("running"))
+        with monkeypatch.context() as hurried:
+            hurried.setattr("bot.jobs.worker.STOP_SECONDS", 0.05)
+            assert not worker.stop()
+        jobs.add("too late")
+        threading.Timer(0.1, may_end.set).start()
+    assert jobs.counts() == {"done": 1, "waiting": 1}
 
 
 def test_a_worker_is_dead_once_it_is_silent_or_has_stopped(workspace, tmp_path):

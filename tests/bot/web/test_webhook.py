@@ -9,7 +9,10 @@ import pytest
 import sqlalchemy as sa
 
 from bot.events.payloads import KNOWN_EVENTS
-from bot.jobs.deliveries import DELIVERY_TASK
+from bot.events.running import Running
+from bot.events.service import Service
+from bot.jobs.deliveries import DELIVERY_TASK, FLUSH_SIZE
+from bot.jobs.delivery import Delivery
 from bot.web.webhook import MAX_BYTES
 from tests.support import sample_project
 from tests.support.node import node_package
@@ -86,13 +89,28 @@ def test_other_owners_and_other_events_are_not_stored(bot):
     assert bot.service.jobs.counts() == {}
 
 
-def test_a_full_database_gives_503_and_keeps_nothing_by_half(bot):
-    @sa.event.listens_for(bot.workspace.database.engine, "checkout")
+def test_a_delivery_waits_in_the_inbox_while_the_database_is_full_and_outlasts_a_restart(bot):
     def fill_the_disk(connection, *_):
         connection.execute("PRAGMA max_page_count = 1")
 
-    assert post(bot, OPENED + b" " * 1_000_000).status_code == 503
+    database = bot.workspace.database
+    sa.event.listen(database.engine, "checkout", fill_the_disk)
+    assert post(bot, OPENED + b" " * 1_000_000).status_code == 202
     assert not bot.service.deliveries.has("guid-1") and bot.service.jobs.counts() == {}
+    assert post(bot).json() == {"status": "repeat"}
+    sa.event.remove(database.engine, "checkout", fill_the_disk)
+    database.engine.dispose()
+    Running(Service(bot.workspace)).start()
+    assert bot.service.deliveries.unhandled("guid-1").payload.startswith(OPENED)
+    assert (bot.service.jobs.counts(), bot.service.deliveries.in_inbox()) == ({"waiting": 1}, 0)
+
+
+def test_receiving_does_not_wait_for_a_long_write(bot):
+    deliveries = bot.service.deliveries
+    with bot.workspace.database.write():
+        assert all(deliveries.receive(Delivery(f"guid-{count}", "issues", OPENED)) for count in range(FLUSH_SIZE + 1))
+    deliveries.flush()
+    assert [job.delivery for job in bot.service.jobs.due(99)] == [f"guid-{count}" for count in range(FLUSH_SIZE + 1)]
 
 
 def test_every_published_example_is_taken_and_handled(bot, tracker):
