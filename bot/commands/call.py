@@ -76,9 +76,9 @@ class Call:
     def corrections(self) -> list[Correction]:
         return self.context.knowledge.corrections.about(self.thread.number)
 
-    def correct(self, kind: str, subject: str = "") -> None:
+    def correct(self, kind: str, subject: str = "", *, at: datetime | None = None) -> None:
         correction = Correction(
-            self.thread.number, kind, subject, self.login, self.has_triage, self.given_at, self.comment.id
+            self.thread.number, kind, subject, self.login, self.has_triage, at or self.given_at, self.comment.id
         )
         self.context.knowledge.corrections.add(correction)
 

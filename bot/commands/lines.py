@@ -14,13 +14,17 @@ MAX_LINE_CHARACTERS = 500
 _MISSPELT = 0.85
 _SLASHED_WORD = re.compile(r"[ \t\u00a0\u3000]*[/／]([a-z-]{6,10})[:：]?(?:\s|$)", re.IGNORECASE)
 _MARK = "\ue000"
+_INVISIBLE = re.compile(f"[{_MARK}\ufeff\u200b\u2060]")
 _MARKDOWN = MarkdownIt("commonmark")
-_SPOKEN_TEXT = nh3.Cleaner(tags=set(), clean_content_tags={"blockquote", "pre", "code", "script", "style", "textarea"})
+_SPOKEN_TEXT = nh3.Cleaner(
+    tags=set(), attributes={}, clean_content_tags={"blockquote", "pre", "code", "script", "style", "textarea"}
+)
 
 
 def command_lines(body: str) -> list[str]:
     """Each once, in order. A line whose `/fixtrail` is slightly misspelt counts, so that it gets a suggestion."""
-    lines = re.split(r"\r\n|\r|\n", body.replace(_MARK, ""))
+    body = _INVISIBLE.sub("", body)
+    lines = re.split(r"\r\n|\r|\n", body)
     candidates = {position: line.strip() for position, line in enumerate(lines) if _is_addressed_to_us(line)}
     if not candidates:
         return []

@@ -1,6 +1,5 @@
 """`reopen`, `keep-open`, `mute` and `unmute`. The stale guard and the diagnosis act on what the last three record."""
 
-from dataclasses import replace
 from datetime import timedelta
 
 from bot.commands.call import Call, Outcome
@@ -47,7 +46,7 @@ def unmute(call: Call) -> Outcome:
 def _switch(call: Call, kind: str) -> Outcome:
     """GitHub dates comments to the second, and of two switches in one second the later must win."""
     second = [each for each in call.corrections() if each.created_at.replace(microsecond=0) == call.given_at]
-    replace(call, given_at=call.given_at + timedelta(microseconds=len(second))).correct(kind)
+    call.correct(kind, at=call.given_at + timedelta(microseconds=len(second)))
     return Outcome("done")
 
 
