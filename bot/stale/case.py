@@ -58,9 +58,16 @@ class Case:
     def is_digest(self) -> bool:
         return is_ours(self.thread.author, self.thread.body, "digest")
 
-    @property
-    def keep_open_labels(self) -> list[str]:
-        return [label for label in self.thread.labels if self.settings.means_keep_open(label)]
+    @cached_property
+    def maintainers_hold(self) -> Hold | None:
+        """What a maintainer's command or label asks for, whether or not it is stored yet."""
+        number = self.thread.number
+        if self.kept_open_at:
+            return Hold(number, self.kept_open_at, "maintainer", "a maintainer asked to keep it open")
+        for label in filter(self.settings.means_keep_open, self.thread.labels):
+            if placed_at := self._labelled_by_person_at(label):
+                return Hold(number, placed_at, "maintainer", "a maintainer labelled it to stay open", label)
+        return None
 
     @cached_property
     def kept_open_at(self) -> datetime | None:
@@ -82,7 +89,7 @@ class Case:
         ]
         return max(removals, default=None)
 
-    def labelled_by_person_at(self, label: str) -> datetime | None:
+    def _labelled_by_person_at(self, label: str) -> datetime | None:
         """An import without events does not say who added a label, so it counts as a person's."""
         added = last_event(self.thread, "labeled", label)
         if added is None:

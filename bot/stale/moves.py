@@ -32,6 +32,7 @@ UserMove = Literal["solved", "will-try", "thanks", "asks-reporter", "presses", "
 _MOST_SENTENCES = 60
 _MENTION = re.compile(r"(?<![\w/`])@([A-Za-z0-9][\w-]*(?:/[\w-]+)?)", re.ASCII)
 _LINK = re.compile(r"https?://[^\s)>，。]*[^\s)>，。.?!,]")
+_OPENS_WITH_NAME = re.compile(r"(?:(?:hi|hey|hello),? )?@")
 _COMMAND = re.compile(r"/[a-z][\w-]*(?: |$)")
 # Longer than this, thanks or a promise to try comes with news that somebody should read.
 _LONGEST_COURTESY = 80
@@ -75,7 +76,15 @@ def team_move(said: list[Sentence], statement: Statement, users: Collection[str]
         moves.discard("asks")  # A passing question does not suspend a promise, as a request for logs does.
     if "remarks" in moves and not any(sentence.says("addresses") for sentence in said):
         moves -= {"answers", "explains"}
+    if _is_between_colleagues(said, users):
+        moves -= {"answers", "explains"}
     return next((move for move in get_args(TeamMove) if move in moves), "remarks")
+
+
+def _is_between_colleagues(said: list[Sentence], users: Collection[str]) -> bool:
+    """What opens with a colleague's name, and names no user, is a note within the team and no answer."""
+    names_user = any(login in users for sentence in said for login in sentence.mentions)
+    return bool(said) and _OPENS_WITH_NAME.match(said[0].text) is not None and not names_user
 
 
 def _team_moves_claimed(statement: Statement) -> Iterator[TeamMove]:

@@ -8,7 +8,7 @@ from typing import Literal
 from bot.stale.phrases import label_means
 from bot.stale.policies.detect import USUAL_GRACE_DAYS
 from bot.stale.policies.policy import Policy, common
-from bot.stale.traces import closed_by_stale_bot, closing_time, is_stale_notice, last_event
+from bot.stale.traces import SAME_RUN, closed_by_stale_bot, closing_time, is_stale_notice, last_event
 from index.threads.model import Thread
 
 # With one sweep a day, this gets ahead of the bot even if two sweeps are missed.
@@ -36,9 +36,16 @@ def threat_to(thread: Thread, policies: Sequence[Policy], moment: datetime) -> T
     """The most pressing one. With no policy to go by, the bot's own traces in the thread stand in."""
     if thread.state == "closed":
         return _closure(thread, policies) if closed_by_stale_bot(thread) and not thread.locked else None
+    if not policies and thread.comments and _awaits_label(thread, moment):
+        return None
     applying = [policy for policy in policies or [_observed(thread)] if policy.applies_to(thread)]
     threats = [threat for policy in applying if (threat := _mark(thread, policy) or _approach(thread, policy, moment))]
     return min(threats, key=lambda threat: (threat.stage != "marked", threat.cycle), default=None)
+
+
+def _awaits_label(thread: Thread, moment: datetime) -> bool:
+    """Most bots warn first and label next. Until that run is over, an unknown one may still be of that kind."""
+    return _observed(thread).stale_label is None and moment - thread.comments[-1].created_at < SAME_RUN
 
 
 def _closure(thread: Thread, policies: Sequence[Policy]) -> Threat:

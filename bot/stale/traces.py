@@ -7,10 +7,12 @@ from datetime import datetime, timedelta
 from bot.stale.phrases import label_means, says
 from index.threads.model import Actor, Comment, Event, Thread
 
+PURPOSE = "stale-guard"
 # A bot writes its comment, adds its label and closes within one run.
 SAME_RUN = timedelta(hours=1)
 # Bots that check templates or duplicates close at once. One that closes after this much silence counts days.
 _TELLING_SILENCE = timedelta(days=7)
+_SAME_CLOSING = timedelta(minutes=1)
 _OWN_MARKER = "<!-- fixtrail:"
 
 
@@ -23,8 +25,9 @@ def closed_by_stale_bot(thread: Thread, accounts: Collection[str] = ()) -> bool:
     notices = [comment for comment in thread.comments if is_stale_notice(comment)]
     has_parting_notice = any(abs(notice.created_at - closed_at) <= SAME_RUN for notice in notices)
     closing = last_event(thread, "closed")
-    if closing is None or closing.created_at < closed_at - SAME_RUN:
-        return has_parting_notice
+    if closing is None or closing.created_at < closed_at - _SAME_CLOSING:
+        # Once reopened, an earlier closing's notice says nothing of who closed it now.
+        return has_parting_notice and (closing is None or notices[-1].created_at > closing.created_at + SAME_RUN)
     if not closing.actor.is_bot or closing.commit or closing.number:
         return False
     if has_parting_notice or "stale" in closing.actor.login or any(label_means("stale", n) for n in thread.labels):

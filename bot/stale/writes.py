@@ -8,10 +8,9 @@ from bot.stale.case import Case
 from bot.stale.holds import Hold
 from bot.stale.remedies import Step
 from bot.stale.threats import Threat
+from bot.stale.traces import PURPOSE
 from bot.templating import render
 from signatures import parse_report
-
-PURPOSE = "stale-guard"
 
 
 def writes_for(case: Case, threat: Threat, step: Step, reason: str) -> tuple[Action, ...]:
@@ -31,24 +30,25 @@ def writes_for(case: Case, threat: Threat, step: Step, reason: str) -> tuple[Act
     return tuple(actions)
 
 
-def writes_to_lift(hold: Hold, labels: Iterable[str], reason: str) -> tuple[Action, ...]:
-    subject = f"{hold.placed_at:%Y-%m-%dT%H:%M:%S} lift"
+def writes_to_lift(hold: Hold, remove: Iterable[str], restore: Iterable[str], reason: str) -> tuple[Action, ...]:
+    lift = f"{hold.placed_at:%Y-%m-%dT%H:%M:%S} lift"
     return tuple(
-        RemoveLabel(number=hold.number, purpose=PURPOSE, subject=subject, label=label, reason=reason)
+        write(number=hold.number, purpose=PURPOSE, subject=f"{lift} {label.lower()}", label=label, reason=reason)
+        for write, labels in ((RemoveLabel, remove), (AddLabel, restore))
         for label in labels
     )
 
 
 def _comment(case: Case, threat: Threat, step: Step, reason: str) -> str:
     thread, policy = case.thread, threat.policy
-    is_commanded = case.kept_open_at is not None
+    is_commanded = case.maintainers_hold is not None
     comment_id = None if is_commanded else case.turn.comment_id
     label = label_to_exempt(policy, case.settings)
     return render(
         "stale/templates/comment.md.j2",
         language=parse_report(thread.body, thread.title).language,
         reopened=step.reopens,
-        is_futile=policy.ignores_updates and not step.reopens,
+        is_futile=step.is_futile,
         ground="kept-open" if is_commanded else case.turn.ground,
         reason=reason,
         pull=None if is_commanded else case.turn.pull,

@@ -21,7 +21,7 @@ USUAL_GRACE_DAYS = 7
 _MOST_STEPS = 1000
 _WORKFLOW = re.compile(r"\.github/workflows/[^/]+\.ya?ml")
 _SCRIPT_PATH = re.compile(r"(?<![\w./-])(?:\./)?(\.?\w[\w./-]{0,200}\.(?:py|[cm]?js|sh))\b")
-_WORTH_READING = re.compile(r"stale|inactiv|issue", re.IGNORECASE)
+_RUNS_BY_ITSELF = re.compile(r"schedule|workflow_call")
 
 ReadFile = Callable[[str], str | None]
 
@@ -80,7 +80,7 @@ def _detect_at(history: History, commit: str) -> Detected:
 
 def _policies_in(path: str, read: ReadFile) -> Iterator[Policy | None]:
     text = read(path)
-    if text is None or (path != PROBOT_FILE and not _WORTH_READING.search(text)):
+    if text is None or (path != PROBOT_FILE and not _RUNS_BY_ITSELF.search(text)):
         return
     if len(text) > MAX_FILE_CHARACTERS:
         raise Unreadable(f"longer than {MAX_FILE_CHARACTERS:,} characters")

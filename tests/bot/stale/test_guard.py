@@ -1,0 +1,241 @@
+"""How holds begin and end, and where the guard gives way."""
+
+from datetime import timedelta
+
+import pytest
+
+from index.threads.model import Correction
+from tests.bot.stale.simulation import ANSWER, PROMISE, QUESTION
+from tests.bot.stale.stale_bots import FAREWELL, LOGIN, POLICIES, ActionsStale
+
+EXEMPTING = ActionsStale(10, 5, exempt=("keep-open",))
+PLAIN = ActionsStale(10, 5)
+
+
+def held_by_label(world):
+    issue = world.report()
+    world.pass_days(8, step=8)
+    assert issue.labels == ["keep-open"]
+    return issue
+
+
+def close_as_stale(issue):
+    issue.label("stale", by=LOGIN)
+    issue.comment(FAREWELL, by=LOGIN)
+    issue.close(LOGIN, reason="not_planned")
+
+
+def tell(world, issue, command):
+    correction = Correction(issue.number, command, "", "maintainer", True, world.clock.now())
+    world.bot.knowledge(world.repository).corrections.add(correction)
+    issue.edit(title=f"{issue.title}.")
+    world.settle()
+
+
+def endings(world, issue):
+    return [(hold.owner, hold.ending) for hold in world.holds.about(issue.number)]
+
+
+def test_our_hold_is_lifted_when_the_turn_passes_and_placed_again_when_it_returns(simulate):
+    world = simulate(EXEMPTING)
+    issue = held_by_label(world)
+    world.say(issue, QUESTION, by="maintainer")
+    assert issue.labels == []
+
+    world.say(issue, ANSWER)
+    world.pass_days(8, step=8)
+    assert issue.labels == ["keep-open"]
+    assert endings(world, issue) == [("fixtrail", "lifted"), ("fixtrail", None)]
+
+
+def test_a_person_who_removes_our_hold_has_the_last_word(simulate):
+    world = simulate(EXEMPTING)
+    issue = held_by_label(world)
+    issue.unlabel("keep-open")
+    world.pass_days(24, step=6)
+
+    assert issue.state == "closed"
+    assert world.writes_on(issue) == ["labeled keep-open"]
+    assert endings(world, issue) == [("fixtrail", "overruled")]
+
+
+def test_a_maintainers_own_label_is_neither_lifted_nor_let_lapse(simulate):
+    world = simulate(EXEMPTING, settings="stale: {lapse_days: 1}")
+    issue = world.report()
+    issue.label("keep-open")
+    world.say(issue, "Never mind, my mistake.")
+    world.pass_days(40, step=20)
+
+    assert world.writes_on(issue) == []
+    assert endings(world, issue) == [("maintainer", None)]
+
+
+def test_a_maintainers_label_holds_even_if_the_stale_bot_does_not_know_it(simulate):
+    world = simulate(PLAIN)
+    issue = world.report("[Feature] Another sampler")
+    issue.label("pinned")
+    world.pass_days(11, step=11)
+
+    assert world.writes_on(issue) == ["unlabeled stale"]
+
+
+def test_a_hold_lapses_only_a_week_after_its_notice(simulate):
+    world = simulate(EXEMPTING, settings="stale: {lapse_days: 20}")
+    issue = held_by_label(world)
+    world.pass_days(30, step=30)
+    world.holds.note_notice(world.holds.standing()[0], world.clock.now())
+    world.pass_days(6, step=6)
+    assert issue.labels == ["keep-open"]
+
+    world.pass_days(30, step=6)
+    assert issue.state == "closed"
+    assert world.writes_on(issue) == ["labeled keep-open", "unlabeled keep-open"]
+    assert endings(world, issue) == [("fixtrail", "lapsed")]
+
+
+def test_an_unfit_closure_is_undone_once_and_a_persons_close_stands(simulate):
+    world = simulate(PLAIN)
+    issue = world.report()
+    promise = world.say(issue, PROMISE, by="maintainer")
+    close_as_stale(issue)
+    world.settle()
+    [comment] = world.bot.comments_on(issue)
+    assert world.writes_on(issue) == ["unlabeled stale", "reopened", "commented"]
+    assert comment.startswith("**Reopened:** a maintainer took it on")
+    assert f"#issuecomment-{promise.id})" in comment
+    assert "exempt-issue-labels: 'keep-open'" in comment
+
+    issue.close("maintainer")
+    world.pass_days(1)
+    assert issue.state == "closed"
+    assert endings(world, issue) == [("fixtrail", "closed")]
+
+
+def test_a_chinese_report_is_answered_in_chinese(simulate):
+    world = simulate(PLAIN)
+    issue = world.report("服务启动后崩溃", "发送第一个请求之后，服务就退出了，没有任何日志。")
+    close_as_stale(issue)
+    world.settle()
+
+    assert world.bot.comments_on(issue)[0].startswith("**已重新打开**：还没有维护者回复")
+
+
+def test_it_gives_up_on_a_bot_that_strikes_right_back(simulate):
+    world = simulate(PLAIN)
+    issue = world.report()
+    for _ in range(3):
+        close_as_stale(issue)
+        world.settle()
+        world.clock.advance(days=1)
+
+    assert issue.state == "closed"
+    assert world.writes_on(issue).count("reopened") == 1
+
+
+def test_a_closure_is_undone_if_the_bot_outran_the_removal_of_its_label(simulate):
+    world = simulate(POLICIES["sglang"])
+    issue = world.report()
+    issue.label("inactive", by=LOGIN)
+    world.settle()
+    issue.close(LOGIN)
+    issue.comment(FAREWELL, by=LOGIN)
+    world.settle()
+
+    assert world.writes_on(issue) == ["unlabeled inactive", "reopened", "commented"]
+
+
+def test_a_bot_that_ignores_updates_is_told_of_once_and_left_to_it(simulate):
+    world = simulate(ActionsStale(10, 5, ignores_updates=True))
+    issue = world.report()
+    world.pass_days(24, step=6)
+
+    [comment] = world.bot.comments_on(issue)
+    assert "will close this one all the same" in comment
+    assert issue.state == "closed"
+    assert world.holds.rescues_of(issue.number) == []
+
+
+def test_a_bot_whose_files_cannot_be_read_is_met_by_its_traces(simulate):
+    world = simulate(PLAIN, files={})
+    issue = world.report()
+    issue.comment("This issue now counts as stale.", by=LOGIN)
+    world.settle()
+    issue.label("stale", by=LOGIN)
+    world.settle()
+
+    assert world.writes_on(issue) == ["unlabeled stale"]
+
+
+def test_what_was_closed_before_installation_stays_closed(simulate):
+    world = simulate(PLAIN, installed=False)
+    world.clock.advance(days=-2)
+    issue = world.report()
+    close_as_stale(issue)
+    world.clock.advance(days=2)
+    world.install()
+    world.say(issue, "Any news?")
+
+    assert world.writes_on(issue) == []
+
+
+def test_only_unmuted_bug_reports_that_a_bot_marked_are_guarded(simulate):
+    world = simulate(PLAIN)
+    bug, by_hand, muted = world.report(), world.report(), world.report()
+    others = [world.report("[Feature] Another sampler"), world.report("How do I pick a card?"), by_hand, muted]
+    others.append(world.report("The nightly build failed", by="ci[bot]"))
+    tell(world, muted, "mute")
+    world.clock.advance(days=11)
+    by_hand.label("stale")
+    world.pass_days(12, step=6)
+
+    assert bug.state == "open"
+    assert [(issue.state, world.writes_on(issue)) for issue in others] == [("closed", [])] * len(others)
+
+
+def test_keep_open_takes_our_hold_over_whoever_is_awaited(simulate):
+    world = simulate(EXEMPTING)
+    issue = held_by_label(world)
+    tell(world, issue, "keep-open")
+    world.say(issue, QUESTION, by="maintainer")
+
+    assert issue.labels == ["keep-open"]
+    assert endings(world, issue) == [("fixtrail", "taken-over"), ("maintainer", None)]
+
+
+def test_shadow_mode_records_the_action_and_neither_writes_nor_holds(simulate):
+    world = simulate(EXEMPTING, settings="mode: shadow")
+    issue = world.report()
+    world.pass_days(9, step=3)
+
+    trail = world.bot.service.outbox(world.bot.stored(world.repository)).trail.lines(number=issue.number)
+    assert [(line.outcome, line.summary) for line in trail] == [("shadow", "add the label keep-open")]
+    assert world.bot.github.writes() == []
+    assert world.holds.standing() == []
+
+
+def test_a_reopening_that_had_to_wait_does_not_undo_a_persons_close(simulate):
+    world = simulate(PLAIN)
+    issue = world.report()
+    world.bot.github.faults.fail("DELETE", "/labels/", status=502)
+    close_as_stale(issue)
+    world.bot.work(may_fail=True)
+    world.clock.advance(minutes=5)
+    issue.reopen("maintainer")
+    issue.close("maintainer")
+    world.bot.work(may_fail=True)
+    world.bot.skip_the_wait()
+
+    assert issue.state == "closed"
+    assert world.writes_on(issue) == ["unlabeled stale"]
+
+
+@pytest.mark.parametrize(
+    ("settings", "writes"), [("{}", ["unlabeled stale"]), ("{hold_label: triaged}", ["labeled triaged"])]
+)
+def test_an_exempt_label_with_another_meaning_is_added_only_if_the_settings_name_it(simulate, settings, writes):
+    world = simulate(ActionsStale(10, 5, exempt=("good first issue", "triaged")), settings=f"stale: {settings}")
+    issue = world.report()
+    world.pass_days(12, step=4)
+
+    assert world.writes_on(issue) == writes
+    assert world.holds.rescues_between(world.clock.now() - timedelta(days=9), world.clock.now())
