@@ -3,7 +3,8 @@
 import re
 from dataclasses import dataclass
 
-from index.changes.digest import phrases, plain_name, subject_words
+from index.changes.digest import phrases, plain_name, subject_words, with_families
+from index.changes.setups import Setup, setup_of
 from index.code.codebase import Codebase
 from index.code.facts import Build
 from index.search.generic import names_in
@@ -16,7 +17,6 @@ _ERROR_CHARACTERS = 400
 _FRAME_DECAY = 0.7
 _TAG = re.compile(r"^\s*\[[\w ]{1,20}\]:?")
 _FILE_NAME = re.compile(r"(?<![\w.-])(?:[\w-]{1,80}\.[a-z]{1,5}|Dockerfile)\b")
-_HEADING = re.compile(r"^#{2,6} .*$", re.MULTILINE)
 _OPTION = re.compile(r"(?<![\w/.-])(?:--)?([a-z]+(?:-[a-z]+)+)")
 
 
@@ -39,6 +39,9 @@ class Clues:
     """Of the model and its quantisation."""
     all_words: frozenset[str]
     """Of all the above, the reporter's own words and the files in the traceback."""
+    setup: Setup
+    message_names: frozenset[str]
+    """The identifiers in the error alone."""
     error_names: frozenset[str]
     """The identifiers in the error and the title."""
     other_names: frozenset[str]
@@ -51,21 +54,23 @@ class Clues:
 
 def gather(report: Report, summary: str, build: Build, codebase: Codebase) -> Clues:
     failure = report.failure if report.failure and not report.failure.is_wrapper else None
-    summary = _HEADING.sub("", summary)  # A template's, in a repository with no reports to learn it from.
     title = _TAG.sub("", report.title)
     error = failure.message[:_ERROR_CHARACTERS] if failure else ""
     sites = _sites(report.failure, build, codebase) if report.failure else ()
     model = (report.environment.model or "").rstrip("/").rpartition("/")[2]
     setup = f"{model} {report.environment.quantization or ''}"
     places = " ".join(f"{site.path} {site.function or ''}" for site in sites)
+    crash_line = sites[0].line or "" if sites else ""
     error_names = _identifiers(f"{title}\n{error}")
     return Clues(
         title_words=frozenset(keywords(title)),
         error_words=frozenset(keywords(error)),
-        setup_words=frozenset(keywords(setup)),
-        all_words=frozenset(keywords("\n".join((title, error, setup, summary, places)))),
+        setup_words=frozenset(subject_words(setup)),
+        setup=setup_of(report),
+        message_names=_identifiers(error),
+        all_words=frozenset(with_families(keywords("\n".join((title, error, setup, summary, places))))),
         error_names=error_names,
-        other_names=_identifiers(summary) - error_names,
+        other_names=_identifiers(f"{summary}\n{crash_line}") - error_names,
         error_phrases=frozenset(phrases(error)),
         title_pairs=frozenset(subject_words(title) - set(keywords(title))),
         file_names=frozenset(_FILE_NAME.findall(summary)),

@@ -2,125 +2,101 @@
 
 import inspect
 import logging
+import threading
 import zlib
-from collections.abc import Collection, Iterator, Sequence
-from dataclasses import dataclass
+from collections.abc import Iterator, Sequence
+from contextlib import contextmanager
 from functools import cache, cached_property
 from itertools import groupby
 from pathlib import Path
 
 import numpy as np
-from numpy.typing import NDArray
 
 from index.changes.cache import DiskCache
 from index.changes.diffs import read_changes
-from index.changes.digest import Kind, digest, terms_of
+from index.changes.digest import Kind, digest, edited_lines
+from index.changes.memory import Shelf
+from index.changes.window import Positions, Window
+from index.code.fixes.messages import title
 from index.code.git.command import Git, GitError
 from index.code.git.commits import Commit
-from index.code.git.history import History
 from index.code.layout import is_auxiliary
 from index.search.keywords import keywords
-from index.search.postings import Mask, Postings
-from index.search.similarity import Scores, bm25, rarity
-from index.search.terms import Terms, pack, unpack
+from index.search.postings import Postings
+from index.search.terms import TermIds, Terms, pack, unpack
 
+MAX_BYTES = 128 * 1024 * 1024
+"""For all repositories together. One that is pushed out is read again from the disk."""
+_BYTES_PER_TERM = 9
+_BYTES_PER_COMMIT = 200
 _BATCH_SIZE = 250
 _FEWEST_FOR_STATISTICS = 1000
-# What `bm25` gives one word in a text of average length, as a share of the word's rarity.
-_ONE_WORD = 0.4
 
 logger = logging.getLogger(__name__)
 
 
-@dataclass(frozen=True)
-class Window:
-    """The commits that a search is among, and what was rare in their time. Scores come in their order."""
+class _Loaded:
+    """The part of one trunk that is in memory."""
 
-    commits: Sequence[Commit]
-    positions: NDArray[np.intp]
-    postings: Postings
-    visible: Mask
-    """The positions that count in the statistics."""
-    lengths: NDArray[np.float32]
-    """For each kind and position, how many terms the commit has."""
+    def __init__(self) -> None:
+        self.postings = Postings()
+        self.present = np.zeros(0, np.bool_)
+        self.lengths = np.zeros((max(Kind) + 1, 0), np.float32)
+        self.edited_lines: dict[int, TermIds] = {}
+        self.size = 0
+        self._newest: tuple[int, str, str | None] | None = None
 
-    def relevance(self, kind: Kind, words: Collection[str]) -> Scores:
-        """BM25, in units of one word that no other commit has."""
-        scores = bm25(self.postings, terms_of(kind, sorted(words)), self.visible, self.lengths[kind])
-        return scores[self.positions] / (_ONE_WORD * self._rarest)
+    def is_of(self, trunk: Sequence[Commit]) -> bool:
+        """Not once the default branch is rewritten, or a shallow clone deepened."""
+        if self._newest is None:
+            return True
+        position, sha, parent = self._newest
+        return position < len(trunk) and (trunk[position].sha, trunk[position].parent) == (sha, parent)
 
-    def having(self, kind: Kind, word: str) -> Mask:
-        """An entry for each position."""
-        found = np.zeros(len(self.visible), np.bool_)
-        found[self.postings.hits(terms_of(kind, [word])["term"], self.visible).slots] = True
-        return found
+    def grow_to(self, length: int) -> None:
+        if (growth := length - len(self.present)) > 0:
+            self.present = np.pad(self.present, (0, growth))
+            self.lengths = np.pad(self.lengths, ((0, 0), (0, growth)))
+            self.size += growth * len(self.lengths) * self.lengths.itemsize
 
-    def weigh(self, found: Mask) -> Scores:
-        """For each commit that was found, how rare that is."""
-        return found[self.positions] * self._rarity(np.array([found.sum()]))
+    def add(self, first: int, commits: Sequence[Commit], digests: Sequence[Terms]) -> None:
+        self.postings.add(first, digests)
+        for position, terms in enumerate(digests, first):
+            self.lengths[:, position] = np.bincount(terms["field"], minlength=len(self.lengths))
+            self.present[position] = True
+            self.edited_lines[position] = lines = edited_lines(terms)
+            self.size += _BYTES_PER_COMMIT + _BYTES_PER_TERM * len(terms) + lines.nbytes
+        last = first + len(commits) - 1
+        if self._newest is None or last > self._newest[0]:
+            self._newest = last, commits[-1].sha, commits[-1].parent
 
-    def count(self, kind: Kind) -> Scores:
-        """How many terms of a kind each commit has."""
-        return np.asarray(self.lengths[kind, self.positions], float)
 
-    def rarities(self, kind: Kind, words: Collection[str]) -> dict[str, float]:
-        """From 0 for a word that every commit has to 1 for a word that at most one has."""
-        distinct = list(dict.fromkeys(words))
-        frequencies = self.postings.frequencies(terms_of(kind, distinct)["term"], self.visible)
-        return dict(zip(distinct, self._rarity(frequencies).tolist(), strict=True))
-
-    def _rarity(self, frequencies: NDArray[np.intp]) -> Scores:
-        return rarity(np.maximum(frequencies, 1), self._size) / self._rarest
-
-    @cached_property
-    def _size(self) -> int:
-        return int(self.visible.sum())
-
-    @cached_property
-    def _rarest(self) -> float:
-        return float(rarity(np.ones(1, np.intp), self._size)[0])
+SHELF = Shelf[_Loaded](MAX_BYTES)
 
 
 class CommitIndex:
-    """Not safe to share between threads, nor are its windows."""
-
     def __init__(self, cache_file: Path) -> None:
         self._cache_file = cache_file
-        self._forget()
+        self._owner = object()
+        self._lock = threading.Lock()
 
-    def window(self, history: History, positions: Sequence[int]) -> Window:
+    @contextmanager
+    def window(self, git: Git, trunk: Sequence[Commit], positions: Positions) -> Iterator[Window]:
         """The statistics take in earlier commits where these are too few, and never a later one."""
-        trunk = history.commits()
-        self._follow(trunk)
-        wanted = np.array([at for at in positions if at < len(trunk)], np.intp)
-        visible = np.zeros(len(self._loaded), np.bool_)
-        end = int(wanted.max(initial=-1)) + 1
-        visible[max(0, end - _FEWEST_FOR_STATISTICS) : end] = True
-        visible[wanted] = True
-        for batch in _batches(np.flatnonzero(visible & ~self._loaded).tolist()):
-            self._add(batch[0], self._digests(history.git, [trunk[at] for at in batch]))
-            if self._newest is None or batch[-1] > self._newest[0]:
-                self._newest = batch[-1], trunk[batch[-1]]
-        return Window([trunk[at] for at in wanted.tolist()], wanted, self._postings, visible, self._lengths)
-
-    def _follow(self, trunk: Sequence[Commit]) -> None:
-        if self._newest and (self._newest[0] >= len(trunk) or trunk[self._newest[0]] is not self._newest[1]):
-            self._forget()  # The default branch was rewritten, or a shallow clone deepened.
-        if (growth := len(trunk) - len(self._loaded)) > 0:
-            self._loaded = np.pad(self._loaded, (0, growth))
-            self._lengths = np.pad(self._lengths, ((0, 0), (0, growth)))
-
-    def _forget(self) -> None:
-        self._postings = Postings()
-        self._loaded: Mask = np.zeros(0, np.bool_)
-        self._lengths: NDArray[np.float32] = np.zeros((max(Kind) + 1, 0), np.float32)
-        self._newest: tuple[int, Commit] | None = None
-
-    def _add(self, first: int, digests: Sequence[Terms]) -> None:
-        self._postings.add(first, digests)
-        for position, terms in enumerate(digests, first):
-            self._lengths[:, position] = np.bincount(terms["field"], minlength=len(self._lengths))
-            self._loaded[position] = True
+        with self._lock:
+            loaded = SHELF.take(self._owner)
+            if loaded is None or not loaded.is_of(trunk):
+                loaded = _Loaded()
+            loaded.grow_to(len(trunk))
+            visible = np.zeros(len(loaded.present), np.bool_)
+            end = int(positions.max()) + 1
+            visible[max(0, end - _FEWEST_FOR_STATISTICS) : end] = True
+            visible[positions] = True
+            for batch in _batches(np.flatnonzero(visible & ~loaded.present).tolist()):
+                commits = [trunk[at] for at in batch]
+                loaded.add(batch[0], commits, self._digests(git, commits))
+            yield Window(positions, loaded.postings, visible, loaded.lengths, loaded.edited_lines)
+            SHELF.put(self._owner, loaded)
 
     def _digests(self, git: Git, commits: Sequence[Commit]) -> list[Terms]:
         stored = self._disk.get([_key(commit) for commit in commits])
@@ -157,5 +133,6 @@ def _key(commit: Commit) -> str:
 @cache
 def _maker() -> str:
     """Changes with the code that makes a digest."""
-    files = [Path(inspect.getfile(function)) for function in (digest, read_changes, keywords, pack, is_auxiliary)]
+    makers = (digest, read_changes, keywords, pack, is_auxiliary, title)
+    files = [Path(inspect.getfile(function)) for function in makers]
     return f"{zlib.crc32(b''.join(file.read_bytes() for file in files)):08x}"

@@ -4,7 +4,6 @@ import re
 from collections.abc import Iterable, Sequence
 from enum import IntEnum
 from itertools import pairwise
-from typing import cast
 
 import numpy as np
 
@@ -12,24 +11,35 @@ from index.changes.diffs import FileChange, code_paths
 from index.code.fixes.messages import title
 from index.code.git.commits import Commit
 from index.search.keywords import keywords
-from index.search.terms import Field, Terms, pack
+from index.search.terms import Field, TermIds, Terms, pack
 
 _MESSAGE_CHARACTERS = 2000
 _PHRASE_WORDS = 4
+# A shorter line, such as `else:`, places nothing.
+_SHORTEST_LINE = 8
+_MAX_TERMS_OF_A_KIND = 2000
+_MAX_EDITED_LINES = 60
 _TRAILER = re.compile(r"^[\w-]+-by:.*$", re.MULTILINE | re.IGNORECASE)
 _NAME = re.compile(r"[A-Za-z_][A-Za-z0-9_]{2,79}")
 _WORD = re.compile(r"[a-z_]{2,}|[\u3400-\u9fff]")
+_GENERATION = re.compile(r"([a-z]{3,})[0-9.]+")
 _PLAIN_WORD = re.compile(r"[a-z0-9]+")
 _REPAIR = re.compile(
     r"\b(?:(?:bug|hot|quick)?fix(?:e[sd]|ing)?|bug|correct|resolves?|repair|revert|avoid|prevent|handle)\b|修复|解决",
     re.IGNORECASE | re.ASCII,
 )
+_CHORE = re.compile(
+    r"\b(?:typos?|refactor\w*|clean(?:up|ing)?|simplif\w+|renam\w+|move|mypy|typing|lint\w*|minor|nit|optimi[sz]\w+"
+    r"|perf|performance|speed|faster|warnings?|log(?:s|ging)?|messages?|comments?|docstrings?)\b",
+    re.IGNORECASE | re.ASCII,
+)
+_NUMBER = re.compile(r"(?:#|GH-|issues/)(\d{1,9})\b", re.IGNORECASE)
 _STRING = re.compile(r'"[^"\n]{12,}"|\'[^\'\n]{12,}\'')
 _INTERPOLATION = re.compile(r"\{[^{}]*\}|%\w|\\n")
 
 
 class Kind(IntEnum):
-    """The values are stored, and seed the hash."""
+    """The values are stored, and salt the hash."""
 
     SUBJECT = 1
     CODE_WORD = 2
@@ -43,10 +53,29 @@ class Kind(IntEnum):
     PHRASE = 10
     FILE_NAME = 11
     REPAIR_WORD = 12
+    NUMBER = 13
+    """Those in the message that may be an issue's."""
+    TRADED_NAME = 14
+    """A name that a file's changed lines gained or lost."""
+    CHORE_WORD = 15
 
 
 def terms_of(kind: Kind, words: Iterable[str]) -> Terms:
-    return pack({cast(Field, kind): words})
+    terms = pack({Field.TEXT: words})
+    terms["term"] ^= _salt(kind)
+    terms["field"] = kind
+    return terms
+
+
+def edited_lines(terms: Terms) -> TermIds:
+    """Some of the lines that a change removed or stood beside, as the terms of whichever change added them."""
+    kinds = (Kind.REMOVED_LINE, Kind.NEARBY_LINE)
+    lines = np.concatenate([terms["term"][terms["field"] == kind] ^ _salt(kind) for kind in kinds])
+    return np.asarray(np.sort(lines)[:_MAX_EDITED_LINES] ^ _salt(Kind.ADDED_LINE), np.uint32)
+
+
+def _salt(kind: Kind) -> np.uint32:
+    return np.uint32(kind * 0x9E3779B1 % 2**32)
 
 
 def digest(commit: Commit, changes: Sequence[FileChange]) -> Terms:
@@ -57,18 +86,29 @@ def digest(commit: Commit, changes: Sequence[FileChange]) -> Terms:
     words = {
         Kind.SUBJECT: subject_words(subject),
         Kind.REPAIR_WORD: _REPAIR.findall(subject),
+        Kind.CHORE_WORD: _CHORE.findall(subject),
         Kind.CODE_WORD: set(keywords(" ".join(identifiers))),
         Kind.FILE_NAME: {path.rpartition("/")[2] for path in commit.paths},
         Kind.PATH_WORD: {word for path in paths or commit.paths for word in path_words(path)},
         Kind.NAME: {plain_name(name) for name in identifiers.union(*(change.functions for change in changes))},
+        Kind.TRADED_NAME: {plain_name(name) for change in changes for name in _traded_names(change)},
+        Kind.NUMBER: set(_NUMBER.findall(f"{commit.subject}\n{commit.body}")),
         Kind.FILE: set(paths),
         Kind.FUNCTION: {located(change.path, name) for change in changes for name in change.functions},
-        Kind.REMOVED_LINE: {located(change.path, line) for change in changes for line in change.removed},
-        Kind.ADDED_LINE: {located(change.path, line) for change in changes for line in change.added},
-        Kind.NEARBY_LINE: {located(change.path, line) for change in changes for line in change.nearby},
+        Kind.REMOVED_LINE: {line for change in changes for line in _placed(change.path, change.removed)},
+        Kind.ADDED_LINE: {line for change in changes for line in _placed(change.path, change.added)},
+        Kind.NEARBY_LINE: {line for change in changes for line in _placed(change.path, change.nearby)},
         Kind.PHRASE: {phrase for string in strings for phrase in phrases(_INTERPOLATION.sub(" ", string))},
     }
-    return np.concatenate([terms_of(kind, found) for kind, found in words.items()])
+    return np.concatenate([terms_of(kind, sorted(found)[:_MAX_TERMS_OF_A_KIND]) for kind, found in words.items()])
+
+
+def _placed(path: str, lines: Iterable[str]) -> list[str]:
+    return [located(path, line) for line in lines if len(line) >= _SHORTEST_LINE]
+
+
+def _traded_names(change: FileChange) -> set[str]:
+    return set(_NAME.findall("\n".join(change.removed))) ^ set(_NAME.findall("\n".join(change.added)))
 
 
 def subject_of(commit: Commit) -> str:
@@ -86,17 +126,23 @@ def located(path: str, text: str) -> str:
     return f"{path}\n{text}"
 
 
-def path_words(path: str) -> list[str]:
+def path_words(path: str) -> set[str]:
     """Of the file's name and its folder's."""
     *folders, name = path.split("/")
-    return keywords(" ".join([*folders[1:][-1:], name.partition(".")[0]]))
+    return with_families(keywords(" ".join([*folders[1:][-1:], name.partition(".")[0]])))
 
 
 def subject_words(text: str) -> set[str]:
     """Keywords, and neighbouring words run together, so that "GPT-J" meets "GPTJ" and a phrase outweighs its words."""
     words = _PLAIN_WORD.findall(text.lower())
     pairs = (first + second for first, second in pairwise(words) if keywords(first) and keywords(second))
-    return set(keywords(f"{text} {' '.join(pairs)}"))
+    return with_families(keywords(f"{text} {' '.join(pairs)}"))
+
+
+def with_families(words: Iterable[str]) -> set[str]:
+    """Adds `internvl` to `internvl2`."""
+    found = set(words)
+    return found | {family[1] for family in map(_GENERATION.fullmatch, found) if family}
 
 
 def plain_name(identifier: str) -> str:

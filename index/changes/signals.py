@@ -1,22 +1,23 @@
 """Named reasons to think that a change concerns a report, each from 0 to 1."""
 
-from collections.abc import Collection, Mapping, Sequence
+from collections.abc import Collection, Iterator, Mapping, Sequence
 
 import numpy as np
 
 from index.changes.clues import Clues, Site
-from index.changes.commit_index import Window
-from index.changes.diffs import code_paths
-from index.changes.digest import Kind, body_of, located, path_words, phrases, subject_of
+from index.changes.digest import Kind, body_of, located, phrases, subject_of
+from index.changes.setups import scope_of
+from index.changes.stretches import MAX_CHANGES
+from index.changes.window import Window
 from index.code.git.commits import Commit
 from index.search.keywords import keywords
-from index.search.postings import Mask
 from index.search.similarity import Scores
 
 _DESCRIPTION_CHARACTERS = 4000
 _SWEEP_FUNCTIONS = 100
 _FEWEST_QUOTED_PHRASES = 2
-_RARE = 0.5
+# A bug is most often fixed soon after it is met, but not within so few commits that their order tells anything.
+_SOON = 100
 
 
 def indexed_signals(clues: Clues, window: Window, line_kind: Kind) -> dict[str, Scores]:
@@ -30,20 +31,36 @@ def indexed_signals(clues: Clues, window: Window, line_kind: Kind) -> dict[str, 
     }
 
 
-def read_signals(clues: Clues, window: Window, commit: Commit, description: str) -> dict[str, float]:
-    """For one change, with the description of its pull request if that is stored."""
-    subject = subject_of(commit)
-    told = f"{body_of(commit)}\n{description}"[:_DESCRIPTION_CHARACTERS]
-    subject_words = window.rarities(Kind.SUBJECT, keywords(subject))
-    title_words = window.rarities(Kind.SUBJECT, clues.title_words)
-    quoted = clues.error_phrases & phrases(f"{subject}\n{told}")
+def repair_signals(window: Window, *, placed: bool) -> dict[str, Scores]:
+    """What speaks for a fix, whatever the report says, and means nothing for a suspect."""
+    steps = np.log1p(np.arange(len(window.positions)) / _SOON) / np.log1p(MAX_CHANGES / _SOON)
     return {
-        "subject_covered": _share(subject_words, clues.all_words),
-        "title_covered": _share(title_words, subject_words),
-        "description": _share(title_words, set(keywords(told)) - set(subject_words)),
-        "quotes_error": len(quoted) / len(clues.error_phrases) if len(quoted) >= _FEWEST_QUOTED_PHRASES else 0.0,
-        "other_setup": float(_is_for_another_setup(clues, commit, subject_words)),
+        "says_fix": (window.count(Kind.REPAIR_WORD) > 0).astype(float),
+        "chore": (window.count(Kind.CHORE_WORD) > 0).astype(float),
+        "distance" if placed else "age": steps,
     }
+
+
+def read_signals(
+    clues: Clues, window: Window, commits: Sequence[Commit], descriptions: Mapping[int | None, str]
+) -> Iterator[dict[str, float]]:
+    """For each of a few changes. `descriptions` are those of the pull requests that are stored."""
+    subjects = [subject_of(commit) for commit in commits]
+    rarities = window.rarities(Kind.SUBJECT, [*clues.title_words, *keywords(" ".join(subjects))])
+    title_words = {word: rarities[word] for word in sorted(clues.title_words)}
+    for commit, subject in zip(commits, subjects, strict=True):
+        told = f"{body_of(commit)}\n{descriptions.get(commit.pull, '')}"[:_DESCRIPTION_CHARACTERS]
+        subject_words = {word: rarities[word] for word in keywords(subject)}
+        quoted = clues.error_phrases and clues.error_phrases & phrases(f"{subject}\n{told}")
+        scope = scope_of(commit)
+        yield {
+            "subject_covered": _share(subject_words, clues.all_words),
+            "title_covered": _share(title_words, subject_words),
+            "description": _share(title_words, set(keywords(told)) - set(subject_words)),
+            "quotes_error": len(quoted) / len(clues.error_phrases) if len(quoted) >= _FEWEST_QUOTED_PHRASES else 0.0,
+            "same_setup": float(bool(scope) and all(names & clues.setup.stated for names in scope)),
+            "other_setup": float(not all(names & clues.setup.mentioned for names in scope)),
+        }
 
 
 def _word_signals(clues: Clues, window: Window) -> dict[str, Scores]:
@@ -62,6 +79,7 @@ def _word_signals(clues: Clues, window: Window) -> dict[str, Scores]:
         "subject": np.tanh(in_subject / 2),
         "code_words": np.tanh(in_code / 6),
         "identifiers": np.tanh(identifiers / 2),
+        "error_name": np.tanh(found(Kind.TRADED_NAME, clues.message_names)),
         "path_words": np.tanh(found(Kind.PATH_WORD, clues.title_words | clues.error_words | clues.setup_words) / 2),
         "named_file": np.tanh(found(Kind.FILE_NAME, clues.file_names)),
         "error_text": np.tanh(found(Kind.PHRASE, clues.error_phrases) / 2),
@@ -70,29 +88,26 @@ def _word_signals(clues: Clues, window: Window) -> dict[str, Scores]:
 
 def _traceback_signals(sites: Sequence[Site], window: Window, line_kind: Kind) -> dict[str, Scores]:
     """The weightiest frame that each commit touches. A place that many commits touch counts for less."""
-    signals = {name: np.zeros(len(window.commits)) for name in ("file", "function", "line")}
-    for site in sites:
-        for name, touched in _touching(site, window, line_kind).items():
-            signals[name] = np.maximum(signals[name], site.weight * window.weigh(touched))
+    if not sites:
+        return {}
+    lines = [located(site.path, site.line or "") for site in sites]
+    on_line = window.having(line_kind, lines)
+    near_line = on_line | window.having(Kind.NEARBY_LINE, lines)
+    in_function = window.having(Kind.FUNCTION, [located(site.path, site.function or "") for site in sites])
+    outside_functions = [site.function is None for site in sites]
+    in_function[outside_functions] = near_line[outside_functions]
+    touched = {
+        "file": window.having(Kind.FILE, [site.path for site in sites]),
+        "function": in_function,
+        # The same text may stand in several functions of a file.
+        "near_line": near_line & in_function,
+        "line": on_line & in_function,
+    }
+    weights = np.array([[site.weight] for site in sites])
+    signals = {name: (weights * window.weigh(found)).max(axis=0) for name, found in touched.items()}
+    in_order = in_function[:, window.positions]
+    signals["first_there"] = (weights * in_order / np.maximum(1, in_order.cumsum(axis=1))).max(axis=0)
     return signals
-
-
-def _touching(site: Site, window: Window, line_kind: Kind) -> dict[str, Mask]:
-    in_file = window.having(Kind.FILE, site.path)
-    line = located(site.path, site.line or "")
-    on_line = window.having(line_kind, line)
-    if site.function is None:
-        return {"file": in_file, "function": on_line | window.having(Kind.NEARBY_LINE, line), "line": on_line}
-    # The same text may stand in several functions of a file.
-    in_function = window.having(Kind.FUNCTION, located(site.path, site.function))
-    return {"file": in_file, "function": in_function, "line": on_line & in_function}
-
-
-def _is_for_another_setup(clues: Clues, commit: Commit, subject_words: Mapping[str, float]) -> bool:
-    """Each model family, backend or quantisation has files named after it, and a fix for one names it too."""
-    named = {word for path in code_paths(commit) for word in path_words(path)}
-    scope = {word for word, rarity in subject_words.items() if word in named and rarity >= _RARE}
-    return bool(scope) and scope.isdisjoint(clues.all_words | clues.title_pairs)
 
 
 def _share(weights: Mapping[str, float], found: Collection[str]) -> float:

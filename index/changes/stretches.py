@@ -1,9 +1,11 @@
 """Which commits of the default branch a search is among."""
 
-from collections.abc import Sequence
 from dataclasses import dataclass
 from datetime import datetime
 
+import numpy as np
+
+from index.changes.window import Positions
 from index.code.codebase import Codebase
 from index.code.facts import Build
 from index.code.git.history import History
@@ -14,7 +16,7 @@ MAX_CHANGES = 5000
 
 @dataclass(frozen=True, slots=True)
 class Stretch:
-    positions: Sequence[int]
+    positions: Positions
     """On the trunk, nearest to the build first. For an unknown build, newest first."""
     placed: bool
     """The build is known."""
@@ -24,10 +26,11 @@ def lacked_by(build: Build, codebase: Codebase, history: History, moment: dateti
     end = history.length(moment)
     start = end - len(codebase.changes_lacking(build, moment))
     if start <= 0:
-        return Stretch(range(end)[::-1][:MAX_CHANGES], placed=False)
+        return Stretch(np.arange(max(0, end - MAX_CHANGES), end)[::-1], placed=False)
     ported = [_backports(history, tip) for tip in _tips(build, codebase, history, moment)]
     present = set.intersection(*ported) if ported else set()
-    return Stretch([at for at in range(start, end)[:MAX_CHANGES] if at not in present], placed=True)
+    later = np.arange(start, min(end, start + MAX_CHANGES))
+    return Stretch(later[~np.isin(later, list(present))], placed=True)
 
 
 def gained_since(
@@ -36,13 +39,14 @@ def gained_since(
     """What the build may have that the last good version has not. An unknown build may have everything."""
     lacked = lacked_by(last_good, codebase, history, moment)
     if not lacked.placed:
-        return Stretch((), placed=False)
+        return Stretch(np.arange(0), placed=False)
     tips = _tips(build, codebase, history, moment)
     if not tips:
         return Stretch(lacked.positions[::-1], placed=False)
     newest = max(map(history.reach, tips))
     ported = set().union(*(_backports(history, tip) for tip in tips))
-    return Stretch([at for at in reversed(lacked.positions) if at <= newest or at in ported], placed=True)
+    gained = (lacked.positions <= newest) | np.isin(lacked.positions, list(ported))
+    return Stretch(lacked.positions[gained][::-1], placed=True)
 
 
 def _tips(build: Build, codebase: Codebase, history: History, moment: datetime | None) -> list[str]:
