@@ -3,7 +3,7 @@
 from collections.abc import Callable
 
 from bot.digest.model import Digest, Section
-from bot.digest.sections import closable, holds, regressions, replies, score, trends, unreleased, waiting
+from bot.digest.sections import duplicates, fixed, holds, regressions, replies, score, trends, unreleased, waiting
 from bot.digest.survey import Survey
 
 # Each is also given the issues that have a line already, so that a maintainer is not sent to one twice.
@@ -15,8 +15,8 @@ SECTIONS: list[Callable[[Survey, set[int]], Section]] = [
     waiting.unfit_closures,
     holds.closures_stopped,
     holds.lapsing_holds,
-    closable.already_fixed,
-    closable.likely_duplicates,
+    fixed.already_fixed,
+    duplicates.likely_duplicates,
     replies.stock_replies,
     score.own_score,
     holds.standing_holds,

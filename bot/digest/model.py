@@ -35,6 +35,7 @@ class Section:
     note: str = ""
     """Our own words, as in a line."""
     is_folded: bool = False
+    figures: Mapping[str, int] = field(default_factory=dict)
 
     @property
     def hidden(self) -> int:
@@ -84,7 +85,7 @@ class Digest:
             for line in section.lines
         ]
         about = {"key": section.key, "title": section.title, "note": section.note, "total": section.total}
-        return about | {"lines": lines, "more": list(section.more)}
+        return about | {"lines": lines, "more": list(section.more), **section.figures}
 
 
 def section_of(
@@ -100,6 +101,10 @@ def counted(count: int, noun: str, plural: str | None = None) -> str:
 
 def people(count: int) -> str:
     return counted(count, "person", "people")
+
+
+def ago(days: int) -> str:
+    return f"{counted(days, 'day')} ago" if days else "in the last day"
 
 
 def references(numbers: Iterable[int], most: int = 3) -> str:

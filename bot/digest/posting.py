@@ -21,9 +21,9 @@ from bot.templating import render
 
 DIGEST = "digest"
 """The task's name, and the outbox purpose of the standing issue and of each comment."""
-EVERY = timedelta(hours=1)
 _WAIT_FOR_SENDING = timedelta(minutes=1)
-_LINE = re.compile(r"^- \[\D*(\d+)\].*\n?", re.MULTILINE)
+_LINE = re.compile(r"^- .*\n?", re.MULTILINE)
+_LINKED = re.compile(r"/issues(?:/|\?q=)(\d{1,10})")
 
 
 def post_digest(context: Context) -> Iterable[Action]:
@@ -108,11 +108,13 @@ def _confirm_notices(context: Context, store: DigestStore) -> None:
 
 
 def _drop_deleted_issues(context: Context, store: DigestStore) -> None:
-    """A line quotes its issue, and must not outlive it."""
+    """A line quotes the issues that it links, and must not outlive them."""
     deleted = store.deleted_threads()
     for entry in context.outbox.entries(purpose=DIGEST) if deleted else ():
         if isinstance(action := entry.action, PostComment):
-            body = _LINE.sub(lambda line: "" if int(line[1]) in deleted else line[0], action.body)
+            body = _LINE.sub(
+                lambda line: line[0] if deleted.isdisjoint(map(int, _LINKED.findall(line[0]))) else "", action.body
+            )
             if body != action.body:
                 # What was only recorded in shadow mode must stay so.
                 outbox = Outbox(context.workspace.database, context.repository.id, shadow=entry.state == "shadow")

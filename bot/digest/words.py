@@ -8,7 +8,6 @@ from bot.digest.model import Section
 from bot.markdown import redacted
 
 Kind = Literal["text", "code", "reference"]
-_LONGEST_TITLE = 140
 _SPECIAL = re.compile(r"`(?P<code>[^`]+)`|#(?P<reference>\d{1,10})\b")
 
 
@@ -27,7 +26,7 @@ def the_rest(section: Section) -> str:
         return ""
     numbers = ", ".join(f"#{number}" for number in section.more)
     if not numbers:
-        return f"And {section.hidden:,} more" + (": `fixtrail stale` lists them." if section.key == "waiting" else ".")
+        return f"And {section.hidden:,} more."
     return f"And {section.hidden:,} more{':' if len(section.more) == section.hidden else ', among them'} {numbers}."
 
 
@@ -35,8 +34,8 @@ def limits_note(limits: tuple[str, ...]) -> str:
     return f"On a tracker of this size, fixtrail read only {'; '.join(limits)}." if limits else ""
 
 
-def one_line(text: str) -> str:
+def one_line(text: str, limit: int = 140) -> str:
     """Other people's text, short, and without secrets or characters that steer a terminal."""
     printable = "".join(character for character in " ".join(text.split()) if character.isprintable())
     line = redacted(printable)
-    return line if len(line) <= _LONGEST_TITLE else line[: _LONGEST_TITLE - 1].rstrip() + "…"
+    return line if len(line) <= limit else line[: limit - 1].rstrip() + "…"

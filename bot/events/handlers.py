@@ -6,6 +6,7 @@ from datetime import timedelta
 
 from bot.commands.asked import RELEASE_WATCH, tell_of_releases
 from bot.commands.handler import obey_commands
+from bot.digest.posting import DIGEST, post_digest
 from bot.events import tasks
 from bot.events.context import Context, IssueEvent
 from bot.follow.issue import follow_thread
@@ -36,4 +37,5 @@ SCHEDULE: list[Scheduled] = [
     Scheduled(tasks.REVISIT, timedelta(days=1), revisit_diagnoses),
     Scheduled(RELEASE_WATCH, timedelta(days=1), tell_of_releases),
     Scheduled(SWEEP, timedelta(days=1), sweep),
+    Scheduled(DIGEST, timedelta(hours=1), post_digest),
 ]

@@ -6,7 +6,7 @@ from itertools import pairwise
 from bot.diagnosis.diagnose import diagnose
 from bot.diagnosis.reading import question_about
 from bot.digest.model import Line, Section, counted, references, section_of
-from bot.digest.sections.fixes import fix_name, merged_fixes
+from bot.digest.sections.fixes import merged_fixes
 from bot.digest.survey import Survey
 from bot.follow.plan import COMMENT
 from bot.follow.stored import DiagnosisStore
@@ -39,19 +39,22 @@ def own_score(survey: Survey, _listed: set[int]) -> Section:
         said = _stored(survey, thread) if has_run else _replayed(survey, thread)
         if said and said.cited and _is_confirmed(survey, thread, said):
             confirmed.append(thread.number)
-        elif said and (line := _missed(survey, thread, said)):
-            missed.append(line)
+        elif said and _has_missed_fix(survey, thread, said):
+            missed.append(thread.number)
     wrong = _marked_wrong(survey)
-    section = section_of("score", "How fixtrail did", [*wrong, *missed], shown=3)
-    if not (commented or confirmed or section.lines):
+    figures = {
+        counted(len(commented), "comment") + ("" if is_real else " that it would have posted"): commented,
+        f"{len(confirmed)} confirmed": confirmed,
+        f"{len(wrong)} marked wrong": [line.number for line in wrong],
+        f"{counted(len(missed), 'fix', 'fixes')} missed": missed,
+    }
+    section = section_of("score", "How fixtrail did", wrong, shown=3)
+    if not any(figures.values()):
         return section
-    figures = [
-        _with_links(counted(len(commented), "comment") + ("" if is_real else " that it would have posted"), commented),
-        _with_links(f"{len(confirmed)} confirmed", confirmed),
-        f"{len(wrong)} marked wrong",
-        f"{counted(len(missed), 'fix', 'fixes')} missed",
-    ]
-    return replace(section, note=", ".join(figures) + ".")
+    # A zero is news about a bot that is at work, and none about one that never ran.
+    shown = [_with_links(words, numbers) for words, numbers in figures.items() if numbers or has_run]
+    counts = dict(zip(("comments", "confirmed", "wrong", "missed"), map(len, figures.values()), strict=True))
+    return replace(section, note=", ".join(shown) + ".", figures=counts)
 
 
 def _with_links(words: str, numbers: list[int]) -> str:
@@ -116,13 +119,12 @@ def _reporter_confirms(survey: Survey, thread: Thread) -> bool:
     return False
 
 
-def _missed(survey: Survey, thread: Thread, said: _Said) -> Line | None:
-    """A fix that was there to be found when the issue was filed."""
-    for fix in merged_fixes(survey, thread.number):
-        if fix.merged_at and fix.merged_at < thread.created_at and said.cited.isdisjoint(fix.pulls):
-            facts = f"Missed {fix_name(fix.pulls, fix.commit)}, which was merged before this was filed."
-            return Line(thread.number, thread.title, facts, "Nothing to do: the next report is matched against it.")
-    return None
+def _has_missed_fix(survey: Survey, thread: Thread, said: _Said) -> bool:
+    """Only a fix that was there to be found when the issue was filed."""
+    earlier = [
+        fix for fix in merged_fixes(survey, thread.number) if (fix.merged_at or fix.named_at) < thread.created_at
+    ]
+    return bool(earlier) and all(said.cited.isdisjoint(fix.pulls) for fix in earlier)
 
 
 def _marked_wrong(survey: Survey) -> list[Line]:

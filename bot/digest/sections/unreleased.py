@@ -3,7 +3,7 @@
 from dataclasses import dataclass, field
 from datetime import datetime, timedelta
 
-from bot.digest.model import Line, Section, counted, people, references, section_of
+from bot.digest.model import Line, Section, ago, people, references, section_of
 from bot.digest.sections.fixes import fix_name, merged_fixes
 from bot.digest.survey import Survey
 from index.threads.model import Thread
@@ -62,10 +62,10 @@ def _line(survey: Survey, fix: _Awaited) -> Line:
     issues = sorted(fix.issues)
     subject = next(iter(survey.threads(list(fix.pulls))), None) or fix.issues[issues[0]]
     others = [number for number in issues if number != subject.number]
-    facts = f"{people(len(fix.waiting))} waiting" + (f", {'' if subject.kind == 'pull' else 'also '}in " * bool(others))
-    facts += references(others)
+    facts = f"{people(len(fix.waiting))} waiting"
+    if others:
+        facts += f"{' in' if subject.kind == 'pull' else ', also in'} {references(others)}"
     if fix.merged_at:
-        days = survey.days_since(fix.merged_at)
-        facts += f"; merged {counted(days, 'day')} ago" if days else "; just merged"
+        facts += f"; merged {ago(survey.days_since(fix.merged_at))}"
     step = f"Release {'it' if subject.kind == 'pull' else fix_name(fix.pulls, fix.commit)}."
     return Line(subject.number, subject.title, f"{facts}.", step, figures={"people": len(fix.waiting)})

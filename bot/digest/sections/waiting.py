@@ -1,7 +1,9 @@
 """Issues where the next move is the maintainers'."""
 
+from collections.abc import Iterator
 from dataclasses import replace
 from datetime import timedelta
+from itertools import islice
 
 from bot.digest.model import MOST_LINES, Line, Section, counted, section_of
 from bot.digest.survey import Survey
@@ -13,7 +15,7 @@ from index.threads.model import Thread
 
 _FAIR_WAIT = timedelta(days=3)
 _STILL_ASKING = timedelta(days=14)
-_MOST_CLOSURES = 100
+_MOST_JUDGED = 500
 _STEPS = {
     "unanswered": "Give it a first answer.",
     "replied": "Answer the reply.",
@@ -28,27 +30,35 @@ _STEPS = {
 
 
 def waiting_on_maintainers(survey: Survey, listed: set[int]) -> Section:
-    """Longest first. Where there are too many, the lines go to those where a user has lately asked again.
+    """Longest first. Issues where users have gone quiet only fill up a short list.
 
-    Otherwise the same few from years ago would fill the section every week.
+    Otherwise the same few from years ago would be the whole section, week after week.
     """
-    owed = []
-    for thread in survey.open_issues:
-        turn = None if thread.number in listed or thread.author in survey.maintainers else survey.turn_owed(thread)
+    by_users = [t for t in survey.open_issues if t.number not in listed and t.author not in survey.maintainers]
+    lively = [thread for thread in by_users if _is_still_asking(survey, thread)]
+    lines = list(_owed(survey, lively[:_MOST_JUDGED]))
+    is_full = len(lines) >= MOST_LINES
+    quiet = sorted((t for t in by_users if not _is_still_asking(survey, t)), key=lambda thread: thread.created_at)
+    lines += islice(_owed(survey, quiet[:_MOST_JUDGED]), max(0, MOST_LINES - len(lines)))
+    lines.sort(key=lambda line: (-line.figures["days"], line.number))
+    section = section_of("waiting", "Waiting on maintainers", lines)
+    if is_full and quiet:
+        return replace(section, note="Only where a user wrote in the last two weeks; `fixtrail stale` lists all.")
+    return section
+
+
+def _owed(survey: Survey, threads: list[Thread]) -> Iterator[Line]:
+    for thread in threads:
+        turn = survey.turn_owed(thread)
         if turn and survey.moment - turn.since >= _FAIR_WAIT and kind_of(thread) in survey.settings.stale.kinds:
-            owed.append((thread, turn))
-    owed.sort(key=lambda pair: (pair[1].since, pair[0].number))
-    chosen = sorted(owed, key=lambda pair: not _is_still_asking(survey, pair[0]))[:MOST_LINES]
-    chosen.sort(key=lambda pair: (pair[1].since, pair[0].number))
-    lines = tuple(_waiting(survey, thread, turn) for thread, turn in chosen)
-    return Section("waiting", "Waiting on maintainers", lines, total=len(owed))
+            yield _waiting(survey, thread, turn)
 
 
 def unfit_closures(survey: Survey, listed: set[int]) -> Section:
     """What a stale bot closed this week all the same: before installation, in shadow mode, or past any remedy."""
     closed = [t for t in survey.changed_issues if t.state == "closed" and closing_time(t) >= survey.week.start]
     lines = []
-    for closure in stale_closures(survey.knowledge, closed[:_MOST_CLOSURES], survey.settings):
+    for closure in stale_closures(survey.knowledge, closed[:_MOST_JUDGED], survey.settings):
         thread, turn = closure.thread, closure.turn
         if turn.hold and thread.number not in listed and kind_of(thread) in survey.settings.stale.kinds:
             line = _waiting(survey, thread, turn)

@@ -1,0 +1,49 @@
+"""Likely duplicates, too weak to comment on."""
+
+from bot.diagnosis.result import Diagnosis
+from bot.digest.model import Line, Section, section_of
+from bot.digest.survey import Survey
+from bot.digest.words import one_line
+from index.search.match import Match
+from index.threads.model import Thread
+from index.threads.references import find_references
+
+# Wording alone gives at most 0.49, so this is a high bar for reports without a failure.
+_WORTH_A_LOOK = 0.3
+
+
+def likely_duplicates(survey: Survey, listed: set[int]) -> Section:
+    """The week's issues whose best match was too weak for a comment, surest first."""
+    pairs = []
+    for thread in survey.new_issues:
+        diagnosis = survey.diagnoses.get((thread.number, 0))
+        is_candidate = (
+            thread.state == "open" and thread.number not in listed and thread.author not in survey.maintainers
+        )
+        if is_candidate and diagnosis and (match := _weak_match(survey, thread, diagnosis)):
+            pairs.append((thread, match))
+    pairs.sort(key=lambda pair: -pair[1].confidence)
+    return section_of("duplicates", "Likely duplicates", (_duplicate(survey, *pair) for pair in pairs))
+
+
+def _weak_match(survey: Survey, thread: Thread, diagnosis: Diagnosis) -> Match | None:
+    resolution = survey.resolution(thread.number)
+    if diagnosis.verdict not in ("none", "advice") or (resolution and (resolution.duplicates or resolution.fixes)):
+        return None
+    earlier = (m for m in diagnosis.matches if m.kind == "issue" and m.number < thread.number)
+    match = next((match for match in earlier if match.confidence >= _WORTH_A_LOOK), None)
+    if match is None:
+        return None
+    # Whoever has linked the two has compared them already.
+    texts = "\n".join([thread.body, *(comment.body for comment in thread.comments)])
+    linked = {reference.number for reference in find_references(texts, survey.knowledge.repository.name)}
+    return None if match.number in linked else match
+
+
+def _duplicate(survey: Survey, thread: Thread, match: Match) -> Line:
+    original = survey.thread(match.number)
+    likeness = "Same error as" if "same_error" in match.signals else "Reads like"
+    state = "open" if original and original.state == "open" else "closed"
+    whose = ", by the same person" if "same_author" in match.signals else ""
+    facts = f"{likeness} #{match.number} `{one_line(match.title, 70).replace('`', '')}` ({state}{whose})."
+    return Line(thread.number, thread.title, facts, f"If so, say `/fixtrail duplicate #{match.number}` there.")
