@@ -4,6 +4,7 @@ import re
 from collections.abc import Iterator
 from contextlib import closing, contextmanager
 from dataclasses import replace
+from itertools import pairwise
 from pathlib import Path
 from typing import TYPE_CHECKING, Annotated
 
@@ -66,7 +67,13 @@ def which_version(
 
 def contains(
     fix: Annotated[str, typer.Argument(metavar="FIX", help="A pull request (814, '#814' or its URL) or a commit.")],
-    versions: Annotated[list[str], typer.Argument(metavar="VERSION...", help="Versions, commits or branches.")],
+    versions: Annotated[
+        list[str] | None,
+        typer.Argument(
+            metavar="[VERSION]...",
+            help="Versions, commits or branches. Default: the releases where the answer changes, and the latest.",
+        ),
+    ] = None,
     git: GitOption = None,
     wheels: WheelsOption = None,
     package: PackageOption = None,
@@ -76,7 +83,7 @@ def contains(
     wanted = _read_fix(fix)
     table = _table("Version", "Answer", "Move to", "Evidence")
     with _open_codebase(git, wheels, package) as codebase:
-        for version in versions:
+        for version in versions or _turning_points(codebase, wanted):
             build, name = _build_named(codebase, version)
             found = codebase.contains(wanted, build)
             sentences = _explain_containment(build, found)
@@ -102,6 +109,17 @@ def _read_fix(text: str) -> Fix:
         else:
             raise FixtrailError(f"{part!r} is not a pull request (814, '#814' or its URL) or a commit hash")
     return Fix(tuple(pulls), tuple(commits))
+
+
+def _turning_points(codebase: "Codebase", fix: Fix) -> list[str]:
+    """The tagged releases on both sides of each change of the answer, and the latest release."""
+    releases = codebase.releases()
+    if not releases:
+        raise FixtrailError("found no releases: fetch the tags, give --wheels, or name a version or commit")
+    versions = [release.version for release in releases if release.commit or release is releases[-1]]
+    answers = {version: codebase.contains(fix, codebase.build_of(version)).answer for version in versions}
+    turns = [version for pair in pairwise(versions) if answers[pair[0]] != answers[pair[1]] for version in pair]
+    return list(dict.fromkeys([*turns, versions[-1]]))
 
 
 def _build_named(codebase: "Codebase", name: str) -> tuple[Build, str]:
@@ -175,6 +193,9 @@ def _explain_containment(build: Build, found: Containment) -> list[str]:
 def _summarise(codebase: "Codebase", fix: Fix) -> str:
     status = codebase.status(fix)
     lines = []
+    if status.commit and codebase.history:
+        subject = "".join(filter(str.isprintable, codebase.history[status.commit].subject))
+        lines.append(f"\n{status.commit[:9]} {subject}\n")
     if status.first_release:
         lines.append(f"First released in {status.first_release}.\n")
     elif status.merged:

@@ -15,7 +15,6 @@ from index.code.git.history import History
 from index.code.git.project import DeclaredVersions, package_name
 from index.code.git.tags import tagged_releases
 from index.code.layout import Layout
-from index.code.source import SourceCache
 from index.code.versions import release_order
 from index.code.wheels.archive import Wheel, WheelError
 from index.code.wheels.published import PublishedWheels
@@ -27,11 +26,10 @@ _WHEELS_FOR_LAYOUT = 3
 
 class Catalog:
     def __init__(self, git: Path | None, wheels: str | None, package: str | None, cache: Path) -> None:
-        sources = SourceCache()
-        self.history = History(Git(git), sources) if git else None
+        self.history = History(Git(git)) if git else None
         self.package = package or (package_name(self.history) if self.history else None)
         try:
-            self.wheels = PublishedWheels(wheels, self.package, cache, sources) if wheels else None
+            self.wheels = PublishedWheels(wheels, self.package, cache) if wheels else None
         except WheelError:
             if self.history:
                 self.history.git.close()

@@ -168,9 +168,9 @@ def fix_name(sha: str, pull: int | None) -> Evidence:
 # Whether a build has the fix
 
 Reason = Literal[
-    "ancestor", "trailer", "number", "patch", "lines", "wheel-has",
+    "ancestor", "trailer", "number", "patch", "lines", "wheel-has", "wheel-matches",
     "absent", "reverted", "undone", "wheel-lacks",
-    "removed", "partial", "altered", "wheel-unclear",
+    "removed", "partial", "altered", "already", "wheel-unclear",
 ]  # fmt: skip
 
 _REASONS: dict[Reason, tuple[str, str]] = {
@@ -197,7 +197,15 @@ _REASONS: dict[Reason, tuple[str, str]] = {
         "{build} has {by}, which may be {fix} in part or in another form.",
         "{build} 包含 {by}，它可能是 {fix} 的一部分或另一种写法。",
     ),
+    "already": (
+        "{build} has the lines of {fix} but not its commit, and may be older than the bug.",
+        "{build} 包含 {fix} 的代码但不包含该提交，可能早于该问题出现的时间。",
+    ),
     "wheel-has": ("The wheel of {build} has the lines of {fix}.", "{build} 的 wheel 包含 {fix} 的代码。"),
+    "wheel-matches": (
+        "The wheel of {build} has the files of {fix} as they are in {by}, which has it.",
+        "{build} 的 wheel 中，{fix} 涉及的文件与包含该修复的 {by} 一致。",
+    ),
     "wheel-lacks": ("The wheel of {build} has the code from before {fix}.", "{build} 的 wheel 仍是 {fix} 之前的代码。"),
     "wheel-unclear": (
         "The wheel of {build} does not show whether it has {fix}.",

@@ -4,14 +4,17 @@ import re
 import sys
 import threading
 from bisect import bisect_right
-from collections import OrderedDict
 from collections.abc import Callable
 from functools import cached_property
+from itertools import islice
 from typing import NamedTuple
 
 MAX_FILE_BYTES = 4 * 1024 * 1024
-MAX_CACHED_LINES = 8_000_000
-"""Versions of a file share most of their lines, so a cached line costs little more than its pointer."""
+MAX_CACHED_BYTES = 256 * 1024 * 1024
+
+_BYTES_PER_SOURCE = 500
+_BYTES_PER_LINE = 12  # Its pointer, and its share of the file's definitions.
+_BYTES_PER_ENTRY = 40
 
 _DEFINITION = re.compile(r"([ \t]*)(?:async\s+def|def|class)\s+(\w+)")
 
@@ -29,7 +32,7 @@ class Source:
         text = content.decode("utf-8-sig", errors="replace")
         if "\r" in text:
             text = text.replace("\r\n", "\n").replace("\r", "\n")
-        self.lines = tuple(map(sys.intern, text.split("\n")))
+        self.lines = tuple(text.split("\n"))
 
     def line(self, number: int) -> str:
         """Stripped, and empty past the end of the file."""
@@ -66,23 +69,37 @@ class Source:
 
 
 class SourceCache:
-    """Sources by a key that names their content. The least recently used go first."""
+    """Sources by a key that names their content. When it is full, it starts again from nothing.
 
-    def __init__(self, max_lines: int = MAX_CACHED_LINES) -> None:
-        self._sources: OrderedDict[str, Source] = OrderedDict()
-        self._room = max_lines
+    Versions of a file share most of their lines, so each distinct line is kept once. Dropping single sources would
+    free next to none of them.
+    """
+
+    def __init__(self, max_bytes: int = MAX_CACHED_BYTES) -> None:
+        self._sources: dict[str, Source] = {}
+        self._lines: dict[str, str] = {}
+        self._size = 0
+        self._max_bytes = max_bytes
         self._lock = threading.Lock()
 
     def get(self, key: str, read: Callable[[], bytes]) -> Source:
-        with self._lock:
-            if key in self._sources:
-                self._sources.move_to_end(key)
-                return self._sources[key]
+        if source := self._sources.get(key):
+            return source
         source = Source(read())
         with self._lock:
-            if key not in self._sources:
-                self._sources[key] = source
-                self._room -= len(source.lines)
-            while self._room < 0:
-                self._room += len(self._sources.popitem(last=False)[1].lines)
-        return source
+            if self._size > self._max_bytes:
+                self._sources, self._lines, self._size = {}, {}, 0
+            self._size += self._share_lines(source)
+            return self._sources.setdefault(key, source)
+
+    def _share_lines(self, source: Source) -> int:
+        """Returns the memory that the source adds."""
+        known = len(self._lines)
+        source.lines = tuple(map(self._lines.setdefault, source.lines, source.lines))
+        new_lines = islice(reversed(self._lines), len(self._lines) - known)
+        new_bytes = sum(sys.getsizeof(line) + _BYTES_PER_ENTRY for line in new_lines)
+        return _BYTES_PER_SOURCE + _BYTES_PER_LINE * len(source.lines) + new_bytes
+
+
+SOURCES = SourceCache()
+"""One for the whole process, so that its limit holds however many repositories are open."""

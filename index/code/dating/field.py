@@ -45,6 +45,7 @@ class Field:
         self.edge: Mask = self.mask(releases=left_out)
         """The wheels beyond which others were left out."""
         self.unreadable: Mask = 0
+        self.is_shallow = bool(history and history.refs.shallow)
 
     def mask(self, releases: Iterable[Release] = (), commits: Iterable[str] = ()) -> Mask:
         mask = 0

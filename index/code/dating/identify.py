@@ -67,8 +67,7 @@ def _weigh(claim: Claim, stated: Mask, namesakes: Mask, fit: Fit, field: Field) 
     if fit.on_disk:
         return _from_fit("contradicts", claim, fit, field)
     if not fit.candidates:
-        is_fork = len(fit.clues) >= _FRAMES_TO_SEE_A_FORK
-        return _patched(claim, fit) if is_fork else _as_stated(claim, field, stated)
+        return _patched(claim, fit, field) if _is_long(fit) else _as_stated(claim, field, stated)
 
     differences = evidence.frames_differ(len(missed), claim.label.text, missed[-1].module, missed[-1].line)
     if _is_contradiction(missed, fit, field):
@@ -110,8 +109,8 @@ def _may_be_unseen_code(claim: Claim, fit: Fit, field: Field, catalog: Catalog, 
 def _from_traceback(claim: Claim | None, fit: Fit, field: Field) -> Build:
     if fit.candidates:
         return _from_fit("traceback-only", claim, fit, field)
-    if len(fit.clues) >= _FRAMES_TO_SEE_A_FORK and not field.unreadable and not field.edge:
-        return _patched(claim, fit)
+    if _is_long(fit) and not field.unreadable and not field.edge:
+        return _patched(claim, fit, field)
     return _as_stated(claim, field, 0) if claim else Build(evidence=_gaps(field, field.everything))
 
 
@@ -140,10 +139,17 @@ def _as_stated(claim: Claim, field: Field, stated: Mask) -> Build:
     return _covering(build, field, stated)
 
 
-def _patched(claim: Claim | None, fit: Fit) -> Build:
+def _is_long(fit: Fit) -> bool:
+    return len(fit.clues) >= _FRAMES_TO_SEE_A_FORK
+
+
+def _patched(claim: Claim | None, fit: Fit, field: Field) -> Build:
+    stated, said = (claim.label.text, (claim.evidence,)) if claim else (None, ())
+    if field.is_shallow:
+        return Build(stated, evidence=(*said, evidence.shallow_clone()), incomplete=True)
     matched = len(fit.clues) - fit.misses
-    sentences = (*([claim.evidence] if claim else []), evidence.frames_fit_nothing(matched, len(fit.clues)))
-    return Build(claim.label.text if claim else None, agreement="patched", frames_matched=matched, evidence=sentences)
+    sentence = evidence.frames_fit_nothing(matched, len(fit.clues))
+    return Build(stated, agreement="patched", frames_matched=matched, evidence=(*said, sentence))
 
 
 def _covering(build: Build, field: Field, mask: Mask) -> Build:
@@ -156,8 +162,14 @@ def _describe(field: Field, mask: Mask) -> str:
 
 def _gaps(field: Field, fitting: Mask) -> tuple[str, ...]:
     """Why code that was not compared may fit too."""
-    unread = [evidence.wheels_unread(field.releases(field.unreadable))] if field.unreadable else []
-    return (*unread, *([evidence.wheels_uncompared()] if fitting & field.edge else []))
+    gaps = []
+    if field.unreadable:
+        gaps.append(evidence.wheels_unread(field.releases(field.unreadable)))
+    if fitting & field.edge:
+        gaps.append(evidence.wheels_uncompared())
+    if fitting and field.is_shallow:
+        gaps.append(evidence.shallow_clone())
+    return tuple(gaps)
 
 
 def _stated_label(report: Report, package: str | None) -> Label | None:

@@ -37,6 +37,9 @@ class FixByThread:
     def in_release(self, release: Release) -> Judgement:
         return self._in_version(release.version)
 
+    def is_in(self, release: Release) -> bool:
+        return self.in_release(release).answer == "contains"
+
     def worth_asking(self) -> list[Release]:
         return self._catalog.releases(self._moment)
 

@@ -17,7 +17,7 @@ from index.code.fixes.trail import Trail
 from index.code.git.history import History
 from index.code.versions import read_label, release_order, version_of
 
-_CACHED_TRAILS = 512
+_CACHED_TRAILS = 128
 
 
 class FixChecker:
@@ -123,7 +123,7 @@ class FixChecker:
         return FixByThread(named, self._catalog, moment, example_version) if named and named.version else None
 
     def _new_trail(self, history: History, sha: str, pull: int | None) -> Trail:
-        change = self._change(history, history[sha])
+        change = self._change(history, history[sha])  # Deepening a clone makes new commit objects, hence new keys.
         change.forget_names()
         return Trail(history, change, pull)
 
@@ -136,4 +136,4 @@ def _has_landed(history: History, sha: str, moment: datetime | None) -> bool:
 def _first_with_fix(judge: FixInCode | FixByThread, releases: Iterable[Release]) -> Release | None:
     """A pre-release counts only where no final release has the fix."""
     finals_first = sorted(releases, key=lambda release: release_order(release.version).is_prerelease)
-    return next((release for release in finals_first if judge.in_release(release).answer == "contains"), None)
+    return next((release for release in finals_first if judge.is_in(release)), None)

@@ -8,7 +8,7 @@ from datetime import datetime, timedelta
 from index.code import evidence
 from index.code.catalog import Catalog
 from index.code.facts import Answer, Build, Release
-from index.code.fixes.marks import Reading
+from index.code.fixes.in_wheel import find_in_wheel
 from index.code.fixes.trail import Finding, Trail
 from index.code.git.history import History
 from index.code.versions import version_of
@@ -59,7 +59,7 @@ class FixInCode:
         return agreed([*map(self.in_release, filter(None, releases)), *map(self.in_commit, commits)])
 
     def in_commit(self, sha: str, name: str | None = None) -> Judgement:
-        findings = [trail.at(sha) for trail in self._trails]
+        findings = [trail.checked_at(sha) for trail in self._trails]
         judgement = self._judge(findings, name or evidence.commit(sha))
         if judgement.answer == "lacks" and self._history.refs.shallow:
             return Judgement("unknown", (evidence.shallow_clone(),))
@@ -73,6 +73,12 @@ class FixInCode:
         except WheelError as error:
             logger.warning("%s", error)
             return Judgement("unknown", (evidence.wheels_unread([release.version]),))
+
+    def is_in(self, release: Release) -> bool:
+        """Cheaper than `in_release`, as it need not tell a lack from a doubt."""
+        if release.commit:
+            return all(trail.at(release.commit).answer == "contains" for trail in self._trails)
+        return self.in_release(release).answer == "contains"
 
     def worth_asking(self) -> list[Release]:
         """Every tag, and as many untagged wheels as may be read. A wheel older than the fix is not worth reading."""
@@ -89,14 +95,11 @@ class FixInCode:
 
     def _in_wheel(self, trail: Trail, release: Release) -> Finding:
         wheels, wheel = self._catalog.wheels, self._catalog.wheel(release)
-        modules = {path: self._catalog.layout.module_of(path) for path in trail.change.marks if path.endswith(".py")}
-        reading = Reading()
-        for path, module in modules.items():
-            if wheels and wheel and module:
-                reading += trail.change.marks[path].read(wheels.read(wheel, module))
-        if reading.is_after:
-            return Finding("contains", "wheel-has")
-        return Finding("lacks", "wheel-lacks") if reading.is_before else Finding("unknown", "wheel-unclear")
+        files = {}
+        for path in trail.change.marks:
+            if wheels and wheel and path.endswith(".py") and (module := self._catalog.layout.module_of(path)):
+                files[path] = wheels.read(wheel, module)
+        return find_in_wheel(files, trail, self._history, self._moment)
 
     def _judge(self, findings: list[Finding], name: str) -> Judgement:
         """A build needs every part of the fix, so one missing part decides."""

@@ -30,6 +30,7 @@ class Reading:
     old_lines: int = 0
     """The old marks that are single lines, and so do not depend on their neighbours."""
     of_old_lines: int = 0
+    new_lines: int = 0
 
     def __add__(self, other: "Reading") -> "Reading":
         return Reading(*(getattr(self, count) + getattr(other, count) for count in self.__slots__))
@@ -85,7 +86,8 @@ class FileMarks:
             runs = set(_runs(lines, length))
             new |= self.new & runs
             old |= self.old & runs
-        return Reading(len(new), len(self.new), len(old), len(self.old), _single_lines(old), _single_lines(self.old))
+        single_lines = map(_single_lines, (old, self.old, new))
+        return Reading(len(new), len(self.new), len(old), len(self.old), *single_lines)
 
     def _lines(self, source: Source | None) -> list[str]:
         return [_EDGE, *self._normalise(source), _EDGE]

@@ -30,6 +30,13 @@ def says_it_reverts(commit: Commit, original: Commit) -> bool:
     return any(text in commit.subject for text in quoted) or _mentions(title(commit), original.pull)
 
 
+def repeats_title_of(commit: Commit, original: Commit) -> bool:
+    """The same title, alone or as in `Reland "Mend the cache"`."""
+    if title(commit) == title(original):
+        return True
+    return title(original) in commit.subject and not is_revert(commit) and bool(_BACKPORT.search(commit.subject))
+
+
 def has_trailer_of(commit: Commit, original: Commit) -> bool:
     """As `git cherry-pick -x` writes it."""
     if original.sha[:7] not in commit.body:

@@ -12,6 +12,7 @@ from index.code.git.commits import Commit
 from index.code.git.history import History
 
 _SOME_PROGRESS = 0.3
+_MERGED_COMMITS = 50
 
 
 @dataclass(frozen=True, slots=True)
@@ -45,6 +46,16 @@ class Trail:
         self._next_position = history.reach(commit.sha) + 1 if self._landing is None else self._landing
         self._off_trunk: dict[str, Finding] = {}
 
+    def checked_at(self, sha: str) -> Finding:
+        """As `at`, but code that history never brought the change to may read like it all the same.
+
+        It may be older than the bug, as where the change is itself a revert, or have the same fix from elsewhere.
+        """
+        finding = self.at(sha)
+        if finding == _ABSENT and (reading := self.change.read(sha)).is_after and reading.new_lines:
+            return Finding("unknown", "already")
+        return finding
+
     def at(self, sha: str) -> Finding:
         position = self._history.position(sha)
         if position is not None:
@@ -77,12 +88,33 @@ class Trail:
             # A merge can drop what it merges, as can a revert later in the merged branch.
             is_dropped = self.change.read(commit.sha).is_before
             return Finding("lacks", "undone", commit.sha) if is_dropped else _ANCESTOR
-        if commit.parent is None or not self._may_matter(commit):
+        if commit.parent is None:
+            return self._at_root(commit)
+        if not self._may_matter(commit):
             return before
         earlier, reading = self.change.read(commit.parent), self.change.read(commit.sha)
         if before.answer == "contains":
             return self._taken_away(commit, earlier, reading, before) or before
-        return self._brought(commit, earlier, reading) or before
+        if reading.is_before and not earlier.lacks_new_lines:
+            return self._last_lines_gone(commit, reading, before)
+        brought = self._brought(commit, earlier, reading)
+        # The first doubt is the one to show.
+        return before if brought is None or brought.answer == before.answer else brought
+
+    def _at_root(self, commit: Commit) -> Finding:
+        """A release may be cut from a history of its own, whose first commit is a snapshot of the code."""
+        reading = self.change.read(commit.sha)
+        if reading.is_after and reading.new_lines:
+            return Finding("contains", "lines", commit.sha)
+        return _ABSENT if reading.lacks_new_lines else Finding("unknown", "altered", commit.sha)
+
+    def _last_lines_gone(self, commit: Commit, reading: Reading, before: Finding) -> Finding:
+        """A fix that was rewritten in several steps has not been reverted."""
+        if before.reason not in ("removed", "partial"):
+            return before if before.answer == "lacks" else _ABSENT
+        if reading.has_old_lines or not self.change.may_be_replaced_by(commit):
+            return Finding("lacks", "undone", commit.sha)
+        return before
 
     def _may_matter(self, commit: Commit) -> bool:
         if not self.change.paths.isdisjoint(commit.changes):
@@ -97,9 +129,7 @@ class Trail:
         return has_it and not had_it
 
     def _brought(self, commit: Commit, earlier: Reading, reading: Reading) -> Finding | None:
-        if reading.is_before and not earlier.lacks_new_lines:
-            return _ABSENT
-        if claim := self._claims_to_bring(commit):
+        if claim := self._claims_to_bring(commit) or self._merged_claim(commit):
             if reading.is_before:  # Either the message is wrong, or the backport is written quite differently.
                 return Finding("unknown", "altered", commit.sha)
             return Finding("contains", claim, commit.sha)
@@ -116,10 +146,19 @@ class Trail:
             return "trailer"
         return "number" if messages.has_number_of(commit, self.commit) else None
 
+    def _merged_claim(self, merge: Commit) -> Reason | None:
+        """A backport that arrives by a merge has its trailer in the merged branch."""
+        for parent in merge.parents[1:]:
+            for commit in self._history.branch(parent)[1][-_MERGED_COMMITS:]:
+                claim = self._claims_to_bring(commit)
+                if claim and not self._history.is_ancestor(commit.sha, merge.parents[0]):
+                    return claim
+        return None
+
     def _looks_adapted(self, commit: Commit, earlier: Reading, reading: Reading) -> bool:
         brings_a_part = reading.progress - earlier.progress >= _SOME_PROGRESS
         mends_the_same_place = earlier.old > 0 and reading.old == 0
-        has_the_same_title = messages.title(commit) == messages.title(self.commit)
+        has_the_same_title = messages.repeats_title_of(commit, self.commit)
         if brings_a_part or mends_the_same_place or has_the_same_title:
             return True
         return not reading.is_before and self.change.is_repeated_by(commit)

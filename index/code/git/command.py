@@ -3,10 +3,10 @@
 import os
 import re
 import subprocess
-import threading
+from contextlib import suppress
 from pathlib import Path
 
-from index.code.source import MAX_FILE_BYTES
+from index.code.git.reader import ObjectReader
 from signatures.errors import FixtrailError
 
 TIMEOUT_SECONDS = 600
@@ -40,8 +40,7 @@ class Git:
         self.folder = folder.absolute()
         self._environment = {name: value for name, value in os.environ.items() if name not in _REDIRECTS}
         self._environment |= _ENVIRONMENT
-        self._reader: subprocess.Popen[bytes] | None = None
-        self._reader_lock = threading.Lock()
+        self._reader = ObjectReader(self._start_reader)
         self._location = ["-C", str(self.folder)]
         answers = self.run("rev-parse", "--is-bare-repository", "--absolute-git-dir", "--git-path", "shallow")
         is_bare, git_folder, shallow_file = os.fsdecode(answers).splitlines()
@@ -85,61 +84,31 @@ class Git:
         if not _PLAIN_NAME.fullmatch(name):
             return None
         try:
-            found = self._ask(f"{name}^{{commit}}")
-        except GitError:
-            return None  # A partial clone's git dies on a missing object, as it may not fetch.
-        return found[0] if found else None
+            found = self._reader.read(f"{name}^{{commit}}")
+        except EOFError:
+            return None
+        return found.sha if found else None
 
     def blob(self, sha: str) -> bytes:
         """A file's content. A file past the size limit reads as empty."""
-        found = self._ask(sha)
-        if found is None:
-            raise GitError(self._missing_object())
-        return found[1]
+        with suppress(EOFError):
+            if found := self._reader.read(sha):
+                return found.content
+        raise GitError(
+            f"{self.folder} lacks some files of its history: it is a partial clone (--filter), or is damaged"
+        )
 
     def close(self) -> None:
-        with self._reader_lock:
-            self._stop_reader()
-
-    def _ask(self, name: str) -> tuple[str, bytes] | None:
-        """Read one object through a long-lived `cat-file`: a process for each would cost fifty times as much."""
-        with self._reader_lock:
-            if self._reader is None or self._reader.poll() is not None:
-                self._stop_reader()
-                self._reader = self._start_reader()
-            requests, replies = self._reader.stdin, self._reader.stdout
-            assert requests is not None and replies is not None
-            requests.write(f"{name}\n".encode())
-            requests.flush()
-            header = replies.readline().split()
-            if not header:
-                self._stop_reader()
-                raise GitError(self._missing_object())
-            if not header[-1].isdigit():
-                return None
-            size = int(header[-1])
-            if size > MAX_FILE_BYTES:
-                self._stop_reader()
-                return header[0].decode(), b""
-            return header[0].decode(), replies.read(size + 1)[:-1]
+        self._reader.close()
 
     def _start_reader(self) -> subprocess.Popen[bytes]:
         return subprocess.Popen(
-            self._command("cat-file", "--batch"),
+            self._command("-c", "core.deltaBaseCacheLimit=32m", "cat-file", "--batch"),
             stdin=subprocess.PIPE,
             stdout=subprocess.PIPE,
             stderr=subprocess.DEVNULL,
             env=self._environment,
         )
-
-    def _stop_reader(self) -> None:
-        if self._reader is not None:
-            with self._reader as reader:
-                reader.kill()
-            self._reader = None
-
-    def _missing_object(self) -> str:
-        return f"{self.folder} lacks some files of its history: it is a partial clone (--filter), or is damaged"
 
     def _command(self, *arguments: str) -> list[str]:
         settings = [word for setting in _SETTINGS for word in ("-c", setting)]

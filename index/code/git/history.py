@@ -10,7 +10,7 @@ from functools import lru_cache
 from index.code.git.command import Git
 from index.code.git.commits import SUBMODULE, Commit, read_commits
 from index.code.git.refs import Refs, read_refs
-from index.code.source import Source, SourceCache
+from index.code.source import SOURCES, Source
 from index.code.versions import COMMIT
 
 _DIFF_OPTIONS = ("-r", "-p", "--no-commit-id", "--root", "--no-ext-diff", "--no-textconv", "--no-color")
@@ -23,10 +23,9 @@ class History:
     Any other commit is the trunk commit that it forked from, plus the changes of its *branch*.
     """
 
-    def __init__(self, git: Git, sources: SourceCache) -> None:
+    def __init__(self, git: Git) -> None:
         self.git = git
         self.refs = Refs()
-        self._sources = sources
         self._lock = threading.RLock()
         self._branch_files = lru_cache(maxsize=1024)(self._read_branch_files)
         self._forget()
@@ -94,15 +93,24 @@ class History:
 
     def is_ancestor(self, ancestor: str, sha: str) -> bool:
         """A commit counts as its own ancestor."""
-        landing = self._landings.get(ancestor, len(self.trunk))
-        return any(
-            commit.sha == ancestor or self._positions.get(commit.sha, -1) >= landing
-            for commit in self._down_to_trunk(sha)
-        )
+        if self.reach(sha) >= self._landings.get(ancestor, len(self.trunk)):
+            return True
+        return ancestor not in self._positions and any(commit.sha == ancestor for commit in self._down_to_trunk(sha))
 
     def reach(self, sha: str) -> int:
         """The last position among a commit's ancestors, or -1."""
-        return max(self._positions.get(commit.sha, -1) for commit in self._down_to_trunk(sha))
+        if sha in self._positions:
+            return self._positions[sha]
+        with self._lock:
+            waiting = [sha]
+            while waiting:
+                parents = self._commits[waiting[-1]].parents
+                known = {parent: self._positions.get(parent, self._reaches.get(parent)) for parent in parents}
+                if unknown := [parent for parent, reach in known.items() if reach is None]:
+                    waiting += unknown
+                else:
+                    self._reaches[waiting.pop()] = max((reach or 0 for reach in known.values()), default=-1)
+            return self._reaches[sha]
 
     # Files
 
@@ -127,7 +135,7 @@ class History:
         return self.trunk[touches[earlier - 1]].changes[path] if earlier else None
 
     def source(self, blob: str) -> Source:
-        return self._sources.get(blob, lambda: blob.encode() if blob.startswith(SUBMODULE) else self.git.blob(blob))
+        return SOURCES.get(blob, lambda: blob.encode() if blob.startswith(SUBMODULE) else self.git.blob(blob))
 
     def read(self, sha: str, path: str) -> Source | None:
         """A file as a commit has it."""
@@ -158,7 +166,9 @@ class History:
         self._arrivals: list[datetime] = []
         self._positions: dict[str, int] = {}
         self._landings: dict[str, int] = {}
+        self._reaches: dict[str, int] = {}
         self._touches: defaultdict[str, list[int]] = defaultdict(list)
+        self._branch_files.cache_clear()
 
     def _load(self, tips: Iterable[str]) -> None:
         new_tips = {sha for sha in tips if sha not in self._commits}
@@ -179,7 +189,8 @@ class History:
         if fork != len(self.trunk) - 1:  # The default branch was rewritten.
             new_commits = self.trunk[: fork + 1] + new_commits
             self._forget_trunk()
-            self._branch_files.cache_clear()
+        if any(commit.sha in self._reaches for commit in new_commits):  # A branch has become part of the trunk.
+            self._reaches.clear()
         for commit in new_commits:
             self._append_to_trunk(commit)
 

@@ -7,7 +7,7 @@ from pathlib import Path
 
 from packaging.version import Version
 
-from index.code.source import Source, SourceCache
+from index.code.source import SOURCES, Source
 from index.code.wheels.archive import Wheel, WheelError, WheelSource
 from index.code.wheels.folder import WheelFolder
 
@@ -15,13 +15,13 @@ MAX_WHEELS_PER_QUESTION = 48
 
 
 class PublishedWheels:
-    def __init__(self, location: str, package: str | None, cache: Path, sources: SourceCache) -> None:
+    def __init__(self, location: str, package: str | None, cache: Path) -> None:
         self.package = package
         self.by_version: dict[Version, Wheel] = {}
         self.problem: str | None = None
         """Why the list of wheels is missing or out of date."""
         self._origin = _open(location, cache)
-        self._sources = sources
+        self._location = location
         self.listing = lru_cache(maxsize=2 * MAX_WHEELS_PER_QUESTION)(self._origin.listing)
         self.refresh()
 
@@ -43,13 +43,16 @@ class PublishedWheels:
         return self.by_version != before
 
     def key(self, wheel: Wheel, module: str) -> str | None:
-        """Names a file's content, so that a file which many wheels share is read once."""
+        """Names a file's content, so that a file which many wheels share is read once.
+
+        A checksum is easy to forge, so the name holds for this package at this location alone.
+        """
         checksum = self.listing(wheel).get(module)
-        return f"{module}:{checksum}" if checksum else None
+        return f"{self._location} {wheel.package} {module} {checksum}" if checksum else None
 
     def read(self, wheel: Wheel, module: str) -> Source | None:
         key = self.key(wheel, module)
-        return self._sources.get(key, lambda: self._origin.read(wheel, module)) if key else None
+        return SOURCES.get(key, lambda: self._origin.read(wheel, module)) if key else None
 
     def close(self) -> None:
         self._origin.close()

@@ -51,10 +51,19 @@ def test_contains_answers_for_each_version_in_order(repository, fix):
 
 
 def test_contains_prints_a_table():
-    heading, row, *_, summary = run("contains", "12", "1.0.0").splitlines()
+    heading, row, *_, subject, summary = run("contains", "12", "1.0.0").splitlines()
     assert heading.split() == ["Version", "Answer", "Move", "to", "Evidence"]
     assert row.split()[:3] == ["1.0.0", "lacks", "1.1.0"]
+    assert subject.endswith(" Mend (#12)")
     assert summary == "First released in 1.1.0."
+
+
+def test_without_versions_contains_shows_where_the_answer_changes(repository):
+    repository.tag("v0.9.0", "v1.0.0")
+    repository.tag("v1.1.1")
+    repository.tag("v1.2.0")
+    found = [(one["version"], one["answer"]) for one in records("contains", "12")]
+    assert found == [("1.0.0", "lacks"), ("1.1.0", "contains"), ("1.2.0", "contains")]
 
 
 def test_a_fix_that_is_no_fix_is_refused():

@@ -1,8 +1,10 @@
 import json
+import subprocess
 from concurrent.futures import ThreadPoolExecutor
 from dataclasses import asdict
 
 from index.code.facts import Build, Fix
+from index.code.git import reader
 from signatures import parse_report
 from tests.support.tracebacks import package_files, traceback_in
 
@@ -64,3 +66,18 @@ def test_a_build_can_be_stored_as_json(repository, codebase):
     repository.commit("Start", package_files())
     build = codebase.identify(parse_report(traceback_in(package_files())))
     assert json.loads(json.dumps(asdict(build)))["evidence"] == list(build.evidence)
+
+
+def test_many_open_repositories_share_a_few_git_processes(repository, open_codebase, monkeypatch):
+    sha = repository.commit("Start", package_files())
+    started, popen = [], subprocess.Popen
+    monkeypatch.setattr(subprocess, "Popen", lambda *a, **options: started.append(popen(*a, **options)) or started[-1])
+    monkeypatch.setattr(reader, "MAX_RUNNING", 2)
+    histories = [open_codebase(repository).history for _ in range(5)]
+
+    with ThreadPoolExecutor(5) as pool:
+        found = set(pool.map(lambda history: history.find(sha[:8]).sha, histories * 6))
+    histories[0].find(sha)
+
+    assert found == {sha}
+    assert sum(process.poll() is None for process in started) <= 2

@@ -1,3 +1,5 @@
+import pytest
+
 from index.code.source import Source, SourceCache
 
 ENGINE = b'''\
@@ -28,8 +30,10 @@ def test_numbers_lines_as_python_does():
     assert [source.line(number)[:3] for number in (1, 2, 3)] == ["one", "two", "thr"]
 
 
-def test_the_cache_drops_what_was_used_longest_ago():
-    cache, reads = SourceCache(max_lines=4), []
-    for key in "abacab":
-        cache.get(key, lambda key=key: reads.append(key) or b"one\ntwo")
-    assert reads == ["a", "b", "c", "b"]
+@pytest.mark.parametrize(("is_shared", "expected_reads"), [(True, "abcd"), (False, "abcda")])
+def test_the_cache_is_bounded_in_bytes_and_counts_a_shared_line_once(is_shared, expected_reads):
+    cache, reads = SourceCache(max_bytes=25_000), []
+    for key in "abacda":
+        content = ("x" if is_shared else key).encode() * 10_000
+        assert cache.get(key, lambda key=key, content=content: reads.append(key) or content).line(1) == content.decode()
+    assert "".join(reads) == expected_reads

@@ -144,3 +144,15 @@ def test_only_commits_that_really_fit_are_asked_about_a_fix(repository, codebase
 def test_a_report_with_nothing_in_it_is_an_unknown_build(codebase):
     build = identify(codebase, "It is slow.")
     assert (build.agreement, build.releases, build.commits) == ("unknown", (), None)
+
+
+def test_a_shallow_clone_does_not_pass_off_missing_history_as_a_fork(repository, open_codebase, tmp_path):
+    repository.git("clone", "--quiet", "--bare", "--depth=1", repository.path.as_uri(), tmp_path / "shallow")
+    codebase = open_codebase(tmp_path / "shallow")
+
+    older, newest = (identify(codebase, traceback_in(files)) for files in (OLD, NEW))
+
+    assert older.agreement == "unknown"
+    assert "shallow" in older.evidence[-1]
+    assert newest.incomplete  # Older commits, which are missing, may fit as well.
+    assert not identify(codebase, traceback_in(NEW), "1.1.0").incomplete

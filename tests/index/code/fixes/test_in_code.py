@@ -225,3 +225,39 @@ def test_build_numbers_are_releases_too(repository, codebase):
     repository.commit("Count right (#12)", {ENGINE: FIXED})
     repository.tag("b1000")
     assert (check(codebase, "b999").answer, check(codebase, "b999").recommended) == ("lacks", "b1000")
+
+
+def test_a_release_from_before_the_bug_is_not_said_to_lack_the_fix(repository, codebase):
+    repository.commit("Count from one", {ENGINE: FIXED})
+    repository.tag("v1.1.0")
+    repository.commit("Count from zero again (#12)", {ENGINE: BROKEN})
+    repository.tag("v1.2.0")
+
+    assert answers(codebase, "1.0.0 1.1.0 1.2.0") == "unknown lacks contains"
+    assert codebase.status(FIX).first_release == "1.2.0"
+
+
+def test_a_release_with_a_history_of_its_own_is_judged_by_its_lines(repository, codebase):
+    repository.commit("Count right (#12)", {ENGINE: FIXED})
+    for version, text in (("1.0.1", BROKEN), ("1.0.2", FIXED)):
+        repository.tag(f"v{version}", repository.commit("Snapshot", {ENGINE: text}, branch=f"snapshot-{version}"))
+    assert answers(codebase, "1.0.1 1.0.2") == "lacks contains"
+
+
+def test_an_adapted_backport_that_arrives_by_a_merge(repository, codebase):
+    fix = repository.commit("Require a file (#12)", {ENGINE: GUARDED})
+    repository.branch("topic", at="release")
+    adapted = GUARDED.replace("require_file", "old_require")
+    repository.commit(f"Mend\n\n(cherry picked from commit {fix})", {ENGINE: adapted}, branch="topic")
+    repository.merge("topic", "Merge pull request #20 from contributor/topic", branch="release")
+    repository.tag("v1.0.1", "release")
+    assert answers(codebase, "1.0.1") == "contains"
+
+
+def test_a_fix_that_is_replaced_in_two_steps_is_not_taken_for_reverted(repository, codebase):
+    first, second = "import checks\n", "checks.install()\n"
+    repository.commit("Check everything (#12)", {"acme/checks.py": first + second})
+    repository.commit("Revert part of #12", {"acme/checks.py": first})
+    repository.commit("Check in the loader", {"acme/checks.py": None, ENGINE: GUARDED})
+    repository.tag("v1.1.0")
+    assert answers(codebase, "1.1.0") == "unknown"

@@ -73,7 +73,7 @@ def test_a_folder_that_is_no_repository_is_named(tmp_path, open_codebase):
 
 
 def test_a_partial_clone_is_named_and_nothing_is_fetched_into_it(repository, open_codebase, tmp_path):
-    start = repository.commit("Start", {"a.py": "one\n"})
+    start = repository.commit("Start", {"a.py": "a text that no other test leaves in the cache\n"})
     repository.git("config", "uploadpack.allowFilter", "true")
     repository.git("clone", "--quiet", "--bare", "--filter=blob:none", repository.path.as_uri(), tmp_path / "partial")
     with pytest.raises(GitError, match="partial clone"):

@@ -13,12 +13,15 @@ from index.code.git.tags import tagged_releases
         ("release-1.0 rel/1.1 acme-v1.2 acme/v1.3 acme==1.4", "1.0 1.1 1.2 1.3 1.4"),
         ("b999 b1000", "b999 b1000"),
         ("v0.24 v0.24.0", "0.24.0"),
+        ("v0.7.1 v0.7.2 v0.7.2.0", "0.7.1 0.7.2"),
+        ("v0.5.0 2024.07.10 v0.6.0", "0.5.0 0.6.0"),
+        ("v0.5.0 2024.1.0 2024.2.0", "0.5.0 2024.1.0 2024.2.0"),
         ("v1.0 v0.1.dev0 v1.0+rocm v1.0-Gaudi-1.16.0 nightly router-v2.0", "1.0"),
         ("engine-1.0 engine-1.1 docs-7.0", "1.0 1.1"),
         ("v2.1.0.dev20240523", "2.1.0.dev20240523"),
     ],
 )
 def test_which_tags_are_releases(names, versions):
-    tags = [Tag(name, "0" * 40, datetime.now(UTC)) for name in names.split()]
+    tags = [Tag(name, "0" * 40, datetime(2024, 1, day, tzinfo=UTC)) for day, name in enumerate(names.split(), 1)]
     releases = tagged_releases(tags, "acme")
     assert [releases[version].version for version in sorted(releases)] == versions.split()

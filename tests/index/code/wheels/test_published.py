@@ -91,3 +91,19 @@ def test_a_wrong_folder_is_named(open_codebase, folder):
     build_wheel(folder, "other", "1.0", {})
     with pytest.raises(WheelError, match="wheels of acme, other: choose one with --package"):
         open_codebase(wheels=folder).releases()
+
+
+def test_a_nightly_in_which_the_fix_was_rewritten_is_judged_by_the_commit_with_its_files(
+    repository, open_codebase, tmp_path
+):
+    sizes = {"1": "count() - 1", "2": "count()", "3": "measure()", "4": "guess()"}
+    files = {day: {"acme/__init__.py": "", "acme/engine.py": f"size = {size}\n"} for day, size in sizes.items()}
+    for day, subject in (("1", "Start"), ("2", "Mend (#12)"), ("3", "Refactor")):
+        repository.commit(subject, files[day])
+    for day in sizes:
+        build_wheel(tmp_path / "nightly", "acme", f"2.0.dev{day}", files[day])
+    codebase = open_codebase(repository, tmp_path / "nightly")
+
+    answers = [codebase.contains(Fix(pulls=(12,)), codebase.build_of(f"2.0.dev{day}")).answer for day in sizes]
+
+    assert answers == ["lacks", "contains", "contains", "unknown"]

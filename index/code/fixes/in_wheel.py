@@ -1,0 +1,41 @@
+"""Whether a wheel that has no tag has a change."""
+
+from collections.abc import Iterator, Mapping
+from datetime import datetime
+
+from index.code.fixes.marks import Reading
+from index.code.fixes.trail import Finding, Trail
+from index.code.git.history import History
+from index.code.source import Source
+
+Files = Mapping[str, Source | None]
+"""The wheel's copy of each Python file of the change, by its path in the repository."""
+
+_UNCLEAR = Finding("unknown", "wheel-unclear")
+
+
+def find_in_wheel(files: Files, trail: Trail, history: History, moment: datetime | None) -> Finding:
+    """By the change's own lines; where those are gone, by the commits that have the very same files."""
+    reading = sum((trail.change.marks[path].read(source) for path, source in files.items()), Reading())
+    if reading.is_after:
+        return Finding("contains", "wheel-has")
+    twins = list(_commits_with(files, history, moment)) if any(files.values()) else []
+    answers = {trail.at(sha).answer for sha in twins}
+    if answers == {"contains"}:
+        return Finding("contains", "wheel-matches", twins[0])
+    # The old code is also what is left when the change has moved to another file, which the trail knows.
+    return Finding("lacks", "wheel-lacks") if reading.is_before and answers <= {"lacks"} else _UNCLEAR
+
+
+def _commits_with(files: Files, history: History, moment: datetime | None) -> Iterator[str]:
+    """The first and last commit of each stretch of the trunk in which these files are as in the wheel."""
+    length = history.length(moment)
+    turns = {position for path in files for position in history.touching(path) if position < length}
+    for position in sorted({*turns, *(turn - 1 for turn in turns), length - 1} - {-1}):
+        sha = history.trunk[position].sha
+        if all(_lines(history.read(sha, path)) == _lines(source) for path, source in files.items()):
+            yield sha
+
+
+def _lines(source: Source | None) -> tuple[str, ...] | None:
+    return source.lines if source else None
