@@ -3,7 +3,7 @@
 import re
 from dataclasses import dataclass
 
-from index.changes.digest import phrases, plain_name, subject_words, with_families
+from index.changes.digest import SHORTEST_QUOTE, phrases, plain_name, subject_words, with_families
 from index.changes.setups import Setup, setup_of
 from index.code.codebase import Codebase
 from index.code.facts import Build
@@ -48,11 +48,13 @@ class Clues:
     error_phrases: frozenset[str]
     file_names: frozenset[str]
     """Those that the reporter mentions."""
+    quotes: frozenset[str]
+    """What may be lines of the code, pasted outside a traceback."""
     sites: tuple[Site, ...]
     """Innermost first."""
 
 
-def gather(report: Report, summary: str, build: Build, codebase: Codebase) -> Clues:
+def gather(report: Report, summary: str, prose: str, build: Build, codebase: Codebase) -> Clues:
     failure = report.failure if report.failure and not report.failure.is_wrapper else None
     title = _TAG.sub("", report.title)
     error = failure.message[:_ERROR_CHARACTERS] if failure else ""
@@ -70,10 +72,11 @@ def gather(report: Report, summary: str, build: Build, codebase: Codebase) -> Cl
         message_names=_identifiers(error),
         all_words=frozenset(with_families(keywords("\n".join((title, error, setup, summary, places))))),
         error_names=error_names,
-        other_names=_identifiers(f"{summary}\n{crash_line}") - error_names,
+        other_names=_identifiers(f"{summary}\n{prose}\n{crash_line}") - error_names,
         error_phrases=frozenset(phrases(error)),
         title_pairs=frozenset(subject_words(title) - set(keywords(title))),
-        file_names=frozenset(_FILE_NAME.findall(summary)),
+        file_names=frozenset(_FILE_NAME.findall(f"{summary}\n{prose}")),
+        quotes=_quotes(prose),
         sites=sites,
     )
 
@@ -83,6 +86,11 @@ def _identifiers(text: str) -> frozenset[str]:
     options = (option.replace("-", "_") for option in _OPTION.findall(text))
     parts = (part for name in (*names_in(f" {text}"), *options) for part in name.split("."))
     return frozenset(map(plain_name, parts))
+
+
+def _quotes(prose: str) -> frozenset[str]:
+    pieces = (piece.strip() for line in prose.split("\n") for piece in (line.lstrip("-"), *line.split("`")))
+    return frozenset(piece for piece in pieces if len(piece) >= SHORTEST_QUOTE)
 
 
 def _sites(failure: Failure, build: Build, codebase: Codebase) -> tuple[Site, ...]:

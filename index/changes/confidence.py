@@ -12,39 +12,41 @@ from index.search.match import Match
 Signals = Mapping[str, float]
 
 WEIGHTS = {
-    "file": 3.0,
-    "function": 1.0,
-    "near_line": 1.0,
-    "line": 1.5,
-    "error_name": 1.0,
-    "same_setup": 1.0,
+    "file": 3.5,
+    "function": 0.5,
+    "near_line": 0.5,
+    "line": 2.0,
     "error_text": 1.0,
-    "identifiers": 2.0,
+    "error_name": 1.5,
+    "identifiers": 1.5,
+    "named_file": 2.5,
+    "named_function": 1.5,
+    "quoted_line": 1.5,
     "code_words": 4.0,
-    "path_words": 1.0,
-    "named_file": 2.0,
-    "subject": 3.0,
-    "subject_covered": 3.0,
-    "title_covered": 1.0,
+    "test_words": 3.0,
+    "path_words": 1.5,
+    "subject": 2.5,
+    "subject_covered": 3.5,
+    "title_covered": 1.5,
     "meaning": 6.0,
     "description": 2.0,
     "quotes_error": 4.0,
-    "says_fix": 1.5,
-    "closes_issue": 30.0,
-    "distance": -3.0,
-    "age": -3.0,
-    "chore": -0.5,
-    "newer_code": -1.0,
-    "first_there": 1.0,
-    "breadth": -1.0,
-    "no_code": -1.0,
+    "same_setup": 0.5,
     "other_setup": -1.0,
+    "says_fix": 2.0,
+    "chore": -1.0,
+    "closes_issue": 30.0,
+    "newer_code": -3.0,
+    "distance": -1.5,
+    "age": -3.5,
+    "breadth": -0.5,
+    "no_code": -0.5,
 }
 MAX_MATCHES = 10
 # The score of a rival that is always there: none of these changes is the one.
-_NONE_OF_THESE = 10.0
-# What `meaning` commonly adds to a good match, and so what that rival loses where there is no model.
-_USUAL_MEANING = 2.0
+_NONE_OF_THESE = 9.8
+# What `meaning` commonly adds to a good match, and so what that rival gains where there is a model.
+_USUAL_MEANING = 2.2
 _WEAK_CEILING = 0.49
 _CEILING = 0.99
 
@@ -65,7 +67,7 @@ def best_matches(candidates: Sequence[Candidate], is_strong: Callable[[Signals],
     for candidate in sorted(candidates, key=lambda candidate: -candidate.score):
         best.setdefault(candidate.commit.pull or candidate.commit.sha, candidate)
     has_meaning = any("meaning" in candidate.signals for candidate in candidates)
-    nothing = _NONE_OF_THESE - (0 if has_meaning else _USUAL_MEANING)
+    nothing = _NONE_OF_THESE + (_USUAL_MEANING if has_meaning else 0)
     total = math.exp(nothing) + sum(math.exp(candidate.score) for candidate in best.values())
     matches = []
     for candidate in best.values():
@@ -91,5 +93,7 @@ def proves_fix(signals: Signals, *, generic: bool, placed: bool, has_frames: boo
     if has["quotes_error"] >= 0.6 and (has["file"] or not has_frames):
         return True
     at_crash = max(has["line"], has["function"], has["error_text"]) >= 0.25
+    names_cause = has["error_name"] >= 0.6 and has["function"] >= 0.5
     described = max(has["subject"], has["identifiers"], has["description"]) >= 0.3
-    return at_crash and described and bool(has["says_fix"])
+    # Rewording an error, or moving the code that raises it, touches the crash as surely as a fix does.
+    return at_crash and described and (bool(has["says_fix"]) or names_cause) and not has["chore"]

@@ -38,12 +38,12 @@ class FileChange:
 
 
 def code_paths(commit: Commit) -> list[str]:
-    return [path for path in commit.changes if _is_code(path)]
+    return [path for path in commit.changes if is_code(path)]
 
 
 def read_changes(git: Git, commits: Sequence[Commit]) -> dict[str, list[FileChange]]:
-    """By commit. Those that changed no code, and sweeps, are left out."""
-    wanted = [commit for commit in commits if len(commit.changes) <= MAX_FILES and code_paths(commit)]
+    """By commit. Sweeps and data files are left out."""
+    wanted = [commit for commit in commits if 0 < len(commit.changes) <= MAX_FILES]
     if not wanted:
         return {}
     requests = "".join(f"{commit.sha} {commit.parent}\n" if commit.parent else f"{commit.sha}\n" for commit in wanted)
@@ -51,7 +51,7 @@ def read_changes(git: Git, commits: Sequence[Commit]) -> dict[str, list[FileChan
     return {diff.partition("\n")[0]: list(_file_changes(diff)) for diff in diffs}
 
 
-def _is_code(path: str) -> bool:
+def is_code(path: str) -> bool:
     return not is_auxiliary(path) and not path.endswith(_DATA_ENDINGS)
 
 
@@ -62,7 +62,7 @@ def _file_changes(diff: str) -> Iterator[FileChange]:
         if paths is None:
             continue
         change = FileChange(paths[2] if paths[1] == "/dev/null" else paths[1])
-        if not _is_code(change.path):
+        if change.path.endswith(_DATA_ENDINGS):
             continue
         for hunk in hunks:
             _read_hunk(hunk, change)

@@ -7,7 +7,7 @@ from itertools import pairwise
 
 import numpy as np
 
-from index.changes.diffs import FileChange, code_paths
+from index.changes.diffs import FileChange, code_paths, is_code
 from index.code.fixes.messages import title
 from index.code.git.commits import Commit
 from index.search.keywords import keywords
@@ -17,6 +17,7 @@ _MESSAGE_CHARACTERS = 2000
 _PHRASE_WORDS = 4
 # A shorter line, such as `else:`, places nothing.
 _SHORTEST_LINE = 8
+SHORTEST_QUOTE = 20
 _MAX_TERMS_OF_A_KIND = 2000
 _MAX_EDITED_LINES = 60
 _TRAILER = re.compile(r"^[\w-]+-by:.*$", re.MULTILINE | re.IGNORECASE)
@@ -58,6 +59,11 @@ class Kind(IntEnum):
     TRADED_NAME = 14
     """A name that a file's changed lines gained or lost."""
     CHORE_WORD = 15
+    TEST_WORD = 16
+    """Of what was added to tests, examples and documents."""
+    FUNCTION_NAME = 17
+    REMOVED_TEXT = 18
+    """A removed line, whatever its file."""
 
 
 def terms_of(kind: Kind, words: Iterable[str]) -> Terms:
@@ -78,7 +84,11 @@ def _salt(kind: Kind) -> np.uint32:
     return np.uint32(kind * 0x9E3779B1 % 2**32)
 
 
-def digest(commit: Commit, changes: Sequence[FileChange]) -> Terms:
+def digest(commit: Commit, files: Sequence[FileChange]) -> Terms:
+    changes = [change for change in files if is_code(change.path)]
+    beside_code = "\n".join(
+        line for change in files if not is_code(change.path) for line in (change.path, *change.added)
+    )
     subject, paths = subject_of(commit), code_paths(commit)
     changed = "\n".join(line for change in changes for line in (*change.removed, *change.added))
     identifiers = set(_NAME.findall(changed))
@@ -88,6 +98,9 @@ def digest(commit: Commit, changes: Sequence[FileChange]) -> Terms:
         Kind.REPAIR_WORD: _REPAIR.findall(subject),
         Kind.CHORE_WORD: _CHORE.findall(subject),
         Kind.CODE_WORD: set(keywords(" ".join(identifiers))),
+        Kind.TEST_WORD: with_families(keywords(" ".join(set(_NAME.findall(beside_code))))),
+        Kind.FUNCTION_NAME: {plain_name(name) for change in changes for name in change.functions},
+        Kind.REMOVED_TEXT: {line for change in changes for line in change.removed if len(line) >= SHORTEST_QUOTE},
         Kind.FILE_NAME: {path.rpartition("/")[2] for path in commit.paths},
         Kind.PATH_WORD: {word for path in paths or commit.paths for word in path_words(path)},
         Kind.NAME: {plain_name(name) for name in identifiers.union(*(change.functions for change in changes))},

@@ -30,6 +30,7 @@ from index.threads.references import issues_closed_by
 from signatures.facts import Report
 
 _SHORTLIST = 20
+_PROSE_CHARACTERS = 4000
 
 
 @dataclass(frozen=True)
@@ -92,8 +93,9 @@ class ChangeSearch:
         return {path for commit in known for path in commit.paths} if known else None
 
     def _clues(self, query: ChangeQuery, history: History, moment: datetime | None) -> Clues:
-        summary = self._templates.own_words(query.summary, history, history.length(moment))
-        return gather(query.report, summary, query.build, self._codebase)
+        texts = query.summary, query.report.prose[:_PROSE_CHARACTERS]
+        summary, prose = (self._templates.own_words(text, history, history.length(moment)) for text in texts)
+        return gather(query.report, summary, prose, query.build, self._codebase)
 
     def _candidates(
         self,

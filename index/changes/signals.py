@@ -74,6 +74,7 @@ def _word_signals(clues: Clues, window: Window) -> dict[str, Scores]:
         + found(Kind.SUBJECT, body_words) / 4
     )
     in_code = found(Kind.CODE_WORD, clues.title_words) + found(Kind.CODE_WORD, error_words | body_words) / 4
+    in_tests = found(Kind.TEST_WORD, clues.title_words | clues.setup_words) + found(Kind.TEST_WORD, body_words) / 4
     identifiers = found(Kind.NAME, clues.error_names) + found(Kind.NAME, clues.other_names) / 4
     return {
         "subject": np.tanh(in_subject / 2),
@@ -82,6 +83,9 @@ def _word_signals(clues: Clues, window: Window) -> dict[str, Scores]:
         "error_name": np.tanh(found(Kind.TRADED_NAME, clues.message_names)),
         "path_words": np.tanh(found(Kind.PATH_WORD, clues.title_words | clues.error_words | clues.setup_words) / 2),
         "named_file": np.tanh(found(Kind.FILE_NAME, clues.file_names)),
+        "named_function": np.tanh(found(Kind.FUNCTION_NAME, clues.error_names | clues.other_names)),
+        "quoted_line": np.tanh(found(Kind.REMOVED_TEXT, clues.quotes)),
+        "test_words": np.tanh(in_tests / 6),
         "error_text": np.tanh(found(Kind.PHRASE, clues.error_phrases) / 2),
     }
 
@@ -104,10 +108,7 @@ def _traceback_signals(sites: Sequence[Site], window: Window, line_kind: Kind) -
         "line": on_line & in_function,
     }
     weights = np.array([[site.weight] for site in sites])
-    signals = {name: (weights * window.weigh(found)).max(axis=0) for name, found in touched.items()}
-    in_order = in_function[:, window.positions]
-    signals["first_there"] = (weights * in_order / np.maximum(1, in_order.cumsum(axis=1))).max(axis=0)
-    return signals
+    return {name: (weights * window.weigh(found)).max(axis=0) for name, found in touched.items()}
 
 
 def _share(weights: Mapping[str, float], found: Collection[str]) -> float:
