@@ -32,11 +32,11 @@ class Running:
     def start(self) -> None:
         """Does nothing while no App is set up, and may be called again once one is."""
         service, workspace = self.service, self.service.workspace
-        app, secret = configured_app(workspace.settings), workspace.settings.webhook_secret
+        app = configured_app(workspace.settings)
         if app is None:
             return
-        service.connect(app, secret.get_secret_value() if secret else None)
-        if not secret:
+        service.connect(app)
+        if not workspace.settings.webhook_secret:
             logger.warning("FIXTRAIL_WEBHOOK_SECRET is not set, so every delivery will be refused")
         service.deliveries.flush()
         if workspace.settings.workers and self._worker is None:
@@ -46,10 +46,10 @@ class Running:
             )
             self._worker = Worker(workspace.database, workspace.settings, attempts, schedule_of(service), self._tidy)
 
-    def stop(self) -> bool:
-        """False if a job is still running."""
+    def stop(self) -> None:
         self._is_stopping = True
-        return self._worker is None or self._worker.stop()
+        if self._worker is not None:
+            self._worker.stop()
 
     def _tidy(self) -> None:
         self.service.deliveries.flush()

@@ -25,7 +25,7 @@ WRITES_PER_RETRY = 10
 
 
 class Service:
-    """Shared by every thread. Until `connect` is called, it takes no deliveries."""
+    """Shared by every thread. Until `connect` is called, it cannot reach GitHub."""
 
     def __init__(self, workspace: Workspace) -> None:
         self.workspace = workspace
@@ -34,12 +34,10 @@ class Service:
         self.installations = InstallationStore(workspace.database)
         self.mirrors = Mirrors(workspace)
         self.metrics = Metrics()
-        self.webhook_secret: str | None = None
         self._app: GitHubApp | None = None
 
-    def connect(self, app: GitHubApp, webhook_secret: str | None) -> None:
+    def connect(self, app: GitHubApp) -> None:
         self._app = app
-        self.webhook_secret = webhook_secret
 
     @property
     def is_connected(self) -> bool:

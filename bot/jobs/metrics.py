@@ -1,23 +1,22 @@
-"""What this process has counted and timed since it started."""
+"""What a server has counted and timed since it started."""
 
 from prometheus_client import CollectorRegistry, Counter, Histogram, ProcessCollector, disable_created_metrics
 
 _ANSWER_BUCKETS = (0.001, 0.0025, 0.005, 0.01, 0.025, 0.05, 0.1, 0.25, 1, 10)
 _JOB_BUCKETS = (0.05, 0.1, 0.3, 1, 3, 10, 30, 120, 600, 3600)
 
+disable_created_metrics()  # type: ignore[no-untyped-call]
+
+
+def webhook_timings(registry: CollectorRegistry) -> Histogram:
+    meaning = "Time to answer a delivery."
+    return Histogram("fixtrail_webhook_seconds", meaning, ["status"], registry=registry, buckets=_ANSWER_BUCKETS)
+
 
 class Metrics:
     def __init__(self) -> None:
-        disable_created_metrics()  # type: ignore[no-untyped-call]
         self.registry = registry = CollectorRegistry()
         ProcessCollector(registry=registry)
-        self.webhooks = Histogram(
-            "fixtrail_webhook_seconds",
-            "Time to answer a delivery.",
-            ["status"],
-            registry=registry,
-            buckets=_ANSWER_BUCKETS,
-        )
         self.attempts = Counter(
             "fixtrail_job_attempts", "Tries at a job, by how they ended.", ["task", "outcome"], registry=registry
         )

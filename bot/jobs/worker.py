@@ -4,6 +4,7 @@ import logging
 import threading
 import time
 from collections.abc import Callable, Mapping
+from contextlib import suppress
 from datetime import timedelta
 
 from bot.jobs.attempts import Attempts
@@ -17,7 +18,6 @@ from index.store.database import Database
 BATCH_SIZE = 100
 IDLE_SECONDS = 0.25
 BUSY_SECONDS = 0.01
-STOP_SECONDS = 20
 logger = logging.getLogger(__name__)
 
 
@@ -55,21 +55,18 @@ class Worker:
     def is_healthy(self) -> bool:
         return self._heartbeat.is_fresh
 
-    def stop(self) -> bool:
-        """Let running jobs end. False if one is taking too long, and must end with the process."""
+    def stop(self) -> None:
+        """Start no more jobs, and wait for the running ones to end."""
         self._stopping.set()
         self._jobs.changed.set()
-        deadline = time.monotonic() + STOP_SECONDS
         for thread in self._threads:
-            thread.join(deadline - time.monotonic())
+            thread.join()
         while not self._queue.is_idle:
-            if time.monotonic() > deadline:
-                # The heartbeat is left to lapse, so that nobody takes the job over while it still runs here.
-                return False
             time.sleep(BUSY_SECONDS)
         self._queue.close()
-        self._heartbeat.stop()
-        return True
+        # A heartbeat that cannot be withdrawn lapses.
+        with suppress(*STORAGE_ERRORS):
+            self._heartbeat.stop()
 
     def _attempt(self, job_id: int, round_: int) -> None:
         # A job that is passed over here is found among the lost ones by the next worker.

@@ -1,4 +1,4 @@
-"""The web application and its list of routes."""
+"""The main process's routes: all but `/webhook`, which the receiver answers."""
 
 from fastapi import FastAPI
 
@@ -7,12 +7,10 @@ from bot.setup.flow import Setup
 from bot.setup.routes import setup_routes
 from bot.web.health import health_routes
 from bot.web.metrics import metrics_routes
-from bot.web.webhook import webhook_routes
 
 
 def create_app(running: Running, setup: Setup | None = None) -> FastAPI:
     app = FastAPI(openapi_url=None)
-    app.include_router(webhook_routes(running.service))
     app.include_router(health_routes(running))
     app.include_router(metrics_routes(running.service))
     if setup:

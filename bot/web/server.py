@@ -1,74 +1,67 @@
-"""Runs the web application and the worker until the process is told to stop."""
+"""Runs the receiver, the pages and the worker until the process is told to stop."""
 
 import logging
 import os
 import signal
-import socket
-
-import uvicorn
+import threading
+from contextlib import ExitStack
 
 from bot.events.running import Running
 from bot.events.service import Service
 from bot.setup.flow import Setup
 from bot.web.app import create_app
+from bot.web.forwarding import behind_receiver
 from bot.web.logs import start_logging
+from bot.web.receiver import STOP_SIGNALS, receiving
+from bot.web.serving import address_of, listen, serving
 from bot.workspace import Workspace
 from signatures.errors import FixtrailError
 
-STOP_SECONDS = 5
+STOP_SECONDS = 25
+"""Container platforms commonly allow 30 before they kill."""
 logger = logging.getLogger(__name__)
 
 
 def run_server(workspace: Workspace, host: str, port: int) -> None:
     start_logging()
-    with _listen(host, port) as listener:
-        address = _address_of(listener)
+    signals: list[int] = []
+    for number in STOP_SIGNALS:
+        signal.signal(number, lambda heard, _: signals.append(heard))
+    with ExitStack() as stack:
+        inner = stack.enter_context(listen("127.0.0.1", 0))
+        with listen(host, port) as listener:
+            address = address_of(listener)
+            receiver = stack.enter_context(
+                receiving(workspace.settings, workspace.database.url, listener, address_of(inner))
+            )
         running = Running(Service(workspace))
+        running.start()
         if workspace.settings.workers:
             running.warm_up.start()
-        running.start()
         setup = None if running.service.is_connected else Setup(workspace.settings, running.start)
+        pages = stack.enter_context(serving(behind_receiver(create_app(running, setup)), inner, is_public=False))
+        # First to stop, so that deliveries are still stored while the last jobs end.
+        stack.callback(_stop, running)
         logger.info("listening on %s; deliveries go to /webhook", address)
         if setup:
-            print(
-                f"No GitHub App is set up yet. To register one, open this one-time link:\n\n  {setup.link(address)}\n",
-                flush=True,
-            )
-        # No access log: the set-up link's token would be in it.
-        config = uvicorn.Config(
-            create_app(running, setup), log_config=None, access_log=False, timeout_graceful_shutdown=STOP_SECONDS
-        )
-        server = uvicorn.Server(config)
-        # Once it has stopped, uvicorn raises the signal again, which by default would end the process there.
-        for number in (signal.SIGINT, signal.SIGTERM):
-            signal.signal(number, server.handle_exit)
-        try:
-            server.run([listener])
-        finally:
-            _stop(running)
+            link = setup.link(address)
+            print(f"No GitHub App is set up yet. To register one, open this one-time link:\n\n  {link}\n", flush=True)
+        while not signals:
+            receiver.join(0.1)
+            if not (signals or (receiver.is_alive() and pages.is_alive())):
+                raise FixtrailError("the server stopped answering requests, and must be started again")
+    logger.info("stopped")
 
 
 def _stop(running: Running) -> None:
     signal.signal(signal.SIGINT, signal.SIG_DFL)  # A second Ctrl-C need not wait, and loses nothing.
+    deadline = threading.Timer(STOP_SECONDS, _stop_now)
+    deadline.daemon = True
+    deadline.start()
     logger.info("stopping once the running jobs have ended")
-    if not running.stop():
-        logger.warning("stopped in the middle of a job, which the next worker will run again")
-        os._exit(0)  # Python would wait for the job's thread.
-    logger.info("stopped")
+    running.stop()
 
 
-def _listen(host: str, port: int) -> socket.socket:
-    family = socket.AF_INET6 if ":" in host else socket.AF_INET
-    try:
-        listener = socket.create_server((host, port), family=family, backlog=2048)
-    except OSError as error:
-        raise FixtrailError(f"cannot listen on {host}:{port}: {str(error.strerror).partition(' (')[0]}") from None
-    # Accepted connections inherit this. Without it, each answer on a kept connection waits 40 ms.
-    listener.setsockopt(socket.IPPROTO_TCP, socket.TCP_NODELAY, 1)
-    return listener
-
-
-def _address_of(listener: socket.socket) -> str:
-    host, port = listener.getsockname()[:2]
-    host = {"0.0.0.0": "127.0.0.1", "::": "::1"}.get(host, host)
-    return f"http://[{host}]:{port}" if ":" in host else f"http://{host}:{port}"
+def _stop_now() -> None:
+    logger.warning("stopped in the middle of a job, which the next worker will run again")
+    os._exit(1)

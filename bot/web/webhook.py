@@ -11,13 +11,15 @@ from urllib.parse import parse_qs
 from fastapi import APIRouter, HTTPException, Request
 from fastapi.concurrency import run_in_threadpool
 from fastapi.responses import JSONResponse
+from prometheus_client import CollectorRegistry
 from starlette.background import BackgroundTask
 from starlette.requests import ClientDisconnect
 
 from bot.events.intake import wanted_delivery
 from bot.events.payloads import MalformedDelivery
-from bot.events.service import Service
-from bot.jobs.deliveries import STORAGE_ERRORS
+from bot.jobs.deliveries import STORAGE_ERRORS, DeliveryStore
+from bot.jobs.metrics import webhook_timings
+from bot.settings.operator import OperatorSettings
 
 MAX_BYTES = 25 * 1024 * 1024
 """GitHub sends nothing larger."""
@@ -27,40 +29,42 @@ Status = Literal["stored", "repeat", "ignored"]
 logger = logging.getLogger(__name__)
 
 
-def webhook_routes(service: Service) -> APIRouter:
+def webhook_routes(settings: OperatorSettings, deliveries: DeliveryStore, registry: CollectorRegistry) -> APIRouter:
     router = APIRouter()
+    timings = webhook_timings(registry)
 
     @router.post("/webhook")
     async def receive(request: Request) -> JSONResponse:
         started, guid = time.perf_counter(), request.headers.get("X-GitHub-Delivery", "")[:100]
         try:
-            status = await _take(service, request)
+            status = await _take(settings, deliveries, request)
         except HTTPException as refusal:
             logger.warning("refused a delivery: %s", refusal.detail, extra={"delivery": guid})
             answer = JSONResponse({"detail": refusal.detail}, refusal.status_code)
         else:
-            after = BackgroundTask(_after_answering, service, guid, request.headers["X-GitHub-Event"], status)
+            after = BackgroundTask(_after_answering, deliveries, guid, request.headers["X-GitHub-Event"], status)
             answer = JSONResponse({"status": status}, 202, background=after)
-        service.metrics.webhooks.labels(answer.status_code).observe(time.perf_counter() - started)
+        timings.labels(answer.status_code).observe(time.perf_counter() - started)
         return answer
 
     return router
 
 
-async def _take(service: Service, request: Request) -> Status:
-    if service.webhook_secret is None:
+async def _take(settings: OperatorSettings, deliveries: DeliveryStore, request: Request) -> Status:
+    settings.adopt_stored_app()  # Set-up may have just ended, in the main process.
+    if settings.webhook_secret is None:
         raise HTTPException(503, "This server has no webhook secret yet, so it takes no deliveries.")
-    body = await _verified_body(request, service.webhook_secret)
+    body = await _verified_body(request, settings.webhook_secret.get_secret_value())
     guid, event = _header(request, "X-GitHub-Delivery"), _header(request, "X-GitHub-Event")
-    return await run_in_threadpool(_store, service, guid, event, body)
+    return await run_in_threadpool(_store, settings, deliveries, guid, event, body)
 
 
-def _store(service: Service, guid: str, event: str, body: bytes) -> Status:
+def _store(settings: OperatorSettings, deliveries: DeliveryStore, guid: str, event: str, body: bytes) -> Status:
     try:
-        delivery = wanted_delivery(service.workspace.settings, guid, event, _json_in(body))
+        delivery = wanted_delivery(settings, guid, event, _json_in(body))
         if delivery is None:
             return "ignored"
-        return "stored" if service.deliveries.receive(delivery) else "repeat"
+        return "stored" if deliveries.receive(delivery) else "repeat"
     except MalformedDelivery as error:
         raise HTTPException(400, f"Malformed delivery: {error}") from None
     except STORAGE_ERRORS as error:
@@ -68,9 +72,9 @@ def _store(service: Service, guid: str, event: str, body: bytes) -> Status:
         raise HTTPException(503, "The delivery could not be stored.") from None
 
 
-def _after_answering(service: Service, guid: str, event: str, status: Status) -> None:
+def _after_answering(deliveries: DeliveryStore, guid: str, event: str, status: Status) -> None:
     logger.info("%s delivery: %s", event, status, extra={"delivery": guid})
-    service.deliveries.flush()
+    deliveries.flush()
 
 
 async def _verified_body(request: Request, secret: str) -> bytes:

@@ -33,9 +33,11 @@ def answer_on(issue):
 @pytest.mark.skipif(not hasattr(resource, "prlimit"), reason="only Linux can limit another process's files")
 def test_a_full_disk_gives_503_and_loses_nothing_and_a_stop_is_clean(github, tracker, workspace, tmp_path):
     def limit_files(size):
-        resource.prlimit(server.process.pid, resource.RLIMIT_FSIZE, (size, resource.RLIM_INFINITY))
+        for pid in pids:
+            resource.prlimit(pid, resource.RLIMIT_FSIZE, (size, resource.RLIM_INFINITY))
 
     with ServerProcess(github.environment() | QUICK, tmp_path / "server.log") as server:
+        pids = server.pids()
         github.webhooks.url = f"{server.url}/webhook"
         tracker.install()
         interrupted = tracker.open_issue("No start", report())

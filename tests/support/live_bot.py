@@ -18,6 +18,7 @@ from bot.events.service import Service
 from bot.jobs.attempts import Attempts
 from bot.settings.operator import OperatorSettings
 from bot.web.app import create_app
+from bot.web.webhook import webhook_routes
 from bot.workspace import Workspace
 from tests.support import sample_project
 
@@ -29,7 +30,9 @@ class LiveBot:
         self.service = Service(workspace)
         self.running = Running(self.service)
         self.running.start()
-        self.http = TestClient(create_app(self.running))
+        app = create_app(self.running)
+        app.include_router(webhook_routes(workspace.settings, self.service.deliveries, self.service.metrics.registry))
+        self.http = TestClient(app)
         github.webhooks.receiver = self.receive
 
     def receive(self, delivery):
@@ -46,7 +49,7 @@ class LiveBot:
                 failures.append((job.id, error))
                 raise
 
-        attempts = Attempts(self.service.jobs, run, retry_seconds=3600)
+        attempts = Attempts(self.service.jobs, run, retry_seconds=3600, metrics=self.service.metrics)
         while due := self.service.jobs.due(1):
             attempts.make(due[0].id, due[0].round)
         counted = {job.id for job in self.service.jobs.in_state("waiting", "set-aside") if job.attempts}

@@ -5,6 +5,7 @@ import socket
 import subprocess
 import sys
 from contextlib import suppress
+from pathlib import Path
 
 import requests
 
@@ -30,6 +31,11 @@ class ServerProcess:
             self.process = subprocess.Popen(command, env=os.environ | self.environment, stdout=output, stderr=output)
         wait_until(self.is_ready, 300, what="the server to start")
         return self
+
+    def pids(self):
+        """The main process and those that it started. Linux only."""
+        children = Path(f"/proc/{self.process.pid}/task/{self.process.pid}/children").read_text()
+        return [self.process.pid, *map(int, children.split())]
 
     def kill(self):
         self.process.kill()

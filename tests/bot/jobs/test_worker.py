@@ -27,7 +27,7 @@ def working(workspace, jobs, run, schedule=None):
     settings = workspace.settings.model_copy(update={"heartbeat_seconds": 0.2, "workers": 3})
     worker = Worker(workspace.database, settings, Attempts(jobs, run, 0.01), schedule or {}, lambda: None)
     try:
-        yield worker
+        yield
     finally:
         worker.stop()
 
@@ -79,17 +79,13 @@ def test_a_job_whose_end_the_queue_could_not_record_does_not_block_its_issue(wor
     assert [job.task for job in ran] == ["first", "second"]
 
 
-def test_stopping_waits_for_a_running_job_but_not_for_ever(workspace, jobs, monkeypatch):
+def test_stopping_waits_for_a_running_job(workspace, jobs):
     may_end = threading.Event()
     jobs.add("slow")
-    with working(workspace, jobs, lambda job: may_end.wait(60)) as worker:
+    with working(workspace, jobs, lambda job: may_end.wait(60)):
         wait_until(lambda: jobs.in_state("running"))
-        with monkeypatch.context() as hurried:
-            hurried.setattr("bot.jobs.worker.STOP_SECONDS", 0.05)
-            assert not worker.stop()
-        jobs.add("too late")
-        threading.Timer(0.1, may_end.set).start()
-    assert jobs.counts() == {"done": 1, "waiting": 1}
+        threading.Timer(0.5, may_end.set).start()
+    assert jobs.counts() == {"done": 1}
 
 
 def test_a_worker_is_dead_once_it_is_silent_or_has_stopped(workspace, tmp_path):

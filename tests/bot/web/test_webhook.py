@@ -7,6 +7,7 @@ from urllib.parse import urlencode
 
 import pytest
 import sqlalchemy as sa
+from pydantic import SecretStr
 
 from bot.events.payloads import KNOWN_EVENTS
 from bot.events.running import Running
@@ -34,7 +35,7 @@ def test_a_delivery_is_stored_once(bot):
 
 
 def test_githubs_own_example_signature_passes(bot):
-    bot.service.webhook_secret = "It's a Secret to Everybody"
+    bot.workspace.settings.webhook_secret = SecretStr("It's a Secret to Everybody")
     signature = "sha256=757107ea0eb2509fc211221cce984b8a37570b6d7586c22c46f4379c8b043e17"
     assert post(bot, b"Hello, World!", "ping", **{"X-Hub-Signature-256": signature}).status_code == 202
 
@@ -46,7 +47,7 @@ def test_a_bad_signature_is_refused(bot, signature):
 
 
 def test_without_a_secret_nothing_is_taken(bot):
-    bot.service.webhook_secret = None
+    bot.workspace.settings.webhook_secret = None
     assert post(bot).status_code == 503
     assert bot.http.get("/healthz").status_code == 200
 

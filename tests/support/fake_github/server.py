@@ -68,6 +68,8 @@ class _Handler(BaseHTTPRequestHandler):
             body = b"".join(iter(self._read_chunk, b""))
         else:
             body = self.rfile.read(int(headers.get("content-length", 0)))
+            if len(body) < int(headers.get("content-length", 0)):
+                raise ConnectionAbortedError
         if headers.get("content-encoding") == "gzip":
             body = gzip.decompress(body)
         address = urlsplit(self.path)
