@@ -13,6 +13,7 @@ from signatures.errors import FixtrailError
 
 DEFAULT_MODEL = "ibm-granite/granite-embedding-107m-multilingual"
 PUBLIC_API_URL = "https://api.github.com"
+SHORTEST_PASSWORD = 12
 
 
 class InvalidOperatorSettings(FixtrailError):
@@ -34,6 +35,12 @@ def _check_bare(names: tuple[str, ...]) -> tuple[str, ...]:
     if any("/" in name or ":" in name for name in names):
         raise ValueError("should be bare names separated by commas, with no scheme, port or slash")
     return tuple(name.lower() for name in names)
+
+
+def _check_password(password: SecretStr) -> SecretStr:
+    if len(password.get_secret_value().strip()) < SHORTEST_PASSWORD:
+        raise ValueError(f"should have at least {SHORTEST_PASSWORD} characters")
+    return password
 
 
 Names = Annotated[tuple[str, ...], NoDecode, BeforeValidator(_split_names), AfterValidator(_check_bare)]
@@ -68,6 +75,8 @@ class OperatorSettings(BaseSettings):
     catch_up_seconds: float = Field(900, gt=0)
     metrics_token: SecretStr | None = None
     """Without one, `/metrics` is off."""
+    admin_password: Annotated[SecretStr, AfterValidator(_check_password)] | None = None
+    """For the pages. Without one, the server makes one and keeps it in the data folder."""
 
     def __init__(self, **values: Any) -> None:
         try:

@@ -3,6 +3,7 @@
 from fastapi import FastAPI
 
 from bot.events.running import Running
+from bot.pages.routes import add_pages
 from bot.setup.flow import Setup
 from bot.setup.routes import setup_routes
 from bot.web.health import health_routes
@@ -13,6 +14,7 @@ def create_app(running: Running, setup: Setup | None = None) -> FastAPI:
     app = FastAPI(openapi_url=None)
     app.include_router(health_routes(running))
     app.include_router(metrics_routes(running.service))
+    add_pages(app, running.service)
     if setup:
         app.include_router(setup_routes(setup))
     return app

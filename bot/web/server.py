@@ -8,6 +8,7 @@ from contextlib import ExitStack
 
 from bot.events.running import Running
 from bot.events.service import Service
+from bot.pages.password import admin_password, where_to_find
 from bot.setup.flow import Setup
 from bot.web.app import create_app
 from bot.web.forwarding import behind_receiver
@@ -24,6 +25,7 @@ logger = logging.getLogger(__name__)
 
 def run_server(workspace: Workspace, host: str, port: int) -> None:
     start_logging()
+    admin_password(workspace.settings)  # made, or found unusable, before any worker starts
     signals: list[int] = []
     for number in STOP_SIGNALS:
         signal.signal(number, lambda heard, _: signals.append(heard))
@@ -43,6 +45,7 @@ def run_server(workspace: Workspace, host: str, port: int) -> None:
         # First to stop, so that deliveries are still stored while the last jobs end.
         stack.callback(_stop, running)
         logger.info("listening on %s; deliveries go to /webhook", address)
+        print(f"The pages are at {address}/\nTheir password is in {where_to_find(workspace.settings)}\n", flush=True)
         if setup:
             link = setup.link(address)
             print(f"No GitHub App is set up yet. To register one, open this one-time link:\n\n  {link}\n", flush=True)
