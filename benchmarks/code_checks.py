@@ -7,16 +7,19 @@ request merged near that release. The clone is only read.
 """
 
 import argparse
+import os
 import random
 import re
 import resource
 import statistics
 import subprocess
+import sys
 import tempfile
 import time
 from collections.abc import Callable, Iterator
-from contextlib import closing
+from contextlib import ExitStack, closing
 from dataclasses import dataclass
+from itertools import cycle, islice
 from pathlib import Path
 
 from index.code.codebase import Codebase
@@ -41,22 +44,46 @@ class Question:
     fix_commit: str
 
 
+@dataclass(frozen=True)
+class Stopwatch:
+    clock: Callable[[], float]
+
+    def milliseconds(self, action: Callable[..., object], *arguments: object) -> float:
+        start = self.clock()
+        action(*arguments)
+        return 1000 * (self.clock() - start)
+
+
 def main() -> None:
     parser = argparse.ArgumentParser(description=__doc__.splitlines()[0])
     parser.add_argument("clone", type=Path)
     parser.add_argument("--questions", type=int, default=100)
+    parser.add_argument("--open", type=int, default=50, help="how many copies to hold open for the memory figure")
+    parser.add_argument("--cpu", action="store_true", help="count processor time, for a busy machine")
     arguments = parser.parse_args()
+    stopwatch = Stopwatch(processor_time if arguments.cpu else time.perf_counter)
     with tempfile.TemporaryDirectory() as folder:
         copy = Path(folder, "copy.git")
         git(Path(folder), "clone", "--quiet", "--bare", "--shared", str(arguments.clone.absolute()), str(copy))
         with closing(open_codebase(copy)) as codebase:
             questions = list(make_questions(codebase, 2 * arguments.questions + 1))
         with closing(open_codebase(copy)) as codebase:
-            measure(codebase, copy, questions)
-    print(f"peak memory: {resource.getrusage(resource.RUSAGE_SELF).ru_maxrss / 1024:.0f} MB")
+            measure(codebase, copy, questions, stopwatch.milliseconds)
+        measure_memory(copy, questions, arguments.open)
 
 
-def measure(codebase: Codebase, clone: Path, questions: list[Question]) -> None:
+def measure_memory(clone: Path, questions: list[Question], count: int) -> None:
+    """Copies share the cache of files, which has a limit of its own; all else is paid for by each."""
+    print(f"peak memory so far: {peak_megabytes():.0f} MB")
+    with ExitStack() as stack:
+        for question in islice(cycle(questions), count):
+            ask(stack.enter_context(closing(open_codebase(clone))), question)
+        processes = subprocess.run(["ps", "-A", "-o", "ppid=,comm="], capture_output=True, text=True, check=True)
+        readers = len(re.findall(rf"^ *{os.getpid()} .*git$", processes.stdout, re.MULTILINE))
+    print(f"peak memory with {count} copies open: {peak_megabytes():.0f} MB, and {readers} git processes")
+
+
+def measure(codebase: Codebase, clone: Path, questions: list[Question], milliseconds: Callable[..., float]) -> None:
     first = milliseconds(ask, codebase, questions[0])
     print(f"{len(codebase.history.trunk):,} commits and {len(codebase.releases())} releases")
     print(f"first question, with nothing loaded: {first:,.0f} ms")
@@ -126,10 +153,14 @@ def git(folder: Path, *arguments: str) -> str:
     return subprocess.run(["git", "-C", folder, *arguments], capture_output=True, text=True, check=True).stdout.strip()
 
 
-def milliseconds(action: Callable[..., object], *arguments: object) -> float:
-    start = time.perf_counter()
-    action(*arguments)
-    return 1000 * (time.perf_counter() - start)
+def processor_time() -> float:
+    """Of this process and of the children that have ended, which leaves out the long-lived `git cat-file`."""
+    children = resource.getrusage(resource.RUSAGE_CHILDREN)
+    return time.process_time() + children.ru_utime + children.ru_stime
+
+
+def peak_megabytes() -> float:
+    return resource.getrusage(resource.RUSAGE_SELF).ru_maxrss / (1024**2 if sys.platform == "darwin" else 1024)
 
 
 def show(name: str, times: list[float], baseline: list[float]) -> None:

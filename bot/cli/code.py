@@ -201,7 +201,7 @@ def _summarise(codebase: "Codebase", fix: Fix) -> str:
     elif status.merged:
         lines.append("Merged, and in no release yet.\n")
     if status.reverted:
-        lines.append("Since reverted on the default branch.\n")
+        lines.append("Since reverted or removed on the default branch.\n")
     return "".join(lines)
 
 

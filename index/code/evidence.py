@@ -170,7 +170,7 @@ def fix_name(sha: str, pull: int | None) -> Evidence:
 Reason = Literal[
     "ancestor", "trailer", "number", "patch", "lines", "wheel-has", "wheel-matches",
     "absent", "reverted", "undone", "wheel-lacks",
-    "removed", "partial", "altered", "already", "wheel-unclear",
+    "removed", "partial", "altered", "reworked", "already", "wheel-unclear",
 ]  # fmt: skip
 
 _REASONS: dict[Reason, tuple[str, str]] = {
@@ -196,6 +196,10 @@ _REASONS: dict[Reason, tuple[str, str]] = {
     "altered": (
         "{build} has {by}, which may be {fix} in part or in another form.",
         "{build} 包含 {by}，它可能是 {fix} 的一部分或另一种写法。",
+    ),
+    "reworked": (
+        "{fix} was reverted, and {build} has {by}, which may bring it back in another form.",
+        "{fix} 曾被回退，而 {build} 包含 {by}，它可能以另一种写法恢复了该修复。",
     ),
     "already": (
         "{build} has the lines of {fix} but not its commit, and may be older than the bug.",

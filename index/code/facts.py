@@ -42,7 +42,7 @@ class FixStatus:
     first_release: str | None = None
     source: Literal["git", "wheels", "thread"] = "git"
     reverted: bool = False
-    """It was merged, and the default branch has since lost it. `merged` is then False."""
+    """It was merged, and the default branch has since lost it or its lines. `merged` is then False."""
 
 
 @dataclass(frozen=True, slots=True)

@@ -66,11 +66,15 @@ def _weigh(claim: Claim, stated: Mask, namesakes: Mask, fit: Fit, field: Field) 
     closest, missed = field.closest(fit.clues, stated)
     if fit.on_disk:
         return _from_fit("contradicts", claim, fit, field)
-    if not fit.candidates:
-        return _patched(claim, fit, field) if _is_long(fit) else _as_stated(claim, field, stated)
+    if not fit.candidates and _is_long(fit):
+        return _patched(claim, fit, field)
+    if not closest or not missed:  # Its wheel turned out to be unreadable.
+        return _as_stated(claim, field, stated)
 
     differences = evidence.frames_differ(len(missed), claim.label.text, missed[-1].module, missed[-1].line)
-    if _is_contradiction(missed, fit, field):
+    if not fit.candidates:
+        build = _as_stated(claim, field, stated)
+    elif _is_contradiction(missed, fit, field):
         build = _from_fit("contradicts", claim, fit, field)
     elif fit.misses and are_strays(missed, fit.clues):
         return _from_fit("agrees", claim, Fit(closest, fit.clues, len(missed)), field)

@@ -44,14 +44,14 @@ class FixChecker:
             return FixStatus(False if can_tell else None, source="git" if history else "thread")
 
         last = max(located.commits, key=lambda commit: history.landing(commit.sha) or 0).sha
-        trunk = history.commits(moment)
-        reverted = bool(trunk) and in_code.was_reverted(trunk[-1].sha)
-        has_landed = all(_has_landed(history, commit.sha, moment) for commit in located.commits)
-        merged = not reverted and (
-            has_landed or (bool(trunk) and in_code.in_commit(trunk[-1].sha).answer == "contains")
-        )
+        length = history.length(moment)
+        tip = history.trunk[length - 1].sha if length else None
         if first := _first_with_fix(in_code, in_code.worth_asking()):
+            reverted = tip is not None and in_code.was_reverted(tip)
             return FixStatus(not reverted, last, first.version, "git" if first.commit else "wheels", reverted)
+        # A fix whose lines were removed before any release had them is not waiting for the next one.
+        merged = tip is not None and in_code.in_commit(tip).answer == "contains"
+        reverted = not merged and all(_has_landed(history, commit.sha, moment) for commit in located.commits)
         if merged and by_thread and not self._catalog.release(version_of(by_thread.first_release), moment):
             return FixStatus(True, last, by_thread.first_release, "thread")
         return FixStatus(merged, last, reverted=reverted)

@@ -91,7 +91,7 @@ class FixInCode:
         return [release for release in releases if release.commit or release in wheels]
 
     def was_reverted(self, sha: str) -> bool:
-        return any(trail.at(sha).reason in ("reverted", "undone") for trail in self._trails)
+        return any(trail.at(sha).is_revert for trail in self._trails)
 
     def _in_wheel(self, trail: Trail, release: Release) -> Finding:
         wheels, wheel = self._catalog.wheels, self._catalog.wheel(release)

@@ -22,6 +22,11 @@ class Finding:
     by: str | None = None
     """The commit that decided it."""
 
+    @property
+    def is_revert(self) -> bool:
+        """The change was taken back, and is not known to have returned."""
+        return self.reason in ("reverted", "undone", "reworked")
+
 
 _ANCESTOR = Finding("contains", "ancestor")
 _ABSENT = Finding("lacks", "absent")
@@ -98,8 +103,9 @@ class Trail:
         if reading.is_before and not earlier.lacks_new_lines:
             return self._last_lines_gone(commit, reading, before)
         brought = self._brought(commit, earlier, reading)
-        # The first doubt is the one to show.
-        return before if brought is None or brought.answer == before.answer else brought
+        if brought is None or brought.answer == before.answer:
+            return before  # The first doubt is the one to show.
+        return replace(brought, reason="reworked") if brought.answer == "unknown" and before.is_revert else brought
 
     def _at_root(self, commit: Commit) -> Finding:
         """A release may be cut from a history of its own, whose first commit is a snapshot of the code."""
@@ -110,8 +116,10 @@ class Trail:
 
     def _last_lines_gone(self, commit: Commit, reading: Reading, before: Finding) -> Finding:
         """A fix that was rewritten in several steps has not been reverted."""
-        if before.reason not in ("removed", "partial"):
-            return before if before.answer == "lacks" else _ABSENT
+        if before.answer == "lacks":
+            return before
+        if before.reason == "altered":
+            return _ABSENT
         if reading.has_old_lines or not self.change.may_be_replaced_by(commit):
             return Finding("lacks", "undone", commit.sha)
         return before

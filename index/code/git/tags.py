@@ -42,7 +42,7 @@ def tagged_releases(tags: Iterable[Tag], package: str | None) -> dict[Version, R
     own_prefixes = {prefix for prefix in usage if _owner(prefix) in {package, *_PLAIN_PREFIXES}}
     own_prefixes = own_prefixes or {usage.most_common(1)[0][0]}
     own = _without_snapshots([candidate for candidate in candidates if candidate.prefix in own_prefixes])
-    # Of two tags for one version the usual prefix wins, and then the usual length: 0.7.2 over 0.7.2.0, 0.24.0 over 0.24.
+    # Of two tags for one version the usual prefix wins, and then the usual length: 0.7.2 over 0.7.2.0.
     lengths = Counter(len(candidate.version.release) for candidate in own)
     own.sort(key=lambda one: (usage[one.prefix], lengths[len(one.version.release)], len(one.release.version)))
     return {candidate.version: candidate.release for candidate in own}

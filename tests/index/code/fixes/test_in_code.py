@@ -261,3 +261,18 @@ def test_a_fix_that_is_replaced_in_two_steps_is_not_taken_for_reverted(repositor
     repository.commit("Check in the loader", {"acme/checks.py": None, ENGINE: GUARDED})
     repository.tag("v1.1.0")
     assert answers(codebase, "1.1.0") == "unknown"
+
+
+@pytest.mark.parametrize("is_reverted_first", [True, False])
+def test_a_fix_that_was_replaced_before_its_release_is_not_waiting_for_one(repository, codebase, is_reverted_first):
+    fix = repository.commit("Require a file (#12)", {ENGINE: GUARDED})
+    if is_reverted_first:
+        repository.revert(fix)
+        repository.commit("Require a file (#15)", {ENGINE: GUARDED.replace("require_file", "require")})
+    else:
+        repository.commit("Check elsewhere", {ENGINE: BROKEN, "acme/checks.py": "def check(path):\n    path.stat()\n"})
+    repository.tag("v1.1.0")
+
+    assert answers(codebase, "1.1.0") == "unknown"
+    assert ("was reverted" in check(codebase, "1.1.0").evidence[0]) == is_reverted_first
+    assert codebase.status(FIX) == FixStatus(merged=False, commit=fix, reverted=True)
