@@ -20,19 +20,19 @@ def change_named(call: Call, argument: str) -> NamedChange | Outcome:
     number = number_in(argument)
     if number is None:
         if codebase.history and codebase.history.find(argument) is None:
-            return call.refuse("no-such-commit", name=evidence.commit(argument))
+            return call.refuse("no-such-commit", what=evidence.commit(argument))
         return NamedChange(Fix(commits=(argument,)))
     pull = call.look_up(number)
     if pull is None:
-        return call.refuse("no-such-thread", name=argument)
+        return call.refuse("no-such-thread", what=argument)
     if pull.kind != "pull":
         ending = call.context.knowledge.resolution(number)
         fixes = [named.fix for named in (ending.fixes if ending else ()) if named.fix.pulls]
-        return call.refuse("not-a-pull", name=argument, its_fix=name_of(fixes[0]) if fixes else None)
+        return call.refuse("not-a-pull", what=argument, its_fix=name_of(fixes[0]) if fixes else None)
     fix = Fix(pulls=(number,), merge_commits=((number, pull.merge_commit),) if pull.merge_commit else ())
     # Some projects land a pull request by pushing its commit, and GitHub then shows it as closed.
     if pull.state == "closed" and pull.merged_at is None and not codebase.status(fix).merged:
-        return call.refuse("never-merged", name=argument)
+        return call.refuse("never-merged", what=argument)
     return NamedChange(fix, is_open=pull.state == "open")
 
 

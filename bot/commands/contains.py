@@ -22,7 +22,7 @@ def which_releases(call: Call, change: str, version: str | None = None) -> Outco
         return named
     name, codebase = name_of(named.fix), call.context.knowledge.codebase
     if named.is_open:
-        return call.answer("not-merged", name=name)
+        return call.answer("not-merged", what=name)
     status = codebase.status(named.fix)
     later = _releases_from(codebase, status.first_release)
     build = codebase.build_of(version) if version else _reported_build(call)
@@ -32,7 +32,7 @@ def which_releases(call: Call, change: str, version: str | None = None) -> Outco
     checks = [*(() if is_plain_release else build.evidence), *found.evidence] if running else []
     return call.answer(
         "contains",
-        name=name,
+        what=name,
         status=status,
         found=found,
         running=running,

@@ -27,9 +27,16 @@ def check_again(call: Call) -> Outcome:
     if before := followed and store.get(call.thread.number, followed.comment_id):
         # With no digest it is out of date, and the next handler brings its comment, news and labels up to date.
         store.save(replace(before, sources_digest=""))
-    if diagnosis.comment is None or is_marked_wrong(diagnosis.cited, call.corrections()):
-        return Outcome("answered", unsure_reply(call, diagnosis))
+    why = _why_not_given(call, diagnosis)
+    if diagnosis.comment is None or why:
+        return Outcome("answered", unsure_reply(call, diagnosis, why=why))
     return (followed and _in_its_place(call, store, followed, diagnosis)) or asked.give(call, diagnosis)
+
+
+def _why_not_given(call: Call, diagnosis: Diagnosis) -> str | None:
+    if diagnosis.comment is not None and is_marked_wrong(diagnosis.cited, call.corrections()):
+        return "marked-wrong"
+    return "same-as-issue" if diagnosis.verdict == "known" and diagnosis.cited == {call.thread.number} else None
 
 
 def _in_its_place(call: Call, store: DiagnosisStore, reported: Reported, diagnosis: Diagnosis) -> Outcome | None:

@@ -29,12 +29,12 @@ def fixed_by(call: Call, subject: str) -> Outcome:
 def duplicate(call: Call, subject: str) -> Outcome:
     original = call.look_up(number_in(subject) or 0)
     if original is None:
-        return call.refuse("no-such-thread", name=subject)
+        return call.refuse("no-such-thread", what=subject)
     if original.kind == "pull":
-        return call.refuse("not-an-issue", name=subject)
+        return call.refuse("not-an-issue", what=subject)
     ending = call.context.knowledge.resolution(original.number)
     if call.thread.number in (original.number, *((ending.number, *ending.duplicates) if ending else ())):
-        return call.refuse("circular", name=subject, is_itself=original.number == call.thread.number)
+        return call.refuse("circular", what=subject, is_itself=original.number == call.thread.number)
     return _learn(call, "duplicate", subject, None)
 
 
@@ -52,7 +52,7 @@ def take_back(context: Context, number: int, comment_id: int, standing: list[str
 
 def _how_far(call: Call, fix: Fix, *, is_open: bool) -> str:
     status = call.context.knowledge.codebase.status(fix)
-    return call.say("learned-fix", name=name_of(fix), is_open=is_open, status=status)
+    return call.say("learned-fix", what=name_of(fix), is_open=is_open, status=status)
 
 
 def _learn(call: Call, kind: str, subject: str, reply: str | None) -> Outcome:
