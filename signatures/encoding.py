@@ -22,7 +22,11 @@ def decode_text(data: bytes) -> str:
 
 
 def unify_line_ends(text: str) -> str:
-    return _LINE_END.sub(_line_feeds, text)
+    if "\r\r" in text:
+        return _LINE_END.sub(_line_feeds, text)
+    for line_end in ("\r\n", "\r", "\x85", "\u2028", "\u2029"):  # Many times faster than the expression.
+        text = text.replace(line_end, "\n")
+    return text
 
 
 def _line_feeds(line_end: re.Match[str]) -> str:

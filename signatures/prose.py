@@ -1,6 +1,7 @@
 """Keep what the reporter wrote, and leave out what programs printed."""
 
 import re
+from collections import Counter
 from collections.abc import Sequence, Set
 
 from signatures.facts import Language
@@ -12,11 +13,18 @@ _DUMP_LINE = read_pattern("dump_lines")
 # What goes on after a dump line: `key: value`, `KEY=value`, rulers, table rows, and the items of a build's settings.
 _DUMP_SEQUEL = re.compile(r"[^:：]{1,70}[:：](?:\s|$)|[A-Z_][A-Za-z_\d]{2,60}=|[-=+|]{2}|\||\S+(?:\s{2,}|\t)\S")
 _SENTENCE = re.compile(r"#{1,6} |\*\*|.*[:：]$|.*?(?:\b[a-z']{1,15}+,? ){7}|.*[\u4e00-\u9fff]{6}")
-_NOISE = re.compile(
-    r".{0,200}?(?:Traceback \(most recent call last\)\W*$|\d%\||% Completed)|\W{4,}$|`{1,2}$|\+[-+]{2,}+ \d{1,3} -"
-    r"|Requirement already satisfied|Collecting [\w.-]{1,80}(?:[=<>~\[]| \(|$)|Using cached|Downloading \S{1,300} \("
-    r"|\[ ?\d{1,4}(?:%|/\d{1,5})\] (?:Building|Built|Linking|Generating)|-- (?:Looking|Performing|Detecting|Found)"
+_TOOL_OUTPUT = read_pattern("tool_output")
+# What is worth keeping in the middle of a log: a complaint, a command, or the reporter's own remark.
+_TELLING = re.compile(
+    r"(?i:error|fail|unable|cannot|can't|not (?:found|supported)|invalid)|^[$#] |(?:^| )(?:python3?|docker|pip3?|curl) "
+    r"|(?:^| )--\w|\b(?:I|[Mm]y|[Ww]e)\b|[\u4e00-\u9fff]"
 )
+_MIN_LINES_OF_LOG = 8
+# Short lines recur in any program; long ones that differ only in numbers come from a loop.
+_MAX_REPEATABLE_LENGTH = 30
+_MAX_PARAGRAPH_LENGTH = 5000
+_NUMBER = re.compile(r"0x[0-9a-f]+|\d+")
+_BLOB = re.compile(r"(?<![A-Za-z0-9+/])[A-Za-z0-9+/]{300,}+")
 _WARNING = re.compile(r"\S{1,400}:\d{1,9}: \w{0,40}Warning: ")
 _CHINESE = re.compile(r"[\u4e00-\u9fff]")
 _KANA = re.compile(r"[\u3040-\u30ff]")
@@ -42,11 +50,32 @@ def extract_prose(lines: Sequence[Line], stack_lines: Set[int], error_lines: Set
             logged_errors.add(line.text)
         if line.text or (kept and kept[-1].text):
             kept.append(line)
-    return kept
+    return _without_rest_of_logs(kept, lines, error_lines)
+
+
+def _without_rest_of_logs(kept: list[Line], lines: Sequence[Line], error_lines: Set[int]) -> list[Line]:
+    """A code block that is mostly output is a log, and its other lines are output that no rule knows."""
+    sizes = Counter(line.block for line in lines if line.text)
+    left = Counter(line.block for line in kept if line.text)
+    seen: set[str] = set()
+
+    def is_worth_keeping(line: Line) -> bool:
+        if not line.is_fenced or not line.text:
+            return True
+        is_log = sizes[line.block] >= max(_MIN_LINES_OF_LOG, 2 * left[line.block])
+        if is_log and line.number not in error_lines and not _TELLING.search(line.text, 0, 300):
+            return False
+        shape = _NUMBER.sub("0", line.text)
+        is_repeat = len(shape) > _MAX_REPEATABLE_LENGTH and shape in seen
+        seen.add(shape)
+        return not is_repeat
+
+    return list(filter(is_worth_keeping, kept))
 
 
 def render_prose(kept: Sequence[Line]) -> str:
-    return "\n".join(line.text if line.is_logged else line.raw.rstrip() for line in kept).strip("\n")
+    rows = (line.text if line.is_logged else line.raw[:_MAX_PARAGRAPH_LENGTH].rstrip() for line in kept)
+    return "\n".join(_BLOB.sub("…", row) if len(row) > 300 else row for row in rows).strip("\n")
 
 
 def detect_language(title: str, kept: Sequence[Line]) -> Language:
@@ -68,4 +97,4 @@ def _is_dump_line(line: Line, *, is_in_dump: bool) -> bool:
 
 
 def _is_noise(line: Line) -> bool:
-    return bool(_NOISE.match(line.text) or CHAIN_LINK.match(line.text))
+    return bool(_TOOL_OUTPUT.match(line.text) or CHAIN_LINK.match(line.text))

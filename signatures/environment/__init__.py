@@ -12,7 +12,7 @@ from signatures.environment.fields import Field, find_fields, read_fields
 from signatures.environment.install import read_install_method
 from signatures.environment.listings import read_installer_output, read_listings
 from signatures.environment.names import Names, without_flavour
-from signatures.environment.ranking import choose_installed, choose_last_good, explain_passed_over
+from signatures.environment.ranking import choose_installed, choose_last_good, explain_passed_over, without_echoes
 from signatures.environment.sentences import read_sentences
 from signatures.facts import Environment, Frame, Package
 from signatures.isolation import isolated
@@ -67,6 +67,7 @@ class EnvironmentReader:
         text = "\n".join([title, *(line.text for line in self._lines)])
         prose = f"{title}\n{prose}"
         claims = [claim for claim in self.claims if claim.name != PYTHON or _PYTHON_VERSION.match(claim.version or "")]
+        claims = without_echoes(claims)
         installed = choose_installed(claims, self._names.own)
         passed_over = explain_passed_over(claims, installed)
         python = _python_version(installed.pop(PYTHON, None), frames, text)

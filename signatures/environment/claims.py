@@ -21,6 +21,7 @@ COMMIT = r"(?=[0-9]{0,39}[a-f])(?=[a-f]{0,39}[0-9])[0-9a-f]{7,40}(?![0-9A-Za-z])
 # +g1a2b3c4.d20250309 ends in a date, which looks like a commit too.
 _COMMIT_IN_VERSION = re.compile(rf"\+(?:\w{{1,20}}\.)??(?:g(?:it)?\.?([0-9a-f]{{7,40}})\b|(?!d20\d{{6}}\b)({COMMIT}))")
 _COMMIT_AFTER_VERSION = re.compile(rf"\+?(?:@\[?| \(git sha: | ?\(?(?:commit|at commit):? )({COMMIT})")
+_DETACHED_POST = re.compile(r"(?<=\d)[ -][Pp]ost(?=\d)")
 
 
 @dataclass(frozen=True, slots=True)
@@ -33,6 +34,8 @@ class Claim:
     commit: str | None = None
     status: str = "installed"
     """`installed`; `running` where a sentence stresses that; `good` where it is said to work; or why it is none."""
+    is_implied: bool = False
+    """The sentence names no package, and the repository's own was assumed."""
 
     @property
     def is_installed(self) -> bool:
@@ -45,6 +48,11 @@ def commit_of(version: str, following: str = "") -> str | None:
         return match[1] or match[2]
     after = _COMMIT_AFTER_VERSION.match(following)
     return after[1] if after else None
+
+
+def join_post_release(text: str) -> str:
+    """People type `0.4.6 post5` for `0.4.6.post5`."""
+    return _DETACHED_POST.sub(".post", text) if "ost" in text else text
 
 
 def is_address(version: str) -> bool:

@@ -5,13 +5,24 @@ from collections.abc import Iterator, Sequence
 from dataclasses import dataclass
 from itertools import groupby
 
-from signatures.environment.claims import COMMIT, NAME, PYTHON, VERSION, Claim, Origin, commit_of, is_address
-from signatures.environment.names import Names, is_package, normalize, without_flavour
+from signatures.environment.claims import (
+    COMMIT,
+    NAME,
+    PYTHON,
+    VERSION,
+    Claim,
+    Origin,
+    commit_of,
+    is_address,
+    join_post_release,
+)
+from signatures.environment.names import Names, is_package, is_platform, normalize, without_flavour
 from signatures.text.line import Line
 
 # A form that was copied from the rendered page has headings without marks.
 _HEADING = re.compile(
-    r"#{1,6} (?P<label>.{1,120})|\*\*(?P<bold>[^*]{1,120})\*\*:?|(?:- )?(?P<plain>[A-Za-z -]{1,40} [Vv]ersion):?"
+    r"#{1,6} (?P<label>.{1,120})|\*\*(?P<bold>[^*]{1,120})\*\*:?"
+    r"|(?:- )?(?P<plain>[A-Za-z -]{1,40} [Vv]ersion)(?: \([^()]{1,60}\))?:?"
 )
 _VERSION_QUERY = re.compile(r"\b(\w{1,60})\.__version__\)?[\"']?$")
 _RULER = re.compile(r"[-|: ]+")
@@ -31,6 +42,9 @@ _VALUE = re.compile(
     rf"""["'\[(]?(?:(?P<name>{NAME}(?: [A-Za-z]{{1,20}})??)(?: ?==? ?|[ @:-] ?))??"""
     rf"""(?:version |[vV]\.?)?(?P<version>{VERSION})"""
 )
+_VERSION_IN_ANSWER = re.compile(rf"(?<!\d)(?<!\d\.)(?P<version>{VERSION})")
+_WORD = re.compile(r"[A-Za-z][A-Za-z\d]{0,60}+(?:[-.][A-Za-z][A-Za-z\d]{0,60}+){0,8}")
+_UNSURE = re.compile(r"[<>~^]=? ?$|\b(?:post|after|before|since|between|e\.g)\b|\bwork", re.IGNORECASE)
 _COMMIT_VALUE = re.compile(rf"(?:^|[\s/@(\[])({COMMIT})")
 
 
@@ -93,13 +107,14 @@ def _field(label: str, value: str, line: Line, origin: Origin) -> Field:
 
 def read_fields(fields: Sequence[Field], names: Names) -> Iterator[Claim]:
     for field in fields:
-        value = _VALUE.match(field.value)
+        value = _VALUE.match(join_post_release(field.value))
         is_about_commit = "commit" in field.label or "version" in field.label or "git " in field.label
         if value and _SAYS_MORE.search(field.value):
             continue
-        if value and not is_address(value["version"]):
-            yield from _read_version(field, value, names)
-        elif is_about_commit and (commit := _COMMIT_VALUE.search(field.value[:200])):
+        claims = list(_read_version(field, value, names)) if value and not is_address(value["version"]) else []
+        if claims := claims or list(_read_free_answer(field, names)):
+            yield from claims
+        elif not value and is_about_commit and (commit := _COMMIT_VALUE.search(field.value[:200])):
             subject = _subject(_COMMIT_WORDS.sub("", _VERSION_WORDS.sub("", field.label)))
             if name := names.find(subject) if subject else names.own:
                 yield Claim(name, None, field.origin, field.line, commit[1])
@@ -121,7 +136,26 @@ def _read_version(field: Field, value: re.Match[str], names: Names) -> Iterator[
         if not named or without_flavour(named) != without_flavour(name):
             return
     origin = field.origin if _subject(label) else "form"
-    yield Claim(name, version, origin, field.line, commit_of(version, field.value[value.end() :]))
+    yield Claim(name, version, origin, field.line, commit_of(version, value.string[value.end() :]))
+
+
+def _read_free_answer(field: Field, names: Names) -> Iterator[Claim]:
+    """Asked for the project's version, people also answer "latest (1.2.0)" or "project-win-x64-1.2.0.zip"."""
+    if (
+        not names.own
+        or "version" not in field.label
+        or names.find(_subject(_VERSION_WORDS.sub("", field.label))) != names.own
+    ):
+        return
+    found = _VERSION_IN_ANSWER.search(field.value, 0, 200)
+    if not found or is_address(found["version"]) or _SAYS_MORE.search(field.value):
+        return
+    before = field.value[: found.start()]
+    words = _WORD.findall(before)
+    named = [without_flavour(name) for word in words if (name := names.find(word))]
+    is_of_another = named[-1] != names.own if named else any(is_platform(normalize(word)) for word in words)
+    if not is_of_another and not _UNSURE.search(before):
+        yield Claim(names.own, found["version"], "form", field.line, commit_of(found["version"]))
 
 
 def _package_named(subject: str, version: str, names: Names, *, says_version: bool) -> str | None:

@@ -49,7 +49,7 @@ def read_listings(lines: Sequence[Line], names: Names) -> Iterator[Claim]:
             yield Claim(normalize(name), None, "listing", line.number, source["commit"])
         elif (shown := _SHOWN_VERSION.match(text)) and (named := _SHOWN_NAME.match(introduction)):
             yield Claim(normalize(named["name"]), shown["version"], "listing", line.number, commit_of(shown["version"]))
-        elif text and not _PART_OF_LISTING.match(text):
+        elif text and line.level != "I" and not _PART_OF_LISTING.match(text):
             introduction = text
 
 

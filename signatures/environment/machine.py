@@ -8,23 +8,26 @@ from signatures.environment.fields import Field
 
 _MAX_VALUE_LENGTH = 100
 
-_UNANSWERED = re.compile(r"n/?a\b|no\b|none|not |could not|unknown|_no response_|other|\W*$|<|\[?e\.g", re.IGNORECASE)
+_UNANSWERED = re.compile(
+    r"n/?a\b|a(?:ll|ny)$|no\b|none|not |could not|unknown|_no response_|other|\W*$|<|\[?e\.g", re.IGNORECASE
+)
 _OS_LABEL = re.compile(r"os|os platform.*|operating system|操作系统|系统")
 _PLATFORM_LABEL = re.compile(r"(?:sys\.|python )?platform")
 _OS = re.compile(
-    r"\b(?:(?:Ubuntu|Debian|CentOS|RHEL|Fedora|Rocky Linux|[mM]acOS|Android|iOS)(?:[ -]?\d{1,2}(?:\.\d{1,2}){0,2})?"
+    r"\b(?:(?:Ubuntu|Debian|CentOS|RHEL|Fedora|Rocky Linux|[mM]acOS|Android|iOS)"
+    r"(?:[ -]?\d{1,2}(?:\.\d{1,2}){0,2}+(?!-\d))?"
     r"|ubuntu ?\d\d\.\d\d|Windows(?: ?(?:1[01]|7|Server \d{4}))?|WSL2?)\b"
 )
 _OS_FAMILY = re.compile(r"linux|windows|win32|darwin|mac|android|ios", re.IGNORECASE)
 _GPU_LABEL = re.compile(r"gpu ?[\d,]*|gpu (?:models?|type)(?: and \w+)?|显卡")
 _GPU = re.compile(
-    r"\b(?:[AH][1-8]00|[GH]?B200|GH200|H20|A10G?|A[346]0|A[456]000|L40S?|L20|L4|V100S?|T4|P100|P40"
+    r"(?=[ABGHLMPRTV9])\b(?:[AH][1-8]00|[GH]?B200|GH200|H20|A10G?|A[346]0|A[456]000|L40S?|L20|L4|V100S?|T4|P100|P40"
     r"|[RG]TX ?A?\d{4}(?: ?Ti)?|MI\d{2,3}[XA]?|RX ?\d{4}(?: ?XTX?)?|Arc A\d{3}|Gaudi ?\d|910B)\b"
 )
 _CUDA_LABELS = ("cuda runtime version", "cuda version", "cuda", "cuda/cudnn version", "cuda used to build pytorch")
 _CUDA_VALUE = re.compile(r"(?:cuda ?)?v?((?:9|1\d)\.\d(?:\.\d{1,3})?)(?!\d)", re.IGNORECASE)
 _CUDA = re.compile(
-    r"(?:Cuda compilation tools, release |\b(?:CUDA|[Cc]uda)(?: [Vv]ersion:?| Runtime)?[ -]?)((?:9|1\d)\.\d)\b"
+    r"[Cc](?<!\w.)(?:uda compilation tools, release |(?:UDA|uda)(?: [Vv]ersion:?| Runtime)?[ -]?)((?:9|1\d)\.\d)\b"
 )
 _CUDA_BUILD = re.compile(r"\+cu(\d\d)(\d)")
 
@@ -35,7 +38,9 @@ _MODEL_ARGUMENTS = (
     re.compile(rf"""model(?<!\wmodel)(?:_(?:path|id|name|name_or_path))?"? ?[=:] ?["']({_MODEL_NAME})["']"""),
     re.compile(rf"""\((?:(?<=pretrained\()|(?<=LLM\()|(?<=pipeline\())["']([\w.-]{{0,100}}/{_MODEL_NAME})["']"""),
     re.compile(rf"""serve (?:api_server )?["']?([\w.-]{{0,100}}/{_MODEL_NAME})"""),
-    re.compile(r"huggingface\.co/(?!docs|spaces|datasets|blog|papers|collections)([\w.-]{1,100}/[\w.-]{1,100})"),
+    re.compile(
+        r"huggingface\.co/(?!docs|transformers/|spaces|datasets|blog|papers|collections)([\w.-]{1,100}/[\w.-]{1,100})"
+    ),
 )
 _MODEL_IN_PROSE = re.compile(
     r"(?<![\w./-])(?:[\w-]{1,40}+/)?[A-Za-z][\w.]{1,30}+(?:-[\w.]{1,20}+){0,4}?-(?:\dx)?\d{1,3}(?:\.\d)?[Bb]\b(?:-\w{1,20}+){0,5}"
@@ -103,7 +108,8 @@ def _model_name(argument: str) -> str | None:
 
 def read_quantization(text: str, model: str | None, title: str) -> str | None:
     """Logs list every method that exists, so only an argument, the model's name or the title is believed."""
-    if argument := _QUANTIZATION_ARGUMENT.search(text):
+    is_named = "quantization" in text or "weight-format" in text or "low_bit" in text
+    if is_named and (argument := _QUANTIZATION_ARGUMENT.search(text)):
         return argument[1].lower()
     named = _QUANTIZATION.search(f"{model or ''} {title}".lower())
     return named[0] if named else None

@@ -8,7 +8,10 @@ from signatures.rules import read_pairs, read_patterns_by_value
 
 _NOT_PACKAGES = read_patterns_by_value("not_packages")
 # onnxruntime-gpu, mlc-llm-nightly-cu122
-_FLAVOUR = re.compile(r"(?:-(?:gpu|cpu|nightly|cu\d+|cuda\d*|rocm\d*|directml|openvino|training|web|node|python))+$")
+_FLAVOUR = re.compile(
+    r"(?:-(?:gpu|cpu|nightly|cu\d+|cuda\d*|rocm\d*|directml|openvino|tensorrt|openmp|silicon|training|python"
+    r"|web|node|android|mobile|objc|managed|win|linux|osx|x64|x86|arm64|aarch64))+$"
+)
 
 
 def normalize(name: str) -> str:
@@ -17,7 +20,9 @@ def normalize(name: str) -> str:
 
 
 def without_flavour(name: str) -> str:
-    return _FLAVOUR.sub("", name)
+    """The project that a build belongs to: `onnxruntime` for `ort-nightly-gpu`."""
+    base = _FLAVOUR.sub("", name)
+    return name if base == name else _WELL_KNOWN.get(_squeezed(base), base)
 
 
 def is_package(name: str) -> bool:
@@ -51,5 +56,9 @@ class Names:
         if name := _WELL_KNOWN.get(key) or self._local.get(key):
             return name
         name = normalize(spelling)
+        if self.own and (namespaced := spelling.lower().partition(f".{self.own}"))[1]:  # Vendor.ML.Project.Gpu
+            name = normalize(self.own + namespaced[2])
+            if name == self.own:
+                return name
         base = without_flavour(name)
         return name if base != name and self.find(base) else None

@@ -11,6 +11,15 @@ _RANKS = {origin: rank for rank, origin in enumerate(get_args(Origin))}
 _MAX_PASSED_OVER = 50
 
 
+def without_echoes(claims: Sequence[Claim]) -> list[Claim]:
+    """A bare "4.45.1" is not the project's version where another sentence gave that number to another package."""
+    owners: dict[str | None, set[str]] = {}
+    for claim in claims:
+        if not claim.is_implied and claim.origin in ("prose", "title", "command", "form"):
+            owners.setdefault(claim.version, set()).add(without_flavour(claim.name))
+    return [claim for claim in claims if not claim.is_implied or claim.name in owners.get(claim.version, {claim.name})]
+
+
 def choose_installed(claims: Iterable[Claim], own: str | None) -> dict[str, Package]:
     """The best origin wins, and within one origin the first that is said to be running."""
     by_name: dict[str, list[Claim]] = {}

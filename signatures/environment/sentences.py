@@ -4,7 +4,7 @@ import re
 from collections.abc import Iterator, Sequence
 from dataclasses import dataclass
 
-from signatures.environment.claims import COMMIT, VERSION, Claim, Origin, commit_of, is_address
+from signatures.environment.claims import COMMIT, VERSION, Claim, Origin, commit_of, is_address, join_post_release
 from signatures.environment.names import Names, is_package, is_platform, normalize
 from signatures.rules import read_patterns_by_value
 from signatures.text.line import Line
@@ -17,12 +17,15 @@ _VERSION = re.compile(rf"(?<![\d.])(?P<version>{VERSION})")
 _LINK = re.compile(r"\]\([^)\s]{1,500}\)|https?://\S{1,500}")
 # What may stand between a name and its version: "torch==2.4", "vllm (v0.6.3)", "lmdeploy的版本是0.4.2".
 _JOINT = re.compile(
-    r"(?:\[[\w,]{1,30}\])?(?P<word>[ _]?\(?(?:version|ver\.?|release)(?: is| was| of)?| ?的?版本号?[是为]?)?"
-    r"(?P<sign> ?(?:[<>~!]=|===?|[=<>:：@^-]) ?| {0,3}[(（]?)(?P<v>v\.?)?$"
+    r"(?:\[[\w,]{1,30}\])?(?P<word>(?:[ _]?\(?| -|\.__)(?:version_{0,2}|ver\.?|release|(?:nuget |npm |pip )?package)"
+    r"(?: is| was| of)?| ?的?版本号?[是为]?)?"
+    r"(?P<sign> ?(?:[<>~!]=|===?|[=<>:：@^-]) ?| {0,3}[(（]?)(?P<v>v[. ]?)?$"
 )
 _LAST_WORDS = re.compile(
     r"(?:(?<![a-z0-9._/\\-])(?P<first>[a-z]{2,20}) )?(?<![a-z0-9._/\\-])(?P<last>[a-z][a-z0-9._-]{0,60})$"
 )
+# A date, or the version of a kernel or a system package.
+_NO_RELEASE = re.compile(r"20\d\d\.[01]\d\.[0-3]\d|[\d.]{5,12}-\d")
 _OF_PACKAGE = re.compile(r" (?:version )?of (?:the )?([a-z][\w-]{1,40})| ?版本的 ?([a-z][a-z0-9_-]{1,40})")
 _WORD = re.compile(r"[a-z][a-z0-9_-]{1,40}")
 # After these words, a version needs no name to be understood.
@@ -34,6 +37,7 @@ _CONNECTIVE = re.compile(
 _CHANGE_OF = re.compile(
     r"(?:grad|updat|bump)\w{0,3} (?:the |my |our )?+(?!(?:to|from|it|version|up|back)\b)([a-z][\w-]{1,40})"
 )
+_RELEASE_OF = re.compile(r"(?:release|version) of (?!the\b)([a-z][\w-]{1,40}),?(?: is)?$")
 _BLAME = re.compile(
     r"introduc|caus|bisect|since|after|before|revert|broke|fix|delet|remov|add|came with|related|particular|\bin §"
 )
@@ -68,7 +72,7 @@ def read_sentences(lines: Sequence[Line], names: Names, origin: Origin = "prose"
 
 
 def _plain(text: str) -> str:
-    return _LINK.sub(" ", text).replace("`", "").replace("**", "").replace('": "', ": ")
+    return _LINK.sub(" ", join_post_release(text)).replace("`", "").replace("**", "").replace('": "', ": ")
 
 
 def _read_versions(line: Line, names: Names, origin: Origin) -> Iterator[Claim]:
@@ -82,7 +86,8 @@ def _read_versions(line: Line, names: Names, origin: Origin) -> Iterator[Claim]:
         if mention.name is not None and not is_address(mention.version):
             status = "a requirement" if mention.is_bound else _status(_clause(text, mention, mentions))
             commit = commit_of(mention.version, text[mention.end :])
-            yield Claim(mention.name or names.own or "", mention.version, origin, line.number, commit, status)
+            name = mention.name or names.own or ""
+            yield Claim(name, mention.version, origin, line.number, commit, status, is_implied=not mention.name)
 
 
 def _mention(text: str, match: re.Match[str], names: Names, *, is_speech: bool) -> _Mention:
@@ -95,7 +100,9 @@ def _mention(text: str, match: re.Match[str], names: Names, *, is_speech: bool) 
     # torch-2.4.0-cp310.whl and vllm-0.6.1/setup.py are files, which say nothing here.
     if text[end : end + 1] in ("/", "\\") or (joint["sign"] == "-" and re.match(r"-\w|\.\w", text[end : end + 2])):
         name = None
-    elif not name and is_speech and (version.count(".") > 1 or joint["v"]):
+    elif (
+        not name and is_speech and (version.count(".") > 1 or joint["v"]) and not _NO_RELEASE.match(text, match.start())
+    ):
         name = _implied_name(before, text[end : end + 60], names, is_called_version=bool(joint["v"] or joint["word"]))
     return _Mention(name, version, joint.start() - length + (not length and text[joint.start()] == " "), end, is_bound)
 
@@ -109,7 +116,7 @@ def _name_at_end(before: str, names: Names, *, is_version: bool, joint: re.Match
             return name, len(spelling)
     name = normalize(words["last"])
     # An unknown word is taken for a package when it is pinned, or is spelled as only packages are.
-    looks_like_package = "==" in joint["sign"] or (
+    looks_like_package = ("==" in joint["sign"] and not joint["word"]) or (
         "-" in words["last"] and joint["sign"] != "-" and name.replace("-", "").isalpha()
     )
     return (name, len(words["last"])) if is_version and looks_like_package and is_package(name) else (None, 0)
@@ -123,6 +130,8 @@ def _implied_name(before: str, after: str, names: Names, *, is_called_version: b
     if not _CONNECTIVE.search(before[-20:]) or (not before and not is_called_version and not after.strip()):
         return None
     sentence = re.split(r"[.!?] |[。！？，]", before)[-1]
+    if (owner := _RELEASE_OF.search(sentence)) and not names.find(owner[1]):
+        return None
     if (changed := _CHANGE_OF.search(sentence)) and not names.find(changed[1]):
         return None
     for word in reversed(_WORD.findall(sentence)):

@@ -16,6 +16,7 @@ _CRASHES = [(re.compile(rule), _EVIDENCE[kind]) for rule, kind in read_pairs("cr
 _TROUBLE = re.compile(
     r"error|exception|fail|fatal|assert|what\(|panick|sig|fault|abort|illegal|violation|terminat|sanitizer|nccl"
     r"|free|alloc|munmap|corrupt|undefined|timeout|status code|memory|\[[ef]:|exc_bad"
+    r"|\.java:\[|cannot find|could not find a v|no matching dist|supported wheel"
 )
 _NAME = r"(?:[A-Za-z_][\w$]{0,60}+\.){0,12}+[A-Za-z][\w$]{1,100}(?:Error|Exception)"
 _EXCEPTION = re.compile(rf"(?<![\w.$])(?P<type>{_NAME})(?:\*\*|`| \(0x\w{{8}}\))?(?: ?[:：] ?(?P<message>\S.*)|:?$)")
@@ -28,7 +29,6 @@ _CODE = re.compile(
     r"(?:raise|except|throw|catch|class|def|return|assert|if|elif|with|import|from|public|private)\b.{0,300}[(:{\w]$"
     r"|(?:raise|except|throw)\b|//|#(?!#)\s|:raises|@throws|\} catch|[\w.:]{1,80}\([frb]?[\"']|.{0,80}<< ?\""
 )
-_WARNING = re.compile(r"\b\w{0,40}Warning: ")
 _HYPOTHETICAL = re.compile(r"\b(?:should|would|could|might|e\.g\.|such as|instead of|propose)\b[^.]{0,60}$")
 _CLOSING = {"`": "`", '"': '"', "'": "'", "(": ")", "「": "」"}
 
@@ -47,7 +47,9 @@ def read_error_lines(lines: Sequence[Line]) -> Iterator[Sighting]:
 
 def _may_report_failure(lines: Sequence[Line], index: int) -> bool:
     line = lines[index]
-    if line.level in ("W", "D", "V") or _WARNING.search(line.text) or HEADER in line.text:
+    if line.level in ("W", "D", "V") or HEADER in line.text:
+        return False
+    if "Warning: " in line.text:
         return False
     is_documented = line.indent and any(above.text == "Raises:" for above in lines[max(index - 4, 0) : index])
     return not is_documented and not _CODE.match(line.text)

@@ -6,12 +6,14 @@ from collections.abc import Iterator, Sequence
 from signatures.failures.frames import bare_symbol, native_frame
 from signatures.failures.messages import MAX_LINE_GAP
 from signatures.failures.sighting import Evidence, Sighting
-from signatures.rules import read_rules
+from signatures.rules import any_of, read_rules
 from signatures.text.line import Line
 
 _MAX_STRAY_LINES = 2
 
 _FRAMES = [re.compile(rule) for rule in read_rules("native_frames")]
+# Most lines are no frame, which one expression tells faster than many.
+_ANY_FRAME = any_of(re.sub(r"\(\?P<\w+>", "(?:", pattern.pattern) for pattern in _FRAMES)
 # The place of the frame above: gdb wraps long frames, and Rust always puts it on a line of its own.
 _PLACE = re.compile(r"(?:at|from) (?P<file>\S{1,500}?)(?::(?P<line>\d{1,9}))?(?::\d{1,4})?")
 _ELISION = re.compile(r"\.\.\. \d{1,9} (?:more|common frames)|--- End of |<omitting python frames>|at ")
@@ -36,10 +38,9 @@ def read_native_stacks(lines: Sequence[Line]) -> Iterator[Sighting]:
 
 
 def _match_frame(text: str) -> re.Match[str] | None:
-    for pattern in _FRAMES:
-        if match := pattern.match(text):
-            return match
-    return None
+    if not _ANY_FRAME.match(text):
+        return None
+    return next(filter(None, (pattern.match(text) for pattern in _FRAMES)), None)
 
 
 class _Stack:

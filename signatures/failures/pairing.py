@@ -13,10 +13,15 @@ _MAX_LINES_BELOW = 4
 _MIN_LONE_FRAMES = 2
 
 _RAISE = re.compile(r"raise (?:\w+\.)*+([A-Z]\w*)\(")
+_JAVA_ERROR = re.compile(
+    r"(?:Caused by: )?(?:(?P<type>(?:[a-z]\w{0,60}+\.){1,12}+[A-Z][\w$]{1,100}+)(?:: |$))?(?P<message>.*)"
+)
+_THREAD_DUMP = re.compile(r'java\.lang\.Thread\.State|- (?:waiting|locked|parking)|"[^"]{1,200}" .{0,60}(?:prio|tid)=')
 
 
 def pair_up(sightings: list[Sighting], lines: Sequence[Line]) -> list[Sighting]:
     ordered = _attach_native_stacks(sorted(sightings, key=lambda sighting: sighting.first))
+    _name_java_stacks(ordered, lines)
     _mark_outer_exceptions(ordered, lines)
     return _drop_fragments(_complete_python_stacks(ordered))
 
@@ -37,6 +42,20 @@ def _attach_native_stacks(ordered: list[Sighting]) -> list[Sighting]:
                 above.evidence = Evidence.CRASH
         above.last = sighting.last
     return kept
+
+
+def _name_java_stacks(ordered: list[Sighting], lines: Sequence[Line]) -> None:
+    """The line above a Java stack is its error, also where the class has no telling name or prints none."""
+    for stack in ordered:
+        if stack.evidence != Evidence.STACK_ONLY or not stack.first or not lines[stack.first].text.startswith("at "):
+            continue
+        above = lines[stack.first - 1]
+        is_java = sum(frame.path.endswith(".java") for frame in stack.frames) >= _MIN_LONE_FRAMES
+        is_same_paste = above.block == lines[stack.first].block and not above.text.endswith(":")
+        if is_java and is_same_paste and above.text and not _THREAD_DUMP.match(above.text):
+            error = next(_JAVA_ERROR.finditer(above.text))
+            stack.evidence, stack.first = Evidence.TRACEBACK, above.number
+            stack.type, stack.message = error["type"], error["message"]
 
 
 def _mark_outer_exceptions(ordered: list[Sighting], lines: Sequence[Line]) -> None:

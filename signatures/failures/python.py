@@ -27,6 +27,7 @@ _NOT_SOURCE = re.compile(
 _NUMBERED_FRAME = re.compile(r"\d{1,3}: (?P<function>\S.*)|\[bt\] \(\d{1,3}\)")
 _FRAME_PLACE = re.compile(r"at (?P<path>\S{1,500}):(?P<line>\d{1,9})")
 _IGNORED_BY_PYTHON = re.compile(r"Exception ignored|Error in (?:atexit|sys\.excepthook)")
+_ENVIRONMENT_SCRIPTS = ("collect_env.py", "check_env.py")
 _COMMON_DUNDERS = {"init", "call", "getattr", "getattribute", "getitem", "setattr", "enter", "next", "new", "post_init"}
 
 
@@ -61,6 +62,8 @@ class _TracebackReader:
             pass
         if not self.has_indentation:
             self.sighting.frames = _with_dunders_restored(self.sighting.frames)
+        if self.sighting.frames[-1].path.endswith(_ENVIRONMENT_SCRIPTS):
+            self.sighting.aside = "raised by the script that collects the environment"
         return self.sighting
 
     def _read_introduction(self) -> None:

@@ -16,6 +16,7 @@ FINGERPRINT_VERSION = 1
 DIGEST_DEPTH = 5
 
 _PLUMBING = read_pattern("plumbing")
+_PORTABLE_ERROR = read_pattern("portable_errors")
 _COMPREHENSIONS = ("<listcomp>", "<dictcomp>", "<setcomp>", "<genexpr>")
 _LEFT_OUT = {
     Owner.USER: "the reporter's own script",
@@ -35,7 +36,8 @@ def take_fingerprint(error_type: str | None, message: str, placed: Sequence[Plac
         # A bare `assert` has no message, and its condition is all that tells it from its neighbours.
         innermost, _ = placed[-1]
         substance = innermost.source or _short_key(innermost)
-    error = [(error_type or "").rpartition(".")[2], substance]
+    short_type = "" if _PORTABLE_ERROR.match(message) else (error_type or "").rpartition(".")[2]
+    error = [short_type, substance]
     return Fingerprint(
         digest=_digest([*error, *(_short_key(frame) for frame, _ in counted[-DIGEST_DEPTH:])]),
         error_digest=_digest(error),

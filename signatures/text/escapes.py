@@ -9,7 +9,8 @@ _ESCAPED_LOG = re.compile(
     rf"(?:call last\):?|, line \d{{1,9}},? in [\w<>.]{{1,200}}) ?(?:\\{{1,2}}r)?{_NEWLINE}"
     rf"|{_NEWLINE}(?:\\t| {{0,8}})(?:File \\{{0,3}}\"|what\(\)|frame #\d"
     rf"|#\d{{1,3}} {{1,2}}0x|E {{3}}|-+> \d|at [\w.$]+\()"
-    rf"|\\n(?:Assertion failed|Aborted|Segmentation fault|\\u2502)"
+    rf"|\\n(?:Assertion failed|Aborted|Segmentation fault|\\u2502|│ ❱)"
+    r"|\\n(?:[\w-]{0,40} ?[Vv]ersion {0,40}: |Successfully installed |[\w.-]{1,80}+(?:==| {2,80}+)\d{1,4}\.\d)"
 )
 _ESCAPE_OR_QUOTE = re.compile(r'\\(u[0-9a-fA-F]{4}|.)|"')
 _ESCAPES = {"n": "\n", "r": "", "t": "\t", "\\": "\\", '"': '"', "'": "'", "/": "/"}
@@ -20,7 +21,11 @@ _RECORD_KEYS = {"time", "timestamp", "stream", "level", "severity"}
 
 def unescape(row: str) -> list[str]:
     if row.startswith('{"') and (logged := _record_text(row)) is not None:
-        return logged.rstrip("\n").split("\n")
+        return [piece for part in logged.rstrip("\n").split("\n") for piece in _unescape_log(part)]
+    return _unescape_log(row)
+
+
+def _unescape_log(row: str) -> list[str]:
     if "\\n" not in row and "#012" not in row:
         return [row]
     for _ in range(2):  # An error body inside a log record is escaped twice.
@@ -31,7 +36,7 @@ def unescape(row: str) -> list[str]:
 
 def _record_text(row: str) -> str | None:
     """The text of a JSON log record that holds one line of output, as container runtimes write them."""
-    if row.count("\\n") > 1 and _ESCAPED_LOG.search(row):
+    if row.replace("\\\\", "").count("\\n") > 1 and _ESCAPED_LOG.search(row):
         return None
     try:
         record = json.loads(row)

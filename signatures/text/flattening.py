@@ -1,4 +1,4 @@
-"""Restore the lines of tracebacks whose line breaks became spaces."""
+"""Restore the lines of tracebacks and listings whose line breaks became spaces."""
 
 import re
 from collections.abc import Iterator
@@ -30,6 +30,11 @@ _NOTEBOOK_LANDMARK = re.compile(
     r"|(?:<ipython-input-[\w-]{1,60}>|\S{1,500}\.py) in [\w<>]{1,200}|-{1,9}> (?P<line>\d{1,9}) )"
 )
 _JAVA_BREAK = re.compile(r" (?=at [\w$.<>/]{1,400}+\(|Caused by: )")
+_CRASH_BREAK = re.compile(r" (?=terminate called |what\(\): |Aborted \(core dumped\)|frame #\d{1,3}: )")
+_NATIVE_PART_BREAK = re.compile(r" (?=\d{1,3}: \w{1,100}::|at \S{1,500}:\d)")
+_BOX_BREAK = re.compile(r"(?<=[│╮]) (?=[│╰])|(?<=╯) ")
+_LISTING_START = re.compile(r"Package {1,80}+Version [A-Za-z ]{0,80}+-{3}|Name: [\w.-]{1,80}+ Version: \d")
+_LISTING_BREAK = re.compile(r" (?=[A-Za-z][\w.-]{0,80}+ {1,80}+\d{1,4}\.\d|-{3}|[A-Z][a-z-]{1,20}: )")
 
 
 def unflatten(row: str) -> list[str]:
@@ -39,6 +44,12 @@ def unflatten(row: str) -> list[str]:
         return list(_split_notebook_traceback(row, header))
     if ".java:" in row and row.count(" at ") > 1:
         return _JAVA_BREAK.split(row)
+    if "' what(): " in row or row.count(" frame #") > 1:
+        return _CRASH_BREAK.split(row)
+    if "╮ │" in row and "call last)" in row:
+        return _BOX_BREAK.split(row)
+    if "Version" in row and _LISTING_START.search(row):
+        return _LISTING_BREAK.split(row)
     return [row]
 
 
@@ -56,6 +67,10 @@ def _split_traceback(row: str) -> list[str]:
     lead, *pieces = _LANDMARK.split(row)
     rows = [lead]
     for landmark, following in zip(pieces[::2], pieces[1::2], strict=True):
+        if landmark.startswith("Traceback") and rows[-1].endswith("Error: ") and _NATIVE_PART_BREAK.match(following):
+            rows[-1] += landmark  # TVM's C++ frames, between the type and the message.
+            rows += _NATIVE_PART_BREAK.split(following)
+            continue
         rows.append(f"  {landmark}" if landmark.startswith("File") else landmark)
         error = _ERROR.search(following)
         end = error.start() if error else len(following)

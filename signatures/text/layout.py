@@ -6,6 +6,7 @@ from itertools import groupby
 from signatures.text.line import Line
 
 _HEADER = "Traceback (most recent call last):"
+_TIME = re.compile(r"(?:\d\d-\d\d[ T])?\d\d:\d\d:\d\d[.,\d]*")
 _WHOLE_FRAME = re.compile(r'File "[^"]{1,500}", line \d{1,9}(?:,? in \S.*)?')
 
 
@@ -34,7 +35,8 @@ def _runs_backwards(run: list[Line]) -> bool:
     landmarks = [line for line in run if line.text.startswith('File "') or _HEADER in line.text]
     if len(landmarks) < 2 or _HEADER in landmarks[0].text or _HEADER not in landmarks[-1].text:
         return False
-    return landmarks[0].stream == landmarks[-1].stream and landmarks[0].prefix > landmarks[-1].prefix
+    first, last = _TIME.search(landmarks[0].prefix), _TIME.search(landmarks[-1].prefix)
+    return bool(first and last and first[0] > last[0])
 
 
 def _completed_frame(start: str, line: Line) -> str | None:

@@ -10,10 +10,11 @@ _TERMINAL_CODE = re.compile(
     rf"{_ESCAPE}\[[0-9;?]{{0,40}}[A-Za-z]"
     r"|\x1b\][^\x07\x1b\n]{0,500}(?:\x07|\x1b\\)"
     r"|\[(?:0{1,2}|[12]|[39]\d|\d{1,2}(?:;\d{1,3}){1,9})m(?!\])"
-    r"|\^M(?=\n)|[\x00-\x08\x0b\x0c\x0e-\x1f\x7f\u200b\u200e\u200f\ufeff]"
 )
+_MAY_HAVE_TERMINAL_CODE = re.compile(r"\[[0-9;?]{1,40}+[A-Za-z]|\[[mKJH]\b")
+_CONTROL_CHARACTER = re.compile(r"[\x00-\x08\x0b\x0c\x0e-\x1f\x7f\u200b\u200e\u200f\ufeff]")
 _REPEAT_COUNT = re.compile(r"\[repeated \d{1,9}x across cluster\](?: \(Ray deduplicates[^)\n]{0,400}\))?")
-_BLANK_LINES = re.compile(r"\n{4,}")
+_BLANK_LINES = re.compile(r"\n\n\n\n+")
 _ODD_SPACE = re.compile("[\xa0\u2002\u2003\u2009\u202f\u3000]")
 _SURROGATE = re.compile("[\ud800-\udfff]")
 
@@ -28,7 +29,7 @@ _ESCAPED_PUNCTUATION = re.compile(r"\\([_*<>\[\]()#.-])")
 _NOTEBOOK_LINK = re.compile(r"\[([^\[\]\n]{1,500})\]\((?:https?://localhost|file:|vscode-)[^)\n]{0,1000}\)")
 # Copying a rendered page turns the `#8` of a debugger's frame into the issue that it was linked to.
 _LINKED_FRAME_NUMBER = re.compile(r"https://github\.com/[\w./-]{1,150}/(?:issues|pull)/(\d{1,3})(?= {1,3}0x|: )")
-_SMART_QUOTES = str.maketrans("“”‘’", "\"\"''")
+_SMART_QUOTES = {"“": '"', "”": '"', "‘": "'", "’": "'"}
 
 _FENCE = re.compile(r"```++|^ {0,3}~~~(?=\w{0,20}$)|\{(?:code|noformat)(?::[^}]{0,100})?\}")
 _FENCE_LANGUAGE = re.compile(r"\s*+[\w+#-]{0,20}\s*+")
@@ -38,7 +39,10 @@ def strip_terminal_codes(text: str) -> str:
     """Remove colours and control characters, and the notes with which a log collector ends repeated lines."""
     if not text.isascii():
         text = _ODD_SPACE.sub(" ", _SURROGATE.sub("\ufffd", text))
-    return _BLANK_LINES.sub("\n\n\n", _REPEAT_COUNT.sub("", _TERMINAL_CODE.sub("", text)))
+    if "\x1b" in text or _MAY_HAVE_TERMINAL_CODE.search(text):
+        text = _TERMINAL_CODE.sub("", text)
+    text = _CONTROL_CHARACTER.sub("", text).replace("^M\n", "\n")
+    return _BLANK_LINES.sub("\n\n\n", _REPEAT_COUNT.sub("", text))
 
 
 def strip_html(text: str) -> str:
@@ -58,8 +62,9 @@ def _without_comments(text: str) -> str:
 
 def repair_markdown(text: str) -> str:
     if not text.isascii():
-        text = text.translate(_SMART_QUOTES)
-    if _ESCAPED_FRAME.search(text):
+        for smart, plain in _SMART_QUOTES.items():
+            text = text.replace(smart, plain)
+    if "\\" in text and _ESCAPED_FRAME.search(text):
         text = _ESCAPED_PUNCTUATION.sub(r"\1", text)
     if "**" in text and 'File "' in text:
         text = _BOLD_DUNDER.sub(_restore_dunder, text)
@@ -76,6 +81,9 @@ def split_at_fences(text: str) -> Iterator[tuple[int, str]]:
     """Each row that is not a fence, with the number of fences before it. A fence may share its row with text."""
     block = 0
     for row in text.split("\n"):
+        if "```" not in row and "~~~" not in row and "{" not in row:
+            yield block, row
+            continue
         before, *pieces = _FENCE.split(row)
         if not pieces or before.strip(" \t>"):
             yield block, before

@@ -33,6 +33,12 @@ def versions(text, package="quill"):
         "pip install ./quill-0.5.1-py3-none-any.whl",
         "INFO 03-09 10:15:01 [api.py:7] Quill API server version 0.5.1",
         "Version: 0.5.1",
+        "- Quill version: latest (0.5.1)",
+        "- Quill version: HEAD detached at v0.5.1",
+        "- Quill version (you are using):\n0.5.1",
+        "### Quill Version or Commit ID\n\nquill-win-x64-0.5.1.zip",
+        "Name: quill Version: 0.5.1 Summary: An engine",
+        '{"output": "Package  Version\\nquill    0.5.1\\n"}',
         "I'm on v0.5.1.",
         "It needs quill>=0.3.0, and I have quill 0.5.1",
         "Is it fixed in quill 0.6.0? I am using 0.5.1",
@@ -57,6 +63,10 @@ def test_installed_version(text):
         "temperature: 0.7\nloss 0.25",
         "The model is Llama 3.1 8B, from acme/chat-7b-v0.2.",
         "Collecting quill==0.4.0",
+        "- Quill version: not sure, with CUDA 11.2",
+        "- Quill version: >0.4",
+        "2025.05.08 update: still broken",
+        "The latest release of eigen, 3.3.7, lacks it.",
         "FROM nvcr.io/nvidia/pytorch:24.01-py3",
         "The bug came with commit abc1234, which removed the check.",
     ],
@@ -96,6 +106,19 @@ def test_several_packages_on_one_line():
 
 def test_a_flavour_of_the_package_is_the_package():
     assert versions("quill-gpu   0.5.1") == {"quill-gpu": "0.5.1", "quill": "0.5.1"}
+
+
+@pytest.mark.parametrize("text", ["I use Acme.ML.Quill.Gpu 0.5.1", "I took quill-linux-x64-0.5.1 from the site"])
+def test_builds_for_other_platforms_are_the_package(text):
+    assert versions(text)["quill"] == "0.5.1"
+
+
+def test_a_post_release_typed_with_a_space():
+    assert versions("I run quill 0.5.1 Post2") == {"quill": "0.5.1.post2"}
+
+
+def test_a_bare_number_belongs_to_the_package_that_it_was_given_to():
+    assert versions("I have torch 2.7.0.\nIt is slow on v2.7.0.") == {"torch": "2.7.0"}
 
 
 @pytest.mark.parametrize(

@@ -104,6 +104,17 @@ def test_bare_assertions_in_one_function_differ():
     assert fingerprint(first).error_digest != fingerprint(second).error_digest
 
 
+def test_a_runtime_error_is_the_same_through_every_binding():
+    message = "Non-zero status code returned while running Conv node. Name:'{}' Status Message: bad pads"
+    tellings = [
+        "Fail: [ONNXRuntimeError] : 1 : FAIL : " + message.format("Conv_0"),
+        "RuntimeError: Method run failed due to: [ONNXRuntimeError] : 1 : GENERAL ERROR : " + message.format(""),
+        "Acme.OnnxRuntimeException: [ErrorCode:Fail] " + message.format("stem/conv"),
+        "[E:onnxruntime:, executor.cc:339 Execute] " + message.format("c1"),
+    ]
+    assert len({fingerprint(telling).error_digest for telling in tellings}) == 1
+
+
 def test_python_versions_agree():
     plumbing = ("torch/nn/modules/module.py", "_wrapped_call_impl", "return self._call_impl(*args)")
     comprehension = ("quill/layers/__init__.py", "<listcomp>", "return [f(x) for x in xs]")
@@ -126,6 +137,11 @@ def test_python_versions_agree():
         ("[Rank 3] timed out at 10.0.0.7:29500", "[Rank 0] timed out at 192.168.1.20:1234"),
         ("failed at /build/a/kernel.cu:88", "failed at D:\\src\\kernel.cu:91"),
         ("Assertion `n > 0' failed", "Assertion failed: n > 0"),
+        ("No kernel for Clip(11) node with name 'Clip_3'", "No kernel for Clip(6) node with name '/head/clamp'"),
+        ("Node (a) Op (If) has output arg (x.1) unset", "Node (Loop_7) Op (If) has output arg (logits) unset"),
+        ("Invalid rank for input: ids Got: 1", "Invalid rank for input: pixel_values Got: 3"),
+        ("/a/p.cc:40 void* ns::Pool<T>::Take(size_t) [with T = int] is full", "D:\\p.cc:44 ns::Pool::Take is full"),
+        ("(Service: S3, Status Code: 403, Request ID: A1)", "(Service: S3, Status Code: 403, Request ID: ZZ)"),
         ("CUDA error: misaligned address\nAdvice follows.", "CUDA error: misaligned address"),
     ],
 )
@@ -140,6 +156,9 @@ def test_masked_messages_agree(one, other):
         ("'Qwen2Config' is unknown", "'Qwen3Config' is unknown"),
         ("expected float16", "expected float32"),
         ("No module named 'a.b'", "No module named 'a.c'"),
+        ("Node (a) Op (If) is invalid", "Node (a) Op (Loop) is invalid"),
+        ("not a registered function/op", "not a registered input/output"),
+        ("LoadLibrary failed with error 126", "LoadLibrary failed with error 193"),
         ("Error code: 400", "Error code: 404"),
         ("1 validation error for Limits\nToo long", "1 validation error for Limits\nField required"),
     ],

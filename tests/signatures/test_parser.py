@@ -51,6 +51,29 @@ def test_prose_keeps_words_code_and_the_error():
     ]
 
 
+def test_prose_drops_the_rest_of_a_log_but_keeps_its_command_and_complaints():
+    build = [f"[ {percent}%] Building CXX object part{percent}.o" for percent in range(10, 30)]
+    retries = [f"Unable to register memory at 0x7f{number}: bad address" for number in range(3)]
+    log = ["$ ./build.sh", "Use re2 from submodule", *build, *retries, "make[1]: *** [all] Error 2"]
+    prose = parse_report("\n".join(["```", *log, "```", f"The image is data:{'QUJD' * 200}"])).prose
+    assert prose.split("\n") == ["$ ./build.sh", retries[0], "The image is data:…"]
+
+
+@pytest.mark.parametrize(
+    ("line", "message"),
+    [
+        ("ERROR: No matching distribution found for quill==9", "No matching distribution found for quill==9"),
+        ("quill serve: error: unrecognized arguments: --fast", "unrecognized arguments: --fast"),
+        ("[ERROR] /src/Pool.java:[16,39] cannot find symbol", "cannot find symbol"),
+        ("Error\tLNK2001\tunresolved external symbol Run\tdemo", "LNK2001\tunresolved external symbol Run"),
+        ("/usr/bin/ld: cannot find -lquill", "cannot find -lquill"),
+        ("terminate called after throwing an instance of 'std::bad_cast' what(): no Aborted (core dumped)", "no"),
+    ],
+)
+def test_lone_errors_of_tools(line, message):
+    assert parse_report(line).failure.message == message
+
+
 @pytest.mark.parametrize(
     ("title", "body", "language"),
     [
