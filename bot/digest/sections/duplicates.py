@@ -12,14 +12,12 @@ from index.threads.references import find_references
 _WORTH_A_LOOK = 0.3
 
 
-def likely_duplicates(survey: Survey, listed: set[int]) -> Section:
+def likely_duplicates(survey: Survey, _listed: set[int]) -> Section:
     """The week's issues whose best match was too weak for a comment, surest first."""
     pairs = []
     for thread in survey.new_issues:
         diagnosis = survey.diagnoses.get((thread.number, 0))
-        is_candidate = (
-            thread.state == "open" and thread.number not in listed and thread.author not in survey.maintainers
-        )
+        is_candidate = thread.state == "open" and thread.author not in survey.maintainers
         if is_candidate and diagnosis and (match := _weak_match(survey, thread, diagnosis)):
             pairs.append((thread, match))
     pairs.sort(key=lambda pair: -pair[1].confidence)
@@ -31,13 +29,20 @@ def _weak_match(survey: Survey, thread: Thread, diagnosis: Diagnosis) -> Match |
     if diagnosis.verdict not in ("none", "advice") or (resolution and (resolution.duplicates or resolution.fixes)):
         return None
     earlier = (m for m in diagnosis.matches if m.kind == "issue" and m.number < thread.number)
-    match = next((match for match in earlier if match.confidence >= _WORTH_A_LOOK), None)
+    match = next((match for match in earlier if _is_worth_a_look(match)), None)
     if match is None:
         return None
     # Whoever has linked the two has compared them already.
     texts = "\n".join([thread.body, *(comment.body for comment in thread.comments)])
     linked = {reference.number for reference in find_references(texts, survey.knowledge.repository.name)}
     return None if match.number in linked else match
+
+
+def _is_worth_a_look(match: Match) -> bool:
+    """Reports that are worded alike and show different errors are about two models, or two bugs."""
+    signals = match.signals.keys()
+    errors_differ = "similar_error" in signals and signals.isdisjoint({"same_error", "generic_error"})
+    return match.confidence >= _WORTH_A_LOOK and not errors_differ and "other_error" not in signals
 
 
 def _duplicate(survey: Survey, thread: Thread, match: Match) -> Line:

@@ -8,11 +8,18 @@ from bot.digest.survey import Survey
 from bot.stale.kinds import kind_of
 from index.threads.model import Thread
 
+# Reading how a thread ended is the dearest step, and one that has long been silent was read in earlier weeks.
+_MOST_READ = 400
+
 
 def already_fixed(survey: Survey, listed: set[int]) -> Section:
     """The latest first, so that an issue which is left open on purpose drops out of the lines."""
-    issues = (thread for thread in survey.open_issues if thread.number not in listed)
-    dated = [found for thread in issues if (found := _by_thread(survey, thread) or _by_diagnosis(survey, thread))]
+    lively = {thread.number for thread in (*survey.open_issues[:_MOST_READ], *survey.changed_issues)}
+    dated = []
+    for thread in survey.open_issues:
+        found = (_by_thread(survey, thread) if thread.number in lively else None) or _by_diagnosis(survey, thread)
+        if found and thread.number not in listed:
+            dated.append(found)
     dated.sort(key=lambda pair: (pair[0], pair[1].number), reverse=True)
     return section_of("fixed", "Fixed, and still open", (line for _, line in dated), shown=3)
 

@@ -17,19 +17,25 @@ _EXPLAINED = ("upgrade", "unreleased", "wrong-install", "need-version", "answere
 
 
 def possible_regressions(survey: Survey, _listed: set[int]) -> Section:
-    """Those shown by the code come before those that the reporter only claims."""
-    shown: dict[int, Line] = {}
-    claimed: dict[int, Line] = {}
+    """Those that the code shows, then those with a last good version, then those that only say so."""
+    ranked = []
     for (number, comment_id), diagnosis in survey.diagnoses.items():
         thread = survey.thread(number)
         if thread is None or not _is_news(survey, thread, comment_id):
             continue
         if diagnosis.verdict == "has-fix":
-            shown.setdefault(number, _despite_fix(thread, comment_id, diagnosis))
-        elif not comment_id and diagnosis.verdict not in _EXPLAINED and (line := _claimed(thread, diagnosis)):
-            claimed[number] = line
-    lines = [*shown.values(), *(line for number, line in claimed.items() if number not in shown)]
-    return section_of("regressions", "Possible regressions", lines)
+            ranked.append((0, _despite_fix(thread, comment_id, diagnosis)))
+        elif comment_id or diagnosis.verdict in _EXPLAINED:
+            continue
+        elif line := _worked_before(thread, diagnosis):
+            ranked.append((1, line))
+        elif any(_REGRESSION.search(text) for text in (thread.title, *thread.labels)):
+            facts = "Reported as a regression" + (f" in {stated}." if (stated := diagnosis.build.stated) else ".")
+            ranked.append((2, Line(number, thread.title, facts, "Find the last version that worked.")))
+    lines: dict[int, Line] = {}
+    for _, line in sorted(ranked, key=lambda pair: (pair[0], pair[1].number)):
+        lines.setdefault(line.number, line)
+    return section_of("regressions", "Possible regressions", lines.values())
 
 
 def _is_news(survey: Survey, thread: Thread, comment_id: int) -> bool:
@@ -48,15 +54,18 @@ def _despite_fix(thread: Thread, comment_id: int, diagnosis: Diagnosis) -> Line:
     return Line(thread.number, thread.title, facts, step, comment_id or None)
 
 
-def _claimed(thread: Thread, diagnosis: Diagnosis) -> Line | None:
-    last_good = diagnosis.report.environment.last_good
-    good = read_label(last_good.get(diagnosis.package or "") or last_good.get("") or "")
-    bad = read_label(diagnosis.build.stated or "")
-    if good and not (bad and good.version and bad.version and good.version >= bad.version):
-        facts = f"Worked in {good.text}" + (f", fails in {bad.text}." if bad else ".")
-        suspects = references(match.number for match in diagnosis.suspects[:3])
-        return Line(thread.number, thread.title, facts, f"Look at {suspects} first." if suspects else "Bisect it.")
-    if any(_REGRESSION.search(text) for text in (thread.title, *thread.labels)):
-        facts = "Reported as a regression" + (f" in {bad.text}." if bad else ".")
-        return Line(thread.number, thread.title, facts, "Find the last version that worked.")
+def _worked_before(thread: Thread, diagnosis: Diagnosis) -> Line | None:
+    """A project's other builds, such as `engine-gpu`, count as its own. Its dependencies do not."""
+    environment, package = diagnosis.report.environment, diagnosis.package
+    for name, version in environment.last_good.items():
+        is_variant = name.startswith(f"{package}-")
+        installed = environment.packages.get(name) if is_variant else None
+        good, bad = read_label(version), read_label((installed.version if installed else diagnosis.build.stated) or "")
+        is_not_older = good and bad and good.version and bad.version and good.version >= bad.version
+        if good and not is_not_older and (is_variant or name in ("", package)):
+            facts = f"Worked in {name + ' ' if is_variant else ''}{good.text}" + (
+                f", fails in {bad.text}." if bad else "."
+            )
+            suspects = references(match.number for match in diagnosis.suspects[:3])
+            return Line(thread.number, thread.title, facts, f"Look at {suspects} first." if suspects else "Bisect it.")
     return None

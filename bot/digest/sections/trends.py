@@ -52,11 +52,13 @@ def _rises(survey: Survey, group: FailureGroup, periods: list[_Period]) -> list[
         before = len(group.reports) - len(recent)
         earlier_span = period.start - survey.week.earlier(HISTORY_WEEKS - 1).start
         expected = before * (max(survey.moment - period.start, WEEK) / earlier_span)
-        if len(recent) < max(_PEOPLE_FOR_GROWING if before else _PEOPLE_FOR_NEW, _GROWTH * expected):
+        numbers = list(dict.fromkeys(report.number for report in recent))
+        # One "me too" under a report is no trend.
+        enough = _PEOPLE_FOR_GROWING if before or len(numbers) == 1 else _PEOPLE_FOR_NEW
+        if len(recent) < max(enough, _GROWTH * expected):
             continue
         facts = f"{'Growing' if before else 'New'}: {people(len(recent))} {period.words}"
         facts += f", against {before} in the {earlier_span // WEEK} weeks before" if before else ""
-        numbers = list(dict.fromkeys(report.number for report in recent))
         facts += f"; also in {references(numbers[1:])}." if numbers[1:] else "."
         first, figures = recent[0], {"people": len(recent), "people_before": before}
         step = _step(survey, numbers, period)
@@ -69,4 +71,10 @@ def _step(survey: Survey, numbers: list[int], period: _Period) -> str:
     if fix := next((fix for fix in fixes if (fix.merged_at or fix.named_at) >= period.start), None):
         name = fix_name(fix.pulls, fix.commit)
         return f"Release {name}." if fix.is_unreleased else f"Point them to {fix.first_release or name}."
+    for diagnosis in filter(None, (survey.diagnoses.get((number, 0)) for number in numbers)):
+        if (found := diagnosis.fix) and diagnosis.verdict in ("upgrade", "unreleased"):
+            name = fix_name(found.pulls, found.commit)
+            return (
+                f"Point them to {found.first_release}, which has {name}." if found.first_release else f"Release {name}."
+            )
     return f"Look for the cause in {period.release}." if period.release else "Look for a common cause."

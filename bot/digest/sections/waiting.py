@@ -16,6 +16,7 @@ from index.threads.model import Thread
 _FAIR_WAIT = timedelta(days=3)
 _STILL_ASKING = timedelta(days=14)
 _MOST_JUDGED = 500
+_FIX_IS_FOUND = ("upgrade", "wrong-install", "unreleased")
 _STEPS = {
     "unanswered": "Give it a first answer.",
     "replied": "Answer the reply.",
@@ -34,14 +35,16 @@ def waiting_on_maintainers(survey: Survey, listed: set[int]) -> Section:
 
     Otherwise the same few from years ago would be the whole section, week after week.
     """
-    by_users = [t for t in survey.open_issues if t.number not in listed and t.author not in survey.maintainers]
+    with_fix = (key for key, diagnosis in survey.diagnoses.items() if diagnosis.verdict in _FIX_IS_FOUND)
+    elsewhere = listed | {number for number, comment_id in with_fix if not comment_id}
+    by_users = [t for t in survey.open_issues if t.number not in elsewhere and t.author not in survey.maintainers]
     lively = [thread for thread in by_users if _is_still_asking(survey, thread)]
     lines = list(_owed(survey, lively[:_MOST_JUDGED]))
     is_full = len(lines) >= MOST_LINES
     quiet = sorted((t for t in by_users if not _is_still_asking(survey, t)), key=lambda thread: thread.created_at)
     lines += islice(_owed(survey, quiet[:_MOST_JUDGED]), max(0, MOST_LINES - len(lines)))
     lines.sort(key=lambda line: (-line.figures["days"], line.number))
-    section = section_of("waiting", "Waiting on maintainers", lines)
+    section = section_of("waiting", "Waiting on maintainers", lines, numbered=0)
     if is_full and quiet:
         return replace(section, note="Only where a user wrote in the last two weeks; `fixtrail stale` lists all.")
     return section
