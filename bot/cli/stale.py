@@ -19,6 +19,9 @@ if TYPE_CHECKING:
     from index.knowledge import Knowledge
     from index.threads.model import Thread
 
+_ACTION_WIDTH = 18
+_OTHER_COLUMNS = _ACTION_WIDTH + 28
+
 Numbers = Annotated[list[str] | None, typer.Argument(metavar="[NUMBER...]", help="By default, every open issue.")]
 ClosedFlag = Annotated[bool, typer.Option("--closed", help="List the past stale closures that did not fit.")]
 
@@ -70,22 +73,23 @@ def _judge(
 
     detected = policies_of(knowledge, settings.stale)
     now = datetime.now(UTC)
-    rows, held = [], 0
+    rows, held, acted_on = [], 0, 0
     for thread in threads:
         case = case_of(knowledge, thread, detected.policies, settings, now, installed_at or now)
         plan = plan_for(case)
         held += case.turn.hold
+        acted_on += bool(plan.actions)
         if as_json:
             policy = (case.threat and case.threat.policy.source) or None
             action = {"action": plan.summary if plan.actions else None, "note": None if plan.actions else plan.summary}
             print_json(_turn_json(knowledge, thread, case.turn) | {"kind": case.kind, "policy": policy} | action)
         else:
             action_cell = _text(plan.summary, "bold" if plan.actions else "dim")
-            rows.append([*_turn_cells(knowledge, thread, case.turn), _text(case.kind), action_cell])
+            rows.append(_row(knowledge, thread, case.kind, case.turn, action_cell))
     if not as_json:
         _show_policies(knowledge, detected, settings)
-        _show_table(("Issue", "Title", "Waiting on", "Why", "Kind", "Action"), rows)
-        console.print(f"Waiting on the maintainers or a release: {held} of {len(rows)}.")
+        _show_table(("Issue", "Title, and why", "Waiting on", "Action"), rows)
+        console.print(f"Waiting on the maintainers or a release: {held} of {len(rows)}. To act on now: {acted_on}.")
 
 
 def _audit(knowledge: "Knowledge", threads: Iterable["Thread"], settings: "RepositorySettings", as_json: bool) -> None:
@@ -102,8 +106,8 @@ def _audit(knowledge: "Knowledge", threads: Iterable["Thread"], settings: "Repos
             print_json(_turn_json(knowledge, thread, closure.turn) | details)
         else:
             closed_on = _text(f"{closure.closed_at:%Y-%m-%d}")
-            rows.append([*_turn_cells(knowledge, thread, closure.turn), _text(kind), closed_on])
-    _show_table(("Issue", "Title", "Waited on", "Why", "Kind", "Closed"), rows)
+            rows.append(_row(knowledge, thread, kind, closure.turn, closed_on))
+    _show_table(("Issue", "Title, and why", "Waited on", "Closed"), rows)
     (messages if as_json else console).print(f"Stale closures that did not fit: {len(unfit)} of {len(closures)}.")
 
 
@@ -119,12 +123,16 @@ def _turn_json(knowledge: "Knowledge", thread: "Thread", turn: "Turn") -> dict[s
     }
 
 
-def _turn_cells(knowledge: "Knowledge", thread: "Thread", turn: "Turn") -> list["Text"]:
+def _row(knowledge: "Knowledge", thread: "Thread", kind: str, turn: "Turn", last: "Text") -> list["Text"]:
+    """Two lines to an issue where the terminal is wide enough: what it is, and below that why."""
+    link = knowledge.repository.link
+    title = _text(thread.title)
+    title.truncate(max(console.width - _OTHER_COLUMNS, 20), overflow="ellipsis")
     return [
-        _text(str(thread.number), f"link {knowledge.repository.link(thread.number)}"),
-        _text(thread.title),
-        _text(f"{turn.waiting_on}\n{turn.since:%Y-%m-%d}", "bold" if turn.hold else ""),
-        _text(turn.reason, f"link {knowledge.repository.link(thread.number, turn.comment_id)}"),
+        _text(str(thread.number), f"link {link(thread.number)}") + "\n" + _text(kind, "dim"),
+        title + "\n" + _text(turn.reason, f"italic link {link(thread.number, turn.comment_id)}"),
+        _text(turn.waiting_on, "bold" if turn.hold else "") + "\n" + _text(f"{turn.since:%Y-%m-%d}", "dim"),
+        last,
     ]
 
 
@@ -150,8 +158,8 @@ def _show_table(headings: Sequence[str], rows: Sequence[Sequence["Text"]]) -> No
     from rich.table import Table
 
     table = Table(*headings, box=box.SIMPLE_HEAD, pad_edge=False, show_edge=False)
-    for column in (table.columns[0], table.columns[2], table.columns[4]):
-        column.no_wrap = True
+    table.columns[0].no_wrap = table.columns[2].no_wrap = True
+    table.columns[3].max_width = _ACTION_WIDTH
     for row in rows:
         table.add_row(*row)
     if rows:
@@ -162,4 +170,4 @@ def _text(words: str, style: str = "") -> "Text":
     """Titles and labels are other people's text, which must not steer the terminal."""
     from rich.text import Text
 
-    return Text("".join(letter for letter in words if letter.isprintable() or letter == "\n"), style)
+    return Text.assemble(("".join(filter(str.isprintable, words)), style))

@@ -4,7 +4,7 @@ from datetime import timedelta
 
 from bot.stale.advice import label_to_exempt
 from bot.stale.case import Case
-from bot.stale.holds import Rescue, last_human_activity
+from bot.stale.holds import last_human_activity
 from bot.stale.remedies import LASTING, Step
 from bot.stale.threats import Threat
 from bot.stale.traces import SAME_RUN, closing_time
@@ -76,11 +76,8 @@ def why_closure_stands(case: Case, threat: Threat) -> str | None:
 
 def _is_loop(case: Case, threat: Threat) -> bool:
     """Whether the bot struck again right after the guard stepped in."""
-    earlier = [rescue for rescue in case.rescues if rescue.remedy not in LASTING and not _is_same_blow(rescue, threat)]
+    # A closing with no new mark ends the cycle in which the label came off, so that cycle still has its reopening.
+    is_unmarked_closing = threat.stage == "closed" and threat.cycle >= closing_time(case.thread) - SAME_RUN
+    excused = (*LASTING, "unmark") if is_unmarked_closing else LASTING
+    earlier = [rescue for rescue in case.rescues if rescue.remedy not in excused and rescue.cycle != threat.cycle]
     return any(timedelta(0) <= threat.cycle - rescue.created_at < threat.shortest_cycle for rescue in earlier)
-
-
-def _is_same_blow(rescue: Rescue, threat: Threat) -> bool:
-    """A bot that labels and closes in one run has not seen the label come off in between."""
-    was_outrun = threat.stage == "closed" and rescue.remedy == "unmark" and threat.cycle - rescue.cycle <= SAME_RUN
-    return rescue.cycle == threat.cycle or was_outrun

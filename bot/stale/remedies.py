@@ -5,6 +5,7 @@ from datetime import datetime
 
 from bot.stale.case import Case
 from bot.stale.holds import Hold, Remedy
+from bot.stale.phrases import label_means
 from bot.stale.policies.policy import Policy, common
 from bot.stale.settings import StaleSettings
 from bot.stale.threats import Threat
@@ -43,6 +44,8 @@ def choose_step(case: Case, threat: Threat) -> Step | None:
     """None where it is too early, or nothing is left to try."""
     policy = threat.policy
     marks = tuple(common([policy.stale_label or ""], case.thread.labels))
+    if threat.stage == "closed":
+        marks = marks or tuple(label for label in case.thread.labels if label_means("stale", label))
     lasting = _lasting_step(case, threat, marks, is_due=case.kept_open_at is not None or threat.stage != "distant")
     if threat.stage == "closed":
         step = lasting or Step("reopen", threat.cycle, remove=marks)

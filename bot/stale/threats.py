@@ -6,8 +6,7 @@ from datetime import datetime, timedelta
 from typing import Literal
 
 from bot.stale.phrases import label_means
-from bot.stale.policies.detect import USUAL_GRACE_DAYS
-from bot.stale.policies.policy import Policy, common
+from bot.stale.policies.policy import USUAL_GRACE_DAYS, Policy, common
 from bot.stale.traces import SAME_RUN, closed_by_stale_bot, closing_time, is_stale_notice, last_event
 from index.threads.model import Thread
 

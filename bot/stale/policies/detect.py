@@ -8,7 +8,7 @@ from typing import Any
 
 from bot.settings.file import SETTINGS_PATH
 from bot.stale.policies.actions_stale import read_actions_stale
-from bot.stale.policies.policy import Policy, common
+from bot.stale.policies.policy import USUAL_GRACE_DAYS, Policy, common
 from bot.stale.policies.probot import PROBOT_FILE, read_probot
 from bot.stale.policies.scripts import read_script
 from bot.stale.policies.values import Unreadable, load_mapping, mapping
@@ -17,7 +17,6 @@ from index.code.git.history import History
 from index.knowledge import Knowledge
 
 MAX_FILE_CHARACTERS = 200_000
-USUAL_GRACE_DAYS = 7
 _MOST_STEPS = 1000
 _WORKFLOW = re.compile(r"\.github/workflows/[^/]+\.ya?ml")
 _SCRIPT_PATH = re.compile(r"(?<![\w./-])(?:\./)?(\.?\w[\w./-]{0,200}\.(?:py|[cm]?js|sh))\b")

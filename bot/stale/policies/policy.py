@@ -9,6 +9,7 @@ from index.threads.model import Thread
 
 StaleBot = Literal["actions/stale", "probot", "script", "unknown"]
 ANYONE = ("*",)
+USUAL_GRACE_DAYS = 7
 
 
 @dataclass(frozen=True, slots=True, kw_only=True)

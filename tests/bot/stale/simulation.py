@@ -52,15 +52,15 @@ class Simulation:
     def pass_days(self, days, *, step=1):
         """The stale bot runs before the sweep, which is the worse order for the guard."""
         for _ in range(0, days, step):
-            self.clock.advance(days=step, minutes=1)
+            self.clock.advance(days=step)
             self.run_stale_bot()
             self.bot.run(SWEEP, self.repository)
+            self.clock.advance(minutes=1)
 
     def run_stale_bot(self):
         for issue in list(self.repository.issues.values()):
             if issue.state == "open" and not issue.is_pull:
                 self.stale_bot.visit(issue)
-        self.settle()
 
     def writes_on(self, issue):
         """All that fixtrail did there, oldest first."""

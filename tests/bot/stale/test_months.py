@@ -36,7 +36,7 @@ def test_no_held_issue_is_closed_and_the_guard_acts_once_a_cycle(simulate, polic
     ask(world, abandoned, policy)
     world.say(answered, ANSWER)
 
-    world.pass_days(days, step=2)
+    world.pass_days(days, step=3)
 
     assert not was_ever_closed(answered)
     assert world.writes_on(answered) == writes
@@ -55,13 +55,13 @@ def play_second_user_thread(world):
     issue.label("awaiting response")
     for by, words, days in [
         ("second-user", "How would I do that? I only know pip", 0),
-        ("maintainer", "You may upgrade to v0.5.3", 1),
+        ("maintainer", "You may upgrade to v0.5.3", 0),
         ("second-user", "$ pip list | grep engine\nengine 0.5.3", 8),
         ("second-user", "As I wrote, 0.5.3 is what I have", 8),
-        ("maintainer", "@colleague could you help to reproduce this?", 20),
+        ("maintainer", "@colleague could you help to reproduce this?", 16),
     ]:
         world.say(issue, words, by=by)
-        world.pass_days(days)
+        world.pass_days(days, step=2)
     return issue
 
 
