@@ -3,7 +3,11 @@
 from bisect import bisect_right
 from collections import Counter
 from dataclasses import dataclass
+from datetime import datetime
 
+from packaging.version import Version
+
+from bot.digest.failures import stated_version
 from bot.digest.survey import HISTORY_WEEKS, Survey
 from bot.digest.week import Week
 from index.code.facts import Build
@@ -14,7 +18,7 @@ VERSION_WEEKS = 4
 _MOST_FAILURES = 6
 _MOST_VERSIONS = 8
 _MOST_REPORTS = 200
-_LABEL_WIDTH = 0.012
+_LABEL_WIDTH = 0.02
 """The share of the chart's width that one character of a release's name takes, on a narrow page."""
 _BETWEEN_RELEASES = "Development builds"
 
@@ -65,14 +69,21 @@ def timeline(survey: Survey) -> Timeline | None:
     for group in repeated[:_MOST_FAILURES]:
         counts = Counter(bisect_right(starts, report.created_at) - 1 for report in group.reports)
         series.append(Series(group.numbers[0], group.error, tuple(counts[week] for week in range(len(weeks)))))
+    return Timeline(weeks, tuple(series), _marks(survey, starts[0])) if series else None
+
+
+def _marks(survey: Survey, start: datetime) -> tuple[Mark, ...]:
+    """Newest first. Post-releases and candidates would crowd out the release that they belong to."""
     marks, free_until = [], 1.0
     for release in reversed(survey.releases):
-        if release.date and release.date >= starts[0]:
-            place = (release.date - starts[0]) / (survey.week.end - starts[0])
+        version = release_order(release.version)
+        if release.date and release.date >= start and not (version.is_postrelease or version.is_prerelease):
+            place = (release.date - start) / (survey.week.end - start)
             left = place - _LABEL_WIDTH * (len(release.version) + 1)
-            marks.append(Mark(release.version, place, is_named := place <= free_until and left >= 0))
+            is_named = place <= free_until and left >= 0
+            marks.append(Mark(release.version, place, is_named))
             free_until = left if is_named else free_until
-    return Timeline(weeks, tuple(series), tuple(marks)) if series else None
+    return tuple(marks)
 
 
 def versions(survey: Survey) -> Versions | None:
@@ -82,11 +93,11 @@ def versions(survey: Survey) -> Versions | None:
     counts: Counter[str | None] = Counter()
     for thread in survey.threads(numbers):
         if diagnosis := survey.diagnoses.get((thread.number, 0)):
-            build = diagnosis.build
+            report, build = diagnosis.report, diagnosis.build
         else:
             report = parse_report(thread.body, thread.title, knowledge.package)
             build = knowledge.codebase.identify(report, survey.moment)
-        counts[_version_of(build)] += 1
+        counts[_version_of(build, stated_version(report, build, knowledge.package))] += 1
     known = Counter({name: count for name, count in counts.items() if name and name != _BETWEEN_RELEASES})
     common = sorted(known.most_common(_MOST_VERSIONS), key=lambda bar: release_order(bar[0]), reverse=True)
     others = known.total() - sum(count for _, count in common)
@@ -96,10 +107,15 @@ def versions(survey: Survey) -> Versions | None:
     return Versions(shown, counts[None], latest) if shown else None
 
 
-def _version_of(build: Build) -> str | None:
-    stated = read_label(build.stated or "") if build.agreement != "contradicts" else None
+def _version_of(build: Build, named: str | None) -> str | None:
+    stated = read_label(named or "") if build.agreement != "contradicts" else None
     if len(build.releases) == 1:
         return build.releases[0]
     if stated and stated.version and not stated.is_development:
-        return str(stated.version)
+        return _padded(stated.version)
     return _BETWEEN_RELEASES if not build.releases and (stated or build.commits) else None
+
+
+def _padded(version: Version) -> str:
+    """People write 1.12 for 1.12.0."""
+    return f"{version}.0" if len(version.release) == 2 and str(version) == version.base_version else str(version)

@@ -6,8 +6,11 @@ from dataclasses import dataclass
 from datetime import datetime
 
 from bot.markdown import redacted
+from index.code.facts import Build
+from index.code.versions import read_label
 from index.search.generic import names_in
 from index.store.activity import FailureReport
+from signatures import Report
 
 
 @dataclass(frozen=True, slots=True)
@@ -17,7 +20,9 @@ class FailureGroup:
 
     @property
     def error(self) -> str:
-        return redacted(self.reports[0].profile["error"])
+        profile = self.reports[0].profile
+        places = [f"in {place}" for place in _identity(self.reports[0])[1:]]
+        return redacted(" ".join([profile["error"], *places]))
 
     @property
     def numbers(self) -> list[int]:
@@ -41,6 +46,14 @@ def one_each(reports: Iterable[FailureReport]) -> FailureGroup:
     for report in sorted(reports, key=lambda report: (report.created_at, report.number)):
         firsts.setdefault(report.profile["author"] or report.number, report)
     return FailureGroup(tuple(firsts.values()))
+
+
+def stated_version(report: Report, build: Build, package: str) -> str | None:
+    """Also of the project's other builds, such as `engine-gpu`, and where no code is known to check it against."""
+    packages = report.environment.packages
+    own = [packages.get(package), *(packages.get(f"{package}-{kind}") for kind in ("gpu", "cpu", "nightly"))]
+    label = read_label(build.stated or next((each.version for each in own if each and each.version), ""))
+    return label.text if label else None
 
 
 def _identity(report: FailureReport) -> tuple[str, ...]:
