@@ -181,7 +181,7 @@ def _explain_build(build: Build) -> str:
     sentences = [*build.evidence, *filter(None, [_AGREEMENTS.get(build.agreement)])]
     if build.frames_checked and not sentences:
         return "The few frames in the package fit no known code."
-    return _plain(sentences) or "The report names no version, and has no frame in the package."
+    return _plain(sentences) or "The report names no version, and no frame in it is from a known file of the package."
 
 
 def _explain_containment(build: Build, found: Containment) -> list[str]:

@@ -1,6 +1,5 @@
 """All the code that is known of one package: its history, its wheels and the releases that they make."""
 
-import logging
 from dataclasses import replace
 from datetime import datetime
 from functools import cached_property
@@ -19,8 +18,6 @@ from index.code.versions import release_order
 from index.code.wheels.archive import Wheel, WheelError
 from index.code.wheels.published import PublishedWheels
 
-logger = logging.getLogger(__name__)
-
 _WHEELS_FOR_LAYOUT = 3
 
 
@@ -37,6 +34,7 @@ class Catalog:
         self.package = self.package or self._guess_package()
         self._declared = DeclaredVersions(self.history) if self.history else None
         self._path_count = len(self.history.paths) if self.history else 0
+        self._is_layout_partial = False
 
     def refresh(self) -> bool:
         """Notice new commits, tags and wheels, and say whether there were any."""
@@ -45,8 +43,9 @@ class Catalog:
         if new_commits or new_wheels:
             self._forget("_releases", "_declaring")
         path_count = len(self.history.paths) if self.history else 0
-        if new_wheels or path_count != self._path_count:
+        if new_wheels or path_count != self._path_count or self._is_layout_partial:
             self._forget("layout")
+            self._is_layout_partial = False
         self._path_count = path_count
         if self.package is None:
             self.package = (package_name(self.history) if self.history else None) or self._guess_package()
@@ -124,12 +123,12 @@ class Catalog:
         for name in cached_properties:
             vars(self).pop(name, None)
 
-    @staticmethod
-    def _files_in(wheels: PublishedWheels, wheel: Wheel) -> list[str]:
+    def _files_in(self, wheels: PublishedWheels, wheel: Wheel) -> list[str]:
         try:
             return list(wheels.listing(wheel))
         except WheelError as error:
-            logger.warning("%s", error)
+            wheels.warn(error)
+            self._is_layout_partial = True
             return []
 
 

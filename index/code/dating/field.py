@@ -1,6 +1,5 @@
 """The candidates for a traceback's code, and how many frames each of them fails to fit."""
 
-import logging
 from collections import defaultdict
 from collections.abc import Callable, Iterable, Iterator, Sequence
 from datetime import datetime
@@ -16,8 +15,6 @@ from index.code.source import Source
 from index.code.versions import release_order
 from index.code.wheels.archive import Wheel, WheelError
 from index.code.wheels.published import MAX_WHEELS_PER_QUESTION
-
-logger = logging.getLogger(__name__)
 
 Mask = int
 """A set of candidates, one bit each. Thousands of commits share a version of a file, and are judged at once."""
@@ -95,8 +92,7 @@ class Field:
             try:
                 source = read()
             except WheelError as error:
-                logger.warning("%s", error)
-                self.unreadable |= holders
+                self._give_up(holders, error)
                 continue
             if source and test(clue, source):
                 fitting |= holders
@@ -135,9 +131,13 @@ class Field:
                     holders[key] |= bit
                     examples[key] = wheel
             except WheelError as error:
-                logger.warning("%s", error)
-                self.unreadable |= bit
+                self._give_up(bit, error)
         yield from ((mask, partial(wheels.read, examples[key], module)) for key, mask in holders.items())
+
+    def _give_up(self, candidates: Mask, error: WheelError) -> None:
+        self.unreadable |= candidates
+        if self._catalog.wheels:
+            self._catalog.wheels.warn(error)
 
     def _position(self, sha: str) -> int | None:
         position = self._catalog.history.position(sha) if self._catalog.history else None

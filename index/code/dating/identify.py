@@ -41,7 +41,7 @@ def identify(report: Report, catalog: Catalog, moment: datetime | None) -> Build
     if report.environment.install == "checkout" or (folder is not None and not is_installed(folder)):
         stated |= field.mask(commits=namesakes)
     if not clues:
-        return _as_stated(claim, field, stated) if claim else Build()
+        return _as_stated(claim, field, stated) if claim else Build(evidence=_why_no_clues(catalog, field))
 
     fit = find_fit(field, clues, _clues(root_cause, catalog, field))
     if claim and stated & ~field.unreadable:
@@ -174,6 +174,12 @@ def _gaps(field: Field, fitting: Mask) -> tuple[str, ...]:
     if fitting and field.is_shallow:
         gaps.append(evidence.shallow_clone())
     return tuple(gaps)
+
+
+def _why_no_clues(catalog: Catalog, field: Field) -> tuple[str, ...]:
+    if catalog.history is None and catalog.wheels and not catalog.wheels.by_version:
+        return (evidence.wheels_unlisted(),)
+    return _gaps(field, 0)
 
 
 def _stated_label(report: Report, package: str | None) -> Label | None:

@@ -1,6 +1,5 @@
 """Whether releases and commits have a fix, by the code itself."""
 
-import logging
 from collections.abc import Sequence
 from dataclasses import dataclass
 from datetime import datetime, timedelta
@@ -14,8 +13,6 @@ from index.code.git.history import History
 from index.code.versions import version_of
 from index.code.wheels.archive import WheelError
 from index.code.wheels.published import MAX_WHEELS_PER_QUESTION
-
-logger = logging.getLogger(__name__)
 
 _WORST_FIRST: tuple[Answer, ...] = ("lacks", "unknown", "contains")
 
@@ -71,7 +68,8 @@ class FixInCode:
         try:
             return self._judge([self._in_wheel(trail, release) for trail in self._trails], release.version)
         except WheelError as error:
-            logger.warning("%s", error)
+            if self._catalog.wheels:
+                self._catalog.wheels.warn(error)
             return Judgement("unknown", (evidence.wheels_unread([release.version]),))
 
     def is_in(self, release: Release) -> bool:

@@ -1,5 +1,6 @@
 """A package's published wheels: one for each version, wherever they are kept."""
 
+import logging
 from collections import defaultdict
 from dataclasses import replace
 from functools import lru_cache
@@ -10,6 +11,8 @@ from packaging.version import Version
 from index.code.source import SOURCES, Source
 from index.code.wheels.archive import Wheel, WheelError, WheelSource
 from index.code.wheels.folder import WheelFolder
+
+logger = logging.getLogger(__name__)
 
 MAX_WHEELS_PER_QUESTION = 48
 
@@ -22,6 +25,7 @@ class PublishedWheels:
         """Why the list of wheels is missing or out of date."""
         self._origin = _open(location, cache)
         self._location = location
+        self._warnings: set[str] = set()
         self.listing = lru_cache(maxsize=2 * MAX_WHEELS_PER_QUESTION)(self._origin.listing)
         self.refresh()
 
@@ -53,6 +57,12 @@ class PublishedWheels:
     def read(self, wheel: Wheel, module: str) -> Source | None:
         key = self.key(wheel, module)
         return SOURCES.get(key, lambda: self._origin.read(wheel, module)) if key else None
+
+    def warn(self, error: WheelError) -> None:
+        """Log why a wheel cannot be read, once for each cause rather than for each question."""
+        if str(error) not in self._warnings:
+            self._warnings.add(str(error))
+            logger.warning("%s", error)
 
     def close(self) -> None:
         self._origin.close()

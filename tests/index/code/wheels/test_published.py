@@ -107,3 +107,16 @@ def test_a_nightly_in_which_the_fix_was_rewritten_is_judged_by_the_commit_with_i
     answers = [codebase.contains(Fix(pulls=(12,)), codebase.build_of(f"2.0.dev{day}")).answer for day in sizes]
 
     assert answers == ["lacks", "contains", "contains", "unknown"]
+
+
+def test_a_wheel_is_complained_of_once_and_read_when_it_is_whole(open_codebase, tmp_path, caplog):
+    build_wheel(tmp_path / "wheels", "acme", "1.0.0", OLD).write_bytes(b"PK")
+    codebase = open_codebase(wheels=tmp_path / "wheels")
+    for _ in range(2):
+        assert identify(codebase, OLD).releases == ()
+        codebase.refresh()
+    assert caplog.text.count("is corrupt") == 1
+
+    build_wheel(tmp_path / "wheels", "acme", "1.0.0", OLD)
+    codebase.refresh()
+    assert identify(codebase, OLD).releases == ("1.0.0",)
