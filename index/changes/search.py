@@ -11,9 +11,10 @@ import numpy as np
 
 from index.changes.clues import Clues, gather
 from index.changes.commit_index import CommitIndex
-from index.changes.confidence import WEIGHTS, Candidate, best_matches, proves_fix
+from index.changes.confidence import best_matches, proves_fix
 from index.changes.digest import Kind, subject_of
 from index.changes.meanings import Meanings
+from index.changes.ranking import WEIGHTS, Candidate
 from index.changes.signals import indexed_signals, read_signals, repair_signals
 from index.changes.stretches import Stretch, gained_since, lacked_by
 from index.changes.templates import Templates
