@@ -21,6 +21,7 @@ TIMEOUT_SECONDS = 20
 PAGE_SIZE = 100
 READ_RETRY_SECONDS = (0.1, 0.5)
 UNSTATED_WAIT_SECONDS = 60
+LONGEST_UNSTATED_WAIT_SECONDS = 3600
 MAX_REDIRECTS = 3
 
 
@@ -60,6 +61,7 @@ class GitHubClient:
         self._tokens = tokens
         self._local = threading.local()
         self._limited_until: dict[str, float] = {}
+        self._unstated_wait = UNSTATED_WAIT_SECONDS
         self._write_lock = threading.Lock()
         self._last_write = float("-inf")
 
@@ -87,7 +89,10 @@ class GitHubClient:
 
     def send(self, verb: str, path: str, body: object = None) -> Any:
         """A write, sent once. After `Unavailable`, look before sending it again."""
-        return self._call(verb, path, body=body).data
+        data = self._call(verb, path, body=body).data
+        # Reads go on working under a limit on writes, so only a write shows that it is over.
+        self._unstated_wait = UNSTATED_WAIT_SECONDS
+        return data
 
     @contextmanager
     def turn_to_write(self, gap_seconds: float) -> Iterator[None]:
@@ -167,11 +172,12 @@ class GitHubClient:
 
     def _hold_back(self, resource: str, headers: Mapping[str, str]) -> RateLimited:
         """GitHub bans those who keep asking, so no thread asks again until the wait is over."""
-        wait: float = UNSTATED_WAIT_SECONDS
         if headers.get("retry-after", "").isdigit():
-            wait = int(headers["retry-after"])
+            wait: float = int(headers["retry-after"])
         elif headers.get("x-ratelimit-remaining") == "0" and headers.get("x-ratelimit-reset", "").isdigit():
             wait = max(int(headers["x-ratelimit-reset"]) - time.time(), 1)
+        else:
+            wait, self._unstated_wait = self._unstated_wait, min(2 * self._unstated_wait, LONGEST_UNSTATED_WAIT_SECONDS)
         self._limited_until[resource] = time.monotonic() + wait
         return RateLimited(wait)
 

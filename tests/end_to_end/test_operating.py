@@ -1,7 +1,8 @@
-"""A real server through a full disk and a stop."""
+"""A real server through a full disk, a stop and a crash."""
 
 import json
 import resource
+import socket
 import sqlite3
 from contextlib import closing
 
@@ -59,3 +60,14 @@ def test_a_full_disk_gives_503_and_loses_nothing_and_a_stop_is_clean(github, tra
             assert connection.execute("PRAGMA integrity_check").fetchall() == [("ok",)]
     assert server.process.returncode == 0 and not JobStore(workspace.database).in_state("running")
     assert [json.loads(line) for line in server.log.read_text().splitlines()][-1]["message"] == "stopped"
+
+
+def test_the_receiver_frees_the_port_when_the_main_process_is_killed(tmp_path):
+    def is_refused():
+        with socket.socket() as probe:
+            return probe.connect_ex(("127.0.0.1", server.port)) != 0
+
+    with ServerProcess({}, tmp_path / "server.log") as server:
+        assert requests.post(f"{server.url}/webhook").status_code == 503
+        server.process.kill()
+        wait_until(is_refused)

@@ -1,6 +1,7 @@
 """`fixtrail serve` as a process of its own."""
 
 import os
+import signal
 import socket
 import subprocess
 import sys
@@ -28,8 +29,14 @@ class ServerProcess:
     def start(self):
         command = [sys.executable, "-c", "from bot.cli.main import main; main()", "serve", "--port", str(self.port)]
         with self.log.open("a") as output:
-            self.process = subprocess.Popen(command, env=os.environ | self.environment, stdout=output, stderr=output)
-        wait_until(self.is_ready, 300, what="the server to start")
+            self.process = subprocess.Popen(
+                command, env=os.environ | self.environment, stdout=output, stderr=output, process_group=0
+            )
+        try:
+            wait_until(self.is_ready, 300, what="the server to start")
+        except BaseException:
+            self.kill()
+            raise
         return self
 
     def pids(self):
@@ -38,7 +45,9 @@ class ServerProcess:
         return [self.process.pid, *map(int, children.split())]
 
     def kill(self):
-        self.process.kill()
+        """With its receiver and any git, as when the machine dies."""
+        if self.process.returncode is None:
+            os.killpg(self.process.pid, signal.SIGKILL)
         self.process.wait()
 
     def stop(self):

@@ -1,6 +1,7 @@
 """The client against a GitHub that misbehaves."""
 
 from concurrent.futures import ThreadPoolExecutor
+from unittest.mock import Mock
 
 import pytest
 
@@ -64,6 +65,20 @@ def test_a_secondary_limit_stops_all_asking_for_as_long_as_it_says(github, clien
     with pytest.raises(RateLimited):
         client.get(COMMENTS)
     assert len(github.requests) == asked
+
+
+def test_a_limit_that_names_no_wait_gets_a_growing_one_until_a_write_succeeds(github, client, monkeypatch):
+    clock = Mock(monotonic=iter(range(0, 10**9, 10_000)).__next__)
+    monkeypatch.setattr("bot.github.client.time", clock)
+    waits = []
+    for times in (3, 1):
+        github.faults.secondary_limit("POST", "/comments", retry_after=None, times=times)
+        for _ in range(times):
+            with pytest.raises(RateLimited) as limit:
+                client.send("POST", COMMENTS, {"body": "refused"})
+            waits.append(limit.value.wait_seconds)
+        client.send("POST", COMMENTS, {"body": "taken"})
+    assert waits == [60, 120, 240, 60]
 
 
 def test_each_hourly_quota_is_waited_for_apart(github, client):

@@ -3,6 +3,7 @@
 from contextlib import suppress
 from dataclasses import replace
 from datetime import timedelta
+from unittest.mock import Mock
 
 import pytest
 
@@ -43,6 +44,15 @@ def perform(sender, *actions):
 
 def said(issue):
     return [comment.body.partition("\n")[0] for comment in issue.comments_by("fixtrail[bot]")]
+
+
+def test_writes_keep_their_distance_across_an_installations_repositories(github, outbox, issue, monkeypatch):
+    app, pauses = GitHubApp(github.url, github.app.id, github.app.private_key), []
+    monkeypatch.setattr("bot.github.client.time", Mock(monotonic=lambda: 0, sleep=pauses.append))
+    for each in (issue, github.create_repository("acme/other").open_issue()):
+        writer = RepositoryWriter(app, each.repository.installation.id, each.repository.name, gap_seconds=1)
+        perform(Sender(outbox, writer, 60, timedelta(0)), replace(HELLO, subject=each.repository.name))
+    assert pauses == [0, 1] and len(github.writes()) == 2
 
 
 def test_a_comment_is_posted_once_and_then_edited(github, sender, issue):

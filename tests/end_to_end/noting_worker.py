@@ -1,0 +1,37 @@
+"""A worker whose jobs only note when they start and end. The first try at a `fatal` job kills it."""
+
+import os
+import sys
+import time
+from datetime import timedelta
+from pathlib import Path
+
+from bot.jobs.attempts import Attempts
+from bot.jobs.store import JobStore
+from bot.jobs.worker import Worker
+from bot.settings.operator import OperatorSettings
+from index.store.database import Database
+
+
+def note(what, job):
+    with Path(sys.argv[1]).open("a") as notes:
+        notes.write(f"{what} {os.getpid()} {job.number} {job.task}\n")
+
+
+def run(job):
+    note("start", job)
+    if job.task == "fatal" and job.attempts == 1:
+        os._exit(1)
+    time.sleep(0.05)
+    note("end", job)
+
+
+if __name__ == "__main__":
+    settings = OperatorSettings()
+    database = Database(settings.database_url.get_secret_value())
+    worker = Worker(
+        database, settings, Attempts(JobStore(database), run, 1), {"rare": timedelta(days=3650)}, lambda: None
+    )
+    print("working", flush=True)
+    sys.stdin.read()
+    worker.stop()
