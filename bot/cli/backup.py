@@ -48,7 +48,7 @@ def backup(
         else:
             size = file.stat().st_size / 10**6
             console.print(f"Backed up {_in_words(contents)} to {file} ({size:,.1f} MB).", soft_wrap=True)
-    if (key := settings.private_key_file) and key.is_relative_to(settings.home):
+    if (key := settings.private_key_file) and key.parent.parent == settings.home:
         messages.print(f"The App's secrets are not in it: keep a copy of {key.parent} too.", soft_wrap=True)
 
 

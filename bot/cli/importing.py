@@ -61,6 +61,8 @@ class FileImport:
             else:
                 counts = f"{tally.read:,} read, {tally.changed:,} new or changed, {tally.skipped:,} skipped"
                 console.print(f"{_label(file)}: {counts}.", soft_wrap=True)
+            if tally == Tally():
+                _say(f"{_label(file)} holds no records; did the export fail?")
         name = self._knowledge.repository.name
         if self._problems > PROBLEMS_SHOWN:
             _say(f"only the first {PROBLEMS_SHOWN} of {self._problems:,} problems were shown")

@@ -10,8 +10,9 @@ from typing import Any
 from index.store.threads import BATCH_SIZE, ThreadStore
 from index.threads.exports.decoding import UnreadableExport, text_pieces
 from index.threads.exports.scanner import Record, Scanner
+from index.threads.exports.shapes import InvalidRecord
 from index.threads.model import Thread
-from index.threads.records import ExportedThread, InvalidRecord, exported_thread, thread_from_json
+from index.threads.records import ExportedThread, exported_thread, thread_from_json
 
 READER_VERSION = 1
 """Raise it when records are read differently: those imported before are then read again."""

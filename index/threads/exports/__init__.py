@@ -1,1 +1,1 @@
-"""Reading export files: from bytes to text, and from text to JSON objects."""
+"""Reading exports: from bytes to text, from text to JSON objects, and from those to checked fields."""

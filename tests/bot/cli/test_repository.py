@@ -92,7 +92,8 @@ def test_a_mistaken_import_fails_and_names_the_mistake(workspace, tmp_path):
     assert knowledge.threads.numbers() == []
     flood = run("import", NAME, "-", stdin="{}\n" * 300)
     assert (flood.exit_code, len(flood.stderr.splitlines())) == (1, importing.PROBLEMS_SHOWN + 1)
-    assert run("import", NAME, "-", stdin="[]").exit_code == 0
+    empty = run("import", NAME, "-", stdin="")
+    assert (empty.exit_code, "holds no records" in empty.stderr) == (0, True)
 
 
 def test_an_import_shows_progress_and_goes_on_after_an_interruption(workspace, tmp_path, monkeypatch):

@@ -98,7 +98,7 @@ def test_gh_and_rest_describe_a_thread_alike():
         **{"html_url": url, "state": "closed", "state_reason": "not_planned", "created_at": WHEN, "closed_at": WHEN},
         "user": {"login": "triage[bot]", "type": "Bot"},
         "comments": 1,
-        "comment_data": [{"id": 12, "user": {"login": "stale[bot]"}, "body": "Closing", "created_at": WHEN}],
+        "comment_data": [{"id": "12", "user": {"login": "stale[bot]"}, "body": "Closing", "created_at": WHEN}],
     }
     gh = shared | {
         **{"url": url, "state": "CLOSED", "stateReason": "NOT_PLANNED", "createdAt": WHEN, "closedAt": WHEN},
@@ -170,6 +170,7 @@ def test_an_earlier_name_is_welcome_but_another_repository_overwrites_nothing(pr
         ({"number": 2, "created_at": WHEN}, '"title" is missing'),
         (record(True), '"number"'),
         (record(2**31), '"number"'),
+        (record(2, state="resolved"), '"state": should be open, closed or merged'),
         (record(2, created_at="01/02/2024"), "'01/02/2024', not a time"),
         (record(2, created_at="20240102"), "not a time"),
         (record(2, created_at="0001-01-01T00:00:00+05:00"), "not a time"),
