@@ -95,8 +95,11 @@ def _quotes(prose: str) -> frozenset[str]:
 
 def _sites(failure: Failure, build: Build, codebase: Codebase) -> tuple[Site, ...]:
     sites: dict[tuple[str, int | None], Site] = {}
+    paths: dict[str, str | None] = {}
     for frame in reversed(failure.frames):
-        path = codebase.repository_path(frame)
+        if (file := frame.path or frame.file) not in paths:
+            paths[file] = codebase.repository_path(frame)
+        path = paths[file]
         if path is None or (path, frame.line) in sites:
             continue
         line = frame.source or _line_in_build(frame, path, build, codebase)

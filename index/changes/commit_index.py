@@ -23,7 +23,7 @@ from index.code.git.commits import Commit
 from index.code.layout import is_auxiliary
 from index.search.keywords import keywords
 from index.search.postings import Postings
-from index.search.terms import TermIds, Terms, pack, unpack
+from index.search.terms import TermIds, Terms, unpack
 
 MAX_BYTES = 128 * 1024 * 1024
 """For all repositories together. One that is pushed out is read again from the disk."""
@@ -92,17 +92,19 @@ class CommitIndex:
             end = int(positions.max()) + 1
             visible[max(0, end - _FEWEST_FOR_STATISTICS) : end] = True
             visible[positions] = True
-            for batch in _batches(np.flatnonzero(visible & ~loaded.present).tolist()):
-                commits = [trunk[at] for at in batch]
-                loaded.add(batch[0], commits, self._digests(git, commits))
+            for run in _runs(np.flatnonzero(visible & ~loaded.present).tolist()):
+                commits = [trunk[at] for at in run]
+                loaded.add(run[0], commits, list(self._digests(git, commits)))
             yield Window(positions, loaded.postings, visible, loaded.lengths, loaded.edited_lines)
             SHELF.put(self._owner, loaded)
 
-    def _digests(self, git: Git, commits: Sequence[Commit]) -> list[Terms]:
-        stored = self._disk.get([_key(commit) for commit in commits])
-        if new := [commit for commit in commits if _key(commit) not in stored]:
-            stored |= self._derive(git, new)
-        return [unpack(stored[_key(commit)]) for commit in commits]
+    def _digests(self, git: Git, commits: Sequence[Commit]) -> Iterator[Terms]:
+        for start in range(0, len(commits), _BATCH_SIZE):
+            batch = commits[start : start + _BATCH_SIZE]
+            stored = self._disk.get([_key(commit) for commit in batch])
+            if new := [commit for commit in batch if _key(commit) not in stored]:
+                stored |= self._derive(git, new)
+            yield from (unpack(stored[_key(commit)]) for commit in batch)
 
     def _derive(self, git: Git, commits: Sequence[Commit]) -> dict[str, bytes]:
         try:
@@ -119,9 +121,9 @@ class CommitIndex:
         return DiskCache(self._cache_file, _maker())
 
 
-def _batches(positions: Sequence[int]) -> Iterator[list[int]]:
-    """Runs of consecutive positions, none longer than a batch."""
-    for _, run in groupby(enumerate(positions), lambda pair: (pair[1] - pair[0], pair[0] // _BATCH_SIZE)):
+def _runs(positions: Sequence[int]) -> Iterator[list[int]]:
+    """Of consecutive positions."""
+    for _, run in groupby(enumerate(positions), lambda pair: pair[1] - pair[0]):
         yield [position for _, position in run]
 
 
@@ -133,6 +135,6 @@ def _key(commit: Commit) -> str:
 @cache
 def _maker() -> str:
     """Changes with the code that makes a digest."""
-    makers = (digest, read_changes, keywords, pack, is_auxiliary, title)
+    makers = (digest, read_changes, keywords, unpack, is_auxiliary, title)
     files = [Path(inspect.getfile(function)) for function in makers]
     return f"{zlib.crc32(b''.join(file.read_bytes() for file in files)):08x}"

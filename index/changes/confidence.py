@@ -40,7 +40,9 @@ def best_matches(candidates: Sequence[Candidate], is_strong: Callable[[Signals],
         confidence = min([share * ceiling, *(match.confidence for match in matches[-1:])])
         shown = {name: rounded for name, value in candidate.signals.items() if (rounded := round(value, 2))}
         matches.append(Match("pull", candidate.commit.pull, subject_of(candidate.commit), confidence, shown))
-    return matches[:MAX_MATCHES]
+        if len(matches) == MAX_MATCHES:
+            break
+    return matches
 
 
 def proves_fix(signals: Signals, *, generic: bool, placed: bool, has_frames: bool) -> bool:

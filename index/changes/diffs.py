@@ -3,6 +3,7 @@
 import re
 from collections.abc import Iterator, Sequence
 from dataclasses import dataclass, field
+from functools import lru_cache
 
 from index.code.git.command import Git
 from index.code.git.commits import Commit
@@ -51,6 +52,7 @@ def read_changes(git: Git, commits: Sequence[Commit]) -> dict[str, list[FileChan
     return {diff.partition("\n")[0]: list(_file_changes(diff)) for diff in diffs}
 
 
+@lru_cache(maxsize=8192)
 def is_code(path: str) -> bool:
     return not is_auxiliary(path) and not path.endswith(_DATA_ENDINGS)
 

@@ -1,7 +1,8 @@
 """What the search keeps of a change: hashed terms, each of one kind."""
 
 import re
-from collections.abc import Iterable, Sequence
+import zlib
+from collections.abc import Collection, Iterable, Sequence
 from enum import IntEnum
 from itertools import pairwise
 
@@ -11,7 +12,7 @@ from index.changes.diffs import FileChange, code_paths, is_code
 from index.code.fixes.messages import title
 from index.code.git.commits import Commit
 from index.search.keywords import keywords
-from index.search.terms import Field, TermIds, Terms, pack
+from index.search.terms import TERM_TYPE, TermIds, Terms
 
 _MESSAGE_CHARACTERS = 2000
 _PHRASE_WORDS = 4
@@ -66,11 +67,9 @@ class Kind(IntEnum):
     """A removed line, whatever its file."""
 
 
-def terms_of(kind: Kind, words: Iterable[str]) -> Terms:
-    terms = pack({Field.TEXT: words})
-    terms["term"] ^= _salt(kind)
-    terms["field"] = kind
-    return terms
+def term_ids(kind: Kind, words: Collection[str]) -> TermIds:
+    hashes = [zlib.crc32(word.encode(errors="replace")) for word in words]
+    return np.array(hashes, np.uint32) ^ _salt(kind)
 
 
 def edited_lines(terms: Terms) -> TermIds:
@@ -113,7 +112,15 @@ def digest(commit: Commit, files: Sequence[FileChange]) -> Terms:
         Kind.NEARBY_LINE: {line for change in changes for line in _placed(change.path, change.nearby)},
         Kind.PHRASE: {phrase for string in strings for phrase in phrases(_INTERPOLATION.sub(" ", string))},
     }
-    return np.concatenate([terms_of(kind, sorted(found)[:_MAX_TERMS_OF_A_KIND]) for kind, found in words.items()])
+    return np.concatenate([_terms(kind, found) for kind, found in words.items()])
+
+
+def _terms(kind: Kind, words: Iterable[str]) -> Terms:
+    # The lowest hashes are a fair sample of a very large change.
+    ids = np.unique(term_ids(kind, list(words)))[:_MAX_TERMS_OF_A_KIND]
+    terms = np.empty(len(ids), TERM_TYPE)
+    terms["term"], terms["count"], terms["field"] = ids, 1, kind
+    return terms
 
 
 def _placed(path: str, lines: Iterable[str]) -> list[str]:

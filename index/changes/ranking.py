@@ -1,6 +1,7 @@
 """What each signal is worth. docs/fix-search.md says what they mean."""
 
 from dataclasses import dataclass
+from functools import cached_property
 
 from index.code.git.commits import Commit
 
@@ -37,11 +38,11 @@ WEIGHTS = {
 }
 
 
-@dataclass(frozen=True, slots=True)
+@dataclass(frozen=True)
 class Candidate:
     commit: Commit
     signals: dict[str, float]
 
-    @property
+    @cached_property
     def score(self) -> float:
         return sum(WEIGHTS[name] * value for name, value in self.signals.items())

@@ -69,6 +69,8 @@ class ChangeSearch:
         if history is None:
             return []
         stretch = lacked_by(query.build, self._codebase, history, moment)
+        if not len(stretch.positions):
+            return []
         clues = self._clues(query, history, moment)
         candidates = self._candidates(query, clues, history, stretch, moment, for_fix=True)
         is_strong = partial(proves_fix, generic=query.generic, placed=stretch.placed, has_frames=bool(clues.sites))
@@ -80,6 +82,8 @@ class ChangeSearch:
         if history is None:
             return []
         stretch = gained_since(last_good, query.build, self._codebase, history, moment)
+        if not len(stretch.positions):
+            return []
         clues = self._clues(query, history, moment)
         return best_matches(self._candidates(query, clues, history, stretch, moment, for_fix=False), lambda _: False)
 
@@ -146,7 +150,7 @@ class ChangeSearch:
         if issue is None:
             return np.zeros(len(window.positions))
         closing = [commit for pull in self._threads.pulls_closing(issue) for commit in history.with_pull(pull)]
-        for at in np.flatnonzero(window.having(Kind.NUMBER, [str(issue)])):
+        for at in np.flatnonzero(window.having((Kind.NUMBER, [str(issue)]))[0]):
             if issue in issues_closed_by(f"{trunk[at].subject}\n{trunk[at].body}", self._repository):
                 closing.append(trunk[at])
         positions = [at for commit in closing if (at := history.position(commit.sha)) is not None]

@@ -3,6 +3,8 @@
 import re
 from collections.abc import Iterable
 from dataclasses import dataclass
+from functools import lru_cache
+from itertools import accumulate
 
 from index.changes.diffs import code_paths
 from index.changes.digest import subject_of
@@ -10,7 +12,6 @@ from index.code.git.commits import Commit
 from signatures.facts import Report
 
 _CHARACTERS = 3000
-_LONGEST_NAME_IN_WORDS = 3
 # In such a folder, each family has a file or a folder that is named after it.
 _FAMILY = re.compile(
     r"(?:^|/)(?:models?|model_zoo|backends?|quantization|quantizers?|platforms?|providers?|devices?)/(?=([\w-]+))"
@@ -29,51 +30,65 @@ _WELL_KNOWN = (
     "gguf ggml",
     *("openvino", "tensorrt", "directml", "vulkan", "windows", "awq", "gptq", "fp8", "marlin", "flashinfer"),
 )
-_CANONICAL = {name: names.split()[0] for names in _WELL_KNOWN for name in names.split()}
-_WORD = re.compile(r"[a-z]+|[0-9]+")
-_CAMEL_JOINT = re.compile(r"(?<=[a-z])(?=[A-Z])")
+_ALIASES = {name: names.split() for names in _WELL_KNOWN for name in names.split()}
+_WORD = re.compile(r"[A-Z]?[a-z]+|[A-Z]+|[0-9]+")
+
+Scope = tuple[frozenset[str], ...]
+"""A report is within it if it has a name from each set."""
+
+
+class Names:
+    """A text in which neighbouring words may run together, since "MiniCPM-V 2" is `minicpmv` in a path."""
+
+    def __init__(self, *texts: str | None) -> None:
+        words = _WORD.findall(" ".join(text[:_CHARACTERS] for text in texts if text))
+        self._letters = "".join(words).lower()
+        self._joints = set(accumulate(map(len, words), initial=0))
+
+    def __contains__(self, name: str) -> bool:
+        at = self._letters.find(name)
+        while at >= 0 and not (at in self._joints and at + len(name) in self._joints):
+            at = self._letters.find(name, at + 1)
+        return at >= 0
+
+    def covers(self, scope: Scope) -> bool:
+        return all(any(name in self for name in names) for names in scope)
 
 
 @dataclass(frozen=True, slots=True)
 class Setup:
-    """Every name that a report could be giving to what it runs."""
+    """Where a report may name what it runs."""
 
-    stated: frozenset[str]
-    """In its title, or as its model or quantisation."""
-    mentioned: frozenset[str]
+    stated: Names
+    """Its title, model and quantisation."""
+    mentioned: Names
     """Anywhere."""
 
 
 def setup_of(report: Report) -> Setup:
     environment, failure = report.environment, report.failure
-    stated = _names((report.title, environment.model, environment.quantization))
+    stated = (report.title, environment.model, environment.quantization)
     machine = (environment.gpu, environment.os, environment.image, environment.cuda and "cuda")
-    crash = (*dict.fromkeys(frame.file for frame in failure.frames), failure.message) if failure else ()
-    return Setup(stated, stated | _names((*machine, *crash, report.prose)))
+    crash = (" ".join({frame.file: 0 for frame in reversed(failure.frames)}), failure.message) if failure else ()
+    return Setup(Names(*stated), Names(*stated, *machine, *crash, report.prose))
 
 
-def scope_of(commit: Commit) -> tuple[frozenset[str], ...]:
-    """The families, and the backends or quantisations, that a change is for. A report must share one of each."""
-    in_subject = _names([subject_of(commit)])
+def scope_of(commit: Commit) -> Scope:
+    """The families, and the backends or quantisations, that a change is for. Empty for one to shared code."""
+    subject = Names(subject_of(commit))
     by_path = [_families(path) for path in code_paths(commit)]
     families = frozenset[str]().union(*by_path)
-    named = families & in_subject or (families if all(by_path) else frozenset())
-    return tuple(filter(None, (named, in_subject.intersection(_CANONICAL.values()))))
+    named = {name for name in families if name in subject} or (families if all(by_path) else ())
+    well_known = [name for name in _ALIASES if name in subject]
+    return tuple(_with_aliases(names) for names in (named, well_known) if names)
 
 
-def _families(path: str) -> set[str]:
+@lru_cache(maxsize=4096)
+def _families(path: str) -> frozenset[str]:
     """`qwen2vl`, `qwen2` and `qwen` for `models/qwen2_vl.py`: a report may name any of them."""
     stems = [stem for stem in _FAMILY.findall(path.lower()) if not _SHARED.match(stem)]
-    starts = ("".join(words[:end]) for words in map(_WORD.findall, stems) for end in range(1, len(words) + 1))
-    return {_CANONICAL.get(name, name) for name in starts if len(name) > 2}
+    return frozenset(name for stem in stems for name in accumulate(_WORD.findall(stem)) if len(name) > 2)
 
 
-def _names(texts: Iterable[str | None]) -> frozenset[str]:
-    """Neighbouring words are run together, since "MiniCPM-V 2" is `minicpmv` in a path."""
-    joined = " ".join(text[:_CHARACTERS] for text in texts if text)
-    words = _WORD.findall(_CAMEL_JOINT.sub(" ", joined).lower())
-    runs, names = words, set(words)
-    for extra in range(1, _LONGEST_NAME_IN_WORDS + 1):
-        runs = list(map(str.__add__, runs, words[extra:]))
-        names.update(runs)
-    return frozenset(names | {_CANONICAL[name] for name in names & _CANONICAL.keys()})
+def _with_aliases(names: Iterable[str]) -> frozenset[str]:
+    return frozenset(alias for name in names for alias in _ALIASES.get(name, [name]))

@@ -1,14 +1,16 @@
 """Named reasons to think that a change concerns a report, each from 0 to 1."""
 
 from collections.abc import Collection, Iterator, Mapping, Sequence
+from functools import lru_cache
+from typing import NamedTuple
 
 import numpy as np
 
 from index.changes.clues import Clues, Site
 from index.changes.digest import Kind, body_of, located, phrases, subject_of
-from index.changes.setups import scope_of
+from index.changes.setups import Scope, scope_of
 from index.changes.stretches import MAX_CHANGES
-from index.changes.window import Window
+from index.changes.window import Query, Window
 from index.code.git.commits import Commit
 from index.search.keywords import keywords
 from index.search.similarity import Scores
@@ -45,49 +47,54 @@ def read_signals(
     clues: Clues, window: Window, commits: Sequence[Commit], descriptions: Mapping[int | None, str]
 ) -> Iterator[dict[str, float]]:
     """For each of a few changes. `descriptions` are those of the pull requests that are stored."""
-    subjects = [subject_of(commit) for commit in commits]
-    rarities = window.rarities(Kind.SUBJECT, [*clues.title_words, *keywords(" ".join(subjects))])
+    messages = [_message(commit) for commit in commits]
+    rarities = window.rarities(Kind.SUBJECT, clues.title_words.union(*(message.words for message in messages)))
     title_words = {word: rarities[word] for word in sorted(clues.title_words)}
-    for commit, subject in zip(commits, subjects, strict=True):
-        told = f"{body_of(commit)}\n{descriptions.get(commit.pull, '')}"[:_DESCRIPTION_CHARACTERS]
-        subject_words = {word: rarities[word] for word in keywords(subject)}
-        quoted = clues.error_phrases and clues.error_phrases & phrases(f"{subject}\n{told}")
-        scope = scope_of(commit)
+    for commit, message in zip(commits, messages, strict=True):
+        told = f"{message.body}\n{descriptions.get(commit.pull, '')}"[:_DESCRIPTION_CHARACTERS]
+        subject_words = {word: rarities[word] for word in message.words}
+        quoted = clues.error_phrases and clues.error_phrases & phrases(f"{message.subject}\n{told}")
         yield {
             "subject_covered": _share(subject_words, clues.all_words),
             "title_covered": _share(title_words, subject_words),
-            "description": _share(title_words, set(keywords(told)) - set(subject_words)),
+            "description": _share(title_words, set(keywords(told)).difference(subject_words)),
             "quotes_error": len(quoted) / len(clues.error_phrases) if len(quoted) >= _FEWEST_QUOTED_PHRASES else 0.0,
-            "same_setup": float(bool(scope) and all(names & clues.setup.stated for names in scope)),
-            "other_setup": float(not all(names & clues.setup.mentioned for names in scope)),
+            "same_setup": float(bool(message.scope) and clues.setup.stated.covers(message.scope)),
+            "other_setup": float(not clues.setup.mentioned.covers(message.scope)),
         }
+
+
+class _Message(NamedTuple):
+    subject: str
+    words: list[str]
+    body: str
+    scope: Scope
+
+
+@lru_cache(maxsize=4096)
+def _message(commit: Commit) -> _Message:
+    subject = subject_of(commit)
+    return _Message(subject, keywords(subject), body_of(commit).strip(), scope_of(commit))
 
 
 def _word_signals(clues: Clues, window: Window) -> dict[str, Scores]:
     """Each levels off at a few rare words. The title's count most, and those deep in the body least."""
-    found = window.relevance
-    error_words = clues.error_words - clues.title_words
-    body_words = clues.all_words - clues.title_words - error_words
-    in_subject = (
-        found(Kind.SUBJECT, clues.title_words | clues.title_pairs)
-        + found(Kind.SUBJECT, error_words) / 2
-        + found(Kind.SUBJECT, body_words) / 4
-    )
-    in_code = found(Kind.CODE_WORD, clues.title_words) + found(Kind.CODE_WORD, error_words | body_words) / 4
-    in_tests = found(Kind.TEST_WORD, clues.title_words | clues.setup_words) + found(Kind.TEST_WORD, body_words) / 4
-    identifiers = found(Kind.NAME, clues.error_names) + found(Kind.NAME, clues.other_names) / 4
-    return {
-        "subject": np.tanh(in_subject / 2),
-        "code_words": np.tanh(in_code / 6),
-        "identifiers": np.tanh(identifiers / 2),
-        "error_name": np.tanh(found(Kind.TRADED_NAME, clues.message_names)),
-        "path_words": np.tanh(found(Kind.PATH_WORD, clues.title_words | clues.error_words | clues.setup_words) / 2),
-        "named_file": np.tanh(found(Kind.FILE_NAME, clues.file_names)),
-        "named_function": np.tanh(found(Kind.FUNCTION_NAME, clues.error_names | clues.other_names)),
-        "quoted_line": np.tanh(found(Kind.REMOVED_TEXT, clues.quotes)),
-        "test_words": np.tanh(in_tests / 6),
-        "error_text": np.tanh(found(Kind.PHRASE, clues.error_phrases) / 2),
+    title, names = clues.title_words, clues.error_names
+    error = clues.error_words - title
+    body = clues.all_words - title - error
+    queries: dict[str, Query] = {
+        "subject": (Kind.SUBJECT, [(title | clues.title_pairs, 1 / 2), (error, 1 / 4), (body, 1 / 8)]),
+        "code_words": (Kind.CODE_WORD, [(title, 1 / 6), (error | body, 1 / 24)]),
+        "test_words": (Kind.TEST_WORD, [(title | clues.setup_words, 1 / 6), (body, 1 / 24)]),
+        "path_words": (Kind.PATH_WORD, [(title | error | clues.setup_words, 1 / 2)]),
+        "identifiers": (Kind.NAME, [(names, 1 / 2), (clues.other_names, 1 / 8)]),
+        "error_name": (Kind.TRADED_NAME, [(clues.message_names, 1)]),
+        "error_text": (Kind.PHRASE, [(clues.error_phrases, 1 / 2)]),
+        "named_file": (Kind.FILE_NAME, [(clues.file_names, 1)]),
+        "named_function": (Kind.FUNCTION_NAME, [(names | clues.other_names, 1)]),
+        "quoted_line": (Kind.REMOVED_TEXT, [(clues.quotes, 1)]),
     }
+    return dict(zip(queries, np.tanh(window.relevance(list(queries.values()))), strict=True))
 
 
 def _traceback_signals(sites: Sequence[Site], window: Window, line_kind: Kind) -> dict[str, Scores]:
@@ -95,13 +102,17 @@ def _traceback_signals(sites: Sequence[Site], window: Window, line_kind: Kind) -
     if not sites:
         return {}
     lines = [located(site.path, site.line or "") for site in sites]
-    on_line = window.having(line_kind, lines)
-    near_line = on_line | window.having(Kind.NEARBY_LINE, lines)
-    in_function = window.having(Kind.FUNCTION, [located(site.path, site.function or "") for site in sites])
+    in_file, in_function, on_line, beside_line = window.having(
+        (Kind.FILE, [site.path for site in sites]),
+        (Kind.FUNCTION, [located(site.path, site.function or "") for site in sites]),
+        (line_kind, lines),
+        (Kind.NEARBY_LINE, lines),
+    )
+    near_line = on_line | beside_line
     outside_functions = [site.function is None for site in sites]
     in_function[outside_functions] = near_line[outside_functions]
     touched = {
-        "file": window.having(Kind.FILE, [site.path for site in sites]),
+        "file": in_file,
         "function": in_function,
         # The same text may stand in several functions of a file.
         "near_line": near_line & in_function,

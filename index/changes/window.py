@@ -7,14 +7,16 @@ from functools import cached_property
 import numpy as np
 from numpy.typing import NDArray
 
-from index.changes.digest import Kind, terms_of
+from index.changes.digest import Kind, term_ids
 from index.search.postings import Mask, Postings
-from index.search.similarity import Scores, bm25, rarity
+from index.search.similarity import Scores, rarity
 from index.search.terms import TermIds
 
 Positions = NDArray[np.intp]
-# What `bm25` gives one word in a text of average length, as a share of the word's rarity.
-_ONE_WORD = 0.4
+Query = tuple[Kind, Sequence[tuple[Collection[str], float]]]
+"""Groups of words, each with its weight."""
+# BM25's, for terms that a commit has once: how much of the damping is in proportion to its length.
+_LENGTH_WEIGHT = 0.45
 
 
 @dataclass(frozen=True)
@@ -30,20 +32,29 @@ class Window:
     edited_lines: Mapping[int, TermIds]
     """For each position, the lines in and around the commit's hunks, as whoever added them would have them."""
 
-    def relevance(self, kind: Kind, words: Collection[str]) -> Scores:
-        """BM25, in units of one word that no other commit has."""
-        if not words:
-            return np.zeros(len(self.positions))
-        scores = bm25(self.postings, terms_of(kind, sorted(words)), self.visible, self.lengths[kind])
-        return scores[self.positions] / (_ONE_WORD * self._rarest)
+    def relevance(self, queries: Sequence[Query]) -> Scores:
+        """A row of BM25 scores for each query, in units of one word that no other commit has."""
+        groups = [(row, kind, *group) for row, (kind, groups) in enumerate(queries) for group in groups]
+        terms = np.concatenate([np.sort(term_ids(kind, words)) for _, kind, words, _ in groups])
+        sizes = [len(words) for _, _, words, _ in groups]
+        rows = np.repeat([row for row, _, _, _ in groups], sizes)
+        hits = self.postings.hits(terms, self.visible)
+        weights = np.repeat([weight for _, _, _, weight in groups], sizes)
+        weights = weights * self._rarity(np.bincount(hits.positions, minlength=len(terms)))
+        width = len(self.visible)
+        sums = np.bincount(rows[hits.positions] * width + hits.slots, weights[hits.positions], len(queries) * width)
+        lengths = self.lengths[[kind for kind, _ in queries]]
+        averages = np.maximum(1, lengths.sum(axis=1, where=self.visible, keepdims=True) / self._size)
+        damping = 1 - _LENGTH_WEIGHT + _LENGTH_WEIGHT * lengths[:, self.positions] / averages
+        return np.asarray(sums.reshape(-1, width)[:, self.positions] / damping)
 
-    def having(self, kind: Kind, words: Sequence[str]) -> Mask:
-        """A row for each word and a column for each position, in the window or not."""
-        distinct = {word: row for row, word in enumerate(dict.fromkeys(words))}
-        hits = self.postings.hits(terms_of(kind, distinct)["term"], self.visible)
-        found = np.zeros((len(distinct), len(self.visible)), np.bool_)
+    def having(self, *wanted: tuple[Kind, Sequence[str]]) -> list[Mask]:
+        """For each list, a row for each word and a column for each position, in the window or not."""
+        terms = np.concatenate([term_ids(kind, words) for kind, words in wanted])
+        hits = self.postings.hits(terms, self.visible)
+        found = np.zeros((len(terms), len(self.visible)), np.bool_)
         found[hits.positions, hits.slots] = True
-        return found[[distinct[word] for word in words]]
+        return np.split(found, np.cumsum([len(words) for _, words in wanted[:-1]], dtype=np.intp))
 
     def weigh(self, found: Mask) -> Scores:
         """For each row, how rare it is, at the commits that it found."""
@@ -56,7 +67,7 @@ class Window:
     def rarities(self, kind: Kind, words: Collection[str]) -> dict[str, float]:
         """From 0 for a word that every commit has to 1 for a word that at most one has."""
         distinct = list(dict.fromkeys(words))
-        frequencies = self.postings.frequencies(terms_of(kind, distinct)["term"], self.visible)
+        frequencies = self.postings.frequencies(term_ids(kind, distinct), self.visible)
         return dict(zip(distinct, self._rarity(frequencies).tolist(), strict=True))
 
     def newer_shares(self, positions: Positions) -> Scores:
