@@ -81,12 +81,10 @@ def _standing_issue(context: Context) -> int | None:
 
 
 def _is_still_here(context: Context, number: int) -> bool:
-    name = context.repository.name
     try:
-        found = context.github.get(f"/repos/{name}/issues/{number}")
+        return bool(context.github.get(f"/repos/{context.repository.name}/issues/{number}")["number"] == number)
     except NotFound:
         return False
-    return bool(found["repository_url"].lower().endswith(f"/{name.lower()}"))
 
 
 def _confirm_notices(context: Context, store: DigestStore) -> None:

@@ -18,7 +18,8 @@ class DigestStore:
 
     def last_week_end(self) -> datetime | None:
         with self._database.read() as connection:
-            return connection.scalar(sa.select(sa.func.max(digests.c.week_end)).where(self._own))
+            week_end: datetime | None = connection.scalar(sa.select(sa.func.max(digests.c.week_end)).where(self._own))
+        return week_end
 
     def add_week(self, week_end: datetime, notices: list[int]) -> None:
         values = {"repository_id": self._repository_id, "week_end": week_end, "notices": notices or None}

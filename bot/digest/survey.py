@@ -15,6 +15,7 @@ from bot.follow.restraint import is_marked_wrong
 from bot.settings.repository import RepositorySettings
 from bot.settings.stored import settings_for
 from bot.stale.conversation import Turn, turn_in_conversation
+from bot.stale.holds import Hold, HoldStore
 from bot.stale.traces import with_bot_accounts
 from bot.stale.turn import whose_turn
 from bot.workspace import Workspace
@@ -43,6 +44,7 @@ class Survey:
         self.is_final = now >= week.end
         self.activity = Activity(knowledge.database, knowledge.repository.id)
         self.store = DigestStore(knowledge.database, knowledge.repository.id)
+        self.hold_store = HoldStore(knowledge.database, knowledge.repository.id)
         self.maintainers = knowledge.maintainers(self.moment)
         self.limits: list[str] = []
         self._threads: dict[int, Thread] = {}
@@ -73,6 +75,15 @@ class Survey:
     def changed_since(self, start: datetime, what: str) -> list[Thread]:
         numbers = self._limited(lambda limit: self.activity.changed(start, self.moment, limit), MOST_THREADS, what)
         return self.threads(numbers)
+
+    @cached_property
+    def holds(self) -> list[tuple[Hold, Thread]]:
+        """Ours first, and the oldest of those: past the limit, the ones left out are the furthest from lapsing."""
+        standing = sorted(self.hold_store.standing(self.moment), key=lambda hold: hold.owner != "fixtrail")
+        if len(standing) > MOST_THREADS:
+            self.limits.append(f"{MOST_THREADS:,} of {len(standing):,} holds")
+        holds = {hold.number: hold for hold in standing[:MOST_THREADS]}
+        return [(holds[thread.number], thread) for thread in self.threads(list(holds))]
 
     @cached_property
     def failure_reports(self) -> list[FailureReport]:
@@ -154,4 +165,6 @@ def _question(thread: Thread, comment_id: int) -> Question | None:
     if not comment_id:
         return question_about(thread)
     comment = next((comment for comment in thread.comments if comment.id == comment_id), None)
-    return comment and Question(thread.title, comment.body, thread.number, comment.id, author=comment.author.login)
+    if comment is None:
+        return None
+    return Question(thread.title, comment.body, thread.number, comment.id, author=comment.author.login)

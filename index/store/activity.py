@@ -38,7 +38,8 @@ class Activity:
     def last_opened(self) -> datetime | None:
         query = sa.select(threads.c.created_at).where(*self._issues).order_by(threads.c.created_at.desc())
         with self._database.read() as connection:
-            return connection.scalar(query.limit(1))
+            opened_at: datetime | None = connection.scalar(query.limit(1))
+        return opened_at
 
     def open_at(self, moment: datetime, limit: int) -> list[int]:
         """By when a person last wrote in them. A few that were closed then, and reopened later, are among them."""

@@ -4,16 +4,15 @@ from dataclasses import replace
 from datetime import datetime
 
 from bot.digest.model import Line, Section, counted, references, section_of
-from bot.digest.survey import Survey
+from bot.digest.survey import MOST_THREADS, Survey
 from bot.digest.week import WEEK
 from bot.stale.advice import advice_for
-from bot.stale.holds import NOTICE_PERIOD, Hold, HoldStore, Remedy
+from bot.stale.holds import NOTICE_PERIOD, Hold, Remedy
 from bot.stale.policies.detect import policies_of
 from bot.stale.remedies import LASTING
 from index.threads.model import Thread
 
 LAPSING = "lapsing"
-_MOST_HOLDS = 1500
 _REMEDIES: dict[Remedy, str] = {
     "exempt": "Labelled to stay open",
     "clear-waiting": "No longer labelled as waiting",
@@ -24,10 +23,10 @@ _REMEDIES: dict[Remedy, str] = {
 
 
 def closures_stopped(survey: Survey, _listed: set[int]) -> Section:
-    rescues = {rescue.number: rescue for rescue in _store(survey).rescues_between(survey.week.start, survey.moment)}
+    rescues = {rescue.number: rescue for rescue in survey.hold_store.rescues_between(survey.week.start, survey.moment)}
     lines = [
         Line(t.number, t.title, f"{_REMEDIES[rescues[t.number].remedy]}: {rescues[t.number].reason}.", _step(t))
-        for t in survey.threads(list(rescues)[:_MOST_HOLDS])
+        for t in survey.threads(list(rescues)[:MOST_THREADS])
     ]
     section = section_of("stopped", "Stale closures stopped", lines)
     if all(rescue.remedy in LASTING for rescue in rescues.values()):
@@ -40,18 +39,18 @@ def closures_stopped(survey: Survey, _listed: set[int]) -> Section:
 def lapsing_holds(survey: Survey, _listed: set[int]) -> Section:
     """The notice that a hold needs before it can lapse. It comes while there is at least a week left to act."""
     lines = []
-    for hold, thread in _standing(survey):
-        if lapses_at := lapse_to_announce(survey, hold, thread):
+    for hold, thread in survey.holds:
+        if lapses_at := _lapse_to_announce(survey, hold, thread):
             day = lapses_at.astimezone(survey.week.zone)
-            facts = f"Lapses on {day.day} {day:%B} or soon after, as nothing has happened; held since {hold.reason}."
+            facts = f"Lapses on {day.day} {day:%B} or soon after, as nothing has happened; held because {hold.reason}."
             lines.append(Line(hold.number, thread.title, facts, "To keep it, say `/fixtrail keep-open` there."))
-    section = section_of(LAPSING, "Holds about to lapse", lines, numbered=_MOST_HOLDS)
-    ended = _store(survey).ended_between(survey.week.start, survey.moment)
+    section = section_of(LAPSING, "Holds about to lapse", lines, numbered=MOST_THREADS)
+    ended = survey.hold_store.ended_between(survey.week.start, survey.moment)
     lapsed = [hold.number for hold in ended if hold.ending == "lapsed"]
     return replace(section, note=f"Lapsed this week: {references(lapsed, 20)}.") if lapsed else section
 
 
-def lapse_to_announce(survey: Survey, hold: Hold, thread: Thread) -> datetime | None:
+def _lapse_to_announce(survey: Survey, hold: Hold, thread: Thread) -> datetime | None:
     lapses_at = hold.lapses_at(thread, survey.settings.stale.lapse_days)
     if lapses_at is None or lapses_at > survey.week.end + NOTICE_PERIOD + WEEK:
         return None
@@ -60,7 +59,7 @@ def lapse_to_announce(survey: Survey, hold: Hold, thread: Thread) -> datetime | 
 
 def standing_holds(survey: Survey, _listed: set[int]) -> Section:
     """Every hold, ours first, folded away at the end."""
-    standing = sorted(_standing(survey), key=lambda pair: pair[0].owner != "fixtrail")
+    standing = survey.holds
     lines = []
     for hold, thread in standing:
         days, is_ours = survey.days_since(hold.placed_at), hold.owner == "fixtrail"
@@ -69,20 +68,8 @@ def standing_holds(survey: Survey, _listed: set[int]) -> Section:
         lines.append(Line(hold.number, thread.title, facts, _step(thread), figures={"days": days}))
     ours = sum(hold.owner == "fixtrail" for hold, _ in standing)
     title = f"Held open: {ours} by fixtrail, {len(standing) - ours} by maintainers"
-    return replace(section_of("holds", title, lines, shown=50, numbered=_MOST_HOLDS), is_folded=True)
-
-
-def _standing(survey: Survey) -> list[tuple[Hold, Thread]]:
-    """Oldest first, so that past the limit the holds that are left out are those furthest from lapsing."""
-    holds = _store(survey).standing(survey.moment)
-    holds = sorted(holds, key=lambda hold: hold.owner != "fixtrail")[:_MOST_HOLDS]
-    threads = {thread.number: thread for thread in survey.threads([hold.number for hold in holds])}
-    return [(hold, threads[hold.number]) for hold in holds if hold.number in threads]
+    return replace(section_of("holds", title, lines, shown=50, numbered=MOST_THREADS), is_folded=True)
 
 
 def _step(thread: Thread) -> str:
     return "Settle it, or close it." if thread.state == "open" else "Reopen it, or leave it closed."
-
-
-def _store(survey: Survey) -> HoldStore:
-    return HoldStore(survey.knowledge.database, survey.knowledge.repository.id)

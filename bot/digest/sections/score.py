@@ -24,6 +24,7 @@ class _Said:
 
     cited: frozenset[int]
     release: str | None
+    is_withheld: bool = False
 
 
 def own_score(survey: Survey, _listed: set[int]) -> Section:
@@ -37,7 +38,7 @@ def own_score(survey: Survey, _listed: set[int]) -> Section:
     confirmed, missed = [], []
     for thread in [thread for thread in survey.changed_issues if _may_tell(survey, thread)][:_MOST_REPLAYED]:
         said = _stored(survey, thread) if has_run else _replayed(survey, thread)
-        if said and said.cited and _is_confirmed(survey, thread, said):
+        if said and said.cited and not said.is_withheld and _is_confirmed(survey, thread, said):
             confirmed.append(thread.number)
         elif said and _has_missed_fix(survey, thread, said):
             missed.append(thread.number)
@@ -85,7 +86,7 @@ def _stored(survey: Survey, thread: Thread) -> _Said | None:
     stored = DiagnosisStore(survey.knowledge.database, survey.knowledge.repository.id).get(thread.number)
     if stored is None or stored.created_at > survey.moment:
         return None
-    return _Said(stored.cited, stored.first_release)
+    return _Said(stored.cited, stored.first_release, stored.withheld is not None)
 
 
 def _replayed(survey: Survey, thread: Thread) -> _Said | None:

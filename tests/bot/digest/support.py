@@ -30,6 +30,6 @@ def crash(error, function="forward"):
     return f"```\nTraceback (most recent call last):\n{frame}\n{error}\n```"
 
 
-def crashes(error, days, *, first=100):
+def crashes(error, days, *, first=100, **fields):
     """One issue on each of those days, each by another person."""
-    return [issue(n, f"Crash {n}", crash(error), on=on, author=user(n)) for n, on in enumerate(days, first)]
+    return [issue(n, f"Crash {n}", crash(error), on=on, author=user(n), **fields) for n, on in enumerate(days, first)]

@@ -46,7 +46,7 @@ def test_a_failure_is_new_or_growing_since_the_release_and_a_steady_one_is_neith
     knowledge = project(
         *crashes(ERROR, [21, 22, 23]),
         *crashes("KeyError: 'lm_head'", [-90, 21, 22, 23, 24], first=200),
-        *crashes("KeyError: 'embed_tokens'", [*range(-140, 20, 5), 21, 22, 23], first=300),
+        *crashes("KeyError: 'embed_tokens'", [*range(-140, 20, 5), 21, 22, 23], first=300, state="closed"),
         *(issue(400 + n, "Again", crash("KeyError: 'one_person'"), on=22 + n) for n in range(3)),
     )
     growing, new = sections_on(knowledge, 22)["rising"].lines
