@@ -29,8 +29,13 @@ def parse(
             print_json(_report_record(name, report, with_reasons=with_reasons))
             continue
         if len(files) > 1:
-            console.print(f"\n{name}" if position else name, style="bold", soft_wrap=True)
-        console.print(explain(report) if with_reasons else summarize(report), soft_wrap=True)
+            console.print(_printable(f"\n{name}" if position else name), style="bold", soft_wrap=True)
+        console.print(_printable(explain(report) if with_reasons else summarize(report)), soft_wrap=True)
+
+
+def _printable(text: str) -> str:
+    """A pipe on Windows, or an ASCII locale, cannot take every character of a report."""
+    return text.encode(console.encoding, errors="backslashreplace").decode(console.encoding)
 
 
 def _report_record(name: str, report: Report, *, with_reasons: bool) -> dict[str, object]:

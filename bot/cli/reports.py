@@ -1,6 +1,7 @@
 """Read the report files that commands are given."""
 
 import json
+import re
 import sys
 from dataclasses import dataclass
 from datetime import UTC, datetime
@@ -81,9 +82,7 @@ def _issue_in(text: str) -> dict[str, Any] | None:
 def _from_issue(name: str, issue: object) -> ReportFile:
     if not isinstance(issue, dict):
         raise FixtrailError(f'{name} must hold one issue: a JSON object with "title" and "body".')
-    number = issue.get("number")
-    if number is not None and type(number) is not int:
-        raise FixtrailError(f'"number" in {name} must be a whole number.')
+    number = _number(name, issue.get("number"))
     created_at = _moment(name, issue.get("created_at") or issue.get("createdAt"))
     return ReportFile(name, _text(name, issue, "title"), _text(name, issue, "body"), created_at, number)
 
@@ -98,6 +97,15 @@ def _text(name: str, issue: dict[str, Any], key: str) -> str:
         raise FixtrailError(f'"{key}" in {name} must be a string.')
     # JSON can spell half of a surrogate pair, which no terminal or database accepts.
     return value.encode(errors="replace").decode()
+
+
+def _number(name: str, value: object) -> int | None:
+    """Spreadsheets and data frames export 7 as "7" or 7.0."""
+    if value is None:
+        return None
+    if digits := re.fullmatch(r"([0-9]{1,18})(?:\.0)?", str(value)):
+        return int(digits[1])
+    raise FixtrailError(f'"number" in {name} must be a whole number.')
 
 
 def _moment(name: str, value: object) -> datetime | None:

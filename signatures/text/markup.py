@@ -2,7 +2,10 @@
 
 import html
 import re
+import unicodedata
 from collections.abc import Iterator
+
+from signatures.text.line import MAX_LINE_LENGTH
 
 # The escape character itself is often spelled out, replaced or lost on the way.
 _ESCAPE = r"(?:\x1b|\\{1,2}(?:x1[bB]|u001[bB]|033|e)|#033|\^\[|[␛\ufffd←])"
@@ -39,10 +42,17 @@ def strip_terminal_codes(text: str) -> str:
     """Remove colours and control characters, and the notes with which a log collector ends repeated lines."""
     if not text.isascii():
         text = _ODD_SPACE.sub(" ", _SURROGATE.sub("\ufffd", text))
+        # macOS saves accents apart from their letters.
+        text = "\n".join(map(_composed, text.split("\n")))
     if "\x1b" in text or _MAY_HAVE_TERMINAL_CODE.search(text):
         text = _TERMINAL_CODE.sub("", text)
     text = _CONTROL_CHARACTER.sub("", text).replace("^M\n", "\n")
     return _BLANK_LINES.sub("\n\n\n", _REPEAT_COUNT.sub("", text))
+
+
+def _composed(row: str) -> str:
+    # Sorting a run of accents takes quadratic time, so an endless line is left as it is.
+    return unicodedata.normalize("NFC", row) if len(row) <= MAX_LINE_LENGTH else row
 
 
 def strip_html(text: str) -> str:

@@ -115,6 +115,10 @@ def test_a_runtime_error_is_the_same_through_every_binding():
     assert len({fingerprint(telling).error_digest for telling in tellings}) == 1
 
 
+def test_accents_agree_however_they_are_encoded():
+    assert fingerprint("KeyError: 'caf\u00e9'") == fingerprint("KeyError: 'cafe\u0301'")
+
+
 def test_python_versions_agree():
     plumbing = ("torch/nn/modules/module.py", "_wrapped_call_impl", "return self._call_impl(*args)")
     comprehension = ("quill/layers/__init__.py", "<listcomp>", "return [f(x) for x in xs]")

@@ -25,6 +25,7 @@ def main():
 
 ```
 INFO 03-09 10:15:01 [api.py:7] Started
+(router) 2025-03-09 10:15:01 - DEBUG - connected
 Loading shards: 100%|██████| 2/2
 ERROR 03-09 10:15:02 [api.py:9] Traceback (most recent call last):
 ERROR 03-09 10:15:02 [api.py:9]   File "/env/site-packages/quill/api.py", line 7, in chat

@@ -55,6 +55,13 @@ def test_summary_prints_the_message_as_text():
     assert run("-", stdin=LOG).startswith("Root cause: KeyError: '[bold]:smile:'\n")
 
 
+def test_output_survives_a_narrow_encoding(save):
+    app = typer.Typer()
+    app.command()(parse)
+    result = CliRunner(charset="cp1252").invoke(app, [save("log.txt", "KeyError: '显'")])
+    assert result.stdout.startswith("Root cause: KeyError: '\\u663e'")
+
+
 def test_explain_says_why_something_did_not_count():
     output = run("--explain", "-", stdin=LOG)
     assert "- demo.py:1 in <module>  (the reporter's own script)" in output
@@ -69,8 +76,9 @@ def test_an_issue_can_be_piped_in():
     assert json.loads(run("--json", "-", stdin=issue))["failure"]["message"] == "'gate'"
 
 
-def test_issue_object(save):
-    issue = {"title": "Crash", "body": LOG, "number": 7, "created_at": "2025-03-09T10:00:00+08:00"}
+@pytest.mark.parametrize("number", [7, 7.0, "7"])
+def test_issue_object(save, number):
+    issue = {"title": "Crash", "body": LOG, "number": number, "created_at": "2025-03-09T10:00:00+08:00"}
     file = read_report(save("issue.JSON", json.dumps(issue).encode("utf-8-sig")))
     assert (file.title, file.body, file.number) == ("Crash", LOG, 7)
     assert file.created_at == datetime(2025, 3, 9, 2, tzinfo=UTC)
@@ -86,7 +94,7 @@ def test_issue_object(save):
         ("a.json", "[]", "must hold one issue"),
         ("a.json", '{"title": "a"}', 'has no "body"'),
         ("a.json", '{"title": 1, "body": ""}', '"title" .* must be a string'),
-        ("a.json", '{"title": "", "body": "", "number": "7"}', "whole number"),
+        ("a.json", '{"title": "", "body": "", "number": 7.5}', "whole number"),
         ("a.json", '{"title": "", "body": "", "created_at": "today"}', '"created_at" .* must be a time'),
     ],
     ids=lambda value: value[:20] if isinstance(value, str) else "bytes",
