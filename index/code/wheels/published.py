@@ -1,6 +1,7 @@
 """A package's published wheels: one for each version, wherever they are kept."""
 
 import logging
+import sys
 from collections import defaultdict
 from dataclasses import replace
 from functools import lru_cache
@@ -9,7 +10,7 @@ from pathlib import Path
 from packaging.version import Version
 
 from index.code.source import SOURCES, Source
-from index.code.wheels.archive import Wheel, WheelError, WheelSource
+from index.code.wheels.archive import Listing, Wheel, WheelError, WheelSource
 from index.code.wheels.folder import WheelFolder
 
 logger = logging.getLogger(__name__)
@@ -26,7 +27,7 @@ class PublishedWheels:
         self._origin = _open(location, cache)
         self._location = location
         self._warnings: set[str] = set()
-        self.listing = lru_cache(maxsize=2 * MAX_WHEELS_PER_QUESTION)(self._origin.listing)
+        self.listing = lru_cache(maxsize=2 * MAX_WHEELS_PER_QUESTION)(self._read_listing)
         self.refresh()
 
     def refresh(self) -> bool:
@@ -66,6 +67,10 @@ class PublishedWheels:
 
     def close(self) -> None:
         self._origin.close()
+
+    def _read_listing(self, wheel: Wheel) -> Listing:
+        """Wheels share most of their names and checksums, so each is kept once."""
+        return {sys.intern(name): sys.intern(checksum) for name, checksum in self._origin.listing(wheel).items()}
 
 
 def _open(location: str, cache: Path) -> WheelSource:
