@@ -29,7 +29,7 @@ def best_matches(candidates: Sequence[Candidate], is_strong: Callable[[Signals],
     for candidate in sorted(candidates, key=lambda candidate: -candidate.score):
         best.setdefault(candidate.commit.pull or candidate.commit.sha, candidate)
     total = sum(_odds(candidate.score) for candidate in best.values())
-    matches = []
+    matches: list[Match] = []
     for candidate in best.values():
         if candidate.commit.pull is None:
             continue  # It cannot be named, but has taken its share.
@@ -50,15 +50,15 @@ def proves_fix(signals: Signals, *, generic: bool, placed: bool, has_frames: boo
     has = defaultdict(float, signals)
     if has["closes_issue"]:
         return True
-    if generic or has["other_setup"] or not (placed or has["line"]):
+    # Rewording an error, or moving the code that raises it, touches the crash as surely as a fix does.
+    if generic or has["other_setup"] or has["chore"] or not (placed or has["line"]):
         return False
     if has["quotes_error"] >= 0.6 and (has["file"] or not has_frames):
         return True
     at_crash = max(has["line"], has["function"], has["error_text"]) >= 0.25
     names_cause = has["error_name"] >= 0.6 and has["function"] >= 0.5
     described = max(has["subject"], has["identifiers"], has["description"]) >= 0.3
-    # Rewording an error, or moving the code that raises it, touches the crash as surely as a fix does.
-    return at_crash and described and (bool(has["says_fix"]) or names_cause) and not has["chore"]
+    return at_crash and described and (bool(has["says_fix"]) or names_cause)
 
 
 def _odds(score: float) -> float:

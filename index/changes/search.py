@@ -150,8 +150,9 @@ class ChangeSearch:
         if issue is None:
             return np.zeros(len(window.positions))
         closing = [commit for pull in self._threads.pulls_closing(issue) for commit in history.with_pull(pull)]
-        for at in np.flatnonzero(window.having((Kind.NUMBER, [str(issue)]))[0]):
-            if issue in issues_closed_by(f"{trunk[at].subject}\n{trunk[at].body}", self._repository):
-                closing.append(trunk[at])
+        (mentioning,) = window.having((Kind.NUMBER, [str(issue)]))
+        for commit in (trunk[at] for at in np.flatnonzero(mentioning).tolist()):
+            if issue in issues_closed_by(f"{commit.subject}\n{commit.body}", self._repository):
+                closing.append(commit)
         positions = [at for commit in closing if (at := history.position(commit.sha)) is not None]
         return np.isin(window.positions, positions).astype(float)
