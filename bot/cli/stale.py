@@ -1,8 +1,8 @@
 """`stale`: whose turn each issue is, and what the guard would do about it. Nothing is posted."""
 
-from collections.abc import Iterable, Sequence
+from collections.abc import Iterable, Iterator, Sequence
 from datetime import UTC, datetime
-from typing import TYPE_CHECKING, Annotated
+from typing import TYPE_CHECKING, Annotated, Literal
 
 import typer
 
@@ -38,12 +38,23 @@ def stale(name: RepositoryName, numbers: Numbers = None, closed: ClosedFlag = Fa
         chosen = [_stored_issue(knowledge, given) for given in numbers or ()]
         with progress_bars() as progress:
             knowledge.update_index(progress)
-        threads = chosen or knowledge.threads.each(knowledge.threads.numbers(state="closed" if closed else "open"))
+        threads = chosen or _every_issue(knowledge, "closed" if closed else "open", with_progress=not as_json)
         if closed:
             _audit(knowledge, threads, settings, as_json)
         else:
             installation = InstallationStore(workspace.database).of(repository)
             _judge(knowledge, threads, settings, installation.installed_at if installation else None, as_json)
+
+
+def _every_issue(
+    knowledge: "Knowledge", state: Literal["open", "closed"], *, with_progress: bool
+) -> Iterator["Thread"]:
+    numbers = knowledge.threads.numbers(state=state)
+    with progress_bars() as progress:
+        for done, thread in enumerate(knowledge.threads.each(numbers)):
+            if with_progress:
+                progress("Judging", done, len(numbers))
+            yield thread
 
 
 def _stored_issue(knowledge: "Knowledge", given: str) -> "Thread":
@@ -68,7 +79,7 @@ def _judge(
     as_json: bool,
 ) -> None:
     from bot.stale.case import case_of
-    from bot.stale.plan import plan_for
+    from bot.stale.plan import outlook_for, plan_for
     from bot.stale.policies.detect import policies_of
 
     detected = policies_of(knowledge, settings.stale)
@@ -77,14 +88,15 @@ def _judge(
     for thread in threads:
         case = case_of(knowledge, thread, detected.policies, settings, now, installed_at or now)
         plan = plan_for(case)
+        note = plan.summary if plan.actions else outlook_for(case) or plan.summary
         held += case.turn.hold
         acted_on += bool(plan.actions)
         if as_json:
             policy = (case.threat and case.threat.policy.source) or None
-            action = {"action": plan.summary if plan.actions else None, "note": None if plan.actions else plan.summary}
+            action = {"action": note if plan.actions else None, "note": None if plan.actions else note}
             print_json(_turn_json(knowledge, thread, case.turn) | {"kind": case.kind, "policy": policy} | action)
         else:
-            action_cell = _text(plan.summary, "bold" if plan.actions else "dim")
+            action_cell = _text(note, "bold" if plan.actions else "dim")
             rows.append(_row(knowledge, thread, case.kind, case.turn, action_cell))
     if not as_json:
         _show_policies(knowledge, detected, settings)

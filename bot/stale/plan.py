@@ -37,6 +37,19 @@ def plan_for(case: Case) -> Plan:
     return replace(rest, holds=(ended, *rest.holds))
 
 
+def outlook_for(case: Case) -> str | None:
+    """What the guard will do when the stale bot comes, if it is too early to act and nothing else happens."""
+    threat = case.threat
+    if threat is None or threat.stage not in ("distant", "near") or choose_step(case, threat):
+        return None
+    labels = (*case.thread.labels, *filter(None, [threat.policy.stale_label]))
+    later = replace(case, thread=replace(case.thread, labels=labels), judge=lambda: case.turn)
+    struck = replace(threat, stage="marked")
+    step = choose_step(case, replace(threat, stage="near")) or choose_step(later, struck)
+    when = f"around {threat.cycle:%Y-%m-%d}" if threat.cycle > case.moment else "once marked"
+    return (objection_to(later, struck, step) or f"{when}: {step}") if step else None
+
+
 def _ending_of(case: Case, hold: Hold) -> HoldEnding | None:
     threat = case.threat
     if case.thread.state == "closed" and (threat is None or why_closure_stands(case, threat)):
@@ -106,5 +119,5 @@ def _why_unthreatened(case: Case) -> str:
 
 def _why_no_step(threat: Threat) -> str:
     if threat.stage in ("distant", "near"):
-        return f"nothing yet: stale on {threat.cycle:%Y-%m-%d}"
+        return "nothing yet"
     return "nothing would last against this stale bot"

@@ -7,11 +7,12 @@ from typing import Literal
 
 from bot.stale.phrases import label_means
 from bot.stale.policies.policy import USUAL_GRACE_DAYS, Policy, common
-from bot.stale.traces import SAME_RUN, closed_by_stale_bot, closing_time, is_stale_notice, last_event
+from bot.stale.traces import SAME_RUN, closed_by_stale_bot, closing_event, closing_time, is_stale_notice, last_event
 from index.threads.model import Thread
 
 # With one sweep a day, this gets ahead of the bot even if two sweeps are missed.
 _LEAD = timedelta(days=3)
+_LONGEST_GRACE = timedelta(days=30)
 _USUAL_IDLE = timedelta(days=14)
 
 
@@ -34,17 +35,22 @@ class Threat:
 def threat_to(thread: Thread, policies: Sequence[Policy], moment: datetime) -> Threat | None:
     """The most pressing one. With no policy to go by, the bot's own traces in the thread stand in."""
     if thread.state == "closed":
-        return _closure(thread, policies) if closed_by_stale_bot(thread) and not thread.locked else None
-    if not policies and thread.comments and _awaits_label(thread, moment):
+        # A comment's delivery can show the issue closed before another says by whom. That may have been a person.
+        is_certain = closing_event(thread) is not None and closed_by_stale_bot(thread)
+        return _closure(thread, policies) if is_certain and not thread.locked else None
+    if not policies and _observed(thread).stale_label is None and not _may_be_warned(thread, moment):
         return None
     applying = [policy for policy in policies or [_observed(thread)] if policy.applies_to(thread)]
     threats = [threat for policy in applying if (threat := _mark(thread, policy) or _approach(thread, policy, moment))]
     return min(threats, key=lambda threat: (threat.stage != "marked", threat.cycle), default=None)
 
 
-def _awaits_label(thread: Thread, moment: datetime) -> bool:
-    """Most bots warn first and label next. Until that run is over, an unknown one may still be of that kind."""
-    return _observed(thread).stale_label is None and moment - thread.comments[-1].created_at < SAME_RUN
+def _may_be_warned(thread: Thread, moment: datetime) -> bool:
+    """Whether the last comment could be an unknown bot's only mark. Most add a label later in the same run."""
+    uses_label = any(event.kind == "labeled" and label_means("stale", event.name or "") for event in thread.events)
+    if uses_label or not thread.comments:
+        return False
+    return SAME_RUN <= moment - thread.comments[-1].created_at <= _LONGEST_GRACE
 
 
 def _closure(thread: Thread, policies: Sequence[Policy]) -> Threat:

@@ -24,10 +24,9 @@ def closed_by_stale_bot(thread: Thread, accounts: Collection[str] = ()) -> bool:
     closed_at = closing_time(thread)
     notices = [comment for comment in thread.comments if is_stale_notice(comment)]
     has_parting_notice = any(abs(notice.created_at - closed_at) <= SAME_RUN for notice in notices)
-    closing = last_event(thread, "closed")
-    if closing is None or closing.created_at < closed_at - _SAME_CLOSING:
-        # Once reopened, an earlier closing's notice says nothing of who closed it now.
-        return has_parting_notice and (closing is None or notices[-1].created_at > closing.created_at + SAME_RUN)
+    closing = closing_event(thread)
+    if closing is None:
+        return has_parting_notice
     if not closing.actor.is_bot or closing.commit or closing.number:
         return False
     if has_parting_notice or "stale" in closing.actor.login or any(label_means("stale", n) for n in thread.labels):
@@ -54,6 +53,12 @@ def with_bot_accounts(thread: Thread, accounts: Collection[str]) -> Thread:
         comments=tuple(replace(comment, author=seen(comment.author)) for comment in thread.comments),
         events=tuple(replace(event, actor=seen(event.actor)) for event in thread.events),
     )
+
+
+def closing_event(thread: Thread) -> Event | None:
+    """Of the closing that stands. None if only an earlier one is known."""
+    closing = last_event(thread, "closed")
+    return closing if closing and closing.created_at >= closing_time(thread) - _SAME_CLOSING else None
 
 
 def closing_time(thread: Thread) -> datetime:

@@ -1,6 +1,7 @@
 """`fixtrail stale`."""
 
 import json
+from datetime import UTC, datetime
 
 import pytest
 from typer.testing import CliRunner
@@ -10,7 +11,7 @@ from signatures.errors import FixtrailError
 from tests.bot.stale.stale_bots import POLICIES
 from tests.support.git_repository import GitRepository
 from tests.support.sample_project import NAME, register
-from tests.support.threads import MAINTAINER, STALE_BOT, event, issue, said
+from tests.support.threads import MAINTAINER, STALE_BOT, day, event, issue, said
 
 PROMISE = said(MAINTAINER, "I'll look into it.", 1)
 TIMED_OUT = said(STALE_BOT, "Closed as stale.", 120), event("closed", STALE_BOT, 120)
@@ -47,6 +48,13 @@ def test_json_keeps_the_order_given_and_links_the_deciding_comment():
     assert (let_go["waiting_on"], let_go["hold"], let_go["action"]) == ("reporter", False, None)
     assert (held["waiting_on"], held["hold"], held["action"]) == ("maintainers", True, "add 'keep-open'")
     assert held["reason"].endswith(f"/issues/1#issuecomment-{PROMISE.id}")
+
+
+def test_an_issue_that_is_not_yet_due_shows_what_will_be_done(workspace):
+    yesterday = (datetime.now(UTC) - day(1)).days
+    workspace.knowledge(workspace.repositories.named(NAME)).threads.save([issue(6, "It crashes", on=yesterday)])
+
+    assert json.loads(run("--json", "6"))["note"] == f"around {day(yesterday + 90):%Y-%m-%d}: add 'keep-open'"
 
 
 def test_the_audit_judges_each_stale_closure_as_it_stood_then():

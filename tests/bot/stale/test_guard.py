@@ -4,7 +4,7 @@ from datetime import timedelta
 
 import pytest
 
-from index.threads.model import Correction
+from bot.stale.guard import SWEEP
 from tests.bot.stale.simulation import ANSWER, PROMISE, QUESTION
 from tests.bot.stale.stale_bots import FAREWELL, LOGIN, POLICIES, ActionsStale
 
@@ -26,10 +26,7 @@ def close_as_stale(issue):
 
 
 def tell(world, issue, command):
-    correction = Correction(issue.number, command, "", "maintainer", True, world.clock.now())
-    world.bot.knowledge(world.repository).corrections.add(correction)
-    issue.edit(title=f"{issue.title}.")
-    world.settle()
+    world.say(issue, f"/fixtrail {command}", by="maintainer")
 
 
 def endings(world, issue):
@@ -111,6 +108,20 @@ def test_an_unfit_closure_is_undone_once_and_a_persons_close_stands(simulate):
     assert endings(world, issue) == [("fixtrail", "closed")]
 
 
+def test_a_persons_close_soon_after_a_warning_stands_though_their_comment_is_heard_first(simulate):
+    world = simulate(PLAIN)
+    issue, webhooks = world.report(), world.bot.github.webhooks
+    world.say(issue, "This issue now counts as stale.", by=LOGIN)
+    webhooks.hold()
+    issue.close("maintainer")
+    issue.comment("Thanks.", by="maintainer")
+    for delivery in reversed(webhooks.take_held()):
+        webhooks.send(delivery)
+        world.bot.work()
+
+    assert (issue.state, world.writes_on(issue)) == ("closed", [])
+
+
 def test_a_chinese_report_is_answered_in_chinese(simulate):
     world = simulate(PLAIN)
     issue = world.report("服务启动后崩溃", "发送第一个请求之后，服务就退出了，没有任何日志。")
@@ -166,6 +177,17 @@ def test_a_bot_whose_files_cannot_be_read_is_met_by_its_traces(simulate):
     assert world.writes_on(issue) == ["unlabeled stale"]
 
 
+@pytest.mark.parametrize(("days", "writes"), [(1, ["commented"]), (40, [])])
+def test_an_unknown_bots_warning_is_answered_unless_it_was_long_ago(simulate, days, writes):
+    world = simulate(PLAIN, files={})
+    issue = world.report()
+    world.say(issue, "This issue now counts as stale.", by=LOGIN)
+    world.clock.advance(days=days)
+    world.bot.run(SWEEP, world.repository)
+
+    assert world.writes_on(issue) == writes
+
+
 def test_what_was_closed_before_installation_stays_closed(simulate):
     world = simulate(PLAIN, installed=False)
     world.clock.advance(days=-2)
@@ -200,6 +222,19 @@ def test_keep_open_takes_our_hold_over_whoever_is_awaited(simulate):
 
     assert issue.labels == ["keep-open"]
     assert endings(world, issue) == [("fixtrail", "taken-over"), ("maintainer", None)]
+
+
+def test_a_mute_lifts_our_hold_and_keep_open_then_undoes_a_closure_without_a_word(simulate):
+    world = simulate(EXEMPTING)
+    issue = held_by_label(world)
+    tell(world, issue, "mute")
+    close_as_stale(issue)
+    world.settle()
+    assert (issue.state, issue.labels) == ("closed", ["stale"])
+
+    tell(world, issue, "keep-open")
+    assert (issue.state, issue.labels) == ("open", ["keep-open"])
+    assert world.bot.comments_on(issue) == []
 
 
 def test_shadow_mode_records_the_action_and_neither_writes_nor_holds(simulate):

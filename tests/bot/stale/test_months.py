@@ -9,15 +9,15 @@ from tests.bot.stale.simulation import ANSWER, PROMISE, QUESTION, was_ever_close
 from tests.bot.stale.stale_bots import POLICIES
 
 WAITING_LABELS = {"lmdeploy": "awaiting response", "TensorRT-LLM": "waiting for feedback"}
-# The days to play, and all that the guard should do to an issue whose reporter has answered.
+# The days to play, those between runs, and all that the guard should do to an issue whose reporter has answered.
 EXPECTED = {
-    "vllm": (130, ["labeled keep-open"]),
-    "lmdeploy": (62, ["unlabeled awaiting response"]),
-    "llama.cpp": (96, ["unlabeled stale"] * 3),
-    "TensorRT-LLM": (62, ["unlabeled waiting for feedback"]),
-    "sglang": (124, ["commented"] * 2),
-    "transformers": (96, ["commented"] * 3),
-    "diffusers": (62, []),
+    "vllm": (132, 11, ["labeled keep-open"]),
+    "lmdeploy": (64, 8, ["unlabeled awaiting response"]),
+    "llama.cpp": (96, 8, ["unlabeled stale"] * 3),
+    "TensorRT-LLM": (64, 8, ["unlabeled waiting for feedback"]),
+    "sglang": (123, 3, ["commented"] * 2),
+    "transformers": (72, 4, ["commented"] * 2),
+    "diffusers": (64, 8, []),
 }
 
 
@@ -30,13 +30,13 @@ def ask(world, issue, policy):
 
 @pytest.mark.parametrize("policy", POLICIES)
 def test_no_held_issue_is_closed_and_the_guard_acts_once_a_cycle(simulate, policy):
-    world, (days, writes) = simulate(POLICIES[policy]), EXPECTED[policy]
+    world, (days, step, writes) = simulate(POLICIES[policy]), EXPECTED[policy]
     answered, abandoned = world.report(), world.report("The loader hangs")
     ask(world, answered, policy)
     ask(world, abandoned, policy)
     world.say(answered, ANSWER)
 
-    world.pass_days(days, step=3)
+    world.pass_days(days, step=step)
 
     assert not was_ever_closed(answered)
     assert world.writes_on(answered) == writes
@@ -57,11 +57,11 @@ def play_second_user_thread(world):
         ("second-user", "How would I do that? I only know pip", 0),
         ("maintainer", "You may upgrade to v0.5.3", 0),
         ("second-user", "$ pip list | grep engine\nengine 0.5.3", 8),
-        ("second-user", "As I wrote, 0.5.3 is what I have", 8),
-        ("maintainer", "@colleague could you help to reproduce this?", 16),
+        ("second-user", "As I wrote, 0.5.3 is what I have", 12),
+        ("maintainer", "@colleague could you help to reproduce this?", 20),
     ]:
         world.say(issue, words, by=by)
-        world.pass_days(days, step=2)
+        world.pass_days(days, step=4)
     return issue
 
 
@@ -87,7 +87,7 @@ def test_the_waiting_label_returns_when_the_reporter_is_asked_again_and_stays_si
     ask(world, issue, "lmdeploy")
     world.say(issue, ANSWER)
     world.say(issue, "Which driver is that?", by="maintainer")
-    world.pass_days(16, step=2)
+    world.pass_days(16, step=8)
 
     assert world.writes_on(issue) == ["unlabeled awaiting response", "labeled awaiting response"]
     assert issue.state == "closed"
