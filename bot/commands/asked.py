@@ -26,14 +26,15 @@ class AskedDiagnosis:
     number: int
     comment_id: int
     login: str
+    """Whose report it is."""
     verdict: Verdict
     cited: list[int]
     language: str
     created_at: datetime
 
 
-def give(call: Call, diagnosis: Diagnosis) -> Outcome:
-    key = (call.thread.number, call.comment.id, call.comment.author.login)
+def give(call: Call, diagnosis: Diagnosis, reporter: str) -> Outcome:
+    key = (call.thread.number, call.comment.id, reporter)
     given = AskedDiagnosis(
         *key, diagnosis.verdict, sorted(diagnosis.cited), diagnosis.report.language, call.context.moment
     )

@@ -30,7 +30,8 @@ def check_again(call: Call) -> Outcome:
     why = _why_not_given(call, diagnosis)
     if diagnosis.comment is None or why:
         return Outcome("answered", unsure_reply(call, diagnosis, why=why))
-    return (followed and _in_its_place(call, store, followed, diagnosis)) or asked.give(call, diagnosis)
+    in_its_place = followed and _in_its_place(call, store, followed, diagnosis)
+    return in_its_place or asked.give(call, diagnosis, about.question.author)
 
 
 def _why_not_given(call: Call, diagnosis: Diagnosis) -> str | None:

@@ -21,6 +21,9 @@ def digest(request: Request, service: CurrentService, repository: NamedRepositor
     except FixtrailError as error:
         return page(request, "digest", 400, repository=repository, week=week, mistake=str(error))
     today = datetime.now(UTC).date()
+    threads = service.workspace.knowledge(repository).threads
+    # An imported tracker may have ended long ago.
+    last_filed = next((thread.created_at.date() for thread in threads.each(threads.numbers()[-1:])), today)
     return page(
         request,
         "digest",
@@ -28,6 +31,7 @@ def digest(request: Request, service: CurrentService, repository: NamedRepositor
         week=week,
         mistake=None,
         fragment=fragment,
+        last_filed=last_filed if last_filed < (day or today) - _WEEK else None,
         earlier=(day or today) - _WEEK,
         later=day and (day + _WEEK if day + _WEEK < today else ""),
     )

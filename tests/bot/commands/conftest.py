@@ -29,10 +29,7 @@ def say(github, bot):
         before = len(bot.comments_on(issue))
         comment = issue.comment(body, by)
         bot.work()
-        replies = [reply.rpartition("\n\n<!--")[0] for reply in bot.comments_on(issue)[before:]]
-        for reply in replies:
-            print(f"--- {by}: {body[-80:]}\n{reply}\n")
-        return Exchange(comment, replies)
+        return Exchange(comment, [reply.rpartition("\n\n<!--")[0] for reply in bot.comments_on(issue)[before:]])
 
     return say
 

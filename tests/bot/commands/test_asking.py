@@ -100,7 +100,7 @@ def test_contains_lists_releases_and_checks_one_build(github, bot, tmp_path, fil
 
     assert contains(f"#{FIX} v1.0.0", "bystander").startswith(
         "**1.0.0 does not have #8.** The nearest release that does is 1.1.0.\n\n"
-        "- Releases with it: 1.1.0 and 1.2.0\n- Later releases without it: 1.3.0\n\n#8 has since been reverted"
+        "- It is in 1.1.0 and 1.2.0.\n- It is missing from 1.3.0.\n\n#8 has since been reverted"
     )
     assert contains(FIX).startswith("**The reported build (1.2.0) has #8.**")
     assert contains(f"{fix} 9.9").startswith(f"**I can't tell whether 9.9 has `{fix[:9]}`.**")
@@ -129,5 +129,5 @@ def test_wrong_withdraws_and_a_maintainers_word_rules_the_match_out(bot, tracker
     assert store.get(issue.number).evidence["matches"] == []
     assert say(issue, f"{report()}/fixtrail diagnose", "bystander").reply.startswith("**This is the failure that")
     assert bot.comments_on(issue)[0].startswith(WITHDRAWN)
-    assert say(issue, "/fixtrail wrong").reply == "There is no diagnosis here to withdraw."
+    assert say(issue, "/fixtrail wrong").reply == "There is no diagnosis here that you could withdraw."
     assert bot.comments_on(file(tracker, report(), by="another"))[0].startswith(UPGRADE)

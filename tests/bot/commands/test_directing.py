@@ -91,5 +91,6 @@ def test_keep_open_holds_what_the_guard_would_let_go(bot, tracker, file, say):
     assert [hold.owner for hold in HoldStore(bot.workspace.database, bot.stored(tracker).id).standing()] == [
         "maintainer"
     ]
+    bot.github.clock.advance(seconds=1)
     issue.close("maintainer")
     assert "Reopen it first" in say(issue, "/fixtrail keep-open", "maintainer").reply
