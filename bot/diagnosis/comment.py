@@ -63,6 +63,8 @@ def _likeness(match: Match | None) -> str | None:
         return None
     if "same_stack" in match.signals:
         return "stack"
+    if "same_site" in match.signals:
+        return "site"
     return "error" if "same_error" in match.signals else "change"
 
 

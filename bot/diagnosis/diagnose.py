@@ -58,8 +58,7 @@ def _rejected(knowledge: Knowledge, number: int | None, moment: datetime | None)
 
 
 def _leads(trail: Trail, issues: Sequence[Match], pulls: Sequence[Match], threshold: float) -> list[Lead]:
-    sure = [match for match in issues[:_MOST_LEADS] if match.confidence >= threshold]
-    leads = [lead for match in sure for lead in trail.from_issue(match)]
+    leads = [lead for match in issues[:_MOST_LEADS] for lead in trail.from_issue(match, threshold)]
     # A traceback in a pull request's comments is most often its failing CI.
     if pulls and pulls[0].confidence >= threshold and pulls[0].comment_id is None:
         leads.append(trail.from_pull(pulls[0]))

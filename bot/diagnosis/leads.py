@@ -8,11 +8,11 @@ from bot.diagnosis.fix_check import FixCheck, check_fix
 from bot.diagnosis.result import FoundFix, Verdict
 from index.code.facts import Build, Fix
 from index.knowledge import Knowledge
+from index.search.confidence import with_named_fix
 from index.search.match import Match
 from index.threads.resolution import Resolution, Source
 from signatures import Report
 
-_SETTLED = ("answered", "workaround", "upstream")
 _WORTH_LINKING_AFTER_TIMEOUT = timedelta(days=365)
 # Below this, two stacks reach one crash through different models or backends.
 _SAME_PATH = 0.85
@@ -38,9 +38,15 @@ class Trail:
     excluded: Collection[int]
     moment: datetime | None
 
-    def from_issue(self, match: Match) -> Iterator[Lead]:
+    def from_issue(self, match: Match, threshold: float) -> Iterator[Lead]:
+        """Nothing, unless the match is sure enough."""
+        if with_named_fix(match).confidence < threshold:
+            return
         resolution = self.knowledge.resolution(match.number, self.moment)
         if resolution is None or resolution.number in self.excluded:
+            return
+        match = with_named_fix(match) if resolution.fixes else match
+        if match.confidence < threshold:
             return
         open_pulls: list[int] = []
         is_fixed = False
@@ -79,7 +85,9 @@ class Trail:
 
     def _without_fix(self, match: Match, resolution: Resolution, has_open_pull: bool) -> Lead:
         ending, source = resolution.ending, resolution.source
-        if ending in _SETTLED and source and self._came_after(source, match):
+        if match.comment_id is not None:
+            return Lead("none", "only a comment there shows this error", match, resolution)
+        if resolution.has_clear_answer:
             return Lead("answered", "it was settled without a code change", match, resolution)
         age = (self.moment or datetime.now(UTC)) - source.created_at if source else timedelta(0)
         is_live = ending == "open" or (ending == "timed-out" and age < _WORTH_LINKING_AFTER_TIMEOUT)

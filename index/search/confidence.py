@@ -2,6 +2,9 @@
 
 import math
 from collections.abc import Mapping
+from dataclasses import replace
+
+from index.search.match import Match
 
 PRIOR = -7.0
 WEIGHTS = {
@@ -13,7 +16,9 @@ WEIGHTS = {
     "in_comment": -1.0,
     "similar_error": 1.0,
     "same_error": 2.0,
-    "specific_error": 4.0,
+    "specific_error": 1.0,
+    "same_site": 0.7,
+    "named_fix": 2.8,
     "same_stack": 5.0,
     "other_stack": -4.0,
     "other_error": -0.5,
@@ -31,3 +36,9 @@ def log_odds(signals: Mapping[str, float]) -> float:
 def confidence(signals: Mapping[str, float]) -> float:
     chance = 1 / (1 + math.exp(-log_odds(signals)))
     return chance if any(signals.get(name) for name in STRONG_SIGNALS) else chance * WEAK_CEILING
+
+
+def with_named_fix(match: Match) -> Match:
+    """An error that took a code change to end marks one bug. Others often come from each user's own input or set-up."""
+    signals = {**match.signals, "named_fix": 1}
+    return replace(match, signals=signals, confidence=confidence(signals))

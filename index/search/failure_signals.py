@@ -1,8 +1,9 @@
 """What two reports' failures say about whether they are one bug."""
 
 import re
+from dataclasses import dataclass
 
-from index.search.generic import names_in
+from index.search.generic import DEEP_STACK, names_in, specificity
 from index.search.profile import Profile
 
 _SAME_STACK = 0.6
@@ -11,7 +12,18 @@ _NEARLY_SAME_MESSAGE = 0.9
 _FAMILY = re.compile(r"[a-z]{3,}")
 
 
-def failure_signals(query: Profile, other: Profile, *, message: float, stack: float, generic: bool) -> dict[str, float]:
+@dataclass(frozen=True, slots=True)
+class Background:
+    """What the repository's earlier reports say about the new one's failure."""
+
+    generic: bool
+    common_site: bool
+    """Many different errors surface where this one did, as at the door to native code."""
+
+
+def failure_signals(
+    query: Profile, other: Profile, background: Background, *, message: float, stack: float
+) -> dict[str, float]:
     """`message` and `stack` are similarities from 0 to 1."""
     if not query.error or not other.error:
         return {}
@@ -20,19 +32,23 @@ def failure_signals(query: Profile, other: Profile, *, message: float, stack: fl
     if query.error_digest != other.error_digest and not (message >= _NEARLY_SAME_MESSAGE and same_names):
         shared = {query.error_digest, *query.other_errors} & {other.error_digest, *other.other_errors}
         return signals if shared else signals | {"other_error": 1 - message}
-    if generic:
+    if background.generic:
         return signals | {"generic_error": 1}
     signals["same_error"] = 1
     if _other_setup(query, other):
         signals["other_setup"] = 1
     if query.has_frames and other.has_frames and (query.stack or other.stack):
         if stack >= _SAME_STACK and query.stack[-1] == other.stack[-1]:
-            return signals | {"same_stack": stack}
-        if stack < _OTHER_STACK:
+            if _is_telling(len({*query.stack} & {*other.stack}), background):
+                return signals | {"same_stack": stack}
+            signals["same_site"] = float(not background.common_site)
+        elif stack < _OTHER_STACK:
             return signals | {"other_stack": 1 - stack}
-    return (
-        signals | {"specific_error": min(1.0, 0.5 + 0.25 * len(names))} if (names := names_in(query.error)) else signals
-    )
+    return signals | {"specific_error": specificity(query.error)}
+
+
+def _is_telling(shared_frames: int, background: Background) -> bool:
+    return shared_frames >= (DEEP_STACK if background.common_site else 2)
 
 
 def _other_setup(query: Profile, other: Profile) -> bool:

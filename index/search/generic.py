@@ -12,10 +12,20 @@ from index.store.documents import Document
 
 # One bug is raised from one place, and is reported in a burst until it is fixed.
 _MANY_CRASH_SITES = 3
-_MANY_REPORTS = 4
-_LONG_TIME = timedelta(days=365)
+_MANY_REPORTS = 3
+_LONG_TIME = timedelta(days=180)
+DEEP_STACK = 4
+"""So many frames place a failure, however common each of them is."""
+_LONG_MESSAGE_WORDS = 10
+_ASSERTED_CONDITION = re.compile(r"(?:assert|check failed).*[=<>!&|(]", re.IGNORECASE)
+# Every ill-fitting model or input gives the same few messages.
+_ABOUT_THE_INPUT = re.compile(
+    r"\b(?:(?:re)?shape[sd]?|dimensions?|broadcast|size mismatch|size of tensor|out of (?:\w+ )?(?:bounds|range))\b",
+    re.IGNORECASE,
+)
 _PLACEHOLDER = re.compile(r"<\w+>")
-_IDENTIFIER = re.compile(r"[A-Za-z]\w*[_.]\w*[A-Za-z]\w*|\b[a-z]+[A-Z]\w+|\b[A-Z]+[a-z]+[A-Z]\w*|'\w{3,}'|\"\w{3,}\"")
+_COMPOUND = re.compile(r"[A-Za-z]\w*[_.]\w*[A-Za-z]\w*|\b[a-z]+[A-Z]\w+|\b[A-Z]+[a-z]+[A-Z]\w*")
+_IDENTIFIER = re.compile(_COMPOUND.pattern + r"|'\w{3,}'|\"\w{3,}\"")
 _BUILT_IN_NAMES = {"nonetype", "str", "int", "list", "dict", "tuple", "float", "bool", "tensor", "bytes", "function"}
 
 
@@ -32,14 +42,31 @@ def is_generic(profile: Profile, same_error: Sequence[Document], extra_patterns:
     sites = {document.profile["stack"][-1] for document in same_error if document.profile["stack"]}
     if len(sites) >= _MANY_CRASH_SITES:
         return True
-    opened = [document.created_at for document in same_error if not document.comment_id]
-    return len(opened) >= _MANY_REPORTS and max(opened) - min(opened) > _LONG_TIME
+    if any(len(document.profile["stack"]) >= DEEP_STACK for document in same_error):
+        return False
+    seen = {document.number: document.created_at for document in same_error}.values()
+    return len(seen) >= _MANY_REPORTS and max(seen) - min(seen) > _LONG_TIME
+
+
+def specificity(error: str) -> float:
+    """From 0 to 1: how well a message names one problem with no stack to help it."""
+    message = _message(error)
+    if _ABOUT_THE_INPUT.search(message):
+        return 0.0
+    if _ASSERTED_CONDITION.search(message):
+        return 1.0
+    compounds = {name.lower() for name in _COMPOUND.findall(message)} - _BUILT_IN_NAMES
+    is_long = len(re.findall(r"[^\W\d]{2,}", message)) >= _LONG_MESSAGE_WORDS
+    return min(1.0, 0.5 * (len(compounds) + is_long))
 
 
 def names_in(error: str) -> set[str]:
     """The identifiers in a message. Without any, as in "list index out of range", only a stack can place it."""
-    message = _PLACEHOLDER.sub(" ", re.sub(r"^\w+(?:: |$)", "", error))
-    return {name.strip("'\"").lower() for name in _IDENTIFIER.findall(message)} - _BUILT_IN_NAMES
+    return {name.strip("'\"").lower() for name in _IDENTIFIER.findall(_message(error))} - _BUILT_IN_NAMES
+
+
+def _message(error: str) -> str:
+    return _PLACEHOLDER.sub(" ", re.sub(r"^\w+(?:: |$)", "", error))
 
 
 @cache

@@ -10,14 +10,14 @@ import numpy as np
 from index.search import confidence
 from index.search.catalog import Catalog
 from index.search.embedder import Embedder, Vectors
-from index.search.failure_signals import failure_signals
+from index.search.failure_signals import Background, failure_signals
 from index.search.generic import is_generic
 from index.search.indexer import earlier_lines
 from index.search.match import Match
 from index.search.postings import Mask
 from index.search.profile import Analysis, Profile, analyse
 from index.search.similarity import Rarities, Scores, bm25
-from index.search.terms import Field, in_field, unpack
+from index.search.terms import Field, in_field, term_ids, unpack
 from index.store.documents import Document, DocumentKey, DocumentStore
 from index.threads.model import ThreadKind
 from signatures import Report
@@ -29,6 +29,7 @@ _NEIGHBOURS = 25
 _UNRELATED_RANK = 100
 _UNRELATED_COSINE = 0.5
 _RECENT_DAYS = 30
+_COMMON_SITE = 5
 
 
 @dataclass(frozen=True, slots=True)
@@ -98,7 +99,9 @@ class ReportSearch:
         generic = bool(analysis.profile.error) and is_generic(analysis.profile, same_error, query.generic_errors)
         if not documents:
             return [], generic
-        measured = self._signals(analysis, list(documents.values()), visible, generic, moment)
+        at_site = catalog.postings.frequencies(term_ids(Field.FRAME, analysis.profile.stack[-1:]), visible).sum()
+        background = Background(generic, common_site=at_site - len(same_error) >= _COMMON_SITE)
+        measured = self._signals(analysis, list(documents.values()), visible, background, moment)
         for key, signals in zip(documents, measured, strict=True):
             if vector is not None and (other := catalog.vectors.get(keys[key])) is not None:
                 signals["meaning"] = max(0.0, (float(vector @ other) - unrelated) / max(1 - unrelated, 0.05))
@@ -121,7 +124,12 @@ class ReportSearch:
         return slots, float(cosines[-1]) if len(cosines) >= _NEIGHBOURS else _UNRELATED_COSINE
 
     def _signals(
-        self, analysis: Analysis, documents: Sequence[Document], visible: Mask, generic: bool, moment: datetime | None
+        self,
+        analysis: Analysis,
+        documents: Sequence[Document],
+        visible: Mask,
+        background: Background,
+        moment: datetime | None,
     ) -> list[dict[str, float]]:
         terms = [unpack(document.terms) for document in documents]
         rarities = Rarities(self._catalog.postings, [analysis.terms, *terms], visible)
@@ -145,7 +153,7 @@ class ReportSearch:
                 "same_author": float(bool(own.author) and own.author == other.author),
             }
             stack = rarities.stack_similarity(own.stack, other.stack)
-            signals |= failure_signals(own, other, message=float(message[position]), stack=stack, generic=generic)
+            signals |= failure_signals(own, other, background, message=float(message[position]), stack=stack)
             measured.append(signals)
         return measured
 

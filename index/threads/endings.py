@@ -11,6 +11,7 @@ from index.threads.resolution import NamedFix, Resolution, Source
 
 # Shorter than this, a comment is a greeting or a nudge, not an answer to link to.
 _SHORTEST_ANSWER = 40
+_COMMENTS_ON_TOPIC = 8
 _CLOSING_WORDS = timedelta(hours=1)
 _DECLINING_LABELS = {"wontfix", "won't fix", "wont-fix", "not planned", "out of scope"}
 
@@ -26,7 +27,8 @@ def linked_numbers(thread: Thread, said: Sequence[Remark]) -> set[int]:
 def how_it_ended(thread: Thread, said: Sequence[Remark], around: Surroundings) -> Resolution:
     timed_out = _timed_out(thread, said)
     fixes = tuple(named_fixes(thread, said, around, timed_out))
-    workaround = next((remark.source for remark in _by_credit(said) if remark.says("workaround")), None)
+    on_topic = _on_topic(said)
+    workaround = next((remark.source for remark in _by_credit(on_topic) if remark.says("workaround")), None)
     found = Resolution(thread.number, "open", fixes=fixes, workaround=workaround)
     if fix := next((fix for fix in fixes if _may_have_merged(fix, around)), None):
         return replace(found, ending="fixed", source=fix.source)
@@ -34,7 +36,22 @@ def how_it_ended(thread: Thread, said: Sequence[Remark], around: Surroundings) -
         return replace(found, ending="duplicate", duplicate_of=duplicate[0], source=duplicate[1])
     if thread.state == "open":
         return found
-    return _without_code_change(found, thread, said, timed_out)
+    found = _without_code_change(found, thread, said, timed_out)
+    return replace(found, has_clear_answer=_is_clear_answer(found, on_topic))
+
+
+def _on_topic(said: Sequence[Remark]) -> Sequence[Remark]:
+    """Once the reporter pastes another error, or a thread runs long, replies may be about something else."""
+    early = said[:_COMMENTS_ON_TOPIC]
+    turns = (n for n, r in enumerate(early) if r.by_reporter and r.statement.shows_error and not r.says("solved_it"))
+    return early[: next(turns, None)]
+
+
+def _is_clear_answer(found: Resolution, on_topic: Sequence[Remark]) -> bool:
+    answer = next((remark for remark in on_topic if remark.source == found.source), None)
+    if answer is None or found.ending not in ("answered", "workaround", "upstream"):
+        return False
+    return found.ending == "upstream" or any(map(answer.says, ("advises", "solved_it", "workaround")))
 
 
 def _without_code_change(found: Resolution, thread: Thread, said: Sequence[Remark], timed_out: bool) -> Resolution:
@@ -111,6 +128,7 @@ def _accepted_answer(said: Sequence[Remark]) -> Source | None:
             return None
         if remark.says("confirms"):
             advice = [earlier for earlier in said[:position] if not earlier.by_reporter and _is_substantial(earlier)]
+            advice = [earlier for earlier in advice if earlier.says("advises")] or advice
             return advice[-1].source if advice else None
     return None
 

@@ -42,5 +42,7 @@ class Resolution:
     upstream: str | None = None
     """The other project's issue, as `OWNER/NAME#123`."""
     workaround: Source | None = None
+    has_clear_answer: bool = False
+    """`source` gives advice, and came before the thread had turned to other problems."""
     duplicates: tuple[int, ...] = ()
     """The duplicates that were followed to get here."""

@@ -16,7 +16,8 @@ _VERSION = re.compile(
         (?<![\w.])v?(?P<version>\d{1,4}(?:\.\d{1,4}){1,3}(?:\.?(?:post|rc|a|b|dev)\d{1,10})?|20\d\d[01]\d[0-3]\d)(?!\w|\.\w)""",
     re.VERBOSE | re.ASCII,
 )
-_FLAGS = ("confirms", "still_failing", "solved_it", "workaround", "declines", "times_out")
+_FLAGS = ("confirms", "still_failing", "solved_it", "workaround", "advises", "declines", "times_out")
+_PASTED_ERROR = re.compile(r"Traceback \(most|[a-z](?:Error|Exception)[:\]]|\b[Ee]rror(?::| [A-Z]+\d)")
 _DOUBT = re.compile(r"\b(?:if|whether|hope|hopefully|should|would|will|once|when|but|only)\b|[?？]|如果|是否")
 
 
@@ -32,11 +33,12 @@ class Statement:
     """Which of `_FLAGS` it says."""
     is_question: bool = False
     length: int = 0
+    shows_error: bool = False
 
 
 @lru_cache(maxsize=4096)
 def read_statement(body: str, repository: str, package: str | None) -> Statement:
-    statement = Statement()
+    statement = Statement(shows_error=_PASTED_ERROR.search(body) is not None)
     said = [sentence[:MAX_SENTENCE] for sentence in sentences(plain_links(body))[:_MOST_SENTENCES]]
     for sentence in _with_trailing_links(said):
         sentence = sentence.replace(SUBJECT, " ").replace(OTHER, " ")

@@ -145,3 +145,21 @@ def test_a_token_in_the_error_is_not_repeated(workspace, history):
     found = ask(register(workspace, history, [replace(resolved_thread(), body=body)]), body)
     assert found.verdict == "upgrade"
     assert token not in found.comment
+
+
+def test_an_error_in_a_comment_does_not_make_its_thread_the_same_problem(workspace, history):
+    thread = issue(ISSUE, "Add a Rust client", "We would like one.", said(BYSTANDER, report(), 6), on=5)
+    assert ask(register(workspace, history, [thread]), report(), on=8).verdict == "none"
+
+
+@pytest.mark.parametrize(
+    ("error", "verdict"),
+    [
+        ("AttributeError: 'TinyConfig' object has no attribute 'rope_base'", "need-version"),
+        ("AttributeError: 'list' object has no attribute 'size'", "none"),
+        ("RuntimeError: cannot reshape input_ids to shape [4, 7]", "none"),
+    ],
+)
+def test_a_lone_error_line_must_name_one_bug(workspace, error, verdict):
+    thread = issue(ISSUE, "It does not start", error, said(MAINTAINER, "Fixed in 1.1.0.", 6), on=5)
+    assert ask(register(workspace, None, [thread]), error).verdict == verdict

@@ -108,3 +108,17 @@ def test_what_a_maintainer_teaches_comes_first(workspace):
     knowledge.corrections.add(Correction(sample_project.ISSUE, "fixed-by", "#30", "maintainer", True, day(15)))
     assert pulls_of(knowledge.resolution(sample_project.ISSUE)) == [(30,), (sample_project.FIX,)]
     assert pulls_of(knowledge.resolution(sample_project.ISSUE, day(14))) == [(sample_project.FIX,)]
+
+
+@pytest.mark.parametrize(
+    ("before", "answer", "is_clear"),
+    [
+        ([], ADVICE, True),
+        ([], "Thank you for the report and your patience, it is much appreciated by all of us here.", False),
+        ([said(REPORTER, "Now I get this:\n```\nValueError: no tokenizer\n```", 0.5)], ADVICE, False),
+    ],
+    ids=["advice", "a pleasantry", "about a later error"],
+)
+def test_only_advice_on_the_reported_problem_is_a_clear_answer(ending_of, before, answer, is_clear):
+    found = ending_of(*before, said(MAINTAINER, answer, 1), said(REPORTER, "That worked.", 2), CLOSED)
+    assert (found.ending, found.has_clear_answer) == ("answered", is_clear)
