@@ -6,13 +6,17 @@ from dataclasses import replace
 
 from index.search.match import Match
 
-PRIOR = -7.0
+PRIOR = -10.0
 WEIGHTS = {
-    "meaning": 4.0,
-    "keywords": 6.0,
-    "title": 1.5,
-    "recent": 1.0,
-    "same_author": 0.3,
+    # Fitted to threads that link an earlier issue: docs/accuracy.md.
+    "meaning": 4.8,
+    "keywords": 7.0,
+    "title": 2.1,
+    "recent": 4.4,
+    "open": 0.8,
+    "discussed": 1.9,
+    "same_author": 1.6,
+    # Set by reading replays: too few linked threads share a failure to fit these.
     "in_comment": -1.0,
     "similar_error": 1.0,
     "same_error": 2.0,

@@ -29,6 +29,7 @@ _NEIGHBOURS = 25
 _UNRELATED_RANK = 100
 _UNRELATED_COSINE = 0.5
 _RECENT_DAYS = 30
+_MANY_COMMENTS = 20
 _COMMON_SITE = 5
 
 
@@ -139,14 +140,18 @@ class ReportSearch:
         own, now = analysis.profile, moment or datetime.now(UTC)
         # A comment that repeats its issue's own error is as good as the issue.
         reported = {(d.number, d.profile["error_digest"]) for d in documents if not d.comment_id}
+        activity = self._documents.activity({document.number for document in documents}, now)
         measured = []
         for position, document in enumerate(documents):
             other = Profile(**document.profile)
             days = max(0.0, (now - document.created_at).total_seconds() / 86_400)
+            is_open, comments = activity.get(document.number, (False, 0))
             signals = {
                 "keywords": float(text[position]),
                 "title": float(title[position]),
                 "recent": 1 / (1 + math.sqrt(days / _RECENT_DAYS)),
+                "open": float(is_open),
+                "discussed": min(1.0, math.log1p(comments) / math.log1p(_MANY_COMMENTS)),
                 "in_comment": float(
                     bool(document.comment_id) and (document.number, other.error_digest) not in reported
                 ),

@@ -9,7 +9,7 @@ import sqlalchemy as sa
 
 from index.store.database import Database
 from index.store.repositories import next_change
-from index.store.tables.knowledge import documents, threads
+from index.store.tables.knowledge import comments, documents, threads
 
 DELETED = "deleted"
 _PAGE = 2000
@@ -31,6 +31,11 @@ class Document:
     profile: dict[str, Any]
     summary: str | None
     """The text to embed, or None for a document that needs no vector."""
+
+
+class Activity(NamedTuple):
+    is_open: bool
+    comments: int
 
 
 class DocumentStore:
@@ -111,6 +116,18 @@ class DocumentStore:
         with self._database.read() as connection:
             found = {DocumentKey(row.number, row.comment_id): Document(*row) for row in connection.execute(query)}
         return {key: found[key] for key in keys if key in found}
+
+    def activity(self, numbers: Collection[int], moment: datetime) -> dict[int, Activity]:
+        """How each thread stood at that moment, without loading it. Only its last closing is seen."""
+        same_thread = (comments.c.repository_id == threads.c.repository_id, comments.c.number == threads.c.number)
+        count = sa.select(sa.func.count()).where(*same_thread, comments.c.created_at <= moment).scalar_subquery()
+        is_open = sa.or_(threads.c.state == "open", threads.c.closed_at > moment)
+        query = sa.select(threads.c.number, is_open, count)
+        with self._database.read() as connection:
+            rows = connection.execute(
+                query.where(threads.c.repository_id == self._repository_id, threads.c.number.in_(numbers))
+            )
+            return {number: Activity(bool(was_open), said) for number, was_open, said in rows}
 
     def changes_since(self, change: int) -> Iterator[Sequence[sa.Row[Any]]]:
         """Pages of changed rows, from one snapshot of the table."""
