@@ -6,6 +6,8 @@ import threading
 from pathlib import Path
 from typing import Self
 
+from packaging.utils import canonicalize_name
+
 from bot.settings.operator import OperatorSettings
 from index.code.codebase import Codebase
 from index.knowledge import Knowledge
@@ -71,7 +73,11 @@ class Workspace:
         if repository.git:
             git = self.mirror_path(repository) if is_remote(repository.git) else Path(repository.git)
         cache = self._cache_path(repository)
-        codebase = Codebase(git=git, wheels=repository.wheels, package=repository.package, cache=cache)
+        # With no code to tell, the package is most often named after the repository.
+        likely = canonicalize_name(repository.name.partition("/")[2])
+        codebase = Codebase(
+            git=git, wheels=repository.wheels, package=repository.package, cache=cache, likely_package=likely
+        )
         return Knowledge(self.database, repository, codebase, self.embedder, cache)
 
     def _cache_path(self, repository: Repository) -> Path:

@@ -46,8 +46,7 @@ class Knowledge:
 
     @property
     def package(self) -> str:
-        """The distribution's name. With no code to tell, it is most often the repository's."""
-        return self.codebase.package or self.repository.name.partition("/")[2].lower().replace("_", "-")
+        return self.codebase.package or ""
 
     def update_index(self, progress: Progress | None = None, *, only: Collection[int] | None = None) -> None:
         """Parse and embed what changed since the last call, or just the given threads."""

@@ -4,6 +4,7 @@ from packaging.version import InvalidVersion, Version
 
 from bot.diagnosis.result import Diagnosis
 from bot.diagnosis.settings import DiagnosisSettings
+from index.code.dating.identify import installed_name
 from index.store.repositories import Repository
 
 _UPDATE_CHECKOUT = "git pull && pip install -e ."
@@ -29,10 +30,11 @@ def install_command(diagnosis: Diagnosis, repository: Repository, settings: Diag
         return None
     if release is None:
         return f'pip install -U "git+{repository.url}.git@{commit[:12]}"' if commit else None
+    package = installed_name(diagnosis.report, diagnosis.package or "")
     # A development build can outrank the release that has its fix, and then `-U` would leave it in place.
     if _outranks(diagnosis.build.stated, release):
-        return f'pip install "{diagnosis.package}=={release}"'
-    return f'pip install -U "{diagnosis.package}>={release}"'
+        return f'pip install "{package}=={release}"'
+    return f'pip install -U "{package}>={release}"'
 
 
 def _outranks(stated: str | None, release: str) -> bool:

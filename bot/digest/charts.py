@@ -7,7 +7,6 @@ from datetime import datetime
 
 from packaging.version import Version
 
-from bot.digest.failures import stated_version
 from bot.digest.survey import HISTORY_WEEKS, Survey
 from bot.digest.week import Week
 from index.code.facts import Build
@@ -97,7 +96,7 @@ def versions(survey: Survey) -> Versions | None:
         else:
             report = parse_report(thread.body, thread.title, knowledge.package)
             build = knowledge.codebase.identify(report, survey.moment)
-        counts[_version_of(build, stated_version(report, build, knowledge.package))] += 1
+        counts[_version_of(build)] += 1
     known = Counter({name: count for name, count in counts.items() if name and name != _BETWEEN_RELEASES})
     common = sorted(known.most_common(_MOST_VERSIONS), key=lambda bar: release_order(bar[0]), reverse=True)
     others = known.total() - sum(count for _, count in common)
@@ -107,8 +106,8 @@ def versions(survey: Survey) -> Versions | None:
     return Versions(shown, counts[None], latest) if shown else None
 
 
-def _version_of(build: Build, named: str | None) -> str | None:
-    stated = read_label(named or "") if build.agreement != "contradicts" else None
+def _version_of(build: Build) -> str | None:
+    stated = read_label(build.stated or "") if build.agreement != "contradicts" else None
     if len(build.releases) == 1:
         return build.releases[0]
     if stated and stated.version and not stated.is_development:

@@ -6,11 +6,8 @@ from dataclasses import dataclass
 from datetime import datetime
 
 from bot.markdown import redacted
-from index.code.facts import Build
-from index.code.versions import read_label
 from index.search.generic import names_in
 from index.store.activity import FailureReport
-from signatures import Report
 
 
 @dataclass(frozen=True, slots=True)
@@ -46,14 +43,6 @@ def one_each(reports: Iterable[FailureReport]) -> FailureGroup:
     for report in sorted(reports, key=lambda report: (report.created_at, report.number)):
         firsts.setdefault(report.profile["author"] or report.number, report)
     return FailureGroup(tuple(firsts.values()))
-
-
-def stated_version(report: Report, build: Build, package: str) -> str | None:
-    """Also of the project's other builds, such as `engine-gpu`, and where no code is known to check it against."""
-    packages = report.environment.packages
-    own = [packages.get(package), *(packages.get(f"{package}-{kind}") for kind in ("gpu", "cpu", "nightly"))]
-    label = read_label(build.stated or next((each.version for each in own if each and each.version), ""))
-    return label.text if label else None
 
 
 def _identity(report: FailureReport) -> tuple[str, ...]:

@@ -24,7 +24,16 @@ class Codebase:
     With a `moment`, only the commits, tags and wheels that existed then are seen.
     """
 
-    def __init__(self, *, git: Path | None, wheels: str | None, package: str | None, cache: Path) -> None:
+    def __init__(
+        self,
+        *,
+        git: Path | None,
+        wheels: str | None,
+        package: str | None,
+        cache: Path,
+        likely_package: str | None = None,
+    ) -> None:
+        self._likely_package = likely_package
         self._git, self._wheels, self._cache = git, wheels, cache
         self._package = canonicalize_name(package) if package else None
         self._lock = threading.RLock()
@@ -32,11 +41,11 @@ class Codebase:
 
     @property
     def package(self) -> str | None:
-        """As given, or else as the repository or the wheels name it."""
+        """As given, or else as the repository or the wheels name it, or else the likely one."""
         if self._package:
             return self._package
         with self._open() as (catalog, _):
-            return catalog.package
+            return catalog.package or self._likely_package
 
     @property
     def history(self) -> History | None:
@@ -72,7 +81,7 @@ class Codebase:
     def identify(self, report: Report, moment: datetime | None = None) -> Build:
         """The code that a reporter runs, from the stated version and the traceback."""
         with self._open() as (catalog, _):
-            return identify(report, catalog, moment)
+            return identify(report, self.package, catalog, moment)
 
     def build_of(self, version: str, moment: datetime | None = None) -> Build:
         """The code that a version or a commit stands for."""

@@ -3,7 +3,6 @@
 import re
 
 from bot.diagnosis.result import Diagnosis
-from bot.digest.failures import stated_version
 from bot.digest.model import Line, Section, references, section_of
 from bot.digest.sections.fixes import fix_name
 from bot.digest.survey import Survey
@@ -40,7 +39,7 @@ def possible_regressions(survey: Survey, _listed: set[int]) -> Section:
 
 
 def _stated(diagnosis: Diagnosis) -> str | None:
-    return stated_version(diagnosis.report, diagnosis.build, diagnosis.package or "")
+    return diagnosis.build.stated
 
 
 def _is_news(survey: Survey, thread: Thread, comment_id: int) -> bool:

@@ -28,8 +28,8 @@ def build_of(version: str, catalog: Catalog, moment: datetime | None) -> Build:
     return _as_stated(claim, field, field.mask(claim.releases, claim.commits))
 
 
-def identify(report: Report, catalog: Catalog, moment: datetime | None) -> Build:
-    label = _stated_label(report, catalog.package)
+def identify(report: Report, package: str | None, catalog: Catalog, moment: datetime | None) -> Build:
+    label = _stated_label(report, package)
     claim = resolve(label, catalog, moment) if label else None
     namesakes = _namesakes(claim, catalog, moment)
     field = Field(catalog, moment, [*namesakes, *(claim.commits if claim else ())], label.version if label else None)
@@ -182,8 +182,14 @@ def _why_no_clues(catalog: Catalog, field: Field) -> tuple[str, ...]:
     return _gaps(field, 0)
 
 
+def installed_name(report: Report, package: str) -> str:
+    """The distribution that the reporter has: the package, or its build for one kind of device."""
+    names = (package, f"{package}-gpu", f"{package}-cpu")
+    return next((name for name in names if name in report.environment.packages), package)
+
+
 def _stated_label(report: Report, package: str | None) -> Label | None:
-    stated = report.environment.packages.get(package or "")
+    stated = report.environment.packages.get(installed_name(report, package or ""))
     if stated is None:
         return None
     label = read_label(stated.version or "")

@@ -163,3 +163,11 @@ def test_an_error_in_a_comment_does_not_make_its_thread_the_same_problem(workspa
 def test_a_lone_error_line_must_name_one_bug(workspace, error, verdict):
     thread = issue(ISSUE, "It does not start", error, said(MAINTAINER, "Fixed in 1.1.0.", 6), on=5)
     assert ask(register(workspace, None, [thread]), error).verdict == verdict
+
+
+@pytest.mark.parametrize("installed", ["tinyserve", "tinyserve-gpu"])
+def test_with_no_code_the_thread_and_the_stated_version_decide(workspace, installed):
+    knowledge = register(workspace, None, [earlier(said(MAINTAINER, "Fixed in 1.1.0.", 6))])
+    found = ask(knowledge, f"{installed}==1.0.0\n\n{report(None)}")
+    assert f'pip install -U "{installed}>=1.1.0"' in found.comment
+    assert "not checked against code" in found.comment
