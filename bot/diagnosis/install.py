@@ -4,7 +4,6 @@ from packaging.version import InvalidVersion, Version
 
 from bot.diagnosis.result import Diagnosis
 from bot.diagnosis.settings import DiagnosisSettings
-from index.code.dating.identify import installed_name
 from index.store.repositories import Repository
 
 _UPDATE_CHECKOUT = "git pull && pip install -e ."
@@ -30,11 +29,17 @@ def install_command(diagnosis: Diagnosis, repository: Repository, settings: Diag
         return None
     if release is None:
         return f'pip install -U "git+{repository.url}.git@{commit[:12]}"' if commit else None
-    package = installed_name(diagnosis.report, diagnosis.package or "")
+    package = _installed_name(diagnosis)
     # A development build can outrank the release that has its fix, and then `-U` would leave it in place.
     if _outranks(diagnosis.build.stated, release):
         return f'pip install "{package}=={release}"'
     return f'pip install -U "{package}>={release}"'
+
+
+def _installed_name(diagnosis: Diagnosis) -> str | None:
+    """A build for one kind of device must be upgraded under its own name."""
+    builds = (f"{diagnosis.package}-{device}" for device in ("gpu", "cpu"))
+    return next((name for name in builds if name in diagnosis.report.environment.packages), diagnosis.package)
 
 
 def _outranks(stated: str | None, release: str) -> bool:

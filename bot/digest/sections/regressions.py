@@ -30,16 +30,12 @@ def possible_regressions(survey: Survey, _listed: set[int]) -> Section:
         elif line := _worked_before(thread, diagnosis):
             ranked.append((1, line))
         elif any(_REGRESSION.search(text) for text in (thread.title, *thread.labels)):
-            facts = "Reported as a regression" + (f" in {stated}." if (stated := _stated(diagnosis)) else ".")
+            facts = "Reported as a regression" + (f" in {stated}." if (stated := diagnosis.build.stated) else ".")
             ranked.append((2, Line(number, thread.title, facts, "Find the last version that worked.")))
     lines: dict[int, Line] = {}
     for _, line in sorted(ranked, key=lambda pair: (pair[0], pair[1].number)):
         lines.setdefault(line.number, line)
     return section_of("regressions", "Possible regressions", lines.values())
-
-
-def _stated(diagnosis: Diagnosis) -> str | None:
-    return diagnosis.build.stated
 
 
 def _is_news(survey: Survey, thread: Thread, comment_id: int) -> bool:
@@ -64,7 +60,7 @@ def _worked_before(thread: Thread, diagnosis: Diagnosis) -> Line | None:
     for name, version in environment.last_good.items():
         is_variant = name.startswith(f"{package}-")
         installed = environment.packages.get(name) if is_variant else None
-        good, bad = read_label(version), read_label((installed.version if installed else _stated(diagnosis)) or "")
+        good, bad = read_label(version), read_label((installed.version if installed else diagnosis.build.stated) or "")
         is_not_older = good and bad and good.version and bad.version and good.version >= bad.version
         if good and not is_not_older and (is_variant or name in ("", package)):
             facts = f"Worked in {name + ' ' if is_variant else ''}{good.text}" + (

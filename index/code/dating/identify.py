@@ -182,14 +182,8 @@ def _why_no_clues(catalog: Catalog, field: Field) -> tuple[str, ...]:
     return _gaps(field, 0)
 
 
-def installed_name(report: Report, package: str) -> str:
-    """The distribution that the reporter has: the package, or its build for one kind of device."""
-    names = (package, f"{package}-gpu", f"{package}-cpu")
-    return next((name for name in names if name in report.environment.packages), package)
-
-
 def _stated_label(report: Report, package: str | None) -> Label | None:
-    stated = report.environment.packages.get(installed_name(report, package or ""))
+    stated = report.environment.packages.get(package or "")
     if stated is None:
         return None
     label = read_label(stated.version or "")
