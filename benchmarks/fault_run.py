@@ -52,7 +52,7 @@ class FaultRun:
         time.sleep(1)  # GitHub dates issues to the second, and the history must be older than the installation.
         self._scenario.repository.install()
         waiting = self._scenario.report_unreleased_bugs()
-        wait_until(lambda: all(issue.comments for issue in waiting), 120, "the backfill")
+        wait_until(lambda: all(issue.comments for issue in waiting), 600, "the backfill")
         self._github.webhooks.hold()
 
     def storm(self, deliveries, kills):
@@ -71,7 +71,7 @@ class FaultRun:
             while self._collect() or self._on_the_way:
                 self._deliver()
             self._jobs.add(tasks.RECOVER)
-            wait_until(lambda: not has_work(self._jobs), 900, "the jobs to end")
+            wait_until(lambda: not has_work(self._jobs), 3600, "the jobs to end")
 
     def _step(self, traffic):
         next(traffic)

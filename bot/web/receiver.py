@@ -3,15 +3,14 @@
 In the main process, each step of an answer would wait for the GIL behind the workers.
 """
 
-import gc
 import multiprocessing
 import signal
-import socket
 import sys
 from collections.abc import Iterator
 from contextlib import closing, contextmanager
 from multiprocessing.connection import Connection
 from multiprocessing.process import BaseProcess
+from socket import socket
 
 import sqlalchemy as sa
 from fastapi import FastAPI, Request, Response
@@ -22,7 +21,7 @@ from bot.jobs.store import JobStore
 from bot.settings.operator import OperatorSettings
 from bot.web.forwarding import Forwarder
 from bot.web.logs import start_logging
-from bot.web.serving import serving
+from bot.web.serving import address_of, serving
 from bot.web.webhook import webhook_routes
 from index.store.database import Database
 
@@ -30,11 +29,14 @@ STOP_SIGNALS = (signal.SIGINT, signal.SIGTERM)
 
 
 @contextmanager
-def receiving(settings: OperatorSettings, url: sa.URL, listener: socket.socket, main: str) -> Iterator[BaseProcess]:
-    """It runs until its lifeline closes, so it also ends when this process is killed."""
-    context = multiprocessing.get_context("spawn")
+def receiving(settings: OperatorSettings, database: Database, public: socket, inner: socket) -> Iterator[BaseProcess]:
+    """Call this before starting any thread. The receiver runs until its lifeline closes, as a kill closes it too."""
+    # Forking saves importing everything again, but is safe only on Linux.
+    context = multiprocessing.get_context("fork") if sys.platform == "linux" else multiprocessing.get_context("spawn")
+    database.engine.dispose()  # No connection may cross a fork.
     far_end, lifeline = context.Pipe(duplex=False)
-    process = context.Process(target=_receive, args=[settings, url, listener, main, far_end], name="receiver")
+    arguments = [settings, database.url, public, address_of(inner), far_end, [lifeline, inner]]
+    process = context.Process(target=_receive, args=arguments, name="receiver")
     process.start()
     try:
         yield process
@@ -60,13 +62,21 @@ def receiver_app(settings: OperatorSettings, database: Database, main: str) -> F
     return app
 
 
-def _receive(settings: OperatorSettings, url: sa.URL, listener: socket.socket, main: str, lifeline: Connection) -> None:
+def _receive(
+    settings: OperatorSettings,
+    url: sa.URL,
+    listener: socket,
+    main: str,
+    lifeline: Connection,
+    not_ours: list[Connection | socket],
+) -> None:
+    for inherited in not_ours:
+        inherited.close()
     for number in STOP_SIGNALS:
         signal.signal(number, signal.SIG_IGN)
     start_logging()
     with closing(Database(url)) as database:
         app = receiver_app(settings, database, main)
-        gc.freeze()  # Or a full collection of all that was imported would hold up an answer.
         with serving(app, listener, is_public=True) as thread:
             while not lifeline.poll(1):
                 if not thread.is_alive():

@@ -1,5 +1,6 @@
 """Runs the receiver, the pages and the worker until the process is told to stop."""
 
+import gc
 import logging
 import os
 import signal
@@ -25,6 +26,7 @@ logger = logging.getLogger(__name__)
 
 def run_server(workspace: Workspace, host: str, port: int) -> None:
     start_logging()
+    gc.freeze()  # What was imported stays for good, and going through it would hold up an answer.
     admin_password(workspace.settings)  # made, or found unusable, before any worker starts
     signals: list[int] = []
     for number in STOP_SIGNALS:
@@ -33,9 +35,7 @@ def run_server(workspace: Workspace, host: str, port: int) -> None:
         inner = stack.enter_context(listen("127.0.0.1", 0))
         with listen(host, port) as listener:
             address = address_of(listener)
-            receiver = stack.enter_context(
-                receiving(workspace.settings, workspace.database.url, listener, address_of(inner))
-            )
+            receiver = stack.enter_context(receiving(workspace.settings, workspace.database, listener, inner))
         running = Running(Service(workspace))
         running.start()
         if workspace.settings.workers:
@@ -54,6 +54,7 @@ def run_server(workspace: Workspace, host: str, port: int) -> None:
             if not (signals or (receiver.is_alive() and pages.is_alive())):
                 raise FixtrailError("the server stopped answering requests, and must be started again")
     logger.info("stopped")
+    gc.freeze()  # Or Python would spend seconds on collecting the model's libraries before it exits.
 
 
 def _stop(running: Running) -> None:

@@ -59,7 +59,7 @@ def test_a_full_disk_gives_503_and_loses_nothing_and_a_stop_is_clean(github, tra
         with closing(sqlite3.connect(workspace.settings.home / name)) as connection:
             assert connection.execute("PRAGMA integrity_check").fetchall() == [("ok",)]
     assert server.process.returncode == 0 and not JobStore(workspace.database).in_state("running")
-    assert [json.loads(line) for line in server.log.read_text().splitlines()][-1]["message"] == "stopped"
+    assert json.loads(server.log.read_text().splitlines()[-1])["message"] == "stopped"
 
 
 def test_the_receiver_frees_the_port_when_the_main_process_is_killed(tmp_path):

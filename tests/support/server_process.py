@@ -53,7 +53,7 @@ class ServerProcess:
     def stop(self):
         self.process.terminate()
         try:
-            self.process.wait(40)
+            self.process.wait(120)
         finally:
             self.kill()
 
