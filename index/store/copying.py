@@ -28,8 +28,8 @@ def tables_in(sqlite: sa.Connection) -> list[sa.Table]:
 def copy_rows(tables: Sequence[sa.Table], source: sa.Connection, target: sa.Connection) -> None:
     for table in tables:
         with source.execute(table.select().execution_options(yield_per=_ROWS_AT_ONCE)) as result:
-            for rows in result.mappings().partitions():
-                target.execute(table.insert(), rows)
+            for rows in result.partitions():
+                target.execute(table.insert(), [row._asdict() for row in rows])
 
 
 def skip_ids(target: sa.Connection) -> None:

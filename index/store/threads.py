@@ -79,7 +79,10 @@ class ThreadStore:
 
     def created_at(self, number: int) -> datetime | None:
         with self._database.read() as connection:
-            return connection.scalar(sa.select(threads.c.created_at).where(self._own(threads, [number])))
+            found: datetime | None = connection.scalar(
+                sa.select(threads.c.created_at).where(self._own(threads, [number]))
+            )
+        return found
 
     def each(self, numbers: Sequence[int], moment: datetime | None = None) -> Iterator[Thread]:
         """The threads that exist, in the order given, loaded a batch at a time."""
