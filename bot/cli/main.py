@@ -1,5 +1,6 @@
 """The list of commands. Each imports its heavy dependencies only when it runs."""
 
+import io
 import sys
 
 import typer
@@ -46,6 +47,9 @@ app.command("digest")(digest.digest)
 
 
 def main() -> None:
+    # Reports hold any character, and a narrow terminal encoding must not stop a command.
+    if isinstance(sys.stdout, io.TextIOWrapper):
+        sys.stdout.reconfigure(errors="backslashreplace")
     try:
         app()
     except FixtrailError as error:
