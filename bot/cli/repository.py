@@ -55,6 +55,8 @@ def import_threads(
     from bot.cli.importing import FileImport
     from index.store.engines import explained
 
+    if Path(name).is_file():
+        raise FixtrailError(f"{name} is a file; the repository comes first: fixtrail import OWNER/NAME FILE...")
     with open_workspace() as workspace, explained(workspace.database.url, "write to"), progress_bars() as progress:
         knowledge = workspace.knowledge(workspace.repositories.named(name))
         run = FileImport(knowledge, files, progress)

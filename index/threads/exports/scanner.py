@@ -78,10 +78,11 @@ class Scanner:
         else:
             why = "nested too deeply, or holds too long a number"
         self._skip_broken(same_line=isinstance(error, json.JSONDecodeError))
-        if self._damage and self._position == len(self._buffer):
+        at_the_end = self._position == len(self._buffer)
+        if self._damage and at_the_end:
             return  # The damage cut this record short, and is reported itself.
         if self._line > first_line + 1:
-            why += f"; skipped up to line {self._line}"
+            why += "; no record follows" if at_the_end else f"; reading goes on at line {self._line}"
         self._on_problem(place, why)
 
     def _skip_broken(self, *, same_line: bool) -> None:

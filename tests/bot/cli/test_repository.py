@@ -86,6 +86,7 @@ def test_a_mistaken_import_fails_and_names_the_mistake(workspace, tmp_path):
         (["example/other", "good.json"], "run `fixtrail add example/other` first"),
         ([NAME, "good.json", "typo.json"], "cannot read typo.json: No such file"),
         ([NAME, "."], "is a folder"),
+        (["good.json", NAME], "the repository comes first"),
     ]:
         with pytest.raises(FixtrailError, match=message):
             run("import", *arguments)
