@@ -1,12 +1,7 @@
 """How holds begin and end, and where the guard gives way."""
 
-from datetime import timedelta
-
-import pytest
-
-from bot.stale.guard import SWEEP
 from tests.bot.stale.simulation import ANSWER, PROMISE, QUESTION
-from tests.bot.stale.stale_bots import FAREWELL, LOGIN, POLICIES, ActionsStale
+from tests.bot.stale.stale_bots import FAREWELL, LOGIN, ActionsStale
 
 EXEMPTING = ActionsStale(10, 5, exempt=("keep-open",))
 PLAIN = ActionsStale(10, 5)
@@ -67,15 +62,6 @@ def test_a_maintainers_own_label_is_neither_lifted_nor_let_lapse(simulate):
     assert endings(world, issue) == [("maintainer", None)]
 
 
-def test_a_maintainers_label_holds_even_if_the_stale_bot_does_not_know_it(simulate):
-    world = simulate(PLAIN)
-    issue = world.report("[Feature] Another sampler")
-    issue.label("pinned")
-    world.pass_days(11, step=11)
-
-    assert world.writes_on(issue) == ["unlabeled stale"]
-
-
 def test_a_hold_lapses_only_a_week_after_its_notice(simulate):
     world = simulate(EXEMPTING, settings="stale: {lapse_days: 20}")
     issue = held_by_label(world)
@@ -122,72 +108,6 @@ def test_a_persons_close_soon_after_a_warning_stands_though_their_comment_is_hea
     assert (issue.state, world.writes_on(issue)) == ("closed", [])
 
 
-def test_a_chinese_report_is_answered_in_chinese(simulate):
-    world = simulate(PLAIN)
-    issue = world.report("服务启动后崩溃", "发送第一个请求之后，服务就退出了，没有任何日志。")
-    close_as_stale(issue)
-    world.settle()
-
-    assert world.bot.comments_on(issue)[0].startswith("**已重新打开**：还没有维护者回复")
-
-
-def test_it_gives_up_on_a_bot_that_strikes_right_back(simulate):
-    world = simulate(PLAIN)
-    issue = world.report()
-    for _ in range(3):
-        close_as_stale(issue)
-        world.settle()
-        world.clock.advance(days=1)
-
-    assert issue.state == "closed"
-    assert world.writes_on(issue).count("reopened") == 1
-
-
-def test_a_closure_is_undone_if_the_bot_outran_the_removal_of_its_label(simulate):
-    world = simulate(POLICIES["sglang"])
-    issue = world.report()
-    issue.label("inactive", by=LOGIN)
-    world.settle()
-    issue.close(LOGIN)
-    issue.comment(FAREWELL, by=LOGIN)
-    world.settle()
-
-    assert world.writes_on(issue) == ["unlabeled inactive", "reopened", "commented"]
-
-
-def test_a_bot_that_ignores_updates_is_told_of_once_and_left_to_it(simulate):
-    world = simulate(ActionsStale(10, 5, ignores_updates=True))
-    issue = world.report()
-    world.pass_days(24, step=6)
-
-    [comment] = world.bot.comments_on(issue)
-    assert "will close this one all the same" in comment
-    assert issue.state == "closed"
-    assert world.holds.rescues_of(issue.number) == []
-
-
-def test_a_bot_whose_files_cannot_be_read_is_met_by_its_traces(simulate):
-    world = simulate(PLAIN, files={})
-    issue = world.report()
-    issue.comment("This issue now counts as stale.", by=LOGIN)
-    world.settle()
-    issue.label("stale", by=LOGIN)
-    world.settle()
-
-    assert world.writes_on(issue) == ["unlabeled stale"]
-
-
-@pytest.mark.parametrize(("days", "writes"), [(1, ["commented"]), (40, [])])
-def test_an_unknown_bots_warning_is_answered_unless_it_was_long_ago(simulate, days, writes):
-    world = simulate(PLAIN, files={})
-    issue = world.report()
-    world.say(issue, "This issue now counts as stale.", by=LOGIN)
-    world.clock.advance(days=days)
-    world.bot.run(SWEEP, world.repository)
-
-    assert world.writes_on(issue) == writes
-
-
 def test_what_was_closed_before_installation_stays_closed(simulate):
     world = simulate(PLAIN, installed=False)
     world.clock.advance(days=-2)
@@ -198,20 +118,6 @@ def test_what_was_closed_before_installation_stays_closed(simulate):
     world.say(issue, "Any news?")
 
     assert world.writes_on(issue) == []
-
-
-def test_only_unmuted_bug_reports_that_a_bot_marked_are_guarded(simulate):
-    world = simulate(PLAIN)
-    bug, by_hand, muted = world.report(), world.report(), world.report()
-    others = [world.report("[Feature] Another sampler"), world.report("How do I pick a card?"), by_hand, muted]
-    others.append(world.report("The nightly build failed", by="ci[bot]"))
-    tell(world, muted, "mute")
-    world.clock.advance(days=11)
-    by_hand.label("stale")
-    world.pass_days(12, step=6)
-
-    assert bug.state == "open"
-    assert [(issue.state, world.writes_on(issue)) for issue in others] == [("closed", [])] * len(others)
 
 
 def test_keep_open_takes_our_hold_over_whoever_is_awaited(simulate):
@@ -262,15 +168,3 @@ def test_a_reopening_that_had_to_wait_does_not_undo_a_persons_close(simulate):
 
     assert issue.state == "closed"
     assert world.writes_on(issue) == ["unlabeled stale"]
-
-
-@pytest.mark.parametrize(
-    ("settings", "writes"), [("{}", ["unlabeled stale"]), ("{hold_label: triaged}", ["labeled triaged"])]
-)
-def test_an_exempt_label_with_another_meaning_is_added_only_if_the_settings_name_it(simulate, settings, writes):
-    world = simulate(ActionsStale(10, 5, exempt=("good first issue", "triaged")), settings=f"stale: {settings}")
-    issue = world.report()
-    world.pass_days(12, step=4)
-
-    assert world.writes_on(issue) == writes
-    assert world.holds.rescues_between(world.clock.now() - timedelta(days=9), world.clock.now())

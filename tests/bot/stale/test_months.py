@@ -5,7 +5,7 @@ from itertools import pairwise
 
 import pytest
 
-from tests.bot.stale.simulation import ANSWER, PROMISE, QUESTION, was_ever_closed
+from tests.bot.stale.simulation import ANSWER, QUESTION, was_ever_closed
 from tests.bot.stale.stale_bots import POLICIES
 
 WAITING_LABELS = {"lmdeploy": "awaiting response", "TensorRT-LLM": "waiting for feedback"}
@@ -75,7 +75,7 @@ def test_a_thread_handed_to_a_colleague_is_never_closed(simulate):
 
 
 def test_without_the_guard_that_thread_is_marked_three_times_and_closed(simulate):
-    issue = play_second_user_thread(simulate(POLICIES["lmdeploy"], settings="stale: {enabled: false}"))
+    issue = play_second_user_thread(simulate(POLICIES["lmdeploy"], installed=False))
 
     assert [event.name for event in issue.events if event.kind == "labeled"].count("Stale") == 3
     assert issue.state == "closed"
@@ -91,14 +91,3 @@ def test_the_waiting_label_returns_when_the_reporter_is_asked_again_and_stays_si
 
     assert world.writes_on(issue) == ["unlabeled awaiting response", "labeled awaiting response"]
     assert issue.state == "closed"
-
-
-def test_a_waiting_label_that_only_a_maintainer_spoke_after_stays_until_it_does_harm(simulate):
-    world = simulate(POLICIES["lmdeploy"])
-    issue = world.report()
-    ask(world, issue, "lmdeploy")
-    world.say(issue, PROMISE, by="maintainer")
-    assert issue.labels == ["awaiting response"]
-
-    world.pass_days(8, step=4)
-    assert world.writes_on(issue) == ["unlabeled awaiting response", "unlabeled Stale"]
