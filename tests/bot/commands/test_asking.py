@@ -104,11 +104,14 @@ def test_contains_lists_releases_and_checks_one_build(github, bot, tmp_path, fil
     )
     assert contains(FIX).startswith("**The reported build (1.2.0) has #8.**")
     assert contains(f"{fix} 9.9").startswith(f"**I can't tell whether 9.9 has `{fix[:9]}`.**")
-    assert "not merged yet" in contains(proposed.number)
-    assert "closed without being merged" in contains(declined.number)
-    assert contains(ISSUE) == "#7 is an issue, not a pull request. Did you mean its fix, #8?"
-    assert "can't find" in contains("#4040")
-    assert "can't find commit" in contains("abcdef1")
+    no_changes = (proposed.number, declined.number, ISSUE, 4040, "abcdef1")
+    assert contains("\n/fixtrail contains ".join(map(str, no_changes))).split("\n\n") == [
+        f"**#{proposed.number} is not merged yet,** so no release has it.",
+        f"#{declined.number} was closed without being merged.",
+        "#7 is an issue, not a pull request. Did you mean its fix, #8?",
+        "I can't find `#4040` in this repository.",
+        "I can't find commit `abcdef1` on a branch or tag of this repository.",
+    ]
     unversioned = file(tracker, "Is it released?", "Another question")
     assert say(unversioned, f"/fixtrail contains {FIX}").reply.startswith("**#8 was first released in 1.1.0.**")
 
@@ -116,9 +119,7 @@ def test_contains_lists_releases_and_checks_one_build(github, bot, tmp_path, fil
 def test_wrong_withdraws_and_a_maintainers_word_rules_the_match_out(bot, tracker, file, say):
     issue = file(tracker, report())
     store = DiagnosisStore(bot.workspace.database, bot.stored(tracker).id)
-    say(issue, "/fixtrail wrong", "bystander")
     assert bot.comments_on(issue)[0].startswith(UPGRADE)
-
     objection = say(issue, "/fixtrail wrong my checkpoint is new")
     assert (objection.reactions, objection.replies) == (["+1"], [])
     assert "marked wrong" in say(issue, "/fixtrail diagnose").reply

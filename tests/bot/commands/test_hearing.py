@@ -19,12 +19,11 @@ def corrections(bot, issue):
 
 def test_rights_come_from_the_role_and_not_from_the_badge(bot, tracker, issue, say):
     tracker.set_role("helper", "triage", private=True)
-    for command in FOR_MAINTAINERS:
-        refused = say(issue, f"/fixtrail {command}")
-        assert (refused.reactions, refused.reply[:16]) == (["confused"], "Only maintainers")
+    refused = say(issue, "\n".join(f"/fixtrail {command}" for command in FOR_MAINTAINERS))
+    assert (refused.reactions, refused.reply.count("Only maintainers")) == (["confused"], len(FOR_MAINTAINERS))
     tracker.association_of = lambda login: "MEMBER" if login == "read-only-member" else "NONE"
-    for command in ("wrong", "reopen"):
-        assert say(issue, f"/fixtrail {command}", "read-only-member").reply.startswith("Only this issue's reporter")
+    refused = say(issue, "/fixtrail wrong\n/fixtrail reopen", "read-only-member")
+    assert refused.reply.count("Only this issue's reporter") == 2
     assert corrections(bot, issue) == []
     assert say(issue, "/fixtrail keep-open", "helper").reactions == ["+1"]
     assert corrections(bot, issue) == [("keep-open", "helper")]
