@@ -31,7 +31,7 @@ REPEATED = 0.1
 DROPPED = 0.05
 SHUFFLED_AMONG = 12
 SENT_WHILE_DOWN = 5
-DELIVERIES_PER_BUG = 12
+DELIVERIES_PER_BUG = 8
 # Waits are shortened so that a run takes minutes. A write is still in doubt for longer than the fake takes to answer.
 QUICK = {"RETRY_SECONDS": 0.2, "HEARTBEAT_SECONDS": 1, "CATCH_UP_SECONDS": 30, "WRITES_PER_HOUR": 100_000}
 

@@ -45,11 +45,11 @@ class Scenario:
                 stories[position] = self._story()
 
     def _story(self) -> Iterator[None]:
-        kinds = [self._plain_report, self._late_traceback, self._edited_report, self._second_user, self._question]
-        return self._random.choice(kinds)() if self._unreported else self._question()
+        kinds = [self._plain_report, self._late_traceback, self._edited_report, self._second_user, None]
+        kind = self._random.choice(kinds)
+        return kind(self._unreported.pop()) if kind and self._unreported else self._question()
 
-    def _plain_report(self):
-        name = self._unreported.pop()
+    def _plain_report(self, name):
         issue = self._open(f"{name} fails", _report(name), [UPGRADE])
         yield
         issue.label("bug")
@@ -57,8 +57,7 @@ class Scenario:
         issue.edit(title=f"{name} fails at start")
         yield
 
-    def _late_traceback(self):
-        name = self._unreported.pop()
+    def _late_traceback(self, name):
         issue = self._open(f"{name} fails", "It stops.", [])
         yield
         issue.comment("Please paste the traceback.", by="maintainer")
@@ -67,16 +66,14 @@ class Scenario:
         self.deserved[issue.number].append(UPGRADE)
         yield
 
-    def _edited_report(self):
-        name = self._unreported.pop()
+    def _edited_report(self, name):
         issue = self._open(f"{name} fails", "Log to follow.", [])
         yield
         issue.edit(body=_report(name))
         self.deserved[issue.number].append(UPGRADE)
         yield
 
-    def _second_user(self):
-        name = self._unreported.pop()
+    def _second_user(self, name):
         issue = self._open(f"{name} fails", _report(name), [UPGRADE])
         yield
         issue.comment(f"Same here.\n\n{_report(name)}", by="second-user")

@@ -1,4 +1,4 @@
-"""The threads that keep jobs moving: one hands due jobs to the queue, one looks after workers and schedules."""
+"""The threads that keep jobs moving: the heartbeat, handing due jobs to the queue, and housekeeping."""
 
 import logging
 import threading
@@ -46,7 +46,7 @@ class Worker:
         self._queue = Queue(database, self._heartbeat.worker_id, settings.workers, self._attempt)
         self._threads = [
             threading.Thread(target=self._repeat, args=[step], name=step.__name__.strip("_"), daemon=True)
-            for step in (self._hand_over, self._keep_house)
+            for step in (self._beat, self._hand_over, self._keep_house)
         ]
         for thread in self._threads:
             thread.start()
@@ -100,8 +100,12 @@ class Worker:
         else:
             self._jobs.changed.wait(IDLE_SECONDS)
 
-    def _keep_house(self) -> None:
+    def _beat(self) -> None:
+        """Apart from the rest, so that slow housekeeping never passes for death."""
+        self._stopping.wait(self._settings.heartbeat_seconds)
         self._heartbeat.beat()
+
+    def _keep_house(self) -> None:
         if dead := self._heartbeat.dead_among(self._queue.busy_workers()):
             logger.warning("taking over the jobs of %d stopped worker(s)", len(dead))
             self._queue.recover(dead)
