@@ -17,6 +17,7 @@ _ERROR_CHARACTERS = 400
 _FRAME_DECAY = 0.7
 _TAG = re.compile(r"^\s*\[[\w ]{1,20}\]:?")
 _FILE_NAME = re.compile(r"(?<![\w.-])(?:[\w-]{1,80}\.[a-z]{1,5}|Dockerfile)\b")
+_VERSION = re.compile(r"(?<![\w.])v?(\d+(?:\.\w+)+)")
 _OPTION = re.compile(r"(?<![\w/.-])(?:--)?([a-z]+(?:-[a-z]+)+)")
 
 
@@ -56,7 +57,12 @@ class Clues:
 
 def gather(report: Report, summary: str, prose: str, build: Build, codebase: Codebase) -> Clues:
     failure = report.failure if report.failure and not report.failure.is_wrapper else None
-    title = _TAG.sub("", report.title)
+    # Otherwise the commit that only sets the version number would be the first suspect.
+    versions = {build.stated, *build.releases, *report.environment.last_good.values()}
+    title, summary = (
+        _VERSION.sub(lambda found: "" if found[1] in versions else found[0], text)
+        for text in (_TAG.sub("", report.title), summary)
+    )
     error = failure.message[:_ERROR_CHARACTERS] if failure else ""
     sites = _sites(report.failure, build, codebase) if report.failure else ()
     model = (report.environment.model or "").rstrip("/").rpartition("/")[2]

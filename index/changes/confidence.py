@@ -57,7 +57,11 @@ def proves_fix(signals: Signals, *, generic: bool, placed: bool, has_frames: boo
         return True
     at_crash = max(has["line"], has["function"], has["error_text"]) >= 0.25
     names_cause = has["error_name"] >= 0.6 and has["function"] >= 0.5
-    described = max(has["subject"], has["identifiers"], has["description"]) >= 0.3
+    if names_cause or max(has["near_line"], has["error_text"]) >= 0.25:
+        described = max(has["subject"], has["identifiers"], has["description"]) >= 0.3
+    else:
+        # One function has many bugs, all on one topic, so a change to another part of it must restate the report.
+        described = max(has["title_covered"], has["identifiers"], has["description"]) >= 0.5
     return at_crash and described and (bool(has["says_fix"]) or names_cause)
 
 

@@ -2,6 +2,7 @@
 
 import pytest
 
+from index.changes.confidence import proves_fix
 from tests.support.threads import pull
 
 COMMENT = 0.85
@@ -53,6 +54,22 @@ def test_editing_the_crashing_line_for_another_reason_is_not(project, subject):
 
     assert "line" in match.signals
     assert match.confidence < 0.5
+
+
+@pytest.mark.parametrize(
+    ("signals", "placed", "expected"),
+    [
+        ({"subject": 0.9, "title_covered": 0.3}, True, False),
+        ({"subject": 0.9, "title_covered": 0.8}, True, True),
+        ({"subject": 0.4, "near_line": 1}, True, True),
+        ({"subject": 0.9, "title_covered": 0.8}, False, False),
+        ({"subject": 0.8, "near_line": 1, "line": 1}, False, True),
+    ],
+)
+def test_a_fix_in_the_crashing_function_needs_more_the_less_precise_it_is(signals, placed, expected):
+    signals = {"file": 1, "function": 1, "says_fix": 1} | signals
+
+    assert proves_fix(signals, generic=False, placed=placed, has_frames=True) == expected
 
 
 def test_a_generic_failure_proves_nothing(project):
