@@ -12,7 +12,9 @@ from index.threads.resolution import Source
 from signatures import Failure
 
 
-def write_comment(diagnosis: Diagnosis, repository: Repository, settings: DiagnosisSettings) -> str:
+def write_comment(
+    diagnosis: Diagnosis, repository: Repository, settings: DiagnosisSettings, *, for_reporter: bool
+) -> str:
     language = diagnosis.report.language
     fix, resolution, failure = diagnosis.fix, diagnosis.resolution, diagnosis.report.failure
     checks = (*diagnosis.build.evidence, *(fix.containment.evidence if fix and fix.containment else ()))
@@ -36,6 +38,7 @@ def write_comment(diagnosis: Diagnosis, repository: Repository, settings: Diagno
         likeness=_likeness(diagnosis.basis),
         checks=[_in_language(check, language) for check in dict.fromkeys(checks)] if fix else [],
         link=link,
+        for_reporter=for_reporter,
     )
 
 

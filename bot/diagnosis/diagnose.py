@@ -41,14 +41,14 @@ def diagnose(
         else []
     )
 
-    leads = _leads(
-        Trail(knowledge, report, build, excluded, moment), found.issues, pulls, settings.diagnosis.confidence
-    )
+    trail = Trail(knowledge, report, build, own_issue, excluded, moment)
+    leads = _leads(trail, found.issues, pulls, settings.diagnosis.confidence)
     diagnosis = Diagnosis("none", report, build, package, (*found.issues, *pulls), suspects=tuple(suspects))
     diagnosis = _decided(diagnosis, leads, settings, found.generic)
     if diagnosis.verdict == "none":
         return diagnosis
-    return replace(diagnosis, comment=write_comment(diagnosis, knowledge.repository, settings.diagnosis))
+    comment = write_comment(diagnosis, knowledge.repository, settings.diagnosis, for_reporter=not question.comment_id)
+    return replace(diagnosis, comment=comment)
 
 
 def _rejected(knowledge: Knowledge, number: int | None, moment: datetime | None) -> set[int]:

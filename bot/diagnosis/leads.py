@@ -35,6 +35,8 @@ class Trail:
     knowledge: Knowledge
     report: Report
     build: Build
+    number: int | None
+    """The issue that they opened."""
     excluded: Collection[int]
     moment: datetime | None
 
@@ -91,6 +93,8 @@ class Trail:
             return Lead("answered", "it was settled without a code change", match, resolution)
         age = (self.moment or datetime.now(UTC)) - source.created_at if source else timedelta(0)
         is_live = ending == "open" or (ending == "timed-out" and age < _WORTH_LINKING_AFTER_TIMEOUT)
+        if self.number and resolution.number > self.number and not (has_open_pull or resolution.workaround):
+            return Lead("none", "it was reported after this one, and adds nothing", match, resolution)
         if is_live or has_open_pull:
             return Lead("known", "it has no merged fix", match, resolution)
         return Lead("none", f"it ended as {ending}, with nothing to pass on", match, resolution)

@@ -40,6 +40,8 @@ class Statement:
 def read_statement(body: str, repository: str, package: str | None) -> Statement:
     statement = Statement(shows_error=_PASTED_ERROR.search(body) is not None)
     said = [sentence[:MAX_SENTENCE] for sentence in sentences(plain_links(body))[:_MOST_SENTENCES]]
+    # A command counts through its own check of rights, never as prose.
+    said = [sentence for sentence in said if not sentence.lower().startswith("/fixtrail")]
     for sentence in _with_trailing_links(said):
         sentence = sentence.replace(SUBJECT, " ").replace(OTHER, " ")
         references = find_references(sentence, repository)

@@ -171,3 +171,8 @@ def test_with_no_code_the_thread_and_the_stated_version_decide(workspace, instal
     found = ask(knowledge, f"{installed}==1.0.0\n\n{report(None)}")
     assert f'pip install -U "{installed}>=1.1.0"' in found.comment
     assert "not checked against code" in found.comment
+
+
+def test_the_first_report_is_not_sent_to_a_later_one(workspace, history):
+    knowledge = register(workspace, history, [earlier()])
+    assert [ask(knowledge, report(), on=8, number=number).verdict for number in (ISSUE - 1, 20)] == ["none", "known"]

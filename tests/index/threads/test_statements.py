@@ -78,6 +78,7 @@ def test_a_fix_can_be_several_pulls_a_commit_a_release_or_a_nightly(text, fix):
         ("和 #5 重复", 5),
         ("This is not a duplicate of #5.", None),
         ("Duplicate of #5?", None),
+        ("/fixtrail duplicate #5", None),
     ],
 )
 def test_duplicates(text, original):
