@@ -41,6 +41,7 @@ def sync(service: Service, repository: Repository, installation: Installation) -
     step = backfill_step(workspace, repository, client)
     if not step.more:
         catch_up(workspace, repository, client, remove=partial(delete_thread, service, repository))
+    service.mirrors.ensure_present(repository, installation.code_change, client)
     workspace.knowledge(repository).update_index()
     if step.more:
         service.jobs.add(tasks.SYNC, repository.github_id, delay=step.wait_seconds)

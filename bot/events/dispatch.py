@@ -103,7 +103,9 @@ def _note_new_code(service: Service, repository: Repository, payload: Payload) -
 
 
 def _index(service: Service, repository: Repository, number: int) -> None:
-    service.workspace.knowledge(repository).update_index(only=[number])
+    if installation := service.active(repository):
+        service.mirrors.ensure_present(repository, installation.code_change, service.client(repository))
+        service.workspace.knowledge(repository).update_index(only=[number])
 
 
 def _tell_handlers(
@@ -115,7 +117,7 @@ def _tell_handlers(
         with suppress(NotFound):
             current = fetch_thread(service.workspace, context.repository, context.github, event.thread.number)
             event = replace(event, thread=current or event.thread)
-    _index(service, context.repository, event.thread.number)
+    context.knowledge.update_index(only=[event.thread.number])
     _run_behaviours(context, [partial(handler, context, event) for handler in HANDLERS], event.thread.number)
 
 

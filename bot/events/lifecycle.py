@@ -84,7 +84,9 @@ def uninstall(service: Service, repository: Repository) -> None:
 def _register(service: Service, found: InstalledRepository) -> Repository:
     repositories, settings = service.workspace.repositories, service.workspace.settings
     known, namesake = repositories.by_github_id(found.github_id), repositories.find(found.name)
-    if namesake and namesake != known and (known or namesake.github_id is not None):
+    if namesake and namesake.github_id == found.github_id:
+        known = namesake  # Another worker may have registered it between the two reads.
+    elif namesake and (known or namesake.github_id is not None):
         # The name now belongs to another repository, which must not inherit this one's history.
         uninstall(service, namesake)
         namesake = None

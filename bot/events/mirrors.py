@@ -18,12 +18,18 @@ class Mirrors:
     def bring_up_to_date(self, repository: Repository, code_change: int, client: GitHubClient) -> None:
         """A failed fetch fails the job: with old code, the bot could call a released fix unreleased."""
         with self._locks[repository.id]:
-            _, fetched = self._fetched.get(repository.id, (repository, -1))
-            if fetched >= code_change and self._is_present(repository):
+            fetched_as, fetched = self._fetched.get(repository.id, (None, -1))
+            if fetched_as == repository and fetched >= code_change and self._is_present(repository):
                 return
             update_mirror(self._workspace, repository, client)
             self._workspace.knowledge(repository).codebase.refresh()
             self._fetched[repository.id] = (repository, code_change)
+
+    def ensure_present(self, repository: Repository, code_change: int, client: GitHubClient) -> None:
+        """For indexing, which reads the package's name from the code, however old."""
+        fetched_as, _ = self._fetched.get(repository.id, (None, -1))
+        if fetched_as != repository or not self._is_present(repository):
+            self.bring_up_to_date(repository, code_change, client)
 
     def drop_removed(self) -> None:
         """Another machine may have handled the uninstalling, and could not remove what this one holds."""

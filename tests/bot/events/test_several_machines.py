@@ -2,6 +2,7 @@
 
 import pytest
 
+from bot.events import tasks
 from bot.settings.operator import OperatorSettings
 from bot.workspace import Workspace
 from tests.support import sample_project
@@ -18,6 +19,31 @@ def machines(github, monkeypatch, tmp_path):
         settings = [OperatorSettings(home=tmp_path / name, database_url=url) for name in ("one", "two")]
         with Workspace(settings[0]) as one, Workspace(settings[1]) as two:
             yield LiveBot(github, one), LiveBot(github, two)
+
+
+@pytest.mark.parametrize("first_job", ["catching up", "a pull request"])
+def test_a_new_machine_fetches_its_mirror_whatever_its_first_job_is(github, machines, tmp_path, first_job):
+    one, two = machines
+    tracker = sample_tracker(github, sample_project.build_history(tmp_path / "origin"))
+    tracker.install()
+    one.work()
+    if first_job == "catching up":
+        github.webhooks.hold()
+    pull = tracker.open_pull("Mend the start", report())
+    two.run(tasks.SYNC, tracker) if first_job == "catching up" else two.work()
+    assert two.knowledge(tracker).documents.digests([pull.number])
+
+
+def test_two_workers_that_register_one_repository_at_once_keep_it(github, machines, monkeypatch):
+    one, two = machines
+    tracker = github.create_repository()
+    one.work()
+    registered = one.stored(tracker)
+    # As the second worker sees it, if it looks just before the first one writes.
+    monkeypatch.setattr(two.workspace.repositories, "by_github_id", lambda github_id: None)
+    tracker.open_issue()
+    two.work()
+    assert one.stored(tracker) == registered
 
 
 def test_each_sees_the_others_issues_and_releases_and_keeps_its_own_mirror(github, machines, tmp_path):
