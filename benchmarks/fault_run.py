@@ -31,6 +31,7 @@ REPEATED = 0.1
 DROPPED = 0.05
 SHUFFLED_AMONG = 12
 SENT_WHILE_DOWN = 5
+LARGEST_BACKLOG = 50
 DELIVERIES_PER_BUG = 8
 # Waits are shortened so that a run takes minutes. A write is still in doubt for longer than the fake takes to answer.
 QUICK = {"RETRY_SECONDS": 0.2, "HEARTBEAT_SECONDS": 1, "CATCH_UP_SECONDS": 30, "WRITES_PER_HOUR": 100_000}
@@ -61,6 +62,8 @@ class FaultRun:
             if stage == kills // 2:
                 self._scenario.release()
             while self.counts["deliveries"] < deliveries * (stage + 1) / (kills + 1):
+                # Far ahead of the workers, the kills would all fall before most comments are even planned.
+                wait_until(lambda: len(self._jobs.in_state("waiting", "queued")) < LARGEST_BACKLOG, 600, "the workers")
                 self._step(traffic)
             if stage < kills:
                 self._kill(traffic, mid_write=stage % 2 == 0, for_good=stage == kills - 1 and len(self._living) > 1)
