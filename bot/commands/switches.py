@@ -6,9 +6,7 @@ from bot.commands.call import Call, Outcome
 from bot.outbox.actions import Action, RemoveLabel, Reopen
 from bot.stale.phrases import label_means
 from bot.stale.policies.detect import policies_of
-from bot.stale.traces import closed_by_stale_bot
-
-PURPOSE = "command-reopen"
+from bot.stale.traces import COMMANDED_PURPOSE, closed_by_stale_bot
 
 
 def reopen(call: Call) -> Outcome:
@@ -20,10 +18,11 @@ def reopen(call: Call) -> Outcome:
     reason = "/fixtrail reopen, after a stale bot closed it"
     # Labels go first, so that the stale bot never sees the issue open and still marked.
     unmark: list[Action] = [
-        RemoveLabel(number=number, purpose=PURPOSE, subject=f"{subject} {label}", label=label, reason=reason)
+        RemoveLabel(number=number, purpose=COMMANDED_PURPOSE, subject=f"{subject} {label}", label=label, reason=reason)
         for label in _stale_labels(call)
     ]
-    return Outcome("done", actions=(*unmark, Reopen(number=number, purpose=PURPOSE, subject=subject, reason=reason)))
+    reopening = Reopen(number=number, purpose=COMMANDED_PURPOSE, subject=subject, reason=reason)
+    return Outcome("done", actions=(*unmark, reopening))
 
 
 def keep_open(call: Call) -> Outcome:

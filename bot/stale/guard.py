@@ -4,12 +4,12 @@ from collections.abc import Iterable
 
 from bot.events import tasks
 from bot.events.context import Context, IssueEvent
-from bot.outbox.actions import Action, AddLabel, PostComment, Reopen
+from bot.outbox.actions import Action, PostComment, RemoveLabel, Reopen
 from bot.stale.case import Case, case_of
 from bot.stale.holds import HoldStore
 from bot.stale.plan import Plan, plan_for
 from bot.stale.policies.detect import policies_of
-from bot.stale.traces import PURPOSE
+from bot.stale.traces import COMMANDED_PURPOSE, PURPOSE, closed_by_stale_bot
 from index.threads.model import Thread
 
 SWEEP = "stale-sweep"
@@ -26,8 +26,8 @@ def guard_issue(context: Context, number: int) -> Plan | None:
     if thread is None or thread.kind != "issue":
         return None
     case = _case(context, thread)
-    _withdraw_overtaken(context, case)
     plan = plan_for(case)
+    _withdraw_overtaken(context, case, plan)
     # Recorded first: a crash in between then plans them again, where the other order would lose them.
     for action in plan.actions:
         context.outbox.record(action)
@@ -46,16 +46,24 @@ def sweep(context: Context) -> Iterable[Action]:
     return ()
 
 
-def _withdraw_overtaken(context: Context, case: Case) -> None:
+def _withdraw_overtaken(context: Context, case: Case, plan: Plan) -> None:
     """A write can wait long under the hourly cap, and must not land on top of what a person did meanwhile."""
-    is_closed_by_person = case.thread.state == "closed" and case.threat is None
-    if not (is_closed_by_person or case.is_muted):
-        return
-    for entry in context.outbox.entries(case.thread.number, purpose=PURPOSE, state="pending"):
-        if isinstance(entry.action, PostComment) or (
-            is_closed_by_person and isinstance(entry.action, Reopen | AddLabel)
-        ):
-            context.outbox.settle(entry, "refused", "withdrawn: the issue was closed or muted first")
+    for entry in context.outbox.entries(case.thread.number, state="pending"):
+        if entry.action not in plan.actions and (why := _why_overtaken(entry.action, case, plan)):
+            context.outbox.settle(entry, "refused", f"withdrawn: {why} first")
+
+
+def _why_overtaken(action: Action, case: Case, plan: Plan) -> str | None:
+    is_closed = case.thread.state == "closed"
+    if action.purpose == COMMANDED_PURPOSE and isinstance(action, Reopen):
+        return "the issue was closed" if is_closed and not closed_by_stale_bot(case.thread) else None
+    if action.purpose != PURPOSE or isinstance(action, RemoveLabel):
+        return None
+    if is_closed and case.threat is None:
+        return "the issue was closed"
+    if any(hold.ending not in (None, "taken-over") for hold in plan.holds):
+        return "the hold ended"
+    return "the issue was muted" if case.is_muted and isinstance(action, PostComment) else None
 
 
 def _case(context: Context, thread: Thread) -> Case:

@@ -6,6 +6,7 @@ from typing import Literal
 
 import sqlalchemy as sa
 
+from bot.stale.traces import human_activity
 from index.store.database import Database
 from index.store.tables.holds import holds, rescues
 from index.threads.model import Thread
@@ -56,9 +57,7 @@ class Rescue:
 
 
 def last_human_activity(thread: Thread) -> datetime:
-    said = (comment.created_at for comment in thread.comments if not comment.author.is_bot)
-    done = (event.created_at for event in thread.events if event.actor.login and not event.actor.is_bot)
-    return max([thread.created_at, *said, *done])
+    return max(human_activity(thread))
 
 
 class HoldStore:

@@ -6,7 +6,6 @@ from bot.outbox.actions import Action
 from bot.stale.case import Case
 from bot.stale.holds import Hold, HoldEnding, Rescue
 from bot.stale.objections import objection_to, why_closure_stands, why_unguarded
-from bot.stale.policies.policy import common
 from bot.stale.remedies import Step, choose_step, labels_to_restore
 from bot.stale.threats import Threat
 from bot.stale.writes import writes_for, writes_to_lift
@@ -70,7 +69,8 @@ def _ending_of(case: Case, hold: Hold) -> HoldEnding | None:
 
 def _lift(case: Case, ended: Hold) -> Plan:
     """Undoes what the guard did to the labels, so that the stale bot takes its course again."""
-    remove = common([ended.label or ""], case.thread.labels) if ended.owner == "fixtrail" else []
+    # Whether or not the thread shows the label: GitHub's word that it was added may still be on its way.
+    remove = [ended.label] if ended.label and ended.owner == "fixtrail" and not case.released_at else []
     restore: list[str] = []
     if ended.ending == "closed":
         reason = "the issue was closed"

@@ -1,5 +1,6 @@
 """Finds what a stale bot has done in a thread: its marks, its warnings and its closings."""
 
+import re
 from collections.abc import Collection
 from dataclasses import replace
 from datetime import datetime, timedelta
@@ -8,12 +9,14 @@ from bot.stale.phrases import label_means, says
 from index.threads.model import Actor, Comment, Event, Thread
 
 PURPOSE = "stale-guard"
+COMMANDED_PURPOSE = "command-reopen"
 # A bot writes its comment, adds its label and closes within one run.
 SAME_RUN = timedelta(hours=1)
 # Bots that check templates or duplicates close at once. One that closes after this much silence counts days.
 _TELLING_SILENCE = timedelta(days=7)
 _SAME_CLOSING = timedelta(minutes=1)
 _OWN_MARKER = "<!-- fixtrail:"
+_CLOSE_COMMAND = re.compile(r"^/close\b", re.MULTILINE | re.IGNORECASE)
 
 
 def closed_by_stale_bot(thread: Thread, accounts: Collection[str] = ()) -> bool:
@@ -27,16 +30,35 @@ def closed_by_stale_bot(thread: Thread, accounts: Collection[str] = ()) -> bool:
     closing = closing_event(thread)
     if closing is None:
         return has_parting_notice
-    if not closing.actor.is_bot or closing.commit or closing.number:
+    if not closing.actor.is_bot or closing.commit or closing.number or _was_told_to_close(thread, closed_at):
         return False
-    if has_parting_notice or "stale" in closing.actor.login or any(label_means("stale", n) for n in thread.labels):
+    if has_parting_notice or "stale" in closing.actor.login or _was_marked(thread, closed_at):
         return True
     earlier = [comment for comment in thread.comments if comment.created_at < closed_at - SAME_RUN]
     if earlier and is_stale_notice(earlier[-1]):
         return True
-    last_word = earlier[-1].created_at if earlier else thread.created_at
+    # A workflow that closes on a maintainer's label or word follows it at once, however quiet the issue was before.
+    by_people = (when for when in human_activity(thread) if when <= closed_at)
+    last_word = max([*(comment.created_at for comment in earlier), *by_people], default=closed_at)
     explains_otherwise = any(c.author.is_bot and abs(c.created_at - closed_at) <= SAME_RUN for c in thread.comments)
     return closed_at - last_word >= _TELLING_SILENCE and not explains_otherwise
+
+
+def _was_told_to_close(thread: Thread, closed_at: datetime) -> bool:
+    just_before = (c for c in thread.comments if closed_at - SAME_RUN <= c.created_at <= closed_at)
+    return any(not comment.author.is_bot and _CLOSE_COMMAND.search(comment.body) for comment in just_before)
+
+
+def _was_marked(thread: Thread, closed_at: datetime) -> bool:
+    """The label comes off before a reopening, which may then have to wait."""
+    removed = (e.name or "" for e in thread.events if e.kind == "unlabeled" and e.created_at > closed_at)
+    return any(label_means("stale", label) for label in (*thread.labels, *removed))
+
+
+def human_activity(thread: Thread) -> list[datetime]:
+    said = (comment.created_at for comment in thread.comments if not comment.author.is_bot)
+    done = (event.created_at for event in thread.events if event.actor.login and not event.actor.is_bot)
+    return [thread.created_at, *said, *done]
 
 
 def with_bot_accounts(thread: Thread, accounts: Collection[str]) -> Thread:

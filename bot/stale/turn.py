@@ -6,8 +6,10 @@ from datetime import datetime
 from bot.diagnosis.diagnose import diagnose
 from bot.diagnosis.reading import question_about
 from bot.diagnosis.result import Diagnosis
+from bot.follow.restraint import is_marked_wrong
 from bot.settings.repository import RepositorySettings
 from bot.stale.conversation import Party, Turn, turn_in_conversation
+from bot.stale.moves import is_only_command
 from bot.stale.phrases import label_means
 from bot.stale.settings import StaleSettings
 from bot.stale.traces import is_ours, last_event
@@ -78,6 +80,8 @@ def _by_diagnosis(
     if spoken.ground in _BEYOND_DIAGNOSIS or (spoken.hold and told is None):
         return None
     diagnosis = diagnose(knowledge, question_about(thread), settings, moment)
+    if is_marked_wrong(diagnosis.cited, knowledge.corrections.about(thread.number, moment)):
+        return None
     if ground := _holding_ground(diagnosis):
         pulls = diagnosis.fix.pulls if diagnosis.fix else diagnosis.open_pulls
         return Turn(ground, spoken.since, told.id if told else spoken.comment_id, next(iter(pulls), None))
@@ -107,5 +111,5 @@ def _by_labels(thread: Thread, turn: Turn, settings: StaleSettings) -> Turn | No
 
 
 def _last_word(thread: Thread) -> datetime:
-    spoken = [comment.created_at for comment in thread.comments if not comment.author.is_bot]
-    return max(spoken, default=thread.created_at)
+    spoken = (c.created_at for c in reversed(thread.comments) if not c.author.is_bot and not is_only_command(c.body))
+    return next(spoken, thread.created_at)

@@ -1,5 +1,6 @@
 """How holds begin and end, and where the guard gives way."""
 
+from bot.stale.guard import SWEEP
 from tests.bot.stale.simulation import ANSWER, PROMISE, QUESTION
 from tests.bot.stale.stale_bots import FAREWELL, LOGIN, ActionsStale
 
@@ -168,3 +169,37 @@ def test_a_reopening_that_had_to_wait_does_not_undo_a_persons_close(simulate):
 
     assert issue.state == "closed"
     assert world.writes_on(issue) == ["unlabeled stale"]
+
+
+def test_a_label_that_was_still_waiting_to_be_sent_does_not_outlive_its_hold(simulate):
+    world = simulate(EXEMPTING)
+    issue = world.report()
+    world.clock.advance(days=8)
+    world.bot.github.faults.fail("POST", "/labels$", status=403, message="Forbidden", times=100)
+    world.bot.service.jobs.add(SWEEP, world.repository.id)
+    world.bot.work(may_fail=True)
+    issue.comment(QUESTION, by="maintainer")
+    world.bot.work(may_fail=True)
+    world.bot.github.faults.clear()
+    world.bot.skip_the_wait()
+
+    assert endings(world, issue) == [("fixtrail", "lifted")]
+    assert world.writes_on(issue) == []
+
+
+def test_a_commanded_reopening_that_had_to_wait_does_not_undo_a_persons_close(simulate):
+    world = simulate(PLAIN)
+    issue = world.report("[Feature] A sampler")
+    close_as_stale(issue)
+    world.settle()
+    world.bot.github.faults.fail("DELETE", "/labels/", status=403, message="Forbidden", times=100)
+    issue.comment("/fixtrail reopen", by="reporter")
+    world.bot.work(may_fail=True)
+    world.clock.advance(minutes=5)
+    issue.reopen("maintainer")
+    issue.close("maintainer")
+    world.bot.work(may_fail=True)
+    world.bot.github.faults.clear()
+    world.bot.skip_the_wait()
+
+    assert issue.state == "closed"

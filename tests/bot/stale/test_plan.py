@@ -129,3 +129,20 @@ def test_a_bot_whose_files_cannot_be_read_is_met_by_its_traces(plan):
     assert plan(marked(), None).summary == "remove 'stale'"
     # At first its label may still follow, and in the end the warning was an empty one.
     assert [bool(plan(warned, None, on=on).actions) for on in (10.001, 11, 50)] == [False, True, False]
+
+
+def test_a_bot_that_closes_on_a_persons_word_is_no_stale_bot(plan):
+    closing = event("closed", STALE_BOT, 15)
+    by_label = issue(1, "It crashes", "", event("labeled", MAINTAINER, 14.999, name="out of scope"), closing)
+    by_word = issue(1, "It crashes", "", said(MAINTAINER, "Closing as agreed.", 14.999), closing)
+    by_command = marked(said(MAINTAINER, "Agreed.\r\n/close not-planned", 14.999), closing)
+
+    assert {plan(thread, on=16).summary for thread in (by_label, by_word, by_command)} == {"no stale bot closed it"}
+    assert plan(issue(1, "It crashes", "", closing), on=16).summary == "reopen, comment"
+
+
+def test_a_lifted_hold_takes_its_label_off_even_before_github_has_told_of_it(plan):
+    hold = Hold(1, day(8), "fixtrail", "", "keep-open")
+    mute = Correction(1, "mute", "", "maintainer", True, day(8))
+    planned = plan(issue(1, "It crashes"), POLICIES["vllm"], on=8, holds=[hold], corrections=[mute])
+    assert planned.summary == "lift the hold, remove 'keep-open'"

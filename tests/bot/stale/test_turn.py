@@ -6,7 +6,7 @@ from bot.stale.conversation import turn_in_conversation
 from bot.stale.kinds import kind_of
 from bot.stale.turn import whose_turn
 from index.threads.maintainers import Maintainers
-from index.threads.model import Actor
+from index.threads.model import Actor, Correction
 from tests.support import sample_project
 from tests.support.threads import BYSTANDER, MAINTAINER, REPORTER, STALE_BOT, day, event, issue, pull, said
 
@@ -82,6 +82,22 @@ def test_the_turn_follows_the_fix_to_its_release_and_the_diagnosis_beyond(worksp
         ("released", "nobody"),
     ]
     assert whose_turn(knowledge, again).ground == "has-fix"
+
+
+def test_a_command_does_not_pass_the_turn_but_a_diagnosis_marked_wrong_decides_nothing(workspace, tmp_path):
+    told = said(Actor("fixtrail[bot]", is_bot=True), "Upgrade.\n\n<!-- fixtrail:diagnosis:0 -->", 25)
+    thread = issue(30, "No start", sample_project.report(), told, said(REPORTER, "/fixtrail help", 26), on=25)
+    history = sample_project.build_history(tmp_path / "origin")
+    knowledge = sample_project.register(workspace, history, [sample_project.resolved_thread(), thread])
+    early = issue(20, "No start", sample_project.report(), said(MAINTAINER, "Please try one card.", 13), on=12)
+    knowledge.threads.save([early])
+    assert whose_turn(knowledge, thread).ground == "told-to-upgrade"
+    assert whose_turn(knowledge, early, day(15)).ground == "unreleased"
+
+    knowledge.corrections.add(Correction(30, "wrong", "#7", "reporter", False, day(27)))
+    knowledge.corrections.add(Correction(20, "wrong", "#7", "reporter", False, day(14)))
+    assert whose_turn(knowledge, thread).ground == "unanswered"
+    assert whose_turn(knowledge, early, day(15)).ground == "suggests"
 
 
 @pytest.mark.parametrize(
