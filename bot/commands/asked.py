@@ -10,6 +10,7 @@ from bot.commands.call import Call, Outcome
 from bot.commands.question import question_in
 from bot.diagnosis.diagnose import diagnose
 from bot.diagnosis.result import Diagnosis, Verdict
+from bot.digest.links import deleted_from, drop_deleted_lines
 from bot.events.context import Context
 from bot.follow.plan import NEWS
 from bot.follow.restraint import MARKED_WRONG, is_marked_wrong, is_muted
@@ -18,7 +19,8 @@ from bot.templating import render
 from index.store.tables.commands import asked_diagnoses
 
 PURPOSE = "command-diagnosis"
-RELEASE_WATCH = "watch-asked-diagnoses"
+REPLY_PURPOSE = "command"
+ANSWER_WATCH = "watch-answers"
 
 
 @dataclass(frozen=True, slots=True)
@@ -52,35 +54,47 @@ def withdrawal_of(given: AskedDiagnosis, why: str) -> PostComment:
 
 
 def erase(context: Context, number: int, comment_id: int) -> Iterator[Action]:
-    """The diagnosis quotes the comment, which is deleted."""
+    """The diagnosis quotes a failure that the comment no longer shows."""
     for given in on_issue(context, number):
-        if given.comment_id == comment_id:
+        if given.comment_id == comment_id and given.verdict != "none":
             yield withdrawal_of(given, "the report it answered is gone")
             _save(context, replace(given, verdict="none", cited=[]))
 
 
-def tell_of_releases(context: Context) -> Iterator[Action]:
-    """An `unreleased` diagnosis promises a comment when a release has the fix."""
+def watch_answers(context: Context) -> Iterator[Action]:
+    """An `unreleased` diagnosis promises a comment when a release has the fix, and no answer may quote what is gone."""
+    drop_deleted_lines(context, REPLY_PURPOSE)
+    with_deletions = {number for number, _ in deleted_from(context.workspace.database, context.repository)}
+    for given in _select(context, asked_diagnoses.c.verdict != "none"):
+        may_quote_deleted = not with_deletions.isdisjoint(given.cited)
+        if may_quote_deleted or (given.verdict == "unreleased" and context.settings.diagnosis.enabled):
+            yield from _check_again(context, given, may_quote_deleted)
+
+
+def _check_again(context: Context, given: AskedDiagnosis, may_quote_deleted: bool) -> Iterator[Action]:
     knowledge = context.knowledge
-    for given in _select(context, asked_diagnoses.c.verdict == "unreleased"):
-        thread, corrections = knowledge.threads.get(given.number), knowledge.corrections.about(given.number)
-        if thread is None or thread.locked or is_muted(corrections) or is_marked_wrong(given.cited, corrections):
-            continue
-        for comment in (each for each in thread.comments if each.id == given.comment_id):
-            diagnosis = diagnose(knowledge, question_in(context, thread, comment).question, context.settings)
-            if diagnosis.verdict != given.verdict and not is_marked_wrong(diagnosis.cited, corrections):
-                yield from _update(context, given, diagnosis)
-                _save(context, replace(given, verdict=diagnosis.verdict, cited=sorted(diagnosis.cited)))
-
-
-def _update(context: Context, given: AskedDiagnosis, diagnosis: Diagnosis) -> Iterator[Action]:
+    thread, corrections = knowledge.threads.get(given.number), knowledge.corrections.about(given.number)
     entry = context.outbox.get(given.number, PURPOSE, str(given.comment_id))
-    if entry is None or entry.state == "deleted" or (entry.state == "shadow" and not context.outbox.shadow):
+    if thread is None or thread.locked or entry is None or is_marked_wrong(given.cited, corrections):
         return
-    if diagnosis.comment is None:
+    is_unposted = entry.state == "deleted" or (entry.state == "shadow" and not context.outbox.shadow)
+    comment = next((each for each in thread.comments if each.id == given.comment_id), None)
+    if comment is None or is_unposted or (is_muted(corrections) and not may_quote_deleted):
+        return
+    diagnosis = diagnose(knowledge, question_in(context, thread, comment).question, context.settings)
+    if diagnosis.verdict == given.verdict and not may_quote_deleted:
+        return
+    if diagnosis.comment is None or is_marked_wrong(diagnosis.cited, corrections):
         yield withdrawal_of(given, "no verdict holds any more")
+        _save(context, replace(given, verdict="none", cited=[]))
         return
     yield _comment(given, diagnosis.comment, f"verdict {diagnosis.verdict}")
+    if given.verdict == "unreleased" and not is_muted(corrections):
+        yield from _news(context, given, diagnosis, entry.github_id)
+    _save(context, replace(given, verdict=diagnosis.verdict, cited=sorted(diagnosis.cited)))
+
+
+def _news(context: Context, given: AskedDiagnosis, diagnosis: Diagnosis, answer_id: int | None) -> Iterator[Action]:
     fix = diagnosis.fix
     if fix is None or fix.first_release is None:
         return
@@ -88,7 +102,7 @@ def _update(context: Context, given: AskedDiagnosis, diagnosis: Diagnosis) -> It
     name = ", ".join(f"#{pull}" for pull in fix.pulls) or (fix.commit or "")[:10]
     if context.outbox.get(given.number, NEWS, subject := f"released {name}") is None:
         values = {"language": given.language, "package": diagnosis.package, "release": fix.first_release}
-        url = context.url_of(given.number, entry.github_id)
+        url = context.url_of(given.number, answer_id)
         body = render("follow/templates/news.md.j2", fix=name, url=url, **values)
         yield PostComment(number=given.number, purpose=NEWS, subject=subject, body=body, reason="the fix was released")
 

@@ -4,6 +4,7 @@ from collections import Counter
 from collections.abc import Callable, Iterator
 
 from bot.commands import asked, contains, diagnose, lessons, switches, wrong
+from bot.commands.asked import REPLY_PURPOSE
 from bot.commands.call import Call, Fate, Outcome
 from bot.commands.heard import Heard
 from bot.commands.lines import command_lines
@@ -12,8 +13,8 @@ from bot.commands.settings import TRIAGE_FACTOR
 from bot.commands.table import as_markdown
 from bot.events.context import Context, IssueEvent
 from bot.outbox.actions import Action, PostComment, React
+from signatures import parse_report
 
-PURPOSE = "command"
 MAX_PER_COMMENT = 5
 
 RUN: dict[str, Callable[..., Outcome]] = {
@@ -40,12 +41,19 @@ def obey_commands(context: Context, event: IssueEvent) -> Iterator[Action]:
     standing = command_lines(current.body) if current else []
     if event.kind != "comment.created":
         lessons.take_back(context, event.thread.number, said.id, standing)
-    if current is None:
+    if current is None or _has_lost_its_failure(event, said.body):
         yield from asked.erase(context, event.thread.number, said.id)
-    elif standing and sender and sender.login and not sender.is_bot and context.settings.commands.enabled:
+    if current and standing and sender and sender.login and not sender.is_bot and context.settings.commands.enabled:
         # Whoever edits a comment speaks with their own rights, not with its author's.
         call = Call(context, event.thread, current, sender.login, said.updated_at or said.created_at)
         yield from _obey(call, [line for line in _added(event, said.body) if line in standing])
+
+
+def _has_lost_its_failure(event: IssueEvent, body: str) -> bool:
+    """People edit a log to take out what should not have been public."""
+    before = parse_report(event.previous_body).failure if event.previous_body else None
+    after = parse_report(body).failure if before else None
+    return before is not None and (after is None or after.message != before.message)
 
 
 def _added(event: IssueEvent, body: str) -> list[str]:
@@ -100,7 +108,7 @@ def _acknowledge(call: Call, outcomes: list[Outcome], answers_so_far: int, reaso
     went_well = all(outcome.fate in ("done", "answered") for outcome in outcomes)
     yield React(
         number=number,
-        purpose=PURPOSE,
+        purpose=REPLY_PURPOSE,
         subject=f"{comment_id} {'done' if went_well else 'refused'}",
         comment_id=comment_id,
         content="+1" if went_well else "confused",
@@ -109,9 +117,9 @@ def _acknowledge(call: Call, outcomes: list[Outcome], answers_so_far: int, reaso
     # A refusal shares its key with the next reply, so mending a typo replaces the complaint. Answers stay.
     subject = f"{comment_id} reply {answers_so_far}"
     replies = list(dict.fromkeys(outcome.reply for outcome in outcomes if outcome.reply))
-    if replies or call.context.outbox.get(number, PURPOSE, subject):
+    if replies or call.context.outbox.get(number, REPLY_PURPOSE, subject):
         body = "\n\n".join(replies) or call.say("done")
-        yield PostComment(number=number, purpose=PURPOSE, subject=subject, body=body, reason=reason)
+        yield PostComment(number=number, purpose=REPLY_PURPOSE, subject=subject, body=body, reason=reason)
 
 
 def _reason(given: Parsed | Mistake, fate: Fate) -> str:

@@ -5,7 +5,7 @@ from dataclasses import dataclass
 from bot.commands.call import Call
 from bot.commands.wording import in_language, name_of_build
 from bot.diagnosis.result import Diagnosis
-from bot.digest.comment import quiet_url
+from bot.digest.links import quiet_url
 from bot.templating import render
 from index.code import evidence
 from index.code.facts import Build

@@ -34,8 +34,10 @@ def question_in(context: Context, thread: Thread, comment: Comment) -> Asked:
     resolution = knowledge.resolution(thread.number)
     is_taught = resolution is not None and bool(resolution.fixes or resolution.duplicates)
 
+    if theirs and theirs.comment_id == comment.id:
+        reported = theirs
     # Once a fix is named, a new traceback may well come from a newer build than their first did.
-    if shows_failure and (theirs is None or is_taught):
+    elif shows_failure and (theirs is None or is_taught):
         alone = Question(thread.title, comment.body, thread.number, comment.id, author=comment.author.login)
         reported = Reported(comment.author, alone, comment.created_at, comment.created_at)
     elif theirs and (shows_failure or names_build):

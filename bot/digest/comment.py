@@ -3,6 +3,7 @@
 from dataclasses import replace
 from functools import partial
 
+from bot.digest.links import quiet_url
 from bot.digest.model import Digest, Section
 from bot.digest.sections.holds import LAPSING
 from bot.digest.words import limits_note, pieces, the_rest
@@ -11,7 +12,6 @@ from bot.outbox.markers import MAX_BODY_CHARACTERS
 from bot.templating import render
 from index.store.repositories import Repository
 
-_PUBLIC = "https://github.com/"
 _LONGEST_SENTENCE = 1000
 
 
@@ -34,17 +34,6 @@ def fitted(digest: Digest) -> Digest:
         shorter = _halved(longest)
         digest = replace(digest, sections=tuple(shorter if each is longest else each for each in digest.sections))
     return digest
-
-
-def quiet_url(repository: Repository, number: int, comment_id: int | None = None) -> str:
-    """GitHub notes every link on the issue that it points to, unless it goes through its redirecting host.
-
-    Enterprise hosts have none, so there the link is a search for the number.
-    """
-    url = repository.link(number, comment_id)
-    if url.startswith(_PUBLIC):
-        return "https://redirect.github.com/" + url.removeprefix(_PUBLIC)
-    return f"{repository.url}/issues?q={number}"
 
 
 def _length(section: Section) -> tuple[bool, int]:

@@ -1,12 +1,11 @@
 """Posts each week's digest once, as a comment on a standing issue."""
 
-import re
 from collections.abc import Iterable
-from dataclasses import replace
 from datetime import datetime, timedelta
 
 from bot.digest.build import build_digest
 from bot.digest.comment import comment_of, fitted
+from bot.digest.links import drop_deleted_lines
 from bot.digest.sections.holds import LAPSING
 from bot.digest.store import DigestStore
 from bot.digest.survey import Survey
@@ -14,7 +13,6 @@ from bot.digest.week import WEEK, Week, last_week_due
 from bot.events.context import Context
 from bot.github.errors import NotFound
 from bot.outbox.actions import Action, OpenIssue, PostComment
-from bot.outbox.outbox import Outbox
 from bot.settings.file import SETTINGS_PATH
 from bot.stale.holds import HoldStore, last_human_activity
 from bot.templating import render
@@ -22,15 +20,13 @@ from bot.templating import render
 DIGEST = "digest"
 """The task's name, and the outbox purpose of the standing issue and of each comment."""
 _WAIT_FOR_SENDING = timedelta(minutes=1)
-_LINE = re.compile(r"^- .*\n?", re.MULTILINE)
-_LINKED = re.compile(r"/issues(?:/|\?q=)(\d{1,10})")
 
 
 def post_digest(context: Context) -> Iterable[Action]:
     """It records its own actions, each before the note that its week has been dealt with."""
     store = DigestStore(context.workspace.database, context.repository.id)
     _confirm_notices(context, store)
-    _drop_deleted_issues(context, store)
+    drop_deleted_lines(context, DIGEST)
     week = last_week_due(context.settings.digest, context.moment)
     if context.settings.digest.enabled and _is_owed(week, context.installed_at, store.last_week_end()):
         _post(context, store, week)
@@ -103,20 +99,6 @@ def _confirm_notices(context: Context, store: DigestStore) -> None:
         elif entry and entry.state == "pending":
             continue
         store.settle_notices(week_end)
-
-
-def _drop_deleted_issues(context: Context, store: DigestStore) -> None:
-    """A line quotes the issues that it links, and must not outlive them."""
-    deleted = store.deleted_threads()
-    for entry in context.outbox.entries(purpose=DIGEST) if deleted else ():
-        if isinstance(action := entry.action, PostComment):
-            body = _LINE.sub(
-                lambda line: line[0] if deleted.isdisjoint(map(int, _LINKED.findall(line[0]))) else "", action.body
-            )
-            if body != action.body:
-                # What was only recorded in shadow mode must stay so.
-                outbox = Outbox(context.workspace.database, context.repository.id, shadow=entry.state == "shadow")
-                outbox.record(replace(action, body=body, reason="an issue that it quoted was deleted"))
 
 
 def _run_again_soon(context: Context) -> None:

@@ -7,7 +7,6 @@ import sqlalchemy as sa
 from index.store.database import Database
 from index.store.tables.diagnoses import diagnoses
 from index.store.tables.digests import digests
-from index.store.tables.installations import deletions
 
 
 class DigestStore:
@@ -34,11 +33,6 @@ class DigestStore:
     def settle_notices(self, week_end: datetime) -> None:
         with self._database.write() as connection:
             connection.execute(digests.update().where(self._own, digests.c.week_end == week_end).values(notices=None))
-
-    def deleted_threads(self) -> set[int]:
-        own = deletions.c.repository_id == self._repository_id
-        with self._database.read() as connection:
-            return set(connection.scalars(sa.select(deletions.c.number).where(own, deletions.c.comment_id == 0)))
 
     def has_diagnosed(self, moment: datetime) -> bool:
         """Whether the bot had ever run on the repository by then."""

@@ -4,7 +4,7 @@ from collections.abc import Callable, Iterable
 from dataclasses import dataclass
 from datetime import timedelta
 
-from bot.commands.asked import RELEASE_WATCH, tell_of_releases
+from bot.commands.asked import ANSWER_WATCH, watch_answers
 from bot.commands.handler import obey_commands
 from bot.digest.posting import DIGEST, post_digest
 from bot.events import tasks
@@ -35,7 +35,7 @@ HANDLERS: list[Handler] = [
 # Called for each installed repository, on one machine. `context.jobs.add(name, github_id)` asks for an extra run.
 SCHEDULE: list[Scheduled] = [
     Scheduled(tasks.REVISIT, timedelta(days=1), revisit_diagnoses),
-    Scheduled(RELEASE_WATCH, timedelta(days=1), tell_of_releases),
+    Scheduled(ANSWER_WATCH, timedelta(days=1), watch_answers),
     Scheduled(SWEEP, timedelta(days=1), sweep),
     Scheduled(DIGEST, timedelta(hours=1), post_digest),
 ]

@@ -6,6 +6,7 @@ from bot.events.service import Service
 from bot.pages import activity, digest, login, overview, paste
 from bot.pages.logins import Guesses, Logins
 from bot.pages.password import admin_password
+from bot.pages.recent_digests import RecentDigests
 from bot.pages.visits import Refusal, page
 
 _PAGES = (overview, activity, digest, paste)
@@ -16,6 +17,7 @@ def add_pages(app: FastAPI, service: Service) -> None:
     app.state.service = service
     app.state.logins = Logins(workspace.database, admin_password(workspace.settings))
     app.state.guesses = Guesses()
+    app.state.recent_digests = RecentDigests(workspace)
     app.add_exception_handler(login.LoginNeeded, login.send_to_login)
     app.exception_handler(Refusal)(_explain)
     app.include_router(login.router)

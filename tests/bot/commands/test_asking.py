@@ -1,6 +1,6 @@
 """`diagnose`, `contains` and `wrong`, from the comment to the reply."""
 
-from bot.commands.asked import RELEASE_WATCH
+from bot.commands.asked import ANSWER_WATCH
 from bot.follow.stored import DiagnosisStore
 from bot.settings.file import SETTINGS_PATH
 from tests.support import sample_project
@@ -73,11 +73,11 @@ def test_an_asked_diagnosis_keeps_its_promise_to_tell_of_the_release(github, bot
     issue = tracker.issues[ISSUE]
     assert "I will comment here" in say(issue, f"{report()}/fixtrail diagnose", "bystander").reply
     assert "merged, and no release has it yet" in say(issue, f"/fixtrail contains #{FIX}").reply
-    bot.run(RELEASE_WATCH, tracker)
+    bot.run(ANSWER_WATCH, tracker)
     sample_project.advance(history, since=15, until=30)
     tracker.publish_release("v1.1.0")
     for _ in range(2):
-        bot.run(RELEASE_WATCH, tracker)
+        bot.run(ANSWER_WATCH, tracker)
     diagnosis, _, news = bot.comments_on(issue)
     assert diagnosis.startswith(UPGRADE)
     assert news.startswith("**The fix is released in tinyserve 1.1.0**")
@@ -132,3 +132,30 @@ def test_wrong_withdraws_and_a_maintainers_word_rules_the_match_out(bot, tracker
     assert bot.comments_on(issue)[0].startswith(WITHDRAWN)
     assert say(issue, "/fixtrail wrong").reply == "There is no diagnosis here that you could withdraw."
     assert bot.comments_on(file(tracker, report(), by="another"))[0].startswith(UPGRADE)
+
+
+def test_answers_do_not_outlive_the_text_that_they_quote(github, bot, tracker, file, say):
+    issue = file(tracker, "It does not start.")
+    pasted = say(issue, f"{report()}/fixtrail diagnose", "second")
+    kept = say(issue, f"{report()}/fixtrail diagnose", "third")
+    assert ERROR in pasted.reply and f"#{ISSUE}" in kept.reply
+    github.clock.advance(seconds=1)
+    pasted.comment.edit("Sorry, that log was private.\n/fixtrail diagnose")
+    kept.comment.edit(f"On two cards:\n\n{kept.comment.body}")
+    bot.work()
+    assert [ERROR in reply for reply in bot.comments_on(issue)] == [False, True]
+
+    lead = file(tracker, "TypeError: unhashable adapter", "A private title")
+    unsure = file(tracker, "TypeError: unhashable config")
+    assert "A private title" in say(unsure, "/fixtrail diagnose").reply
+    lead.delete()
+    tracker.issues[ISSUE].delete()
+    bot.work()
+    bot.run(ANSWER_WATCH, tracker)
+    assert "A private title" not in bot.comments_on(unsure)[-1]
+    assert f"#{ISSUE}" not in bot.comments_on(issue)[1]
+
+
+def test_a_traceback_with_a_full_width_command_is_answered_once(tracker, file, say):
+    issue = file(tracker, "It does not start.")
+    assert UPGRADE in say(issue, f"{report()}／fixtrail diagnose", "bystander").reply

@@ -7,11 +7,11 @@ import pytest
 from typer.testing import CliRunner
 
 from bot.cli.main import app
-from bot.digest import charts, digest_page
+from bot.digest import charts
 from signatures.errors import FixtrailError
 from tests.bot.digest.support import crashes, survey_on, user
 from tests.support.sample_project import NAME, report
-from tests.support.threads import day, issue
+from tests.support.threads import issue
 
 TITLE = "<script>alert(1)</script> [bold]slow \x1b[31m regression"
 
@@ -58,13 +58,11 @@ def test_bad_input_names_its_cause(without_git):
             run(option, value)
 
 
-def test_the_page_needs_no_other_file_and_keeps_titles_as_text(workspace, knowledge, tmp_path):
+def test_the_page_needs_no_other_file_and_keeps_titles_as_text(knowledge, tmp_path):
     run("--week", "2024-01-22", "--html", str(tmp_path / "digest.html"))
     page = (tmp_path / "digest.html").read_text("utf-8")
     assert "&lt;script&gt;" in page and not re.search(r"<script|<b>lm_head|\bsrc=|url\(|@import", page)
     assert page.count("<svg") > 3
-    fragment = digest_page(workspace, knowledge.repository, day(22).date())
-    assert fragment in page and "<html" not in fragment
 
 
 def test_the_charts_count_people_by_week_and_trust_the_traceback_over_the_stated_version(knowledge):

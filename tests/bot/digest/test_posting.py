@@ -15,6 +15,7 @@ from bot.events.service import Service
 from bot.settings.repository import RepositorySettings
 from bot.stale.guard import SWEEP
 from bot.stale.holds import Hold, HoldStore
+from tests.bot.digest.support import crash
 from tests.support.live_bot import LiveBot
 from tests.support.sample_project import report
 
@@ -160,3 +161,22 @@ def test_the_score_counts_what_the_bot_really_said(bot, tracker):
     section = own_score(Survey(bot.knowledge(tracker), settings, week_to_show(None, settings.digest, now), now), set())
     assert section.figures == {"comments": 2, "confirmed": 1, "wrong": 1, "missed": 1}
     assert [(line.number, line.facts) for line in section.lines] == [(22, "Marked wrong by a maintainer.")]
+
+
+def test_a_week_that_github_refused_is_not_posted_when_a_line_of_it_is_dropped(live):
+    live.github.faults.fail("POST", "/comments$", status=403, message="Issue is locked")
+    live.tick()
+    live.report.delete()
+    live.tick()
+    assert (len(live.standing), live.digests) == (1, [])
+
+
+def test_an_error_that_was_quoted_from_a_comment_goes_when_that_is_deleted(live):
+    live.github.clock.set(live.due - timedelta(days=2))
+    pasted = [live.report.comment(crash("KeyError: 'private_weights'"), by=f"user-{n}") for n in range(3)]
+    live.tick()
+    assert "private_weights" in live.digests[0]
+    for comment in pasted:
+        comment.delete()
+    live.tick()
+    assert "private_weights" not in live.digests[0] and "Crash on load" in live.digests[0]

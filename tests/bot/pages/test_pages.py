@@ -1,12 +1,13 @@
 """What each page shows."""
 
 import re
+from datetime import timedelta
 
 from bot.events import tasks
 from bot.jobs.store import UNFINISHED
 from bot.outbox.actions import AddLabel
 from bot.outbox.outbox import Outbox
-from bot.pages import paste
+from bot.pages import paste, recent_digests
 from bot.pages.activity import PAGE_SIZE
 from bot.settings.file import SETTINGS_PATH
 from bot.sync.progress import Progress, save_progress
@@ -82,3 +83,32 @@ def test_the_box_and_the_digest_post_nothing_and_name_what_is_wrong(github, bot,
         response = bot.http.get(HOME + path)
         assert (response.status_code, cause in response.text) == (status, True), path
     assert github.writes() == []
+
+
+def test_a_digest_is_kept_briefly_but_not_past_a_deletion(github, bot, tracker, admin, monkeypatch):
+    # The fake's clock is ahead, and a digest leaves out what has not happened yet.
+    github.clock.advance(days=-1)
+
+    def file(title):
+        issue = tracker.open_issue(f"Regression in {title}", "It is slow.")
+        bot.work()
+        return issue
+
+    def shown():
+        return re.findall(r"Regression in (\w+)", admin.read(f"{HOME}/digest"))
+
+    first = file("loading")
+    assert shown() == ["loading"]
+    file("saving")
+    assert shown() == ["loading"]
+    first.delete()
+    bot.work()
+    assert shown() == ["saving"]
+
+    file("sampling")
+    monkeypatch.setattr(recent_digests, "MOST_KEPT", 1)
+    admin.read(f"{HOME}/digest?week=2024-07-31")
+    assert shown() == ["saving", "sampling"]
+    file("batching")
+    monkeypatch.setattr(recent_digests, "KEPT_FOR", timedelta(0))
+    assert shown() == ["saving", "sampling", "batching"]
