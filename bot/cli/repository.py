@@ -25,9 +25,8 @@ def add(
     as_json: JsonFlag = False,
 ) -> None:
     """Register a repository, or change where its code is."""
-    from index.store.engines import explained
 
-    with open_workspace() as workspace, explained(workspace.database.url, "write to"):
+    with open_workspace() as workspace:
         fields = _checked_fields(workspace, git, wheels, package)
         verb = "Updated" if workspace.repositories.find(name) else "Added"
         knowledge = _register(workspace, name, fields)
@@ -53,11 +52,10 @@ def import_threads(
 ) -> None:
     """Load issues and pull requests from files. Importing again costs only what changed."""
     from bot.cli.importing import FileImport
-    from index.store.engines import explained
 
     if Path(name).is_file():
         raise FixtrailError(f"{name} is a file; the repository comes first: fixtrail import OWNER/NAME FILE...")
-    with open_workspace() as workspace, explained(workspace.database.url, "write to"), progress_bars() as progress:
+    with open_workspace() as workspace, progress_bars() as progress:
         knowledge = workspace.knowledge(workspace.repositories.named(name))
         run = FileImport(knowledge, files, progress)
         try:

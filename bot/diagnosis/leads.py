@@ -89,6 +89,8 @@ class Trail:
         ending, source = resolution.ending, resolution.source
         if match.comment_id is not None:
             return Lead("none", "only a comment there shows this error", match, resolution)
+        if "other_setup" in match.signals and "same_stack" not in match.signals:
+            return Lead("none", "it came through another model, and no stack shows the same path", match, resolution)
         if resolution.has_clear_answer:
             return Lead("answered", "it was settled without a code change", match, resolution)
         age = (self.moment or datetime.now(UTC)) - source.created_at if source else timedelta(0)

@@ -4,6 +4,7 @@ import re
 from dataclasses import dataclass
 
 from index.search.generic import DEEP_STACK, names_in, specificity
+from index.search.keywords import keywords
 from index.search.profile import Profile
 
 _SAME_STACK = 0.6
@@ -44,7 +45,13 @@ def failure_signals(
             signals["same_site"] = float(not background.common_site)
         elif stack < _OTHER_STACK:
             return signals | {"other_stack": 1 - stack}
-    return signals | {"specific_error": specificity(query.error)}
+    return signals | {"specific_error": specificity(query.error) if _nothing_swapped(query.error, other.error) else 0}
+
+
+def _nothing_swapped(one: str, other: str) -> bool:
+    """A paste can lose words or gain them. Where each message has words of its own, they tell of different things."""
+    shorter, longer = sorted((set(keywords(one)), set(keywords(other))), key=len)
+    return shorter <= longer
 
 
 def _is_telling(shared_frames: int, background: Background) -> bool:

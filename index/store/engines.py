@@ -58,11 +58,13 @@ def describe(url: sa.URL) -> str:
 
 
 @contextmanager
-def explained(url: sa.URL, doing: str) -> Iterator[None]:
+def explained(
+    url: sa.URL, doing: str, errors: tuple[type[Exception], ...] = (sa.exc.DBAPIError, OSError)
+) -> Iterator[None]:
     """Turn a full disk, a lost connection and the like into one line for a person."""
     try:
         yield
-    except (sa.exc.DBAPIError, OSError) as error:
+    except errors as error:
         cause = str(error.orig if isinstance(error, sa.exc.DBAPIError) else error).partition("\n")[0]
         raise DatabaseUnavailable(f"cannot {doing} the database at {describe(url)}: {cause}") from None
 
