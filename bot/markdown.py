@@ -4,12 +4,13 @@ import re
 
 _SECRET = re.compile(
     r"""
-      \b(?:gh[pousr]_|github_pat_|hf_|glpat-|sk-|xox[abprs]-|pypi-|nvapi-|npm_)[\w.-]{16,}
+      \b(?:gh[pousr]_|github_pat_|glpat-|sk-|xox[abprs]-|pypi-|nvapi-|npm_)[\w.-]{16,}
+    | \bhf_[A-Za-z0-9]{30,}
     | \b(?:AKIA|ASIA)[0-9A-Z]{16}\b | \bAIza[\w-]{30,}
     | \beyJ[\w-]{8,}\.[\w-]{8,}\.[\w-]*
     | -----BEGIN[A-Z ]{0,30}PRIVATE[ ]KEY-----[^-]*
     | (?<=://)[^\s/:@]{0,100}:[^\s/@]{1,300}(?=@)
-    | (?P<label>(?i:\b(?:bearer|basic)[ ]|
+    | (?P<label>(?i:\b(?:bearer[ ]|basic[ ](?=[A-Za-z]{0,99}[\d=+/]))|
         (?:password|passwd|secret|api[_-]?key|(?:access|auth|hf|github)[_-]token|signature|sig)
         ["']?[ ]?[=:][ ]?["']?))[\w./+=%-]{12,}
     """,

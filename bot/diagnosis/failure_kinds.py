@@ -23,7 +23,3 @@ FAILURE_KINDS = {
 def failure_matches(failure: Failure, patterns: Iterable[str]) -> bool:
     error = f"{failure.type or ''}: {failure.message[:2000]}".lower()
     return any(pattern.lower() in error or fnmatchcase(error, f"*{pattern.lower()}*") for pattern in patterns)
-
-
-def kind_of(failure: Failure) -> str | None:
-    return next((kind for kind, patterns in FAILURE_KINDS.items() if failure_matches(failure, patterns)), None)

@@ -1,16 +1,18 @@
 """What one fix means for one reporter."""
 
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from datetime import UTC, datetime, timedelta
 
 from bot.diagnosis.result import FoundFix, Verdict
 from index.code.facts import Build, Containment, Fix, FixStatus
+from index.code.versions import read_label, release_order
 from index.knowledge import Knowledge
 from index.threads.resolution import Source
 
 # Where the build cannot be told, an old fix is most likely in it. Age only ever makes the bot quieter.
 _WORTH_ASKING_WITH_RELEASE = timedelta(days=365)
 _WORTH_ASKING_WITHOUT_RELEASE = timedelta(days=60)
+_HIGHEST_USUAL_MAJOR = 10
 
 
 @dataclass(frozen=True, slots=True)
@@ -24,6 +26,10 @@ class FixCheck:
 def check_fix(
     knowledge: Knowledge, fix: Fix, named_by: Source | None, build: Build, moment: datetime | None
 ) -> FixCheck:
+    if fix.version and not _is_a_release(fix.version, knowledge, build, moment):
+        fix = replace(fix, version=None)
+    if not (fix.pulls or fix.commits or fix.version):
+        return FixCheck("none", "the version that it names is no release of this package")
     status = knowledge.codebase.status(fix, moment, example_version=build.stated)
     pulls = knowledge.threads.get_many(fix.pulls, moment)
     merges = [pull.merged_at for pull in pulls.values() if pull.merged_at]
@@ -38,11 +44,25 @@ def check_fix(
         return FixCheck("none", "its fix is not known to be merged", open_pulls=tuple(proposed))
     containment = knowledge.codebase.contains(fix, build, moment)
     first_release = containment.first_release or status.first_release
-    found = FoundFix(fix.pulls, status.commit, first_release, containment, named_by, max(merges, default=None))
+    commit = status.commit or next(iter(fix.commits), None)
+    found = FoundFix(fix.pulls, commit, first_release, containment, named_by, max(merges, default=None))
     if containment.answer == "unknown":
         return _unknown_build(found, status, build, moment or datetime.now(UTC))
     stated = _stated_containment(knowledge, fix, build, moment)
     return FixCheck(*_known_build(containment, first_release, stated), found)
+
+
+def _is_a_release(version: str, knowledge: Knowledge, build: Build, moment: datetime | None) -> bool:
+    """People name releases that are only planned, and versions of drivers and other packages."""
+    named, stated = read_label(version), read_label(build.stated or "")
+    if named is None or named.version is None or named.day or named.is_development:
+        return named is not None
+    releases = [release_order(release.version) for release in knowledge.codebase.releases(moment)]
+    if releases and knowledge.codebase.history:
+        return named.version in releases
+    known = [*releases, *([stated.version] if stated and stated.version else [])]
+    majors = [each.major for each in known] or range(_HIGHEST_USUAL_MAJOR)
+    return any(abs(named.version.major - major) <= 1 for major in majors)
 
 
 def _known_build(

@@ -1,12 +1,18 @@
 """The command that gets a reporter the fix, in the way that they installed."""
 
+import re
+
 from packaging.version import InvalidVersion, Version
 
 from bot.diagnosis.result import Diagnosis
 from bot.diagnosis.settings import DiagnosisSettings
 from index.store.repositories import Repository
+from signatures import Report
 
 _UPDATE_CHECKOUT = "git pull && pip install -e ."
+_OTHER_LANGUAGE = re.compile(
+    r"^(?:System|Microsoft|java)\.|\.(?:cs|java|kt|[jt]s)$|\b(?:C#|(?i:nuget|maven|gradle|npm)\b)"
+)
 
 
 def target_release(diagnosis: Diagnosis) -> str | None:
@@ -23,6 +29,8 @@ def install_command(diagnosis: Diagnosis, repository: Repository, settings: Diag
     commit = diagnosis.fix.commit if diagnosis.fix else None
     if own := settings.install.get(method if release else "unreleased"):
         return own.replace("{package}", diagnosis.package or "").replace("{version}", release or commit or "")
+    if _is_another_language(diagnosis.report):
+        return None
     if method == "checkout":
         return _UPDATE_CHECKOUT
     if method != "pip":
@@ -38,8 +46,19 @@ def install_command(diagnosis: Diagnosis, repository: Repository, settings: Diag
 
 def _installed_name(diagnosis: Diagnosis) -> str | None:
     """A build for one kind of device must be upgraded under its own name."""
-    builds = (f"{diagnosis.package}-{device}" for device in ("gpu", "cpu"))
-    return next((name for name in builds if name in diagnosis.report.environment.packages), diagnosis.package)
+    packages, own = diagnosis.report.environment.packages, diagnosis.package
+    stated = packages.get(own or "")
+    builds = [name for name, each in packages.items() if stated and each.version == stated.version]
+    return next((name for name in builds if name.startswith(f"{own}-")), own)
+
+
+def _is_another_language(report: Report) -> bool:
+    """A project can ship for several, and pip serves only one."""
+    failure = report.failure
+    if failure and any(frame.language == "python" and frame.file.endswith(".py") for frame in failure.frames):
+        return False
+    shown = [failure.type or "", *(frame.file for frame in failure.frames)] if failure else []
+    return any(map(_OTHER_LANGUAGE.search, [report.title, report.prose, *shown]))
 
 
 def _outranks(stated: str | None, release: str) -> bool:

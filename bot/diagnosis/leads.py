@@ -60,7 +60,8 @@ class Trail:
             is_fixed |= not check.open_pulls
             yield Lead(check.verdict, check.reason, match, resolution, check.fix)
         if not is_fixed:
-            yield replace(self._without_fix(match, resolution, bool(open_pulls)), open_pulls=tuple(open_pulls))
+            lead = self._without_fix(match, resolution, bool(open_pulls))
+            yield replace(lead, open_pulls=tuple(dict.fromkeys(open_pulls)))
 
     def from_pull(self, match: Match) -> Lead:
         """Nobody named this as the fix, so it is worth saying only to a build that surely lacks it."""
@@ -91,15 +92,21 @@ class Trail:
             return Lead("none", "only a comment there shows this error", match, resolution)
         if "other_setup" in match.signals and "same_stack" not in match.signals:
             return Lead("none", "it came through another model, and no stack shows the same path", match, resolution)
-        if resolution.has_clear_answer:
+        # An answer is about one person's set-up, and a bare message can come from many.
+        if resolution.has_clear_answer and ("same_stack" in match.signals or "same_site" in match.signals):
             return Lead("answered", "it was settled without a code change", match, resolution)
         age = (self.moment or datetime.now(UTC)) - source.created_at if source else timedelta(0)
         is_live = ending == "open" or (ending == "timed-out" and age < _WORTH_LINKING_AFTER_TIMEOUT)
         if self.number and resolution.number > self.number and not (has_open_pull or resolution.workaround):
             return Lead("none", "it was reported after this one, and adds nothing", match, resolution)
-        if is_live or has_open_pull:
+        # A pull request that git does not show may still have closed the thread, under a subject without its number.
+        if is_live or (has_open_pull and not (ending == "fixed" and self._is_closed(resolution.number))):
             return Lead("known", "it has no merged fix", match, resolution)
         return Lead("none", f"it ended as {ending}, with nothing to pass on", match, resolution)
+
+    def _is_closed(self, number: int) -> bool:
+        thread = self.knowledge.threads.get(number, self.moment)
+        return thread is not None and thread.state == "closed"
 
     def _came_after(self, source: Source, match: Match) -> bool:
         """What settled a thread says nothing of a different failure that somebody pasted under it later."""

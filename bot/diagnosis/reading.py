@@ -1,17 +1,35 @@
 """Reads a report together with what its author added later."""
 
+import re
 from dataclasses import fields, replace
 
 from bot.diagnosis.result import Question
-from index.threads.model import Thread
+from index.threads.model import Comment, Thread
+from index.threads.speech import own_words
+from index.threads.statements import read_statement
 from signatures import Environment, Failure, Report, parse_report
+
+QUOTED_LINE = re.compile(r"^ {0,3}>.*$", re.MULTILINE)
+_VERSION_OR_COMMIT = re.compile(r"\d\.\d|\b(?=[a-f]*\d)[0-9a-f]{7,40}\b", re.ASCII)
+_CHANGED_BUILD = re.compile(r"upgrad|downgrad|updat|switch|reinstall|\btr(?:y|ied)\b|升级|降级|更新|换|重装|试", re.I)
 
 
 def question_about(thread: Thread) -> Question:
     """An issue, with the comments that its reporter added."""
     login = thread.author.login
-    additions = tuple(comment.body for comment in thread.comments if login and comment.author.login == login)
+    own = [comment for comment in thread.comments if login and comment.author.login == login]
+    additions = tuple(c.body for c in own if names_their_build(thread, c) or parse_report(c.body).failure)
     return Question(thread.title, thread.body, thread.number, additions=additions, author=login)
+
+
+def names_their_build(thread: Thread, comment: Comment) -> bool:
+    """Not the version that cured it or that they moved to: the earlier traceback did not come from that one."""
+    if thread.closed_at is not None and comment.created_at >= thread.closed_at:
+        return False
+    statement = read_statement(comment.body, "", None)
+    is_cured = bool(statement.flags & {"confirms", "solved_it"} or statement.fixes or statement.upstream)
+    has_moved_on = is_cured or _CHANGED_BUILD.search(own_words(comment.body)) is not None
+    return not has_moved_on and _VERSION_OR_COMMIT.search(QUOTED_LINE.sub("", comment.body)) is not None
 
 
 def read_question(question: Question, package: str | None) -> Report:

@@ -6,6 +6,8 @@ from pydantic import AfterValidator, BeforeValidator, Field
 
 from bot.diagnosis.failure_kinds import FAILURE_KINDS
 from bot.settings.section import Section
+from index.threads.maintainers import Maintainers
+from index.threads.model import Actor
 from signatures.facts import InstallMethod
 
 SpokenVerdict = Literal[
@@ -26,6 +28,10 @@ class DiagnosisSettings(Section):
     """Messages that prove nothing alone in this repository."""
     ask_for_missing: bool = False
     maintainers_issues: bool = False
+
+    def covers(self, author: Actor, maintainers: Maintainers) -> bool:
+        """Whether this person's issues get a diagnosis."""
+        return not author.is_bot and (self.maintainers_issues or author not in maintainers)
 
 
 class StockReply(Section):

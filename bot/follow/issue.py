@@ -58,8 +58,7 @@ class _Follower:
             self.store.delete(vanished.number, vanished.comment_id)
 
     def _deserves_diagnosis(self, is_new: bool) -> bool:
-        author = self.thread.author
-        if author.is_bot or (author in self.maintainers and not self.context.settings.diagnosis.maintainers_issues):
+        if not self.context.settings.diagnosis.covers(self.thread.author, self.maintainers):
             return False
         return is_new or self.thread.created_at >= self.context.installed_at
 

@@ -5,20 +5,17 @@ import re
 from dataclasses import dataclass, replace
 from datetime import datetime
 
+from bot.diagnosis.reading import QUOTED_LINE, names_their_build
 from bot.diagnosis.result import Question
 from bot.events.context import Context
 from bot.github.attachments import attached_logs, read_attachment
 from index.threads.maintainers import Maintainers
 from index.threads.model import Actor, Comment, Thread
 from index.threads.speech import own_words
-from index.threads.statements import read_statement
 from signatures import parse_report
 
 MAX_LATER_COMMENTS = 5
 MAX_ATTACHMENTS = 3
-_QUOTED_LINE = re.compile(r"^ {0,3}>.*$", re.MULTILINE)
-_VERSION_OR_COMMIT = re.compile(r"\d\.\d|\b(?=[a-f]*\d)[0-9a-f]{7,40}\b", re.ASCII)
-_CHANGED_BUILD = re.compile(r"upgrad|downgrad|updat|switch|reinstall|\btr(?:y|ied)\b|升级|降级|更新|换|重装|试", re.I)
 _COMMAND = re.compile(r"^/fixtrail\b", re.MULTILINE | re.IGNORECASE)
 
 
@@ -62,7 +59,7 @@ def reports_in(context: Context, thread: Thread, maintainers: Maintainers, *, wi
             continue
         position = latest.get(login)
         if not _shows_failure(context, thread, comment):
-            if position is not None and _names_their_build(context, thread, comment):
+            if position is not None and names_their_build(thread, comment):
                 reports[position] = reports[position].with_addition(comment)
             continue
         # An issue is never matched to itself, so a reporter who tried its fix needs a check of their own.
@@ -99,19 +96,9 @@ def _without_quoted_replies(thread: Thread, comment: Comment) -> str:
         return comment.body
     earlier = [thread.body, *(other.body for other in thread.comments if other.id < comment.id)]
     known = {line.strip("> \r") for text in earlier for line in text.split("\n")}
-    quoted = [line.strip("> \r") for line in _QUOTED_LINE.findall(comment.body)]
+    quoted = [line.strip("> \r") for line in QUOTED_LINE.findall(comment.body)]
     is_reply = 2 * sum(line in known for line in quoted if line) > sum(map(bool, quoted))
-    return _QUOTED_LINE.sub("", comment.body) if is_reply else comment.body
-
-
-def _names_their_build(context: Context, thread: Thread, comment: Comment) -> bool:
-    """Not the version that cured it or that they moved to: the earlier traceback did not come from that one."""
-    if thread.closed_at is not None and comment.created_at >= thread.closed_at:
-        return False
-    statement = read_statement(comment.body, context.repository.name, context.knowledge.package)
-    is_cured = bool(statement.flags & {"confirms", "solved_it"} or statement.fixes)
-    has_moved_on = is_cured or _CHANGED_BUILD.search(own_words(comment.body)) is not None
-    return not has_moved_on and _VERSION_OR_COMMIT.search(_QUOTED_LINE.sub("", comment.body)) is not None
+    return QUOTED_LINE.sub("", comment.body) if is_reply else comment.body
 
 
 def _fix_named_at(context: Context, thread: Thread) -> datetime | None:

@@ -35,8 +35,9 @@ class Summary:
     outcomes: list[Outcome] = field(default_factory=list)
 
     def add(self, knowledge: Knowledge, replayed: Replayed) -> None:
-        self.verdicts[replayed.diagnosis.verdict] += 1
-        if replayed.diagnosis.comment:
+        verdict = replayed.diagnosis.verdict if replayed.is_covered else "none"
+        self.verdicts[verdict] += 1
+        if verdict != "none":
             self.outcomes.append(_outcome(knowledge, replayed))
 
     @property

@@ -44,5 +44,5 @@ def confidence(signals: Mapping[str, float]) -> float:
 
 def with_named_fix(match: Match) -> Match:
     """An error that took a code change to end marks one bug. Others often come from each user's own input or set-up."""
-    signals = {**match.signals, "named_fix": 1}
+    signals = {**match.signals, "named_fix": max(match.signals.get(name, 0) for name in STRONG_SIGNALS)}
     return replace(match, signals=signals, confidence=confidence(signals))

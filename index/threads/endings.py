@@ -51,14 +51,17 @@ def _is_clear_answer(found: Resolution, on_topic: Sequence[Remark]) -> bool:
     answer = next((remark for remark in on_topic if remark.source == found.source), None)
     if answer is None or found.ending not in ("answered", "workaround", "upstream"):
         return False
-    return found.ending == "upstream" or any(map(answer.says, ("advises", "solved_it", "workaround")))
+    explains = answer.says("solved_it") and answer.statement.length >= 2 * _SHORTEST_ANSWER
+    return found.ending == "upstream" or explains or answer.says("advises") or answer.says("workaround")
 
 
 def _without_code_change(found: Resolution, thread: Thread, said: Sequence[Remark], timed_out: bool) -> Resolution:
     closing = Source("event", thread.closed_at or thread.created_at)
-    if upstream := next((r for r in reversed(said) if r.statement.upstream and r.is_trusted), None):
+    upstream = next((r for r in reversed(said) if r.statement.upstream and r.is_trusted), None)
+    answer = _accepted_answer(said)
+    if upstream and (upstream.source.role == "maintainer" or not answer):
         return replace(found, ending="upstream", source=upstream.source, upstream=upstream.statement.upstream)
-    if answer := _accepted_answer(said):
+    if answer:
         return replace(found, ending="workaround" if answer == found.workaround else "answered", source=answer)
     if refusal := next((r for r in reversed(said) if r.source.role == "maintainer" and r.says("declines")), None):
         return replace(found, ending="declined", source=refusal.source)
@@ -108,6 +111,8 @@ def _duplicate(thread: Thread, said: Sequence[Remark], around: Surroundings) -> 
             claims.append((event.number, Source("event", event.created_at)))
     undone = [event.created_at for event in thread.events if event.kind in ("unmarked_as_duplicate", "reopened")]
     claims = [claim for claim in claims if not any(when > claim[1].created_at for when in undone)]
+    denials = [(r.statement.not_duplicate_of, r.source.created_at) for r in said if r.is_trusted]
+    claims = [(n, by) for n, by in claims if not any(n == denied and when > by.created_at for denied, when in denials)]
     for correction in around.corrections:
         if correction.kind == "duplicate" and correction.by_maintainer:
             source = Source("maintainer", correction.created_at, correction.comment_id)

@@ -122,9 +122,11 @@ def _is_withdrawn(claim: NamedFix, thread: Thread, said: Sequence[Remark], close
     later = [remark for remark in said if remark.source.created_at > made and remark.is_trusted]
     if any(_overlaps(claim.fix, denied) for remark in later for denied in remark.statement.denied_fixes):
         return True
+    if any(event.kind == "reopened" and event.created_at > made for event in thread.events):
+        return True
     if claim.source.role == "event":
-        return any(event.kind == "reopened" and event.created_at > made for event in thread.events)
-    verdicts = [r for r in later if r.by_reporter and (r.says("still_failing") or r.says("confirms"))]
+        return False
+    verdicts = [remark for remark in later if remark.says("still_failing") or remark.says("confirms")]
     disputed = bool(verdicts) and verdicts[-1].says("still_failing")
     return disputed and not (closed_at and closed_at > verdicts[-1].source.created_at)
 

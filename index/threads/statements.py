@@ -4,6 +4,7 @@ import re
 from collections.abc import Iterator
 from dataclasses import dataclass, field
 from functools import lru_cache
+from itertools import islice
 
 from index.code.facts import Fix
 from index.threads.phrases import MAX_SENTENCE, OTHER, SUBJECT, normalised, says
@@ -11,6 +12,7 @@ from index.threads.references import Reference, continues_list, find_references,
 from index.threads.speech import sentences
 
 _MOST_SENTENCES = 60
+_MOST_REFERENCES = 12
 _VERSION = re.compile(
     r"""(?:(?P<name>(?:[A-Za-z][\w-]{1,30}[ ])?[A-Za-z][\w-]{1,30}?)(?:[ ]|==|[ ]?-))?
         (?<![\w.])v?(?P<version>\d{1,4}(?:\.\d{1,4}){1,3}(?:\.?(?:post|rc|a|b|dev)\d{1,10})?|20\d\d[01]\d[0-3]\d)(?!\w|\.\w)""",
@@ -28,6 +30,7 @@ class Statement:
     """Offered to try, without a claim that they fix it."""
     denied_fixes: list[Fix] = field(default_factory=list)
     duplicate_of: int | None = None
+    not_duplicate_of: int | None = None
     upstream: str | None = None
     flags: set[str] = field(default_factory=set)
     """Which of `_FLAGS` it says."""
@@ -43,8 +46,8 @@ def read_statement(body: str, repository: str, package: str | None) -> Statement
     # A command counts through its own check of rights, never as prose.
     said = [sentence for sentence in said if not sentence.lower().startswith("/fixtrail")]
     for sentence in _with_trailing_links(said):
-        sentence = sentence.replace(SUBJECT, " ").replace(OTHER, " ")
-        references = find_references(sentence, repository)
+        sentence = sentence[:MAX_SENTENCE].replace(SUBJECT, " ").replace(OTHER, " ")
+        references = find_references(sentence, repository)[:_MOST_REFERENCES]
         for group in _lists(sentence, references):
             _read_references(statement, sentence, group, references)
         masked = _masked(sentence, references, ())
@@ -90,19 +93,23 @@ def _read_references(statement: Statement, sentence: str, group: list[Reference]
     text = normalised(_masked(sentence, references, group))
     first = group[0]
     if first.foreign:
-        if first.number and (says("upstream", text) or says("names_fix", text) or says("names_duplicate", text)):
+        points_there = any(says(kind, text) for kind in ("upstream", "names_fix", "names_duplicate"))
+        is_doubted = any(says(kind, text) for kind in ("hedges", "denies_duplicate", "denies_fix"))
+        if first.number and points_there and not is_doubted:
             statement.upstream = f"{first.foreign}#{first.number}"
         return
     fix = Fix(
         pulls=tuple(dict.fromkeys(r.number for r in group if r.number)),
         commits=tuple(r.commit for r in group if r.commit and not any(other.number for other in group)),
     )
-    if says("denies_fix", text):
+    if says("denies_fix", text) and not says("names_duplicate", text):
         statement.denied_fixes.append(fix)
-    elif says("blames", text) and not says("names_fix", text.partition(SUBJECT)[0][-25:] + SUBJECT):
+    elif _is_blamed(text):
         return
     elif says("names_duplicate", text) and first.kind != "pull":
-        if not says("denies_duplicate", text) and not says("hedges", text):
+        if says("denies_duplicate", text):
+            statement.not_duplicate_of = first.number
+        elif not says("hedges", text):
             statement.duplicate_of = first.number
     elif says("names_fix", text):
         (statement.suggested_fixes if says("hedges", text) else statement.fixes).append(fix)
@@ -110,8 +117,13 @@ def _read_references(statement: Statement, sentence: str, group: list[Reference]
         statement.suggested_fixes.append(fix)
 
 
+def _is_blamed(text: str) -> bool:
+    is_named_right_before = says("names_fix", text.partition(SUBJECT)[0][-25:] + SUBJECT)
+    return says("blames_a_fix", text) or (says("blames", text) and not is_named_right_before)
+
+
 def _read_versions(statement: Statement, sentence: str, own_names: tuple[str, ...]) -> None:
-    for match in _VERSION.finditer(sentence):
+    for match in islice(_VERSION.finditer(sentence), _MOST_REFERENCES):
         start = _start_with_own_name(match, own_names)
         text = normalised(sentence[:start] + SUBJECT + sentence[match.end() :])
         fix = Fix(version=match["version"])
@@ -163,7 +175,7 @@ def _upgrades_own_package(text: str, own_names: tuple[str, ...]) -> bool:
 
 def _read_flags(statement: Statement, text: str) -> None:
     flags = {flag for flag in _FLAGS if says(flag, text)}
-    if "still_failing" in flags or _DOUBT.search(text):
+    if "still_failing" in flags or _DOUBT.search(text) or says("not_a_confirmation", text):
         flags.discard("confirms")
     if says("seeks", text):
         flags -= {"workaround", "solved_it"}

@@ -43,3 +43,10 @@ def test_a_code_block_cannot_be_left(text):
 def test_secrets_are_redacted(line):
     secret = "Zx81" * 6
     assert secret not in redacted(line.format(secret))
+
+
+@pytest.mark.parametrize(
+    "line", ["no attribute 'hf_text_config.num_attention_heads'", "Fix basic configuration loading"]
+)
+def test_ordinary_words_are_not_taken_for_secrets(line):
+    assert redacted(line) == line

@@ -70,6 +70,13 @@ def test_a_replay_sees_nothing_of_the_future():
     assert (second["number"], second["verdict"]) == (30, "upgrade")
 
 
+def test_a_replays_totals_leave_out_maintainers_own_issues(workspace):
+    workspace.knowledge(workspace.repositories.named(NAME)).threads.save(
+        [issue(31, "Mine", report(), on=26, author=MAINTAINER)]
+    )
+    assert "Comments on 1 of 3 issues" in run("replay", NAME)
+
+
 def test_the_replays_page_sets_each_comment_beside_the_real_ending(tmp_path):
     printed = run("replay", NAME, "--html", tmp_path / "replay.html")
     page = (tmp_path / "replay.html").read_text()

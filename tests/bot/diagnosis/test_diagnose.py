@@ -3,6 +3,7 @@ from dataclasses import replace
 import pytest
 
 from bot.diagnosis.diagnose import diagnose
+from bot.diagnosis.reading import question_about
 from bot.diagnosis.result import Question
 from bot.settings.repository import RepositorySettings
 from index.threads.model import Correction
@@ -165,7 +166,7 @@ def test_a_lone_error_line_must_name_one_bug(workspace, error, verdict):
     assert ask(register(workspace, None, [thread]), error).verdict == verdict
 
 
-@pytest.mark.parametrize("installed", ["tinyserve", "tinyserve-gpu"])
+@pytest.mark.parametrize("installed", ["tinyserve", "tinyserve-gpu", "tinyserve-directml"])
 def test_with_no_code_the_thread_and_the_stated_version_decide(workspace, installed):
     knowledge = register(workspace, None, [earlier(said(MAINTAINER, "Fixed in 1.1.0.", 6))])
     found = ask(knowledge, f"{installed}==1.0.0\n\n{report(None)}")
@@ -176,3 +177,39 @@ def test_with_no_code_the_thread_and_the_stated_version_decide(workspace, instal
 def test_the_first_report_is_not_sent_to_a_later_one(workspace, history):
     knowledge = register(workspace, history, [earlier()])
     assert [ask(knowledge, report(), on=8, number=number).verdict for number in (ISSUE - 1, 20)] == ["none", "known"]
+
+
+def test_with_no_code_a_named_commit_is_shown(workspace):
+    found = ask(register(workspace, None, [earlier(said(MAINTAINER, "Fixed by abc1234def.", 6))]), report())
+    assert first_line(found).startswith("**Fixed by abc1234de.**")
+
+
+@pytest.mark.parametrize(
+    ("words", "with_git", "on", "verdict"),
+    [
+        ("Fixed in 1.2.0.", True, 25, "none"),
+        (f"Fixed by #{FIX}. Fixed in 1.1.0.", True, 12, "unreleased"),
+        ("It is a driver bug, fixed in 535.104", False, 25, "none"),
+    ],
+)
+def test_a_release_that_does_not_exist_is_not_recommended(workspace, history, words, with_git, on, verdict):
+    knowledge = register(workspace, history if with_git else None, [earlier(said(MAINTAINER, words, 6))])
+    assert ask(knowledge, report(), on=on).verdict == verdict
+
+
+def test_a_nightly_is_called_one(workspace):
+    knowledge = register(workspace, None, [earlier(said(MAINTAINER, "Fixed in the 20240110 nightly.", 11))])
+    assert first_line(ask(knowledge, report())).startswith("**Fixed in the nightly build of 20240110.**")
+
+
+def test_someone_who_does_not_use_python_gets_no_pip_command(workspace):
+    body = "From NuGet, tinyserve 1.0.0:\n\nSystem.InvalidOperationException: rope_theta is missing from ModelConfig"
+    thread = issue(ISSUE, "It does not start", body, said(MAINTAINER, "Fixed in 1.1.0.", 6), on=5)
+    comment = ask(register(workspace, None, [thread]), body).comment
+    assert "Upgrade to 1.1.0 or later." in comment
+    assert "pip" not in comment
+
+
+def test_the_version_that_cured_it_is_not_the_one_that_failed(knowledge):
+    thread = issue(20, "Crash", report(), said(REPORTER, "Upgraded to tinyserve==1.1.0 and it works now", 26), on=25)
+    assert diagnose(knowledge, question_about(thread), RepositorySettings()).verdict == "upgrade"

@@ -56,8 +56,10 @@ def test_a_closing_commit_is_the_fix(ending_of):
         [said(MAINTAINER, "Fixed in #2", 1), said(REPORTER, "I still get the same error.", 2)],
         [said(MAINTAINER, "Fixed in #2", 1), said(MAINTAINER, "Sorry, #2 does not fix this.", 2)],
         [event("closed", MAINTAINER, 1, number=2), event("reopened", MAINTAINER, 2)],
+        [said(MAINTAINER, "Fixed in #2", 1), event("closed", MAINTAINER, 1), event("reopened", MAINTAINER, 2)],
+        [said(MAINTAINER, "Duplicate of #2", 1), said(MAINTAINER, "Sorry, this is not a duplicate of #2.", 2)],
     ],
-    ids=["disputed", "taken back", "reopened"],
+    ids=["disputed", "taken back", "reopened after a merge", "reopened after a word", "no duplicate after all"],
 )
 def test_a_fix_can_be_withdrawn(ending_of, activity):
     found = ending_of(*activity)

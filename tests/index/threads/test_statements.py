@@ -46,6 +46,16 @@ def test_a_named_fix_is_read(text):
         "A similar problem was fixed in #12.",
         "#12 没有修复这个问题",
         "这是 #12 导致的",
+        "The fix is not in 1.4.0.",
+        "The fix didn't make it into 1.4.0",
+        "This lookup was added in #12, I'll take a look.",
+        "The fix in #12 broke this.",
+        "It is a side effect of the fix in #12.",
+        "I tried the fix in #12, same error.",
+        "I applied the fix in #12 but it didn't solve things.",
+        "#12 fixed a different bug.",
+        "I doubt #12 fixes this.",
+        "#12 修复了另一个问题",
         "It will be fixed in 1.2.0.",
         "This is fixed in torch 2.4.1.",
     ],
@@ -78,6 +88,9 @@ def test_a_fix_can_be_several_pulls_a_commit_a_release_or_a_nightly(text, fix):
         ("和 #5 重复", 5),
         ("This is not a duplicate of #5.", None),
         ("Duplicate of #5?", None),
+        ("This is tracked in #5.", 5),
+        ("Windows support is tracked in #5.", None),
+        ("It is no longer a duplicate of #5.", None),
         ("/fixtrail duplicate #5", None),
     ],
 )
@@ -100,3 +113,32 @@ def test_duplicates(text, original):
 )
 def test_closing_keywords(description, closed):
     assert issues_closed_by(description, NAME) == closed
+
+
+@pytest.mark.parametrize(
+    ("text", "flag", "is_said"),
+    [
+        ("Thanks, upgrading fixed it!", "confirms", True),
+        ("The error no longer occurs.", "confirms", True),
+        ("It stopped working after the upgrade.", "confirms", False),
+        ("This worked before.", "confirms", False),
+        ("Confirmed, I can reproduce this.", "confirms", False),
+        ("我已经配置好了环境", "confirms", False),
+        ("We need more information, so I am closing it.", "advises", False),
+        ("A workaround would be appreciated.", "workaround", False),
+    ],
+)
+def test_flags(text, flag, is_said):
+    assert (flag in read(text).flags) == is_said
+
+
+@pytest.mark.parametrize(
+    "text", ["Is this the same issue with other/lib#4?", "Not an upstream bug: other/lib#4 is unrelated."]
+)
+def test_a_question_or_a_denial_does_not_send_a_report_upstream(text):
+    assert read(text).upstream is None
+
+
+def test_a_flood_of_references_is_cut_short():
+    flood = "Fixed by:\n" + "\n".join(f"#{number}" for number in range(1, 60))
+    assert len(read(flood).fixes[0].pulls) == 12
