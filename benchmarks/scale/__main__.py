@@ -15,6 +15,7 @@ from multiprocessing import get_context
 from pathlib import Path
 from typing import TYPE_CHECKING
 
+from benchmarks import webhooks
 from benchmarks.scale import filling, footprint, importing, searching
 from benchmarks.scale.project import Project
 from benchmarks.scale.rows import HEADER, Row, within
@@ -26,7 +27,8 @@ if TYPE_CHECKING:
 
 SMALL, MEDIUM, LARGE = 1000, 10_000, 100_000
 REPOSITORIES, EACH = 50, 2000
-PARTS = ("imports", "searches", "footprint")
+WEBHOOK_SECONDS, DELIVERIES = 15, 5000
+PARTS = ("imports", "searches", "footprint", "deliveries")
 
 
 class Bench:
@@ -83,6 +85,16 @@ class Bench:
         named = {f"{LARGE:,} issues": LARGE, f"{REPOSITORIES} repositories of {EACH:,}": EACH}
         homes = {name: (self.homes[size], size) for name, size in named.items()}
         yield from footprint.memory_rows(homes, self.project, self.embedder.name)
+
+    def deliveries(self) -> Iterator[Row]:
+        for size in (MEDIUM, LARGE):
+            found = webhooks.answering(self.homes[size], WEBHOOK_SECONDS)
+            times = f"{found.p99_ms:.3g} ms", f"{found.reference_p99_ms:.3g} ms"
+            result, bar = f"{found.ratio:.2g}x, {found.lost} lost", "at most 3x and 100 ms, none lost"
+            yield Row(f"Answering webhooks at {size:,}, p99", *times, result, bar, found.holds)
+        used = webhooks.memory_over_deliveries(DELIVERIES)
+        sizes = f"{used.end_mb:,.0f} MB", f"{used.start_mb:,.0f} MB after a fifth", f"{used.growth_mb:+.0f} MB"
+        yield Row(f"Memory over {DELIVERIES:,} deliveries", *sizes, "flat, within 5%", used.holds)
 
 
 def main() -> None:

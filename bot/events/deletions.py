@@ -6,6 +6,8 @@ from bot.events import tasks
 from bot.events.service import Service
 from bot.follow.stored import DiagnosisStore
 from index.store.repositories import Repository
+from index.store.tables.commands import asked_diagnoses, commands
+from index.store.tables.holds import holds, rescues
 from index.store.tables.installations import deletions
 
 WHOLE_THREAD = 0
@@ -23,6 +25,9 @@ def delete_thread(service: Service, repository: Repository, number: int, *, told
     _remember(service, repository, number, WHOLE_THREAD, told_by)
     service.workspace.knowledge(repository).threads.delete(number)
     service.outbox(repository).forget(number)
+    with service.workspace.database.write() as connection:
+        for table in (holds, rescues, commands, asked_diagnoses):
+            connection.execute(table.delete().where(table.c.repository_id == repository.id, table.c.number == number))
     store = DiagnosisStore(service.workspace.database, repository.id)
     store.delete(number)
     _erase_quotes(service, repository, store, store.citing([number]))

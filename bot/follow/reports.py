@@ -1,22 +1,20 @@
 """Finds the reports in a thread: the issue's own, and those of people who say that it fails for them too."""
 
 import hashlib
-import re
 from dataclasses import dataclass, replace
 from datetime import datetime
 
+from bot.commands.lines import command_lines
 from bot.diagnosis.reading import QUOTED_LINE, names_their_build
 from bot.diagnosis.result import Question
 from bot.events.context import Context
 from bot.github.attachments import attached_logs, read_attachment
 from index.threads.maintainers import Maintainers
 from index.threads.model import Actor, Comment, Thread
-from index.threads.speech import own_words
 from signatures import parse_report
 
 MAX_LATER_COMMENTS = 5
 MAX_ATTACHMENTS = 3
-_COMMAND = re.compile(r"^/fixtrail\b", re.MULTILINE | re.IGNORECASE)
 
 
 @dataclass(frozen=True, slots=True)
@@ -55,7 +53,7 @@ def reports_in(context: Context, thread: Thread, maintainers: Maintainers, *, wi
     for comment in thread.comments:
         login = comment.author.login
         is_helping = comment.author in maintainers and login not in latest
-        if comment.author.is_bot or not login or is_helping or _COMMAND.search(own_words(comment.body)):
+        if comment.author.is_bot or not login or is_helping or command_lines(comment.body):
             continue
         position = latest.get(login)
         if not _shows_failure(context, thread, comment):
