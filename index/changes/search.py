@@ -31,6 +31,7 @@ from index.threads.references import issues_closed_by
 from signatures.facts import Report
 
 _SHORTLIST = 20
+_EMBEDDED = 6
 _PROSE_CHARACTERS = 4000
 
 
@@ -134,12 +135,20 @@ class ChangeSearch:
             if for_fix and stretch.placed:
                 shortlisted["newer_code"] = window.newer_shares(positions[best])
             read = list(read_signals(clues, window, commits, self._descriptions(commits, moment)))
-        if (nearness := self._meanings.nearness(query.vector, [subject_of(commit) for commit in commits])) is not None:
-            shortlisted["meaning"] = np.array(nearness)
-        return [
+        candidates = [
             Candidate(commit, {name: float(values[at]) for name, values in shortlisted.items()} | read[at])
             for at, commit in enumerate(commits)
         ]
+        return self._with_meaning(sorted(candidates, key=lambda candidate: -candidate.score), query.vector)
+
+    def _with_meaning(self, ranked: list[Candidate], vector: Vectors | None) -> list[Candidate]:
+        """Embedding is the dearest step, so only the leaders get it. The others count as the least near of those."""
+        nearness = self._meanings.nearness(vector, [subject_of(each.commit) for each in ranked[:_EMBEDDED]])
+        if nearness is None:
+            return ranked
+        nearness += [min(nearness)] * (len(ranked) - len(nearness))
+        paired = zip(ranked, nearness, strict=True)
+        return [Candidate(each.commit, {**each.signals, "meaning": near}) for each, near in paired]
 
     def _descriptions(self, commits: Sequence[Commit], moment: datetime | None) -> dict[int | None, str]:
         pulls = self._threads.get_many(filter(None, (commit.pull for commit in commits)), moment)
