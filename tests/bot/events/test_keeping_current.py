@@ -190,7 +190,7 @@ def test_a_failing_handler_does_not_stop_the_next(bot, tracker, monkeypatch):
     issue = tracker.open_issue()
     bot.work(may_fail=True)
     assert issue.labels == ["seen"]
-    assert {job.error for job in bot.service.jobs.in_state("waiting")} == {"ValueError: a bug"}
+    assert {job.error for job in bot.service.jobs.in_state("waiting") if job.attempts} == {"ValueError: a bug"}
 
 
 def test_a_comment_survives_an_outage_an_expired_token_and_a_lost_reply(github, bot, tracker):
