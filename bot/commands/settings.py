@@ -9,5 +9,5 @@ TRIAGE_FACTOR = 10
 
 class CommandSettings(Section):
     enabled: bool = True
-    per_hour: int = Field(10, ge=1, le=1000)
+    per_hour: int = Field(default=10, ge=1, le=1000)
     """For each person. Those with triage rights may give `TRIAGE_FACTOR` times as many."""

@@ -19,7 +19,7 @@ Pattern = Annotated[str, Field(min_length=3, max_length=200)]
 
 class DiagnosisSettings(Section):
     enabled: bool = True
-    confidence: float = Field(0.85, ge=0.5, le=1)
+    confidence: float = Field(default=0.85, ge=0.5, le=1)
     verdicts: dict[SpokenVerdict, bool] = Field(default_factory=dict)
     labels: dict[SpokenVerdict, str] = Field(default_factory=dict)
     install: dict[InstallMethod | Literal["unreleased"], str] = Field(default_factory=dict)

@@ -34,7 +34,7 @@ class DigestSettings(Section):
     enabled: bool = True
     day: Annotated[Weekday, BeforeValidator(_lower)] = "monday"
     """Weeks begin on this day, and the digest of the one just ended is posted on it."""
-    hour: int = Field(8, ge=0, le=23)
+    hour: int = Field(default=8, ge=0, le=23)
     timezone: Annotated[str, Field(max_length=100), AfterValidator(_check_zone)] = "UTC"
 
     @property

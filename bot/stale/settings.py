@@ -36,7 +36,7 @@ class StaleSettings(Section):
     """A label that the stale bot exempts, and that the guard may add."""
     waiting_labels: tuple[Label, ...] = ()
     """Labels that mean "waiting for the reporter", beyond those whose names say so."""
-    lapse_days: int = Field(180, ge=1, le=3650)
+    lapse_days: int = Field(default=180, ge=1, le=3650)
     accounts: tuple[str, ...] = ()
     """Ordinary accounts that a stale bot acts through."""
     policy: PolicySettings = PolicySettings()
