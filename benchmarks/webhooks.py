@@ -105,10 +105,10 @@ def answering(home: Path, seconds: float = 30) -> Answering:
     )
 
 
-def memory_over_deliveries(count: int = 5000) -> MemoryOverDeliveries:
+def memory_over_deliveries(count: int = 5000, model: str | None = None) -> MemoryOverDeliveries:
     """Every delivery is handled to its end, GitHub's echoes of the bot's own comments included."""
     samples, sent = [], 0
-    with tempfile.TemporaryDirectory() as home, _Installed(Path(home)) as run:
+    with tempfile.TemporaryDirectory() as home, _Installed(Path(home), model) as run:
         for fifth in range(1, 6):
             while sent < count * fifth * WARM_UP_SHARE:
                 wait_until(lambda: not run.jobs.in_state("waiting", "queued")[AHEAD_OF_THE_WORKERS:], 300)
@@ -124,7 +124,7 @@ def memory_over_deliveries(count: int = 5000) -> MemoryOverDeliveries:
 class _Installed(ExitStack):
     """A warm server, with the App installed on the scenario's repository."""
 
-    def __init__(self, home: Path) -> None:
+    def __init__(self, home: Path, model: str | None = None) -> None:
         super().__init__()
         with ExitStack() as stack:
             self.folder = Path(stack.enter_context(tempfile.TemporaryDirectory()))
@@ -138,6 +138,7 @@ class _Installed(ExitStack):
             stack.callback(self._remove, scenario.repository)
             unhindered = {"FIXTRAIL_WRITES_PER_HOUR": "1000000", "FIXTRAIL_RETRY_SECONDS": "0.01"}
             environment = self.github.environment() | unhindered | {"FIXTRAIL_HOME": os.fspath(home)}
+            environment |= {"FIXTRAIL_MODEL": model} if model else {}
             self.server = stack.enter_context(ServerProcess(environment, self.folder / "server.log"))
             for resource in ("core", "graphql"):
                 self.github.faults.quota(resource).limit = 10**9

@@ -52,7 +52,7 @@ class Workspace:
         with self._lock:
             if known := self._known.pop(repository.id, None):
                 known.codebase.close()
-        for folder in (self.mirror_path(repository), self._cache_path(repository)):
+        for folder in (self.mirror_path(repository), self.cache_path(repository)):
             shutil.rmtree(folder, ignore_errors=True)
 
     def close(self) -> None:
@@ -72,7 +72,7 @@ class Workspace:
         git = None
         if repository.git:
             git = self.mirror_path(repository) if is_remote(repository.git) else Path(repository.git)
-        cache = self._cache_path(repository)
+        cache = self.cache_path(repository)
         # With no code to tell, the package is most often named after the repository.
         likely = canonicalize_name(repository.name.partition("/")[2])
         codebase = Codebase(
@@ -80,5 +80,5 @@ class Workspace:
         )
         return Knowledge(self.database, repository, codebase, self.embedder, cache)
 
-    def _cache_path(self, repository: Repository) -> Path:
+    def cache_path(self, repository: Repository) -> Path:
         return self.settings.home / "cache" / f"repository-{repository.id}"

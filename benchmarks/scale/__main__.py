@@ -20,7 +20,7 @@ from benchmarks.scale import filling, footprint, importing, searching
 from benchmarks.scale.project import Project
 from benchmarks.scale.rows import HEADER, Row, within
 from bot.settings.operator import OperatorSettings
-from index.search.embedder import Embedder
+from index.search.embedder import NO_MODEL, Embedder
 
 if TYPE_CHECKING:
     from benchmarks.scale.reference import PlainModel
@@ -92,9 +92,10 @@ class Bench:
             times = f"{found.p99_ms:.3g} ms", f"{found.reference_p99_ms:.3g} ms"
             result, bar = f"{found.ratio:.2g}x, {found.lost} lost", "at most 3x and 100 ms, none lost"
             yield Row(f"Answering webhooks at {size:,}, p99", *times, result, bar, found.holds)
-        used = webhooks.memory_over_deliveries(DELIVERIES)
+        # With the model this would take nine minutes; `python -m benchmarks.webhooks memory` runs that.
+        used = webhooks.memory_over_deliveries(DELIVERIES, NO_MODEL)
         sizes = f"{used.end_mb:,.0f} MB", f"{used.start_mb:,.0f} MB after a fifth", f"{used.growth_mb:+.0f} MB"
-        yield Row(f"Memory over {DELIVERIES:,} deliveries", *sizes, "flat, within 5%", used.holds)
+        yield Row(f"Memory over {DELIVERIES:,} deliveries, no model", *sizes, "flat, within 5%", used.holds)
 
 
 def main() -> None:

@@ -1,5 +1,6 @@
 """Fills large indexes with generated threads and random vectors: embedding 100,000 reports would take hours."""
 
+import shutil
 from collections.abc import Iterator, Sequence
 from dataclasses import replace
 from itertools import islice
@@ -8,7 +9,10 @@ from pathlib import Path
 import numpy as np
 
 from benchmarks.scale.project import PACKAGE, Project, thread_of
+from bot.diagnosis.diagnose import diagnose
+from bot.diagnosis.result import Question
 from bot.settings.operator import OperatorSettings
+from bot.settings.repository import RepositorySettings
 from bot.workspace import Workspace
 from index.knowledge import Knowledge
 from index.search.embedder import Embedder, Vectors
@@ -57,6 +61,17 @@ def fill(home: Path, project: Project, model: str, width: int, issues: int, repo
                 knowledge.documents.save(documents, (), read_at, index_version(PACKAGE))
         for knowledge in every:
             knowledge.update_index()
+        if repositories > 1:
+            _share_git_cache(workspace, every, project)
+
+
+def _share_git_cache(workspace: Workspace, every: Sequence[Knowledge], project: Project) -> None:
+    """They all have one history, so reading its diffs once is enough."""
+    sample = project.sample(0, 1)
+    diagnose(every[0], Question(sample.title, sample.words), RepositorySettings())
+    first, *others = (workspace.cache_path(knowledge.repository) for knowledge in every)
+    for folder in others:
+        shutil.copytree(first, folder, ignore=shutil.ignore_patterns("subjects.*"), dirs_exist_ok=True)
 
 
 def _generated(project: Project, issues: int) -> Iterator[tuple[Thread, Document]]:

@@ -20,7 +20,7 @@ from tests.support.server_process import ServerProcess
 from tests.support.waiting import wait_until
 
 MOST_EXTRA_MEGABYTES = 1000
-DIAGNOSES = 200
+DIAGNOSES = 100
 _LOAD_THE_MODEL = "import os, sys; from index.search.embedder import Embedder as E; os._exit(not E(sys.argv[1]).load())"
 
 

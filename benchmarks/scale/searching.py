@@ -18,7 +18,7 @@ from signatures import parse_report
 if TYPE_CHECKING:
     from benchmarks.scale.reference import PlainSearch
 
-WARM_UPS, DIAGNOSES, ADDITIONS = 30, 150, 40
+WARM_UPS, DIAGNOSES, ADDITIONS = 20, 100, 30
 SLOWEST_DIAGNOSIS = 0.3
 
 

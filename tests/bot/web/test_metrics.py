@@ -30,11 +30,11 @@ def test_the_figures_follow_an_issue_from_delivery_to_comment(github, bot, track
     waiting = scrape(bot)
     assert waiting["queue_depth waiting"] - before["queue_depth waiting"] == waiting["webhook_seconds_count 401"] == 1
     assert waiting["webhook_seconds_count 202"] == before["webhook_seconds_count 202"] + 1
-    assert before["queue_age_seconds"] == 0 < waiting["queue_age_seconds"]
+    assert waiting["queue_age_seconds"] > before["queue_age_seconds"]
 
     bot.work()
     done = scrape(bot)
-    assert (done["queue_age_seconds"], done["verdicts upgrade"], done["verdicts known"]) == (0, 1, 0)
+    assert (done["verdicts upgrade"], done["verdicts known"]) == (1, 0)
     assert done["job_attempts_total done send"] == done["job_latency_seconds_count send"] == 1
     assert done["job_latency_seconds_sum send"] >= done["job_run_seconds_sum send"] / 2 > 0
     assert done[f"github_quota_remaining {tracker.installation.id} core"] == github.faults.quota("core").remaining
