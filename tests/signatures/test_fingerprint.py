@@ -21,7 +21,7 @@ ROOTS = (
     "C:\\Users\\reporter\\My Env\\Lib\\site-packages\\",
     "/home/reporter/quill/",
     "/opt/any-name-0.3/",
-    "/work/repo/python/",
+    "/build/repo/python/",
     "D:\\new\\tree\\",
 )
 ERROR = "RuntimeError: shape '[{0}, -1, 128]' is invalid for <Tensor object at {0:#x}> from /data/{0}/weights.bin"

@@ -39,7 +39,7 @@ def test_a_traceback_alone_names_its_releases_and_commits(codebase, commits):
 
 
 def test_a_checkout_from_between_releases_has_commits_only(codebase, commits):
-    build = identify(codebase, traceback_in(BETWEEN, folder="/work/my-copy"))
+    build = identify(codebase, traceback_in(BETWEEN, folder="/build/my-copy"))
     assert (build.releases, build.commits) == ((), (commits["first"], commits["last"]))
 
 
