@@ -28,7 +28,6 @@ WEIGHTS = {
     "other_error": -0.5,
     "other_setup": -1.0,
 }
-STRONG_SIGNALS = ("specific_error", "same_stack")
 WEAK_CEILING = 0.49
 """Without a strong signal, confidence stays under the lowest threshold that a repository can set."""
 
@@ -39,10 +38,17 @@ def log_odds(signals: Mapping[str, float]) -> float:
 
 def confidence(signals: Mapping[str, float]) -> float:
     chance = 1 / (1 + math.exp(-log_odds(signals)))
-    return chance if any(signals.get(name) for name in STRONG_SIGNALS) else chance * WEAK_CEILING
+    return chance if _is_strong(signals) else chance * WEAK_CEILING
+
+
+def _is_strong(signals: Mapping[str, float]) -> bool:
+    """A message that names one thing is right about two times in three, so it needs the crash site beside it."""
+    specific = signals.get("specific_error", 0)
+    return bool(signals.get("same_stack") or specific == 1 or (specific and signals.get("same_site")))
 
 
 def with_named_fix(match: Match) -> Match:
     """An error that took a code change to end marks one bug. Others often come from each user's own input or set-up."""
-    signals = {**match.signals, "named_fix": max(match.signals.get(name, 0) for name in STRONG_SIGNALS)}
+    sameness = max(match.signals.get("same_stack", 0), match.signals.get("specific_error", 0))
+    signals = {**match.signals, "named_fix": sameness}
     return replace(match, signals=signals, confidence=confidence(signals))

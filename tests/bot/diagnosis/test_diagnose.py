@@ -157,6 +157,7 @@ def test_an_error_in_a_comment_does_not_make_its_thread_the_same_problem(workspa
     ("error", "verdict"),
     [
         ("AttributeError: 'TinyConfig' object has no attribute 'rope_base'", "need-version"),
+        ("KeyError: 'rope_base'", "none"),
         ("AttributeError: 'list' object has no attribute 'size'", "none"),
         ("RuntimeError: cannot reshape input_ids to shape [4, 7]", "none"),
     ],
