@@ -19,6 +19,8 @@ if TYPE_CHECKING:
     from benchmarks.scale.reference import PlainModel
 
 REPORTS = 2000
+# Raw text embeds so slowly that all of it would take a quarter of the run.
+REFERENCE_SAMPLE = 500
 LOWEST_RATE, LARGEST_SHARE = 0.8, 0.05
 
 
@@ -31,7 +33,7 @@ def write_tracker(project: Project, file: Path) -> Path:
 def import_rows(knowledge: Knowledge, file: Path, plain: "PlainModel") -> Iterator[Row]:
     first, again = (timed(_import, knowledge, file) for _ in range(2))
     numbers = knowledge.threads.numbers()
-    spread = numbers[:: max(1, len(numbers) // REPORTS)][:REPORTS]
+    spread = numbers[:: max(1, len(numbers) // REFERENCE_SAMPLE)]
     raw = [f"{thread.title}\n{thread.body}" for thread in knowledge.threads.each(spread)]
     rate, plain_rate = len(numbers) / first, len(raw) / timed(plain.embed, raw)
     rates = f"{rate:.3g} a second", f"{plain_rate:.3g} a second", f"{rate / plain_rate:.2g}x"

@@ -3,17 +3,15 @@
 import threading
 from collections.abc import Sequence
 from datetime import datetime
-from typing import Any
 
 import numpy as np
-import sqlalchemy as sa
 from numpy.typing import NDArray
 
 from index.search.embedder import Vectors
 from index.search.postings import Mask, Postings
 from index.search.terms import Field, unpack
 from index.search.vectors import VectorIndex
-from index.store.documents import DELETED, DocumentKey, DocumentStore
+from index.store.documents import DELETED, Change, DocumentKey, DocumentStore
 from index.threads.model import ThreadKind
 
 _ENTRY_TYPE = np.dtype(
@@ -67,37 +65,30 @@ class Catalog:
         slot, _ = self._slots.get(key, (None, ""))
         return None if slot is None else self.vectors.get(slot)
 
-    def _apply(self, rows: Sequence[sa.Row[Any]]) -> None:
+    def _apply(self, rows: Sequence[Change]) -> None:
         fresh = [row for row in rows if self._retire_if_changed(row)]
-        terms = [unpack(row.terms) for row in fresh]
         first = self._size
         self._reserve(len(fresh))
-        for slot, (row, own) in enumerate(zip(fresh, terms, strict=True), first):
-            length = own["count"][own["field"] == Field.TEXT].sum()
-            self._entries[slot] = (
-                row.number,
-                row.comment_id,
-                row.created_at.timestamp(),
-                length,
-                row.kind == "pull",
-                1,
-            )
-            self._slots[DocumentKey(row.number, row.comment_id)] = (slot, row.source_digest)
-        self.postings.add(first, terms)
-        embedded = [row for row in rows if row.vector is not None and row.model == self._model]
-        slots = [self._slots[DocumentKey(row.number, row.comment_id)][0] for row in embedded]
-        self.vectors.add(slots, [row.vector for row in embedded])
+        self._slots.update({row.key: (slot, row.source_digest) for slot, row in enumerate(fresh, first)})
+        terms = unpack(b"".join(row.terms for row in fresh))
+        sizes = [len(row.terms) // terms.itemsize for row in fresh]
+        owners = np.repeat(np.arange(len(fresh), dtype=np.int32), sizes)
+        added = self._entries[first : self._size]
+        added[:] = [(*row.key, row.created_at.timestamp(), 0, row.kind == "pull", True) for row in fresh]
+        added["length"] = np.bincount(owners, terms["count"] * (terms["field"] == Field.TEXT), len(fresh))
+        self.postings.add(first + owners, terms)
+        vectors = {self._slots[row.key][0]: row.vector for row in rows if row.vector and row.model == self._model}
+        self.vectors.add(list(vectors), list(vectors.values()))
 
-    def _retire_if_changed(self, row: sa.Row[Any]) -> bool:
+    def _retire_if_changed(self, row: Change) -> bool:
         """Whether the row needs a new slot. One that only gained its vector keeps the old."""
-        key = DocumentKey(row.number, row.comment_id)
-        slot, digest = self._slots.get(key, (None, None))
+        slot, digest = self._slots.get(row.key, (None, None))
         if digest == row.source_digest:
             return False
         if slot is not None:
             self._entries["live"][slot] = False
-            del self._slots[key]
-        return bool(row.kind != DELETED)
+            del self._slots[row.key]
+        return row.kind != DELETED
 
     def _reserve(self, count: int) -> None:
         self._size += count

@@ -4,7 +4,6 @@ A search library's statistics cover every document that it holds, so a look at t
 came later. Here each read passes a mask of the documents that it may see.
 """
 
-from collections.abc import Iterator, Sequence
 from dataclasses import dataclass
 
 import numpy as np
@@ -16,6 +15,10 @@ Mask = NDArray[np.bool_]
 Slots = NDArray[np.int32]
 # Merging sorts a copy, so this bounds both the pause and the memory that it takes.
 _LARGEST_MERGE = 4_000_000
+# In a large repository a common term is not worth reading whole: it finds nothing, and a sample tells how common it is.
+LARGE_REPOSITORY = 10_000
+_COMMON_TERM = 5000
+_SAMPLE = 32
 
 
 @dataclass(frozen=True, slots=True)
@@ -36,8 +39,14 @@ class _Segment:
 
     @classmethod
     def sorted(cls, terms: TermIds, slots: Slots, counts: NDArray[np.uint8]) -> "_Segment":
-        order = np.argsort(terms, kind="stable")
+        # Sorting each term packed with its place is stable too, and several times faster than `argsort`.
+        order = np.sort(terms.astype(np.uint64) << 32 | np.arange(len(terms), dtype=np.uint64)).astype(np.uint32)
         return cls(terms[order], slots[order], counts[order])
+
+    def spans(self, terms: TermIds) -> tuple[NDArray[np.intp], NDArray[np.intp]]:
+        """Where each term's entries start, and how many there are."""
+        starts = np.searchsorted(self.terms, terms, "left")
+        return starts, np.searchsorted(self.terms, terms, "right") - starts
 
     def merged(self, other: "_Segment") -> "_Segment":
         return self.sorted(
@@ -53,40 +62,48 @@ class Postings:
     def __init__(self) -> None:
         self._segments: list[_Segment] = []
 
-    def add(self, first_slot: int, documents: Sequence[Terms]) -> None:
-        if not documents:
+    def add(self, slots: Slots, terms: Terms) -> None:
+        """`slots` names the document of each term."""
+        if not len(terms):
             return
-        terms = np.concatenate(documents)
-        slots = np.arange(first_slot, first_slot + len(documents), dtype=np.int32)
-        segment = _Segment.sorted(terms["term"], np.repeat(slots, [len(d) for d in documents]), terms["count"])
+        segment = _Segment.sorted(terms["term"], slots, terms["count"])
         while self._segments and len(self._segments[-1].terms) <= min(2 * len(segment.terms), _LARGEST_MERGE // 2):
             segment = self._segments.pop().merged(segment)
         self._segments.append(segment)
 
     def hits(self, terms: TermIds, visible: Mask) -> Hits:
-        found = list(self._visible_entries(terms, visible))
-        if not found:
-            return Hits(np.empty(0, np.intp), np.empty(0, np.int32), np.empty(0, np.uint8))
+        is_wanted = self.frequencies(terms, visible) <= _COMMON_TERM if _is_large(visible) else True
+        found = [Hits(np.empty(0, np.intp), np.empty(0, np.int32), np.empty(0, np.uint8))]
+        for segment in self._segments:
+            starts, lengths = segment.spans(terms)
+            positions, steps = _counted_out(lengths * is_wanted)
+            entries = starts[positions] + steps
+            seen = visible[segment.slots[entries]]
+            found.append(Hits(positions[seen], segment.slots[entries[seen]], segment.counts[entries[seen]]))
         return Hits(
-            np.concatenate([positions for positions, _, _ in found]),
-            np.concatenate([segment.slots[entries] for _, segment, entries in found]),
-            np.concatenate([segment.counts[entries] for _, segment, entries in found]),
+            np.concatenate([each.positions for each in found]),
+            np.concatenate([each.slots for each in found]),
+            np.concatenate([each.counts for each in found]),
         )
 
     def frequencies(self, terms: TermIds, visible: Mask) -> NDArray[np.intp]:
-        """How many visible documents have each term."""
-        total = np.zeros(len(terms), np.intp)
-        for positions, _, _ in self._visible_entries(terms, visible):
-            total += np.bincount(positions, minlength=len(terms))
-        return total
-
-    def _visible_entries(
-        self, terms: TermIds, visible: Mask
-    ) -> Iterator[tuple[NDArray[np.intp], _Segment, NDArray[np.intp]]]:
+        """How many visible documents have each term. An estimate, for a common term in a large repository."""
+        total, is_large = np.zeros(len(terms)), _is_large(visible)
         for segment in self._segments:
-            starts = np.searchsorted(segment.terms, terms, "left")
-            lengths = np.searchsorted(segment.terms, terms, "right") - starts
-            positions = np.repeat(np.arange(len(terms)), lengths)
-            entries = np.arange(len(positions)) + np.repeat(starts - (np.cumsum(lengths) - lengths), lengths)
-            seen = visible[segment.slots[entries]]
-            yield positions[seen], segment, entries[seen]
+            starts, lengths = segment.spans(terms)
+            read = np.minimum(lengths, _SAMPLE) if is_large else lengths
+            strides = lengths / np.maximum(read, 1)
+            positions, steps = _counted_out(read)
+            entries = starts[positions] + (steps * strides[positions]).astype(np.intp)
+            total += strides * np.bincount(positions[visible[segment.slots[entries]]], minlength=len(terms))
+        return np.minimum(total.round(), np.count_nonzero(visible)).astype(np.intp)
+
+
+def _is_large(visible: Mask) -> bool:
+    return bool(np.count_nonzero(visible) > LARGE_REPOSITORY)
+
+
+def _counted_out(lengths: NDArray[np.intp]) -> tuple[NDArray[np.intp], NDArray[np.intp]]:
+    """For lengths 2, 0, 1: the positions 0, 0, 2 and the steps 0, 1, 0."""
+    positions = np.repeat(np.arange(len(lengths)), lengths)
+    return positions, np.arange(len(positions)) - (np.cumsum(lengths) - lengths)[positions]

@@ -93,7 +93,7 @@ class ReportSearch:
         catalog = self._catalog
         visible = catalog.visible(kind, moment) & ~np.isin(catalog.entries["number"], list(query.excluded))
         visible &= catalog.entries["comment_id"] != query.comment_id
-        slots, unrelated = self._candidates(analysis, vector, visible)
+        slots, unrelated = self._candidates(analysis, vector, visible) if visible.any() else (set(), 0.0)
         keys = {catalog.key(slot): slot for slot in slots}
         documents = self._documents.get_many(keys) if keys else {}
         same_error = [d for d in documents.values() if d.profile["error_digest"] == analysis.profile.error_digest]

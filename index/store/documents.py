@@ -33,6 +33,19 @@ class Document:
     """The text to embed, or None for a document that needs no vector."""
 
 
+class Change(NamedTuple):
+    """What a process needs of a changed row to bring its indexes up to date."""
+
+    key: DocumentKey
+    kind: str
+    created_at: datetime
+    change: int
+    source_digest: str
+    model: str | None
+    terms: bytes
+    vector: bytes | None
+
+
 class Activity(NamedTuple):
     is_open: bool
     comments: int
@@ -129,12 +142,13 @@ class DocumentStore:
             )
             return {number: Activity(bool(was_open), said) for number, was_open, said in rows}
 
-    def changes_since(self, change: int) -> Iterator[Sequence[sa.Row[Any]]]:
+    def changes_since(self, change: int) -> Iterator[Sequence[Change]]:
         """Pages of changed rows, from one snapshot of the table."""
-        names = ("number", "comment_id", "kind", "created_at", "change", "source_digest", "model", "terms", "vector")
+        names = ("number", "comment_id", *Change._fields[1:])
         query = sa.select(*(documents.c[name] for name in names)).where(self._own, documents.c.change > change)
         with self._database.read() as connection:
-            yield from connection.execution_options(yield_per=_PAGE).execute(query).partitions()
+            for page in connection.execution_options(yield_per=_PAGE).execute(query).partitions():
+                yield [Change(DocumentKey(number, comment_id), *rest) for number, comment_id, *rest in page]
 
     def _thread_changes(self, connection: sa.Connection, numbers: Collection[int]) -> dict[int, int]:
         query = sa.select(threads.c.number, threads.c.change)

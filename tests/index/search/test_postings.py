@@ -1,0 +1,35 @@
+import numpy as np
+import pytest
+
+from index.search.postings import LARGE_REPOSITORY, Postings
+from index.search.terms import TERM_TYPE
+
+
+def filled(size):
+    """Document n has term t where t divides n."""
+    postings = Postings()
+    for start in range(0, size, 700):
+        pairs = [(n, term) for n in range(start, min(start + 700, size)) for term in (1, 7, 997) if n % term == 0]
+        terms = np.array([(term, 1, 1) for _, term in pairs], TERM_TYPE)
+        postings.add(np.array([n for n, _ in pairs], np.int32), terms)
+    return postings
+
+
+TERMS = np.array([997, 5, 7, 1], np.uint32)
+
+
+def test_only_visible_documents_are_counted_and_found():
+    postings, visible = filled(3000), np.arange(3000) < 1000
+    assert list(postings.frequencies(TERMS, visible)) == [2, 0, 143, 1000]
+    hits = postings.hits(TERMS, visible)
+    assert sorted(hits.slots[hits.positions == 0]) == [0, 997]
+    assert np.count_nonzero(hits.positions == 3) == 1000
+
+
+def test_in_a_large_repository_common_terms_are_estimated_and_not_searched():
+    seen = 2 * LARGE_REPOSITORY
+    postings, visible = filled(seen + 5000), np.arange(seen + 5000) < seen
+    rare, absent, frequent, everywhere = postings.frequencies(TERMS, visible)
+    assert (rare, absent) == (seen // 997 + 1, 0)
+    assert (frequent, everywhere) == pytest.approx((seen / 7, seen), rel=0.05)
+    assert set(postings.hits(TERMS, visible).positions) == {0, 2}
