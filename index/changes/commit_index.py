@@ -60,7 +60,7 @@ class _Loaded:
             self.size += growth * len(self.lengths) * self.lengths.itemsize
 
     def add(self, first: int, commits: Sequence[Commit], digests: Sequence[Terms]) -> None:
-        self.postings.add(first, digests)
+        self.postings.add(first, unpack(b"".join(each.tobytes() for each in digests)), [len(each) for each in digests])
         for position, terms in enumerate(digests, first):
             self.lengths[:, position] = np.bincount(terms["field"], minlength=len(self.lengths))
             self.present[position] = True

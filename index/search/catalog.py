@@ -76,7 +76,7 @@ class Catalog:
         added = self._entries[first : self._size]
         added[:] = [(*row.key, row.created_at.timestamp(), 0, row.kind == "pull", True) for row in fresh]
         added["length"] = np.bincount(owners, terms["count"] * (terms["field"] == Field.TEXT), len(fresh))
-        self.postings.add(first + owners, terms)
+        self.postings.add(first, terms, sizes)
         vectors = {self._slots[row.key][0]: row.vector for row in rows if row.vector and row.model == self._model}
         self.vectors.add(list(vectors), list(vectors.values()))
 

@@ -4,6 +4,7 @@ A search library's statistics cover every document that it holds, so a look at t
 came later. Here each read passes a mask of the documents that it may see.
 """
 
+from collections.abc import Sequence
 from dataclasses import dataclass
 
 import numpy as np
@@ -62,10 +63,11 @@ class Postings:
     def __init__(self) -> None:
         self._segments: list[_Segment] = []
 
-    def add(self, slots: Slots, terms: Terms) -> None:
-        """`slots` names the document of each term."""
+    def add(self, first_slot: int, terms: Terms, sizes: Sequence[int]) -> None:
+        """`terms` are those of several documents, end to end, and `sizes` tells how many each has."""
         if not len(terms):
             return
+        slots = np.repeat(np.arange(first_slot, first_slot + len(sizes), dtype=np.int32), sizes)
         segment = _Segment.sorted(terms["term"], slots, terms["count"])
         while self._segments and len(self._segments[-1].terms) <= min(2 * len(segment.terms), _LARGEST_MERGE // 2):
             segment = self._segments.pop().merged(segment)

@@ -9,9 +9,9 @@ def filled(size):
     """Document n has term t where t divides n."""
     postings = Postings()
     for start in range(0, size, 700):
-        pairs = [(n, term) for n in range(start, min(start + 700, size)) for term in (1, 7, 997) if n % term == 0]
-        terms = np.array([(term, 1, 1) for _, term in pairs], TERM_TYPE)
-        postings.add(np.array([n for n, _ in pairs], np.int32), terms)
+        documents = [[term for term in (1, 7, 997) if n % term == 0] for n in range(start, min(start + 700, size))]
+        terms = np.array([(term, 1, 1) for document in documents for term in document], TERM_TYPE)
+        postings.add(start, terms, [len(document) for document in documents])
     return postings
 
 
