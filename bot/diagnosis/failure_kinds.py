@@ -1,8 +1,8 @@
 """The kinds of failure that maintainers answer with a stock reply, as patterns on the lower-cased error."""
 
 from collections.abc import Iterable
-from fnmatch import fnmatchcase
 
+from index.search.generic import matches_any
 from signatures.facts import Failure
 
 FAILURE_KINDS = {
@@ -21,5 +21,9 @@ FAILURE_KINDS = {
 
 
 def failure_matches(failure: Failure, patterns: Iterable[str]) -> bool:
-    error = f"{failure.type or ''}: {failure.message[:2000]}".lower()
-    return any(pattern.lower() in error or fnmatchcase(error, f"*{pattern.lower()}*") for pattern in patterns)
+    return error_matches(f"{failure.type or ''}: {failure.message[:2000]}", patterns)
+
+
+def error_matches(error: str, patterns: Iterable[str]) -> bool:
+    """A stock reply's pattern, literal or glob, may stand anywhere in the error."""
+    return matches_any(error, (form for pattern in patterns for form in (pattern, f"*{pattern}*")))

@@ -42,12 +42,13 @@ class Trail:
 
     def from_issue(self, match: Match, threshold: float) -> Iterator[Lead]:
         """Nothing, unless the match is sure enough."""
-        if with_named_fix(match).confidence < threshold:
+        if_fixed = with_named_fix(match)
+        if if_fixed.confidence < threshold:
             return
         resolution = self.knowledge.resolution(match.number, self.moment)
         if resolution is None or resolution.number in self.excluded:
             return
-        match = with_named_fix(match) if resolution.fixes else match
+        match = if_fixed if resolution.fixes else match
         if match.confidence < threshold:
             return
         open_pulls: list[int] = []

@@ -1,13 +1,10 @@
 """Frequent failures that no fix will end, and that have no stock reply yet."""
 
-from collections.abc import Iterable
-
-from bot.diagnosis.failure_kinds import FAILURE_KINDS
+from bot.diagnosis.failure_kinds import FAILURE_KINDS, error_matches
 from bot.digest.failures import FailureGroup, group_failures, one_each
 from bot.digest.model import Line, Section, people, references, section_of
 from bot.digest.survey import Survey
 from bot.settings.file import SETTINGS_PATH
-from index.search.generic import matches_any
 
 _WEEKS = 12
 _FREQUENT = 4
@@ -17,11 +14,13 @@ _ISSUES_ASKED = 10
 def stock_replies(survey: Survey, _listed: set[int]) -> Section:
     answered = [p for name, reply in survey.settings.replies.items() for p in reply.match or FAILURE_KINDS[name]]
     start = survey.week.earlier(_WEEKS - 1).start
-    rest = [r for r in survey.failure_reports if r.created_at >= start and not _matches(r.profile["error"], answered)]
+    rest = [
+        r for r in survey.failure_reports if r.created_at >= start and not error_matches(r.profile["error"], answered)
+    ]
     lines = []
     for kind, patterns in FAILURE_KINDS.items():
-        of_kind = [report for report in rest if _matches(report.profile["error"], patterns)]
-        rest = [report for report in rest if not _matches(report.profile["error"], patterns)]
+        of_kind = [report for report in rest if error_matches(report.profile["error"], patterns)]
+        rest = [report for report in rest if not error_matches(report.profile["error"], patterns)]
         if _is_frequent(survey, group := one_each(of_kind)):
             lines.append(_line(group, kind, f"Write `replies.{kind}` in `{SETTINGS_PATH}`."))
     for group in group_failures(rest):
@@ -29,10 +28,6 @@ def stock_replies(survey: Survey, _listed: set[int]) -> Section:
             lines.append(_line(group, group.error, f"Add a reply that matches it to `{SETTINGS_PATH}`."))
     lines.sort(key=lambda line: -line.figures["people"])
     return section_of("replies", "Worth a stock reply", lines, shown=3)
-
-
-def _matches(error: str, patterns: Iterable[str]) -> bool:
-    return matches_any(error, (form for pattern in patterns for form in (pattern, f"*{pattern}*")))
 
 
 def _is_frequent(survey: Survey, group: FailureGroup) -> bool:
