@@ -14,6 +14,7 @@ from index.code.facts import Build, Containment, Fix, FixStatus, Release
 from index.code.fixes.checker import FixChecker
 from index.code.git.commits import Commit
 from index.code.git.history import History
+from index.code.trees import Trees
 from index.code.versions import version_of
 from signatures.facts import Frame, Report
 
@@ -77,6 +78,11 @@ class Codebase:
         """Lowest version first."""
         with self._open() as (catalog, _):
             return catalog.releases(moment)
+
+    def trees(self, moment: datetime | None = None) -> Trees:
+        """The files of each release and commit."""
+        with self._open() as (catalog, _):
+            return Trees(catalog, moment, self._lock)
 
     def identify(self, report: Report, moment: datetime | None = None) -> Build:
         """The code that a reporter runs, from the stated version and the traceback."""

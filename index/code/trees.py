@@ -1,0 +1,168 @@
+"""A package's files at one release or commit, read from git or from a wheel."""
+
+import threading
+from abc import ABC, abstractmethod
+from datetime import datetime
+
+from index.code.catalog import Catalog
+from index.code.facts import Build, Release
+from index.code.git.history import History
+from index.code.layout import Layout
+from index.code.source import MAX_FILE_BYTES, Source
+from index.code.versions import version_of
+from index.code.wheels.archive import Wheel
+from index.code.wheels.published import PublishedWheels
+
+# The hash of the empty file, in SHA-1 and in SHA-256 repositories.
+_EMPTY_BLOBS = ("e69de29bb2d1d6434b8b29ae775ad8c2e48c5391", "473a0f4c3be8a93681a267e3b1e9a7dcda1185436fe141f7749120a3")
+
+
+class Tree(ABC):
+    """One version of the files. Nothing is read until it is asked for.
+
+    A *path* counts from the top of the repository or the wheel, as `src/acme/engine.py`.
+    A *module* counts from the import root, as `acme/engine.py`.
+    """
+
+    def __init__(self, layout: Layout, release: Release | None, commit: str | None) -> None:
+        self.layout = layout
+        self.release = release
+        self.commit = commit
+        """None for a wheel."""
+
+    @abstractmethod
+    def key(self, path: str) -> str | None:
+        """Identifies a file's content without reading it. None if there is no such file."""
+
+    @abstractmethod
+    def read(self, path: str) -> Source | None:
+        """None if there is no such file, or if it is over the size limit."""
+
+    @abstractmethod
+    def paths(self) -> list[str]:
+        """Every file, sorted."""
+
+    @abstractmethod
+    def path_of(self, module: str) -> str | None:
+        """None if this version has no such module."""
+
+    @abstractmethod
+    def modules(self) -> list[str]:
+        """Every file of the package itself, sorted."""
+
+    def read_module(self, module: str) -> Source | None:
+        path = self.path_of(module)
+        return self.read(path) if path else None
+
+
+class GitTree(Tree):
+    commit: str
+
+    def __init__(self, history: History, layout: Layout, commit: str, release: Release | None = None) -> None:
+        super().__init__(layout, release, commit)
+        self.history = history
+
+    def key(self, path: str) -> str | None:
+        return self.history.blob_at(self.commit, path)
+
+    def read(self, path: str) -> Source | None:
+        blob = self.key(path)
+        if blob is None:
+            return None
+        source = self.history.source(blob)
+        is_too_large = source.lines == ("",) and not blob.startswith(_EMPTY_BLOBS)
+        return None if is_too_large else source
+
+    def paths(self) -> list[str]:
+        return sorted(filter(self.key, self.history.paths))
+
+    def path_of(self, module: str) -> str | None:
+        return next(filter(self.key, sorted(self.layout.paths_of(module))), None)
+
+    def modules(self) -> list[str]:
+        return sorted(
+            {module for path in self.history.paths if (module := self.layout.module_of(path)) and self.key(path)}
+        )
+
+
+class WheelTree(Tree):
+    """Every method raises `WheelError` if the wheel is corrupt or its index is down."""
+
+    def __init__(
+        self, wheels: PublishedWheels, layout: Layout, wheel: Wheel, release: Release, lock: threading.RLock
+    ) -> None:
+        super().__init__(layout, release, None)
+        self._wheels, self._wheel, self._lock = wheels, wheel, lock
+
+    def key(self, path: str) -> str | None:
+        with self._lock:
+            return self._wheels.key(self._wheel, path)
+
+    def read(self, path: str) -> Source | None:
+        with self._lock:
+            checksum = self._wheels.listing(self._wheel).get(path)
+            if checksum is None or int(checksum.rpartition("-")[2]) > MAX_FILE_BYTES:
+                return None
+            return self._wheels.read(self._wheel, path)
+
+    def paths(self) -> list[str]:
+        with self._lock:
+            return sorted(self._wheels.listing(self._wheel))
+
+    def path_of(self, module: str) -> str | None:
+        return module if self.key(module) else None
+
+    def modules(self) -> list[str]:
+        return [path for path in self.paths() if path.partition("/")[0].removesuffix(".py") in self.layout.roots]
+
+
+class Trees:
+    """The versions of one package that existed at a moment."""
+
+    def __init__(self, code: Catalog, moment: datetime | None, lock: threading.RLock) -> None:
+        self._code, self._lock = code, lock
+        self.moment = moment
+        self.package = code.package
+        self.history = code.history
+        self.layout = code.layout
+        self.releases = code.releases(moment)
+        """Lowest version first."""
+
+    def release(self, version: str) -> Tree | None:
+        """From its tag if it has one, since that is cheaper than a wheel. None for an unknown version."""
+        with self._lock:
+            release = self._code.release(version_of(version), self.moment)
+        if release and release.commit and self.history:
+            return GitTree(self.history, self.layout, release.commit, release)
+        return self.wheel(version)
+
+    def wheel(self, version: str) -> WheelTree | None:
+        """A release as it was published, with its metadata and its generated and compiled files."""
+        with self._lock:
+            release = self._code.release(version_of(version), self.moment)
+            wheel = self._code.wheel(release) if release else None
+        if release is None or wheel is None or self._code.wheels is None:
+            return None
+        return WheelTree(self._code.wheels, self.layout, wheel, release, self._lock)
+
+    def commit(self, sha: str) -> GitTree | None:
+        """Takes a full hash."""
+        return GitTree(self.history, self.layout, sha) if self.history and sha in self.history else None
+
+    def default_branch(self) -> GitTree | None:
+        """None without git, or before the first commit."""
+        length = self.history.length(self.moment) if self.history else 0
+        return self.commit(self.history.trunk[length - 1].sha) if self.history and length else None
+
+    def of_build(self, build: Build) -> list[Tree]:
+        """The versions that a build can be: its releases, and both ends of each stretch of commits.
+
+        Empty if the build is unknown, or may be code that could not be read.
+        """
+        if build.incomplete:
+            return []
+        releases = [tree for version in build.releases if (tree := self.release(version))]
+        tagged = {tree.commit for tree in releases}
+        stretches = build.stretches or ([build.commits] if build.commits else [])
+        ends = dict.fromkeys(sha for stretch in stretches for sha in stretch if sha not in tagged)
+        return [*releases, *filter(None, map(self.commit, ends))]
