@@ -4,9 +4,9 @@ from datetime import timedelta
 
 from bot.commands.call import Call, Outcome
 from bot.outbox.actions import Action, RemoveLabel, Reopen
-from bot.stale.phrases import label_means
 from bot.stale.policies.detect import policies_of
 from bot.stale.traces import COMMANDED_PURPOSE, closed_by_stale_bot
+from index.threads.labels import label_means
 
 
 def reopen(call: Call) -> Outcome:

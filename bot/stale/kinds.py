@@ -1,7 +1,8 @@
 """Tells a bug report from a feature request or a question."""
 
-from bot.stale.phrases import label_means, says
+from bot.stale.phrases import says
 from bot.stale.settings import IssueKind
+from index.threads.labels import label_means
 from index.threads.model import Thread
 from index.threads.speech import own_words
 from signatures import parse_report

@@ -5,11 +5,11 @@ from datetime import datetime
 
 from bot.stale.case import Case
 from bot.stale.holds import Hold, Remedy
-from bot.stale.phrases import label_means
 from bot.stale.policies.policy import Policy, common
 from bot.stale.settings import StaleSettings
 from bot.stale.threats import Threat
 from bot.stale.traces import PURPOSE, is_ours, last_event
+from index.threads.labels import label_means
 
 LASTING: tuple[Remedy, ...] = ("exempt", "clear-waiting")
 

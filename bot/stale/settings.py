@@ -5,7 +5,7 @@ from typing import Annotated, Literal
 from pydantic import AfterValidator, Field
 
 from bot.settings.section import Section
-from bot.stale.phrases import label_means
+from index.threads.labels import label_means
 
 IssueKind = Literal["bug", "feature", "question"]
 Label = Annotated[str, Field(min_length=1, max_length=50)]

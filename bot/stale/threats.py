@@ -5,9 +5,9 @@ from dataclasses import dataclass, replace
 from datetime import datetime, timedelta
 from typing import Literal
 
-from bot.stale.phrases import label_means
 from bot.stale.policies.policy import USUAL_GRACE_DAYS, Policy, common
 from bot.stale.traces import SAME_RUN, closed_by_stale_bot, closing_event, closing_time, is_stale_notice, last_event
+from index.threads.labels import label_means
 from index.threads.model import Thread
 
 # With one sweep a day, this gets ahead of the bot even if two sweeps are missed.

@@ -5,7 +5,8 @@ from collections.abc import Collection
 from dataclasses import replace
 from datetime import datetime, timedelta
 
-from bot.stale.phrases import label_means, says
+from bot.stale.phrases import says
+from index.threads.labels import label_means
 from index.threads.model import Actor, Comment, Event, Thread
 
 PURPOSE = "stale-guard"

@@ -10,10 +10,10 @@ from bot.follow.restraint import is_marked_wrong
 from bot.settings.repository import RepositorySettings
 from bot.stale.conversation import Party, Turn, turn_in_conversation
 from bot.stale.moves import is_only_command
-from bot.stale.phrases import label_means
 from bot.stale.settings import StaleSettings
 from bot.stale.traces import is_ours, last_event
 from index.knowledge import Knowledge
+from index.threads.labels import label_means
 from index.threads.model import Thread
 from index.threads.resolution import NamedFix
 

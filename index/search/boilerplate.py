@@ -3,13 +3,14 @@
 import re
 from collections.abc import Callable, Sequence
 
+from index.search.rules import PHRASES
+
 # A line that this many earlier reports share was not written by the reporter.
 REPEATS = 6
 MAX_LINES = 300
 _LONGEST_FORM_ANSWER = 60
 _DECORATION = re.compile(r"\[[ xX]\]|[\W_]+")
 _LABEL = re.compile(r"(.{4,160}?)[:：](?:\*\*)?(?: |$)")
-_ERROR_LABEL = re.compile(r"error|exception|fail|assert|warn", re.IGNORECASE)
 _ATTACHMENT = re.compile(
     r"!\[[^\]\n]{0,200}\]\([^)\s]{1,500}\)|<img [^>\n]{1,700}>|</?(?:details|summary|br|p)>|`{3,}\w*"
 )
@@ -47,4 +48,4 @@ def _key(text: str) -> str:
 
 def _label_key(line: str) -> str:
     label = _LABEL.match(line)
-    return f"{_key(label[1])}:" if label and not _ERROR_LABEL.search(label[1]) else ""
+    return f"{_key(label[1])}:" if label and not PHRASES.says("error_label", label[1].lower()) else ""

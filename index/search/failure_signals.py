@@ -6,6 +6,7 @@ from dataclasses import dataclass
 from index.search.generic import DEEP_STACK, names_in, specificity
 from index.search.keywords import keywords
 from index.search.profile import Profile
+from index.search.rules import WORDS
 
 _SAME_STACK = 0.6
 _OTHER_STACK = 0.35
@@ -68,6 +69,5 @@ def _other_setup(query: Profile, other: Profile) -> bool:
 
 def _family(model: str | None) -> str | None:
     """The first word of the model's name: `llama` for `meta-llama/Llama-3.1-8B` and `Meta-Llama-3`."""
-    name = (model or "").lower().rpartition("/")[2].removeprefix("meta-")
-    word = _FAMILY.search(name)
-    return word[0] if word else None
+    words = _FAMILY.findall((model or "").lower().rpartition("/")[2])
+    return next((word for word in words if word not in WORDS["model_publishers"]), None)

@@ -8,6 +8,7 @@ from functools import cache
 from importlib import resources
 
 from index.search.profile import Profile
+from index.search.rules import PHRASES, WORDS
 from index.store.documents import Document
 
 # One bug is raised from one place, and is reported in a burst until it is fixed.
@@ -17,16 +18,10 @@ _LONG_TIME = timedelta(days=180)
 DEEP_STACK = 4
 """So many frames place a failure, however common each of them is."""
 _LONG_MESSAGE_WORDS = 10
-_ASSERTED_CONDITION = re.compile(r"(?:assert|check failed).*[=<>!&|(]", re.IGNORECASE)
-# Every ill-fitting model or input gives the same few messages.
-_ABOUT_THE_INPUT = re.compile(
-    r"\b(?:(?:re)?shape[sd]?|dimensions?|broadcast|size mismatch|size of tensor|out of (?:\w+ )?(?:bounds|range))\b",
-    re.IGNORECASE,
-)
 _PLACEHOLDER = re.compile(r"<\w+>")
 _COMPOUND = re.compile(r"[A-Za-z]\w*[_.]\w*[A-Za-z]\w*|\b[a-z]+[A-Z]\w+|\b[A-Z]+[a-z]+[A-Z]\w*")
 _IDENTIFIER = re.compile(_COMPOUND.pattern + r"|'\w{3,}'|\"\w{3,}\"")
-_BUILT_IN_NAMES = {"nonetype", "str", "int", "list", "dict", "tuple", "float", "bool", "tensor", "bytes", "function"}
+_BUILT_IN_NAMES = WORDS["built_in_names"]
 
 
 def matches_any(error: str, patterns: Iterable[str]) -> bool:
@@ -51,9 +46,9 @@ def is_generic(profile: Profile, same_error: Sequence[Document], extra_patterns:
 def specificity(error: str) -> float:
     """From 0 to 1: how well a message names one problem with no stack to help it."""
     message = _message(error)
-    if _ABOUT_THE_INPUT.search(message):
+    if PHRASES.says("about_the_input", message.lower()):
         return 0.0
-    if _ASSERTED_CONDITION.search(message):
+    if PHRASES.says("asserted_condition", message.lower()):
         return 1.0
     compounds = {name.lower() for name in _COMPOUND.findall(message)} - _BUILT_IN_NAMES
     is_long = len(re.findall(r"[^\W\d]{2,}", message)) >= _LONG_MESSAGE_WORDS

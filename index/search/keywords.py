@@ -6,17 +6,14 @@ from functools import lru_cache
 
 import Stemmer
 
+from index.search.rules import WORDS
+
 _TOKEN = re.compile(r"[A-Za-z0-9_]{1,80}(?:(?:\.|-|::)[A-Za-z0-9_]{1,80}){0,8}|[\u3400-\u9fff]{1,200}")
 _JOINTS = re.compile(r"\.|-|::")
 _WORD_PARTS = re.compile(r"[A-Z]+(?![a-z])\d*|[A-Z]?[a-z]+\d*|\d+")
 _VERSION = re.compile(r"v?(\d+\.\d+)(?:\.\w+)*")
 _NOISE = re.compile(r"0x[0-9a-f]+|\d{1,2}|(?=.*\d)[0-9a-f-]{16,}|.")
-_STOP_WORDS = frozenset(
-    """a about after all also am an and any are as at be been but by can could did do does for from get got had has
-    have hello hi how i if in into is it its just me my of on or our please should so some than thank thanks that the
-    their them then there these they this to us was we were what when where which while who why will with would you
-    your https http www com""".split()  # noqa: SIM905 - easier to read and extend as text
-)
+_STOP_WORDS = WORDS["stop_words"]
 _stemmers = threading.local()
 
 

@@ -5,6 +5,7 @@ from dataclasses import replace
 from datetime import timedelta
 
 from index.threads.conversation import Remark
+from index.threads.labels import label_means
 from index.threads.model import Thread
 from index.threads.named_fixes import Surroundings, named_fixes
 from index.threads.resolution import NamedFix, Resolution, Source
@@ -13,7 +14,6 @@ from index.threads.resolution import NamedFix, Resolution, Source
 _SHORTEST_ANSWER = 40
 _COMMENTS_ON_TOPIC = 8
 _CLOSING_WORDS = timedelta(hours=1)
-_DECLINING_LABELS = {"wontfix", "won't fix", "wont-fix", "not planned", "out of scope"}
 
 
 def linked_numbers(thread: Thread, said: Sequence[Remark]) -> set[int]:
@@ -67,7 +67,7 @@ def _without_code_change(found: Resolution, thread: Thread, said: Sequence[Remar
         return replace(found, ending="declined", source=refusal.source)
     if timed_out:
         return replace(found, ending="timed-out", source=closing)
-    if thread.state_reason == "not_planned" or _DECLINING_LABELS & {label.lower() for label in thread.labels}:
+    if thread.state_reason == "not_planned" or any(label_means("declined", label) for label in thread.labels):
         return replace(found, ending="declined", source=closing)
     if found.workaround:
         return replace(found, ending="workaround", source=found.workaround)

@@ -1,48 +1,34 @@
-"""Applies the phrase rules in `phrases.toml`, forgiving typos in the words that matter."""
+"""The phrase rules for how a thread ends, and the normal form of a sentence that all phrase rules expect."""
 
 import difflib
 import re
-import tomllib
-from functools import cache, lru_cache
-from importlib import resources
+from functools import lru_cache
+
+from index.threads.rule_files import Phrases, read_rule_file
 
 SUBJECT = "§"
 OTHER = "¤"
-# No phrase is longer; a longer "sentence" is a pasted log line.
+# A longer "sentence" is a pasted log line.
 MAX_SENTENCE = 600
-_LONG_WORDS = ("resolved", "resolves", "addressed", "duplicate", "duplicated", "workaround", "implemented")
-_NOT_TYPOS = re.compile(
-    r"resolv(?:e|er|ing)|revolve[sd]|address(?:es|ing)?|duplicat(?:es|ing|ion)|implement\w*|workarounds"
-)
+PHRASES = Phrases(__package__)
+WORDS = read_rule_file(__package__, "words")
+says = PHRASES.says
+
 _WORD = re.compile(r"[a-z']{4,14}")
-
-
-def says(kind: str, sentence: str) -> bool:
-    """`sentence` must have been through `normalised`."""
-    return _rules()[0][kind].search(sentence) is not None
+_TYPOS: dict[str, str] = {typo: word for word, typos in WORDS["typos"].items() for typo in typos}
 
 
 def normalised(sentence: str) -> str:
+    """Lower-case a sentence, drop its Markdown emphasis, and correct typos in the words that the rules rely on."""
     text = " ".join(re.sub(r"[*_`]", "", sentence[:MAX_SENTENCE]).lower().replace("’", "'").split())
-    return _WORD.sub(lambda word: _spelled_right(word[0]), text)
+    return _WORD.sub(lambda word: _corrected(word[0]), text)
 
 
 @lru_cache(maxsize=20_000)
-def _spelled_right(word: str) -> str:
-    if correction := _rules()[1].get(word):
-        return correction
-    if len(word) < 7 or _NOT_TYPOS.fullmatch(word):
+def _corrected(word: str) -> str:
+    if word in _TYPOS:
+        return _TYPOS[word]
+    if len(word) < 7 or word in WORDS["not_typos"]:
         return word
-    alike = [known for known in _LONG_WORDS if known[0] == word[0] and abs(len(known) - len(word)) <= 1]
+    alike = [known for known in WORDS["corrected"] if known[0] == word[0] and abs(len(known) - len(word)) <= 1]
     return next(iter(difflib.get_close_matches(word, alike, n=1, cutoff=0.87)), word)
-
-
-@cache
-def _rules() -> tuple[dict[str, re.Pattern[str]], dict[str, str]]:
-    rules = tomllib.loads(resources.files(__package__).joinpath("phrases.toml").read_text("utf-8"))
-    patterns = {
-        # ASCII word boundaries: Chinese runs straight into the English words inside it.
-        kind: re.compile("|".join(f"(?:{phrase})" for phrase in phrases), re.ASCII)
-        for kind, phrases in rules["phrases"].items()
-    }
-    return patterns, {typo: word for word, typos in rules["typos"].items() for typo in typos}

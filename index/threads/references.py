@@ -4,6 +4,7 @@ import re
 from dataclasses import dataclass
 from typing import Literal
 
+from index.threads.phrases import PHRASES
 from index.threads.speech import own_words
 
 _REFERENCE = re.compile(
@@ -18,22 +19,8 @@ _REFERENCE = re.compile(
     """,
     re.VERBOSE | re.IGNORECASE | re.ASCII,
 )
-# "frame #4" and "step #2" count things; GitHub links them all the same.
-_COUNTED_THING = re.compile(
-    r"\b(?:frame|step|item|point|option|case|question|line|thread|worker|rank|gpu|input|output|node|layer|"
-    r"problem|scenario|example|attempt|approach|solution|argument|dim|dimension|batch|run|test)s? ?$",
-    re.IGNORECASE,
-)
 _BACKTRACE_LINE = re.compile(r"\s+(?:0x[0-9a-f]+|pc [0-9a-f]+)\b")
 _MARKDOWN_LINK = re.compile(r"\[[^\[\]\n]{0,200}\]\((https?://[^\s()]{1,500})\)")
-_CLOSING_KEYWORD = re.compile(
-    r"(?:\b(?:fix(?:e[sd]|ing)?|close[sd]?|resolve[sd]?|solves?)\b|修复|解决)"
-    r"(?:[ :：(\[<*-]|\b(?:for|the|this|github|issues?|bug)\b){0,12}$",
-    re.IGNORECASE | re.ASCII,
-)
-_DISOWNED = re.compile(
-    r"(?:\b(?:not|never|partially|partly|part of|might|may|towards?)\b|n't|未|没有?|部分)[\w ]{0,12}$"
-)
 _LIST_JOINT = re.compile(r"[\s,，、&)]*(?:and|和)?[\s(]*")
 
 
@@ -71,9 +58,9 @@ def issues_closed_by(description: str, repository: str) -> list[int]:
     text = plain_links(own_words(description))
     closed: list[Reference] = []
     for reference in find_references(text, repository):
-        before = text[max(0, reference.start - 80) : reference.start].rpartition("\n")[2]
-        keyword = _CLOSING_KEYWORD.search(before)
-        claimed = keyword is not None and not _DISOWNED.search(before[: keyword.start()].lower())
+        before = text[max(0, reference.start - 80) : reference.start].rpartition("\n")[2].lower()
+        keyword = PHRASES.find("closes", before)
+        claimed = keyword is not None and not PHRASES.says("does_not_close", before[: keyword.start()])
         if claimed or (closed and continues_list(text, closed[-1], reference)):
             closed.append(reference)
     return list(dict.fromkeys(r.number for r in closed if r.number and not r.foreign and r.kind != "pull"))
@@ -90,7 +77,7 @@ def _reference(match: re.Match[str], own_repository: str) -> Reference | None:
         return None
     text = match.string
     if match["noun"] == "#" and (
-        _COUNTED_THING.search(text[max(0, start - 12) : start]) or _BACKTRACE_LINE.match(text, end)
+        PHRASES.says("counts", text[max(0, start - 12) : start].lower()) or _BACKTRACE_LINE.match(text, end)
     ):
         return None
     noun = (match["url_kind"] or match["noun"] or "").lower()

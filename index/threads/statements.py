@@ -7,7 +7,7 @@ from functools import lru_cache
 from itertools import islice
 
 from index.code.facts import Fix
-from index.threads.phrases import MAX_SENTENCE, OTHER, SUBJECT, normalised, says
+from index.threads.phrases import MAX_SENTENCE, OTHER, SUBJECT, WORDS, normalised, says
 from index.threads.references import Reference, continues_list, find_references, plain_links
 from index.threads.speech import sentences
 
@@ -20,7 +20,6 @@ _VERSION = re.compile(
 )
 _FLAGS = ("confirms", "still_failing", "solved_it", "workaround", "advises", "declines", "times_out")
 _PASTED_ERROR = re.compile(r"Traceback \(most|[a-z](?:Error|Exception)[:\]]|\b[Ee]rror(?::| [A-Z]+\d)")
-_DOUBT = re.compile(r"\b(?:if|whether|hope|hopefully|should|would|will|once|when|but|only)\b|[?？]|如果|是否")
 
 
 @dataclass(slots=True)
@@ -150,7 +149,7 @@ def _start_with_own_name(match: re.Match[str], own_names: tuple[str, ...]) -> in
 def _is_own_name(name: str, own_names: tuple[str, ...]) -> bool:
     letters = re.sub(r"[\W_]", "", name.lower())
     for own in (re.sub(r"[\W_]", "", own.lower()) for own in own_names if own):
-        # Projects go by their initials too: ORT for onnxruntime.
+        # Projects also go by three or four capitals taken from their name, such as TSV for tinyserve.
         is_short_form = (
             name.isupper() and 2 < len(name) < 5 and re.match(".*".join(letters), own) and letters not in own
         )
@@ -162,8 +161,7 @@ def _is_own_name(name: str, own_names: tuple[str, ...]) -> bool:
 def _follows_other_name(before: str) -> bool:
     """For phrases that start at the version, as in "torch 2.1 fixes it"."""
     word = re.search(r"([A-Za-z][\w-]*)[ =-]*$", before, re.ASCII)
-    plain = "in with since of from by on the latest new version release nightly build our patch ver that and think"
-    return word is not None and word[1].lower() not in plain.split()
+    return word is not None and word[1].lower() not in WORDS["before_own_version"]
 
 
 def _upgrades_own_package(text: str, own_names: tuple[str, ...]) -> bool:
@@ -175,7 +173,7 @@ def _upgrades_own_package(text: str, own_names: tuple[str, ...]) -> bool:
 
 def _read_flags(statement: Statement, text: str) -> None:
     flags = {flag for flag in _FLAGS if says(flag, text)}
-    if "still_failing" in flags or _DOUBT.search(text) or says("not_a_confirmation", text):
+    if "still_failing" in flags or says("doubts", text) or says("not_a_confirmation", text):
         flags.discard("confirms")
     if says("seeks", text):
         flags -= {"workaround", "solved_it"}

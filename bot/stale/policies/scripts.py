@@ -2,8 +2,9 @@
 
 import re
 
-from bot.stale.phrases import label_means, says
+from bot.stale.phrases import says
 from bot.stale.policies.policy import USUAL_GRACE_DAYS, Policy
+from index.threads.labels import label_means
 
 _COMMENT_LINE = re.compile(r"^[ \t]*(?:#|//).*$", re.MULTILINE)
 _READS_ISSUE_AGE = re.compile(r"updated_?at|updated:<", re.IGNORECASE)
