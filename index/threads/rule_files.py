@@ -9,14 +9,14 @@ from typing import Any
 from signatures.rules import any_of
 
 
-def read_rule_file(package: str | None, name: str) -> dict[str, Any]:
+def read_rule_file(package: str, name: str) -> dict[str, Any]:
     return tomllib.loads(resources.files(package).joinpath(f"{name}.toml").read_text("utf-8"))
 
 
 class Phrases:
     """A file of phrase rules. Each kind is a table that maps an example to a regular expression that matches it."""
 
-    def __init__(self, package: str | None, name: str = "phrases") -> None:
+    def __init__(self, package: str, name: str = "phrases") -> None:
         self.rules: dict[str, dict[str, str]] = read_rule_file(package, name)
 
     def says(self, kind: str, text: str) -> bool:
