@@ -12,10 +12,10 @@ import time
 from dataclasses import replace
 from pathlib import Path
 
-from index.store.database import Database
+from bot.store.migrate import open_in_folder
+from index.importing.importer import read_threads
 from index.store.repositories import RepositoryStore
 from index.store.threads import ThreadStore
-from index.threads.importer import read_threads
 from index.threads.model import Thread
 from tests.support.fake_github import FakeGitHub
 from tests.support.fake_github.exports import load_threads
@@ -55,7 +55,7 @@ def kill_part_way(github: FakeGitHub, environment: dict[str, str], requests: int
 
 
 def stored_threads(home: str) -> dict[int, Thread]:
-    database = Database.in_folder(Path(home))
+    database = open_in_folder(Path(home))
     threads = ThreadStore(database, RepositoryStore(database).named(NAME))
     found = threads.get_many([*threads.numbers("issue"), *threads.numbers("pull")])
     database.close()

@@ -18,7 +18,7 @@ from contextlib import ExitStack
 from pathlib import Path
 
 from benchmarks.fault_scenario import Scenario
-from bot.events import tasks
+from bot.jobs import tasks
 from bot.jobs.store import JobStore
 from bot.settings.operator import OperatorSettings
 from bot.workspace import Workspace

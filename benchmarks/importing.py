@@ -17,7 +17,7 @@ from pathlib import Path
 
 from bot.settings.operator import OperatorSettings
 from bot.workspace import Workspace
-from index.threads.importer import Importer, Tally
+from index.importing.importer import Importer, Tally
 from tests.support import sample_project
 from tests.support.threads import day
 

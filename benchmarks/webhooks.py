@@ -22,8 +22,8 @@ import requests
 
 from benchmarks.fault_scenario import Scenario
 from benchmarks.load import raw_request, send_at_rate, serve_reference
-from bot.events.lifecycle import uninstall
-from bot.events.service import Service
+from bot.runtime.lifecycle import uninstall
+from bot.runtime.service import Service
 from bot.settings.operator import OperatorSettings
 from bot.workspace import Workspace
 from tests.support.fake_github import FakeGitHub

@@ -9,10 +9,10 @@ from typing import Self
 from packaging.utils import canonicalize_name
 
 from bot.settings.operator import OperatorSettings
+from bot.store.migrate import open_database, open_in_folder
 from index.code.codebase import Codebase
 from index.knowledge import Knowledge
 from index.search.embedder import Embedder
-from index.store.database import Database
 from index.store.repositories import Repository, RepositoryStore
 
 _REMOTE = re.compile(r"[a-z][a-z0-9+]+://|[\w.-]+@[\w.-]+:")
@@ -28,7 +28,7 @@ class Workspace:
     def __init__(self, settings: OperatorSettings) -> None:
         self.settings = settings
         url = settings.database_url
-        self.database = Database(url.get_secret_value()) if url else Database.in_folder(settings.home)
+        self.database = open_database(url.get_secret_value()) if url else open_in_folder(settings.home)
         self.repositories = RepositoryStore(self.database)
         self.embedder = Embedder(settings.model)
         self._known: dict[int, Knowledge] = {}

@@ -9,7 +9,7 @@ from pathlib import Path
 
 from index.changes.search import ChangeSearch
 from index.code.codebase import Codebase
-from index.search.catalog import Catalog
+from index.search.document_index import DocumentIndex
 from index.search.embedder import Embedder
 from index.search.indexer import Indexer, Progress
 from index.search.reports import ReportSearch
@@ -39,7 +39,7 @@ class Knowledge:
         self.threads = ThreadStore(database, repository)
         self.corrections = CorrectionStore(database, repository.id)
         self.documents = DocumentStore(database, repository.id)
-        self._catalog = Catalog(self.documents, embedder.name)
+        self._catalog = DocumentIndex(self.documents, embedder.name)
         self.search = ReportSearch(self.documents, self._catalog, embedder)
         self.changes = ChangeSearch(codebase, embedder, self.threads, repository.name, cache)
         self._indexing_everything = threading.Lock()

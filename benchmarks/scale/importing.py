@@ -9,10 +9,10 @@ from typing import TYPE_CHECKING
 from benchmarks.scale.filling import REPORTS_PER_BUG
 from benchmarks.scale.project import Project, thread_of
 from benchmarks.scale.rows import Row, duration, timed, within
-from bot.replay.run import replay
+from bot.diagnosis.replay.run import replay
 from bot.settings.repository import RepositorySettings
+from index.importing.importer import Importer
 from index.knowledge import Knowledge
-from index.threads.importer import Importer
 from index.threads.model import Actor, Thread
 
 if TYPE_CHECKING:

@@ -17,7 +17,7 @@ from signatures.errors import FixtrailError
 if TYPE_CHECKING:
     import sqlalchemy as sa
 
-    from index.store.backup import Contents
+    from bot.store.backup import Contents
 
 
 def backup(
@@ -28,7 +28,7 @@ def backup(
 ) -> None:
     """Copy the database to one file. Safe while the server runs."""
     from bot.settings.operator import OperatorSettings
-    from index.store.backup import write_backup
+    from bot.store.backup import write_backup
     from index.store.engines import parse_url, url_in_folder
 
     # No workspace: opening one would migrate the database, and a backup is wanted most just before that.
@@ -57,7 +57,7 @@ def restore(
     as_json: JsonFlag = False,
 ) -> None:
     """Fill a new database, SQLite or PostgreSQL, from a backup of either. Stop the server first."""
-    from index.store.backup import restore_backup
+    from bot.store.backup import restore_backup
     from index.store.engines import describe
 
     try:
@@ -73,7 +73,7 @@ def restore(
 
 
 def _to_stdout(url: "sa.URL", home: Path) -> "Contents":
-    from index.store.backup import write_backup
+    from bot.store.backup import write_backup
 
     try:
         with tempfile.TemporaryDirectory(dir=_roomy_folder(home), prefix=".fixtrail-") as folder:

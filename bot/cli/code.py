@@ -13,7 +13,7 @@ from rich.table import Table
 from rich.text import Text
 
 from bot.cli.output import JsonFlag, console, messages, print_json
-from bot.home import data_folder
+from bot.settings.home import data_folder
 from index.code.facts import Build, Containment, Fix, Stretch
 from signatures.errors import FixtrailError
 

@@ -27,7 +27,7 @@ def diagnose(
 ) -> None:
     """Show the comment that the bot would post on each report."""
     from bot.diagnosis.diagnose import diagnose as diagnose_question
-    from bot.settings.stored import settings_for
+    from bot.stored_settings import settings_for
 
     with open_workspace() as workspace:
         repository = workspace.repositories.named(name)
@@ -44,9 +44,9 @@ def diagnose(
 
 
 def _question(knowledge: "Knowledge", given: str, when_filed: bool) -> "tuple[Question, datetime | None]":
-    from bot.diagnosis.reading import question_about
+    from bot.checks.reading import question_about
     from bot.diagnosis.result import Question
-    from index.threads.records import LARGEST_NUMBER
+    from index.threads.model import LARGEST_NUMBER
 
     digits = given.removeprefix("#")
     if digits.isdecimal() and not Path(given).exists():

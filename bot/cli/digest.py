@@ -19,11 +19,11 @@ HtmlOption = Annotated[Path | None, typer.Option(metavar="FILE", help="Also writ
 
 def digest(name: RepositoryName, week: WeekOption = None, html: HtmlOption = None, as_json: JsonFlag = False) -> None:
     """Show what needs a maintainer's attention, as it would have read when the week ended."""
-    from bot.digest.build import build_digest
-    from bot.digest.comment import comment_of, fitted
-    from bot.digest.page import whole_page
-    from bot.digest.survey import survey_of
-    from bot.digest.terminal import terminal_lines
+    from bot.behaviours.digest.build import build_digest
+    from bot.behaviours.digest.comment import comment_of, fitted
+    from bot.behaviours.digest.page import whole_page
+    from bot.behaviours.digest.survey import survey_of
+    from bot.behaviours.digest.terminal import terminal_lines
 
     day = _day(week) if week is not None else None
     if html and (html.is_dir() or not html.parent.is_dir()):

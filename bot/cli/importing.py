@@ -9,9 +9,9 @@ from pathlib import Path
 from typing import cast
 
 from bot.cli.output import console, messages, print_json
+from index.importing.importer import Importer, Tally
 from index.knowledge import Knowledge
 from index.search.indexer import Progress
-from index.threads.importer import Importer, Tally
 from signatures.errors import FixtrailError
 
 PROBLEMS_SHOWN = 100

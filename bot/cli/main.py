@@ -10,7 +10,6 @@ from bot.cli import (
     code,
     diagnose,
     digest,
-    doctor,
     jobs,
     parse,
     replay,
@@ -20,6 +19,7 @@ from bot.cli import (
     stale,
     sync,
 )
+from bot.cli.doctor.command import doctor
 from signatures.errors import FixtrailError
 
 app = typer.Typer(
@@ -36,7 +36,7 @@ app.command("import")(repository.import_threads)
 app.command("sync")(sync.sync)
 app.command("diagnose")(diagnose.diagnose)
 app.command("replay")(replay.replay)
-app.command("doctor")(doctor.doctor)
+app.command("doctor")(doctor)
 app.command("serve")(serve.serve)
 app.command("jobs")(jobs.jobs)
 app.command("backup")(backup.backup)

@@ -10,7 +10,7 @@ from bot.cli.workspace import RepositoryName, open_workspace
 from signatures.errors import FixtrailError
 
 if TYPE_CHECKING:
-    from bot.replay.outcomes import Summary
+    from bot.diagnosis.replay.outcomes import Summary
 
 
 def replay(
@@ -21,10 +21,10 @@ def replay(
     as_json: JsonFlag = False,
 ) -> None:
     """Diagnose every stored issue, oldest first, with only what existed when it was filed."""
-    from bot.html import render_page
-    from bot.replay.outcomes import Summary
-    from bot.replay.run import replay as replay_issues
-    from bot.settings.stored import settings_for
+    from bot.diagnosis.replay.outcomes import Summary
+    from bot.diagnosis.replay.run import replay as replay_issues
+    from bot.render.html import render_page
+    from bot.stored_settings import settings_for
 
     if html and (html.is_dir() or not html.parent.is_dir()):
         raise FixtrailError(f"--html {html}: not a file in a folder that exists")
@@ -44,7 +44,7 @@ def replay(
     if not as_json and numbers:
         _show(summary)
     if html:
-        page = render_page("replay/templates/replay.html.j2", repository=repository, summary=summary)
+        page = render_page("diagnosis/replay/templates/replay.html.j2", repository=repository, summary=summary)
         html.write_text(page, "utf-8")
         messages.print(f"Wrote {html}", soft_wrap=True)
 

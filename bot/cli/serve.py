@@ -12,7 +12,7 @@ def serve(
     port: Annotated[int, typer.Option(min=0, max=65535, help="The port to listen on.")] = 8000,
 ) -> None:
     """Run the GitHub App. With no App set up yet, print a link to the page that registers one."""
-    from bot.web.server import run_server
+    from bot.server.web.server import run_server
 
     with open_workspace() as workspace:
         run_server(workspace, host, port)

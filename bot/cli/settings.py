@@ -33,7 +33,7 @@ def settings(
 
 
 def _use(content: bytes, name: str) -> None:
-    from bot.settings.stored import check_settings, store_settings
+    from bot.stored_settings import check_settings, store_settings
 
     with open_workspace() as workspace:
         repository = workspace.repositories.named(name)

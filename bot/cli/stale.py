@@ -13,9 +13,9 @@ from signatures.errors import FixtrailError
 if TYPE_CHECKING:
     from rich.text import Text
 
+    from bot.behaviours.stale.policies.detect import Detected
+    from bot.behaviours.stale.turn import Turn
     from bot.settings.repository import RepositorySettings
-    from bot.stale.policies.detect import Detected
-    from bot.stale.turn import Turn
     from index.knowledge import Knowledge
     from index.threads.model import Thread
 
@@ -28,8 +28,8 @@ ClosedFlag = Annotated[bool, typer.Option("--closed", help="List the past stale 
 
 def stale(name: RepositoryName, numbers: Numbers = None, closed: ClosedFlag = False, as_json: JsonFlag = False) -> None:
     """Show whose turn each issue is, and how it would be kept from the stale bot."""
-    from bot.events.installations import InstallationStore
-    from bot.settings.stored import settings_for
+    from bot.runtime.installations import InstallationStore
+    from bot.stored_settings import settings_for
 
     with open_workspace() as workspace:
         repository = workspace.repositories.named(name)
@@ -58,7 +58,7 @@ def _every_issue(
 
 
 def _stored_issue(knowledge: "Knowledge", given: str) -> "Thread":
-    from index.threads.records import LARGEST_NUMBER
+    from index.threads.model import LARGEST_NUMBER
 
     digits = given.removeprefix("#")
     if not digits.isdecimal() or len(digits) > len(str(LARGEST_NUMBER)) or int(digits) > LARGEST_NUMBER:
@@ -78,9 +78,9 @@ def _judge(
     installed_at: datetime | None,
     as_json: bool,
 ) -> None:
-    from bot.stale.case import case_of
-    from bot.stale.plan import outlook_for, plan_for
-    from bot.stale.policies.detect import policies_of
+    from bot.behaviours.stale.case import case_of
+    from bot.behaviours.stale.plan import outlook_for, plan_for
+    from bot.behaviours.stale.policies.detect import policies_of
 
     detected = policies_of(knowledge, settings.stale)
     now = datetime.now(UTC)
@@ -105,8 +105,8 @@ def _judge(
 
 
 def _audit(knowledge: "Knowledge", threads: Iterable["Thread"], settings: "RepositorySettings", as_json: bool) -> None:
-    from bot.stale.audit import stale_closures
-    from bot.stale.kinds import kind_of
+    from bot.behaviours.stale.audit import stale_closures
+    from bot.behaviours.stale.kinds import kind_of
 
     closures = list(stale_closures(knowledge, threads, settings))
     unfit = [closure for closure in closures if closure.turn.hold]
@@ -149,7 +149,7 @@ def _row(knowledge: "Knowledge", thread: "Thread", kind: str, turn: "Turn", last
 
 
 def _show_policies(knowledge: "Knowledge", detected: "Detected", settings: "RepositorySettings") -> None:
-    from bot.stale.advice import advice_for
+    from bot.behaviours.stale.advice import advice_for
 
     for policy in detected.policies:
         console.print(_text(f"{policy.source} ({policy.bot}): {policy.summary()}."))

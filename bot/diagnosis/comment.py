@@ -1,9 +1,9 @@
 """Writes a diagnosis as a comment, in the reporter's language."""
 
-from bot.diagnosis.install import install_command, target_release
+from bot.checks.install import install_command, target_release
 from bot.diagnosis.result import Diagnosis
-from bot.diagnosis.settings import DiagnosisSettings
-from bot.templating import render
+from bot.render.templating import render
+from bot.settings.diagnosis import DiagnosisSettings
 from index.code import evidence
 from index.code.facts import Build
 from index.search.match import Match

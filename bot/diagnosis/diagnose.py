@@ -4,11 +4,11 @@ from collections.abc import Iterable, Sequence
 from dataclasses import replace
 from datetime import datetime
 
+from bot.checks.earlier_report import Lead, Trail
+from bot.checks.reading import read_question
 from bot.diagnosis.comment import write_comment
-from bot.diagnosis.failure_kinds import FAILURE_KINDS, failure_matches
-from bot.diagnosis.leads import Lead, Trail
-from bot.diagnosis.reading import read_question
 from bot.diagnosis.result import Diagnosis, Question
+from bot.settings.failure_kinds import FAILURE_KINDS, failure_matches
 from bot.settings.repository import RepositorySettings
 from index.changes.search import ChangeQuery
 from index.knowledge import Knowledge

@@ -4,7 +4,7 @@ from dataclasses import dataclass
 from datetime import datetime
 from typing import Literal
 
-from bot.diagnosis.settings import SpokenVerdict
+from bot.settings.diagnosis import SpokenVerdict
 from index.code.facts import Build, Containment
 from index.search.match import Match
 from index.threads.resolution import Resolution, Source

@@ -17,7 +17,7 @@ from signatures.errors import FixtrailError
 
 MAX_ATTEMPTS = 10
 MAX_ERROR_CHARACTERS = 500
-Outcome = Literal["done", "later", "failed", "set-aside"]
+JobResult = Literal["done", "later", "failed", "set-aside"]
 logger = logging.getLogger(__name__)
 
 
@@ -42,7 +42,7 @@ class Attempts:
         if outcome == "done":
             self.metrics.latency.labels(job.task).observe((datetime.now(UTC) - job.created_at).total_seconds())
 
-    def _outcome_of(self, job: Job) -> Outcome:
+    def _outcome_of(self, job: Job) -> JobResult:
         if job.attempts > MAX_ATTEMPTS:
             return self._fail(job, FixtrailError("its worker stopped while running it, time after time"))
         try:
@@ -57,7 +57,7 @@ class Attempts:
         self.jobs.finish(job)
         return "done"
 
-    def _fail(self, job: Job, error: Exception) -> Outcome:
+    def _fail(self, job: Job, error: Exception) -> JobResult:
         why = _describe(error)
         is_surprise = not isinstance(error, FixtrailError | sa.exc.OperationalError)
         if job.attempts >= MAX_ATTEMPTS:

@@ -13,8 +13,8 @@ import sqlalchemy as sa
 from bot.jobs.delivery import Delivery
 from bot.jobs.inbox import Inbox
 from bot.jobs.store import JobStore, new_job
+from bot.store.tables.jobs import deliveries, jobs
 from index.store.database import Database
-from index.store.tables.jobs import deliveries, jobs
 
 DELIVERY_TASK = "delivery"
 STORAGE_ERRORS = (sa.exc.DBAPIError, sa.exc.TimeoutError, sqlite3.Error, OSError)

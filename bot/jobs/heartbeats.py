@@ -9,8 +9,8 @@ from pathlib import Path
 import sqlalchemy as sa
 from filelock import FileLock, Timeout
 
+from bot.store.tables.jobs import workers
 from index.store.database import Database
-from index.store.tables.jobs import workers
 
 MISSED_BEATS = 6
 

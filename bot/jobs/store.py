@@ -8,8 +8,8 @@ from threading import Event
 import sqlalchemy as sa
 
 from bot.jobs.job import Job, JobState, current_job
+from bot.store.tables.jobs import jobs
 from index.store.database import Database
-from index.store.tables.jobs import jobs
 
 UNFINISHED: tuple[JobState, ...] = ("waiting", "queued", "running")
 _COLUMNS = [jobs.c[field.name] for field in fields(Job)]

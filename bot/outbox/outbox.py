@@ -7,12 +7,12 @@ from typing import Any, Literal, get_args
 import sqlalchemy as sa
 
 from bot.outbox.actions import Action, PostComment
+from bot.outbox.audit_log import AuditLog, SendResult, summarise
 from bot.outbox.markers import marker_of
-from bot.outbox.trail import Outcome, Trail, summarise
+from bot.store.tables.outbox import outbox
 from index.store.database import Database
-from index.store.tables.outbox import outbox
 
-State = Outcome | Literal["pending"]
+State = SendResult | Literal["pending"]
 _KINDS = {kind.__name__: kind for kind in get_args(Action)}
 _OWN_COLUMNS = ("number", "purpose", "subject", "reason")
 
@@ -32,7 +32,7 @@ class Entry:
 class Outbox:
     def __init__(self, database: Database, repository_id: int, *, shadow: bool = False) -> None:
         self.shadow = shadow
-        self.trail = Trail(database, repository_id)
+        self.audit_log = AuditLog(database, repository_id)
         self._database = database
         self._repository_id = repository_id
 
@@ -56,7 +56,7 @@ class Outbox:
             insert = self._database.insert(outbox).values(repository_id=self._repository_id, **key, **values)
             connection.execute(insert.on_conflict_do_update(index_elements=list(outbox.primary_key), set_=values))
             if self.shadow:
-                self.trail.add(connection, action, "shadow", summarise(action, is_edit=known is not None))
+                self.audit_log.add(connection, action, "shadow", summarise(action, is_edit=known is not None))
 
     def get(self, number: int, purpose: str, subject: str = "") -> Entry | None:
         found = self._select(self._on(number), outbox.c.purpose == purpose, outbox.c.subject == subject)
@@ -83,7 +83,7 @@ class Outbox:
         with self._database.write() as connection:
             connection.execute(outbox.update().where(self._keyed(entry.action)).values(claimed_until=None))
 
-    def settle(self, entry: Entry, outcome: Outcome, summary: str, github_id: int | None = None) -> None:
+    def settle(self, entry: Entry, outcome: SendResult, summary: str, github_id: int | None = None) -> None:
         """Note how sending ended. An action that was planned meanwhile under the same key stays pending."""
         update = outbox.update().where(self._keyed(entry.action))
         with self._database.write() as connection:
@@ -93,7 +93,7 @@ class Outbox:
             if outcome != "deleted":
                 update = update.where(outbox.c.revision == entry.revision, outbox.c.state == "pending")
             connection.execute(update.values(state=outcome))
-            self.trail.add(connection, entry.action, outcome, summary)
+            self.audit_log.add(connection, entry.action, outcome, summary)
 
     def note_deleted_comment(self, number: int, body: str) -> None:
         """One of the bot's comments is gone. Its marker tells which, even if its id never reached us."""

@@ -8,9 +8,9 @@ from bot.github.errors import GitHubError, NoAccess, NotFound, RateLimited, Unav
 from bot.github.writes import RepositoryWriter
 from bot.jobs.job import Later
 from bot.outbox.actions import AddLabel, OpenIssue, PostComment, React, RemoveLabel, Reopen
+from bot.outbox.audit_log import summarise
 from bot.outbox.markers import marked, marker_of
 from bot.outbox.outbox import Entry, Outbox
-from bot.outbox.trail import summarise
 
 CAP_WINDOW = timedelta(hours=1)
 logger = logging.getLogger(__name__)
@@ -40,7 +40,7 @@ class Sender:
 
     def _check_cap(self) -> None:
         now = datetime.now(UTC)
-        recent = self.outbox.trail.lines(outcome="done", since=now - CAP_WINDOW, limit=self.writes_per_hour)
+        recent = self.outbox.audit_log.lines(outcome="done", since=now - CAP_WINDOW, limit=self.writes_per_hour)
         if len(recent) == self.writes_per_hour:
             wait = recent[-1].created_at + CAP_WINDOW - now
             raise Later(wait.total_seconds(), f"the cap of {self.writes_per_hour} writes an hour is reached")

@@ -7,8 +7,8 @@ from urllib.parse import urlsplit
 from pydantic import AfterValidator, BeforeValidator, Field, SecretStr, ValidationError
 from pydantic_settings import BaseSettings, NoDecode, SettingsConfigDict
 
-from bot.home import data_folder
-from bot.setup.stored import stored_settings
+from bot.settings.app_files import stored_settings
+from bot.settings.home import data_folder
 from signatures.errors import FixtrailError
 
 DEFAULT_MODEL = "ibm-granite/granite-embedding-107m-multilingual"

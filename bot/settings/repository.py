@@ -4,12 +4,12 @@ from typing import Literal
 
 from pydantic import Field
 
-from bot.commands.settings import CommandSettings
-from bot.diagnosis.settings import DiagnosisSettings, Replies
-from bot.digest.settings import DigestSettings
+from bot.settings.commands import CommandSettings
+from bot.settings.diagnosis import DiagnosisSettings, Replies
+from bot.settings.digest import DigestSettings
 from bot.settings.section import Section
 from bot.settings.sources import PackageName, WheelsUrl
-from bot.stale.settings import StaleSettings
+from bot.settings.stale import StaleSettings
 
 
 class RepositorySettings(Section):

@@ -4,11 +4,11 @@ import os
 from contextlib import suppress
 
 from bot.github.client import GitHubClient
+from bot.github.credentials import configured_app
 from bot.github.errors import GitHubError, NotFound
 from bot.github.history.reader import Identity, identify
 from bot.github.reads import installed_repository
 from bot.settings.operator import OperatorSettings
-from bot.setup.credentials import configured_app
 from bot.sync.mirror import github_git_url
 from bot.workspace import Workspace
 from index.store.repositories import Repository, check_name

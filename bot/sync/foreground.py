@@ -9,7 +9,7 @@ from typing import TypeVar
 from bot.github.errors import RateLimited, Unavailable
 from bot.sync.access import client_for, register
 from bot.sync.backfill import backfill_step
-from bot.sync.changes import catch_up
+from bot.sync.catch_up import catch_up
 from bot.sync.mirror import update_mirror
 from bot.sync.progress import forget_progress, progress_of
 from bot.workspace import Workspace

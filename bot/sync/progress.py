@@ -5,9 +5,9 @@ from datetime import datetime
 
 import sqlalchemy as sa
 
+from bot.store.tables.backfills import backfills
 from index.store.database import Database
 from index.store.repositories import Repository
-from index.store.tables.backfills import backfills
 from index.threads.model import ThreadKind
 
 

@@ -12,7 +12,7 @@ _DAMAGED = (sqlite3.SQLITE_CORRUPT, sqlite3.SQLITE_NOTADB)
 logger = logging.getLogger(__name__)
 
 
-class DiskCache:
+class SqliteCache:
     """Bytes by key, shared between threads and processes. What another `maker` stored is not seen."""
 
     def __init__(self, file: Path, maker: str) -> None:

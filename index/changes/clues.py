@@ -3,7 +3,7 @@
 import re
 from dataclasses import dataclass
 
-from index.changes.digest import SHORTEST_QUOTE, phrases, plain_name, subject_words, with_families
+from index.changes.commit_terms import SHORTEST_QUOTE, phrases, plain_name, subject_words, with_families
 from index.changes.setups import Setup, setup_of
 from index.code.codebase import Codebase
 from index.code.facts import Build

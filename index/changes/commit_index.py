@@ -12,9 +12,9 @@ from pathlib import Path
 
 import numpy as np
 
-from index.changes.cache import DiskCache
+from index.changes.cache import SqliteCache
+from index.changes.commit_terms import Kind, digest, edited_lines
 from index.changes.diffs import read_changes
-from index.changes.digest import Kind, digest, edited_lines
 from index.changes.memory import Shelf
 from index.changes.window import Positions, Window
 from index.code.fixes.messages import title
@@ -117,8 +117,8 @@ class CommitIndex:
         return derived
 
     @cached_property
-    def _disk(self) -> DiskCache:
-        return DiskCache(self._cache_file, _maker())
+    def _disk(self) -> SqliteCache:
+        return SqliteCache(self._cache_file, _maker())
 
 
 def _runs(positions: Sequence[int]) -> Iterator[list[int]]:

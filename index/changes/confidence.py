@@ -4,7 +4,7 @@ import math
 from collections import defaultdict
 from collections.abc import Callable, Mapping, Sequence
 
-from index.changes.digest import subject_of
+from index.changes.commit_terms import subject_of
 from index.changes.ranking import Candidate
 from index.search.match import Match
 

@@ -5,7 +5,7 @@ from pathlib import Path
 
 import numpy as np
 
-from index.changes.cache import DiskCache
+from index.changes.cache import SqliteCache
 from index.search.embedder import Embedder, Vectors
 from index.search.vectors import STORED_TYPE, to_bytes
 
@@ -23,7 +23,7 @@ _UNRELATED_SUBJECTS = (
 class Meanings:
     def __init__(self, embedder: Embedder, cache_file: Path) -> None:
         self._embedder = embedder
-        self._disk = DiskCache(cache_file, embedder.name)
+        self._disk = SqliteCache(cache_file, embedder.name)
 
     def nearness(self, vector: Vectors | None, subjects: Sequence[str]) -> list[float] | None:
         """From 0, for no nearer than an unrelated subject, to 1. None without a model."""

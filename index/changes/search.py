@@ -11,8 +11,8 @@ import numpy as np
 
 from index.changes.clues import Clues, gather
 from index.changes.commit_index import CommitIndex
+from index.changes.commit_terms import Kind, subject_of
 from index.changes.confidence import best_matches, proves_fix
-from index.changes.digest import Kind, subject_of
 from index.changes.meanings import Meanings
 from index.changes.ranking import WEIGHTS, Candidate
 from index.changes.signals import indexed_signals, read_signals, repair_signals

@@ -6,8 +6,8 @@ from dataclasses import dataclass
 from functools import lru_cache
 from itertools import accumulate
 
+from index.changes.commit_terms import subject_of
 from index.changes.diffs import code_paths
-from index.changes.digest import subject_of
 from index.code.git.commits import Commit
 from signatures.facts import Report
 

@@ -7,7 +7,7 @@ from typing import NamedTuple
 import numpy as np
 
 from index.changes.clues import Clues, Site
-from index.changes.digest import Kind, body_of, located, phrases, subject_of
+from index.changes.commit_terms import Kind, body_of, located, phrases, subject_of
 from index.changes.setups import Scope, scope_of
 from index.changes.stretches import MAX_CHANGES
 from index.changes.window import Query, Window

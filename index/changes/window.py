@@ -7,7 +7,7 @@ from functools import cached_property
 import numpy as np
 from numpy.typing import NDArray
 
-from index.changes.digest import Kind, term_ids
+from index.changes.commit_terms import Kind, term_ids
 from index.search.postings import Mask, Postings
 from index.search.similarity import Scores, rarity
 from index.search.terms import TermIds

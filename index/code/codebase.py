@@ -8,12 +8,12 @@ from pathlib import Path
 
 from packaging.utils import canonicalize_name
 
-from index.code.catalog import Catalog
 from index.code.dating.identify import build_of, identify
 from index.code.facts import Build, Containment, Fix, FixStatus, Release
 from index.code.fixes.checker import FixChecker
 from index.code.git.commits import Commit
 from index.code.git.history import History
+from index.code.package_code import PackageCode
 from index.code.trees import Trees
 from index.code.versions import version_of
 from signatures.facts import Frame, Report
@@ -38,7 +38,7 @@ class Codebase:
         self._git, self._wheels, self._cache = git, wheels, cache
         self._package = canonicalize_name(package) if package else None
         self._lock = threading.RLock()
-        self._opened: tuple[Catalog, FixChecker] | None = None
+        self._opened: tuple[PackageCode, FixChecker] | None = None
 
     @property
     def package(self) -> str | None:
@@ -129,10 +129,10 @@ class Codebase:
             return max(catalog.layout.paths_of(module), key=lambda path: _last_written(history, path))
 
     @contextmanager
-    def _open(self) -> Iterator[tuple[Catalog, FixChecker]]:
+    def _open(self) -> Iterator[tuple[PackageCode, FixChecker]]:
         with self._lock:
             if self._opened is None:
-                catalog = Catalog(self._git, self._wheels, self._package, self._cache)
+                catalog = PackageCode(self._git, self._wheels, self._package, self._cache)
                 self._opened = catalog, FixChecker(catalog)
             yield self._opened
 

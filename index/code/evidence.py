@@ -140,7 +140,7 @@ def wheels_unlisted() -> Evidence:
     return Evidence("The published wheels could not be listed.", "无法获取已发布的 wheel 列表。")
 
 
-# Finding the fix
+# Presence the fix
 
 
 def no_history() -> Evidence:

@@ -25,7 +25,7 @@ class _Definition(NamedTuple):
     name: str
 
 
-class Source:
+class SourceFile:
     """A file's lines, numbered as Python numbers them."""
 
     def __init__(self, content: bytes) -> None:
@@ -76,23 +76,23 @@ class SourceCache:
     """
 
     def __init__(self, max_bytes: int = MAX_CACHED_BYTES) -> None:
-        self._sources: dict[str, Source] = {}
+        self._sources: dict[str, SourceFile] = {}
         self._lines: dict[str, str] = {}
         self._size = 0
         self._max_bytes = max_bytes
         self._lock = threading.Lock()
 
-    def get(self, key: str, read: Callable[[], bytes]) -> Source:
+    def get(self, key: str, read: Callable[[], bytes]) -> SourceFile:
         if source := self._sources.get(key):
             return source
-        source = Source(read())
+        source = SourceFile(read())
         with self._lock:
             if self._size > self._max_bytes:
                 self._sources, self._lines, self._size = {}, {}, 0
             self._size += self._share_lines(source)
             return self._sources.setdefault(key, source)
 
-    def _share_lines(self, source: Source) -> int:
+    def _share_lines(self, source: SourceFile) -> int:
         """Returns the memory that the source adds."""
         known = len(self._lines)
         source.lines = tuple(map(self._lines.setdefault, source.lines, source.lines))

@@ -4,11 +4,11 @@ import threading
 from abc import ABC, abstractmethod
 from datetime import datetime
 
-from index.code.catalog import Catalog
 from index.code.facts import Build, Release
 from index.code.git.history import History
 from index.code.layout import Layout
-from index.code.source import MAX_FILE_BYTES, Source
+from index.code.package_code import PackageCode
+from index.code.source import MAX_FILE_BYTES, SourceFile
 from index.code.versions import version_of
 from index.code.wheels.archive import Wheel
 from index.code.wheels.published import PublishedWheels
@@ -35,7 +35,7 @@ class Tree(ABC):
         """Identifies a file's content without reading it. None if there is no such file."""
 
     @abstractmethod
-    def read(self, path: str) -> Source | None:
+    def read(self, path: str) -> SourceFile | None:
         """None if there is no such file, or if it is over the size limit."""
 
     @abstractmethod
@@ -50,7 +50,7 @@ class Tree(ABC):
     def modules(self) -> list[str]:
         """Every file of the package itself, sorted."""
 
-    def read_module(self, module: str) -> Source | None:
+    def read_module(self, module: str) -> SourceFile | None:
         path = self.path_of(module)
         return self.read(path) if path else None
 
@@ -65,7 +65,7 @@ class GitTree(Tree):
     def key(self, path: str) -> str | None:
         return self.history.blob_at(self.commit, path)
 
-    def read(self, path: str) -> Source | None:
+    def read(self, path: str) -> SourceFile | None:
         blob = self.key(path)
         if blob is None:
             return None
@@ -98,7 +98,7 @@ class WheelTree(Tree):
         with self._lock:
             return self._wheels.key(self._wheel, path)
 
-    def read(self, path: str) -> Source | None:
+    def read(self, path: str) -> SourceFile | None:
         with self._lock:
             checksum = self._wheels.listing(self._wheel).get(path)
             if checksum is None or int(checksum.rpartition("-")[2]) > MAX_FILE_BYTES:
@@ -119,7 +119,7 @@ class WheelTree(Tree):
 class Trees:
     """The versions of one package that existed at a moment."""
 
-    def __init__(self, code: Catalog, moment: datetime | None, lock: threading.RLock) -> None:
+    def __init__(self, code: PackageCode, moment: datetime | None, lock: threading.RLock) -> None:
         self._code, self._lock = code, lock
         self.moment = moment
         self.package = code.package

@@ -8,7 +8,7 @@ from dataclasses import dataclass, replace
 from datetime import datetime
 
 from index.search.boilerplate import line_keys
-from index.search.catalog import Catalog
+from index.search.document_index import DocumentIndex
 from index.search.embedder import Embedder
 from index.search.profile import analyse
 from index.search.terms import Field, term_ids
@@ -48,7 +48,7 @@ def index_version(package: str) -> str:
 
 
 def earlier_lines(
-    catalog: Catalog, moment: datetime | None, number: int | None
+    catalog: DocumentIndex, moment: datetime | None, number: int | None
 ) -> Callable[[Sequence[str]], list[int]]:
     """Counts the other issues, up to that moment, that have each line."""
 
@@ -63,7 +63,7 @@ def earlier_lines(
 
 class Indexer:
     def __init__(
-        self, threads: ThreadStore, documents: DocumentStore, catalog: Catalog, embedder: Embedder, package: str
+        self, threads: ThreadStore, documents: DocumentStore, catalog: DocumentIndex, embedder: Embedder, package: str
     ) -> None:
         self._package = package
         self._version = index_version(package)

@@ -8,7 +8,7 @@ from datetime import UTC, datetime
 import numpy as np
 
 from index.search import confidence
-from index.search.catalog import Catalog
+from index.search.document_index import DocumentIndex
 from index.search.embedder import Embedder, Vectors
 from index.search.failure_signals import Background, failure_signals
 from index.search.generic import is_generic
@@ -56,7 +56,7 @@ class Found:
 
 
 class ReportSearch:
-    def __init__(self, documents: DocumentStore, catalog: Catalog, embedder: Embedder) -> None:
+    def __init__(self, documents: DocumentStore, catalog: DocumentIndex, embedder: Embedder) -> None:
         self._documents = documents
         self._catalog = catalog
         self._embedder = embedder

@@ -6,7 +6,7 @@ from typing import Any, NamedTuple
 import sqlalchemy as sa
 
 from index.store.database import Database
-from index.store.tables.knowledge import closing_links, comments, corrections, documents, events, threads
+from index.store.tables import closing_links, comments, corrections, documents, events, threads
 
 
 class FailureReport(NamedTuple):

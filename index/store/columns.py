@@ -4,9 +4,6 @@ from datetime import UTC, datetime
 
 import sqlalchemy as sa
 
-LARGEST_NUMBER = 2**31 - 1
-"""Of a thread: the most that its column holds."""
-
 # Named constraints can be changed by later migrations, on SQLite too.
 metadata = sa.MetaData(
     naming_convention={

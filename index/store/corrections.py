@@ -6,7 +6,7 @@ from datetime import datetime
 import sqlalchemy as sa
 
 from index.store.database import Database
-from index.store.tables.knowledge import corrections
+from index.store.tables import corrections
 from index.threads.model import Correction
 
 _COLUMNS = [corrections.c[field.name] for field in fields(Correction)]

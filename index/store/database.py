@@ -7,12 +7,11 @@ from pathlib import Path
 import sqlalchemy as sa
 from sqlalchemy.dialects import postgresql, sqlite
 
-from index.store.engines import DatabaseUnavailable, create_engine, explained, is_sqlite, parse_url, url_in_folder
-from index.store.migrate import migrate
+from index.store.engines import DatabaseUnavailable, create_engine, explained, is_sqlite, parse_url
 
 
 class Database:
-    """A migrated database. Safe to share between threads."""
+    """A pool of connections; `bot.store.migrate.open_database` also brings the schema up to date. Thread-safe."""
 
     def __init__(self, url: str | sa.URL) -> None:
         self.url = parse_url(url) if isinstance(url, str) else url
@@ -24,14 +23,6 @@ class Database:
         except BaseException:
             self.close()
             raise
-
-    @classmethod
-    def in_folder(cls, folder: Path) -> "Database":
-        try:
-            folder.mkdir(parents=True, exist_ok=True, mode=0o700)
-        except OSError as error:
-            raise DatabaseUnavailable(f"cannot create the data folder {folder}: {error.strerror}") from None
-        return cls(url_in_folder(folder))
 
     @contextmanager
     def read(self) -> Iterator[sa.Connection]:
@@ -62,4 +53,3 @@ class Database:
                 raise DatabaseUnavailable(f"the database's encoding is {encoding}; create it with ENCODING 'UTF8'")
         elif not (file := Path(str(self.url.database))).exists():
             file.touch(mode=0o600)  # It holds private repositories' text, and the folder may be open to others.
-        migrate(self.engine)

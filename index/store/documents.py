@@ -9,7 +9,7 @@ import sqlalchemy as sa
 
 from index.store.database import Database
 from index.store.repositories import next_change
-from index.store.tables.knowledge import comments, documents, threads
+from index.store.tables import comments, documents, threads
 
 DELETED = "deleted"
 _PAGE = 2000

@@ -8,7 +8,7 @@ from typing import Any
 
 import sqlalchemy as sa
 
-from index.store.text import storable
+from index.threads.text import storable
 from signatures.errors import FixtrailError
 
 BUSY_TIMEOUT_SECONDS = 30

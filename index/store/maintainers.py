@@ -6,7 +6,7 @@ from datetime import datetime
 import sqlalchemy as sa
 
 from index.store.database import Database
-from index.store.tables.knowledge import maintainers
+from index.store.tables import maintainers
 from index.threads.maintainers import maintainer_sightings
 from index.threads.model import Thread
 

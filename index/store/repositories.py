@@ -8,7 +8,7 @@ from typing import TypedDict, Unpack
 import sqlalchemy as sa
 
 from index.store.database import Database
-from index.store.tables.knowledge import repositories
+from index.store.tables import repositories
 from signatures.errors import FixtrailError
 
 _NAME = re.compile(r"[A-Za-z0-9][\w-]{0,99}/(?!\.{1,2}$)[\w.-]{1,100}", re.ASCII)

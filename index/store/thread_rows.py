@@ -6,7 +6,7 @@ from typing import Any
 
 import sqlalchemy as sa
 
-from index.store.tables import knowledge
+from index.store import tables
 from index.threads.model import Actor, Comment, Event, Thread
 
 Row = dict[str, object]
@@ -64,10 +64,10 @@ def load_threads(connection: sa.Connection, repository_id: int, numbers: Collect
             grouped[row.number].append(row)
         return grouped
 
-    found = by_thread(knowledge.threads)
+    found = by_thread(tables.threads)
     if not found:
         return {}
-    said, done = by_thread(knowledge.comments, "created_at", "id"), by_thread(knowledge.events, "position")
+    said, done = by_thread(tables.comments, "created_at", "id"), by_thread(tables.events, "position")
     return {number: _thread(row, said[number], done[number]) for number, (row,) in found.items()}
 
 

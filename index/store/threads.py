@@ -6,17 +6,14 @@ from datetime import datetime
 
 import sqlalchemy as sa
 
-from index.store.columns import LARGEST_NUMBER
 from index.store.database import Database
 from index.store.documents import erase_documents
 from index.store.engines import snapshot
 from index.store.maintainers import record_maintainers
 from index.store.repositories import Repository, next_change
-from index.store.tables.imports import imported_records
-from index.store.tables.installations import deletions
-from index.store.tables.knowledge import closing_links, comments, corrections, events, threads
+from index.store.tables import closing_links, comments, corrections, deletions, events, imported_records, threads
 from index.store.thread_rows import comment_rows, event_rows, load_threads, of_threads, thread_row
-from index.threads.model import Thread, ThreadKind
+from index.threads.model import LARGEST_NUMBER, Thread, ThreadKind
 from index.threads.records import ExportedThread
 from index.threads.references import issues_closed_by
 

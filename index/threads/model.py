@@ -5,6 +5,8 @@ from datetime import datetime
 from typing import Literal
 
 ThreadKind = Literal["issue", "pull"]
+LARGEST_NUMBER = 2**31 - 1
+"""The highest thread number that the database column holds."""
 
 
 @dataclass(frozen=True, slots=True)

@@ -4,9 +4,8 @@ import re
 from dataclasses import dataclass, replace
 from datetime import datetime
 
-from index.store.columns import LARGEST_NUMBER as LARGEST_NUMBER
-from index.threads.exports.shapes import CommentShape, EventShape, ThreadShape, as_object, validate
 from index.threads.model import Comment, Event, Thread
+from index.threads.shapes import CommentShape, EventShape, ThreadShape, as_object, validate
 
 _THREAD_URL = re.compile(r"/([\w.-]+/[\w.-]+)/(?:issues|pulls?)/\d+")
 _PULL_URL = re.compile(r"/pulls?/\d+/?$")

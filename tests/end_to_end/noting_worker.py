@@ -8,9 +8,9 @@ from pathlib import Path
 
 from bot.jobs.attempts import Attempts
 from bot.jobs.store import JobStore
-from bot.jobs.worker import Worker
+from bot.server.worker import Worker
 from bot.settings.operator import OperatorSettings
-from index.store.database import Database
+from bot.store.migrate import open_database
 
 
 def note(what, job):
@@ -28,7 +28,7 @@ def run(job):
 
 if __name__ == "__main__":
     settings = OperatorSettings()
-    database = Database(settings.database_url.get_secret_value())
+    database = open_database(settings.database_url.get_secret_value())
     worker = Worker(
         database, settings, Attempts(JobStore(database), run, 1), {"rare": timedelta(days=3650)}, lambda: None
     )

@@ -9,7 +9,7 @@ from contextlib import closing
 import pytest
 import requests
 
-from bot.events import tasks
+from bot.jobs import tasks
 from bot.jobs.store import JobStore
 from tests.support import sample_project
 from tests.support.fake_github.fixtures import github

@@ -7,7 +7,7 @@ from contextlib import ExitStack, closing
 from pathlib import Path
 
 from bot.jobs.store import JobStore
-from index.store.database import Database
+from bot.store.migrate import open_database
 from tests.support.postgres import scratch_database
 from tests.support.waiting import wait_until
 
@@ -16,7 +16,7 @@ def test_an_issue_has_one_worker_at_a_time_a_schedule_fires_once_and_the_living_
     notes = tmp_path / "notes"
     command = [sys.executable, Path(__file__).with_name("noting_worker.py"), notes]
     tasks = [f"task-{count}" for count in range(10)]
-    with scratch_database() as url, closing(Database(url)) as database, ExitStack() as stack:
+    with scratch_database() as url, closing(open_database(url)) as database, ExitStack() as stack:
         shared = os.environ | {"FIXTRAIL_DATABASE_URL": url, "FIXTRAIL_HEARTBEAT_SECONDS": "1", "FIXTRAIL_WORKERS": "1"}
         pipes = {"stdin": subprocess.PIPE, "stdout": subprocess.PIPE}
         homes = [{"FIXTRAIL_HOME": str(tmp_path / name)} for name in ("one", "two")]

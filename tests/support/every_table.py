@@ -2,7 +2,7 @@
 
 import sqlalchemy as sa
 
-import index.store.tables  # noqa: F401 - fills the metadata
+import bot.store.tables  # noqa: F401 - fills the metadata
 from index.store.columns import UtcTime, metadata
 from tests.support.threads import day
 

@@ -11,14 +11,14 @@ from datetime import UTC, datetime, timedelta
 import pytest
 from fastapi.testclient import TestClient
 
-from bot.events import tasks
-from bot.events.dispatch import run_job
-from bot.events.running import Running
-from bot.events.service import Service
+from bot.jobs import tasks
 from bot.jobs.attempts import Attempts
+from bot.runtime.dispatch import run_job
+from bot.runtime.service import Service
+from bot.server.running import Running
+from bot.server.web.app import create_app
+from bot.server.web.webhook import webhook_routes
 from bot.settings.operator import OperatorSettings
-from bot.web.app import create_app
-from bot.web.webhook import webhook_routes
 from bot.workspace import Workspace
 from tests.support import sample_project
 

@@ -4,9 +4,9 @@ from dataclasses import dataclass
 from datetime import datetime
 
 from index.code import evidence
-from index.code.catalog import Catalog
 from index.code.evidence import Evidence
 from index.code.facts import Release
+from index.code.package_code import PackageCode
 from index.code.versions import Label, release_order
 
 _COMMITS_BEFORE_A_TAG = 10
@@ -20,7 +20,7 @@ class Claim:
     commits: frozenset[str] = frozenset()
 
 
-def resolve(label: Label, catalog: Catalog, moment: datetime | None) -> Claim:
+def resolve(label: Label, catalog: PackageCode, moment: datetime | None) -> Claim:
     """A claim with neither releases nor commits names code that is not known here."""
     if label.commit and catalog.history:
         commit = catalog.history.find(label.commit, moment)
@@ -39,7 +39,7 @@ def resolve(label: Label, catalog: Catalog, moment: datetime | None) -> Claim:
     return Claim(label, evidence.unknown_version(label.text))
 
 
-def _claim_of_commit(label: Label, sha: str, catalog: Catalog, moment: datetime | None) -> Claim:
+def _claim_of_commit(label: Label, sha: str, catalog: PackageCode, moment: datetime | None) -> Claim:
     releases = tuple(release for release in catalog.releases(moment) if release.commit == sha)
     if not releases and (release := _misnamed_release(label, sha, catalog, moment)):
         return Claim(label, evidence.misnamed(label.text, release.version), (release,), frozenset({sha}))
@@ -47,7 +47,7 @@ def _claim_of_commit(label: Label, sha: str, catalog: Catalog, moment: datetime 
     return Claim(label, sentence, releases, frozenset({sha}))
 
 
-def _misnamed_release(label: Label, sha: str, catalog: Catalog, moment: datetime | None) -> Release | None:
+def _misnamed_release(label: Label, sha: str, catalog: PackageCode, moment: datetime | None) -> Release | None:
     """The release that may print this name, because it was built without its tag.
 
     setuptools-scm then counts from an older tag, which shows: the name is lower than a release that the commit
@@ -63,7 +63,7 @@ def _misnamed_release(label: Label, sha: str, catalog: Catalog, moment: datetime
     return next((release for reach, release in tagged if 0 <= reach - position <= _COMMITS_BEFORE_A_TAG), None)
 
 
-def _variant_tag(label: Label, catalog: Catalog, moment: datetime | None) -> str | None:
+def _variant_tag(label: Label, catalog: PackageCode, moment: datetime | None) -> str | None:
     """The commit of a tag such as `v0.6.2+rocm`, whose code need not be that of 0.6.2."""
     if catalog.history is None or "+" not in label.text:
         return None
@@ -73,6 +73,6 @@ def _variant_tag(label: Label, catalog: Catalog, moment: datetime | None) -> str
     return None
 
 
-def _has_wheel_named(label: Label, release: Release, catalog: Catalog) -> bool:
+def _has_wheel_named(label: Label, release: Release, catalog: PackageCode) -> bool:
     wheel = catalog.wheel(release)
     return wheel is not None and str(wheel.version) == label.text

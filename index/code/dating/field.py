@@ -8,25 +8,25 @@ from itertools import groupby, pairwise
 
 from packaging.version import Version
 
-from index.code.catalog import Catalog
 from index.code.dating.frames import Clue
 from index.code.facts import Release, Stretch
-from index.code.source import Source
+from index.code.package_code import PackageCode
+from index.code.source import SourceFile
 from index.code.versions import release_order
 from index.code.wheels.archive import Wheel, WheelError
 from index.code.wheels.published import MAX_WHEELS_PER_QUESTION
 
 Mask = int
 """A set of candidates, one bit each. Thousands of commits share a version of a file, and are judged at once."""
-Test = Callable[[Clue, Source], bool]
-_Reader = Callable[[], Source | None]
+Test = Callable[[Clue, SourceFile], bool]
+_Reader = Callable[[], SourceFile | None]
 
 
 class Field:
     """The trunk's commits take the low bits, by position. Releases follow, then commits of other branches."""
 
     def __init__(
-        self, catalog: Catalog, moment: datetime | None, commits: Iterable[str] = (), near: Version | None = None
+        self, catalog: PackageCode, moment: datetime | None, commits: Iterable[str] = (), near: Version | None = None
     ) -> None:
         self._catalog = catalog
         history = catalog.history

@@ -6,7 +6,7 @@ from collections.abc import Callable, Iterable
 from dataclasses import dataclass
 from itertools import zip_longest
 
-from index.code.source import Source
+from index.code.source import SourceFile
 from signatures.facts import Failure, Frame
 
 MAX_FRAMES = 200
@@ -39,7 +39,7 @@ class Clue:
         """False for text such as `request,` or `)`, from which no function is entered."""
         return self.text is None or bool(_ENTERS_A_FUNCTION.search(self.text)) or (self.callee or "").startswith("__")
 
-    def fits(self, source: Source) -> bool:
+    def fits(self, source: SourceFile) -> bool:
         if self.text is None:
             return self.fits_place(source)
         if not self.fits_text(source) or not _is_code(source.line(self.line)):
@@ -47,21 +47,21 @@ class Clue:
         # Compilers and decorators give code names that its file does not have.
         return self.fits_place(source) or not source.defines(self.function or "")
 
-    def fits_text(self, source: Source) -> bool:
+    def fits_text(self, source: SourceFile) -> bool:
         """Python reads this from the file on disk, at the moment that it prints the traceback."""
         if self.text is None:
             return True
         shorter, longer = sorted((self.text, _squeeze(source.line(self.line))), key=len)
         return shorter == longer or (len(shorter) >= _SHORTEST_PART and longer.startswith(shorter))
 
-    def fits_place(self, source: Source) -> bool:
+    def fits_place(self, source: SourceFile) -> bool:
         """The line number and the function come from the code that the process loaded when it started."""
         line = source.line(self.line)
         if not _is_code(line):
             return False
         return self.function is None or line.startswith("@") or source.is_inside(self.line, self.function)
 
-    def fits_call(self, source: Source) -> bool:
+    def fits_call(self, source: SourceFile) -> bool:
         """Whether the line calls the next frame's function by its name."""
         return bool(self.callee and self.callee in source.line(self.line)) and self.fits_place(source)
 

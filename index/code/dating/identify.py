@@ -6,20 +6,20 @@ from dataclasses import replace
 from datetime import datetime
 
 from index.code import evidence
-from index.code.catalog import Catalog
 from index.code.dating.claim import Claim, resolve
 from index.code.dating.field import Field, Mask
 from index.code.dating.fit import Fit, are_strays, find_fit
 from index.code.dating.frames import Clue, find_clues
 from index.code.facts import Agreement, Build
 from index.code.layout import is_installed
+from index.code.package_code import PackageCode
 from index.code.versions import Label, read_label, release_order
 from signatures.facts import Failure, Report
 
 _FRAMES_TO_SEE_A_FORK = 4
 
 
-def build_of(version: str, catalog: Catalog, moment: datetime | None) -> Build:
+def build_of(version: str, catalog: PackageCode, moment: datetime | None) -> Build:
     label = read_label(version)
     if label is None:
         return Build(evidence=(evidence.not_a_version(),))
@@ -28,7 +28,7 @@ def build_of(version: str, catalog: Catalog, moment: datetime | None) -> Build:
     return _as_stated(claim, field, field.mask(claim.releases, claim.commits))
 
 
-def identify(report: Report, package: str | None, catalog: Catalog, moment: datetime | None) -> Build:
+def identify(report: Report, package: str | None, catalog: PackageCode, moment: datetime | None) -> Build:
     label = _stated_label(report, package)
     claim = resolve(label, catalog, moment) if label else None
     namesakes = _namesakes(claim, catalog, moment)
@@ -98,7 +98,7 @@ def _is_contradiction(missed: list[Clue], fit: Fit, field: Field) -> bool:
     return margin == 1 and not fit.misses and len(fit.clues) >= 2 and bool(fit.candidates & field.all_releases)
 
 
-def _may_be_unseen_code(claim: Claim, fit: Fit, field: Field, catalog: Catalog, moment: datetime | None) -> bool:
+def _may_be_unseen_code(claim: Claim, fit: Fit, field: Field, catalog: PackageCode, moment: datetime | None) -> bool:
     """Whether a stated version that cannot be read may fit the frames as well as what was found."""
     if claim.releases or catalog.history is None:
         return True
@@ -176,7 +176,7 @@ def _gaps(field: Field, fitting: Mask) -> tuple[str, ...]:
     return tuple(gaps)
 
 
-def _why_no_clues(catalog: Catalog, field: Field) -> tuple[str, ...]:
+def _why_no_clues(catalog: PackageCode, field: Field) -> tuple[str, ...]:
     if catalog.history is None and catalog.wheels and not catalog.wheels.by_version:
         return (evidence.wheels_unlisted(),)
     return _gaps(field, 0)
@@ -193,14 +193,14 @@ def _stated_label(report: Report, package: str | None) -> Label | None:
     return label or commit
 
 
-def _namesakes(claim: Claim | None, catalog: Catalog, moment: datetime | None) -> set[str]:
+def _namesakes(claim: Claim | None, catalog: PackageCode, moment: datetime | None) -> set[str]:
     """The commits that print the stated release's version without being that release."""
     if claim is None or claim.commits or not claim.releases or claim.label.version is None:
         return set()
     return catalog.commits_declaring(claim.label.version, moment)
 
 
-def _clues(failures: Iterable[Failure], catalog: Catalog, field: Field) -> list[Clue]:
+def _clues(failures: Iterable[Failure], catalog: PackageCode, field: Field) -> list[Clue]:
     """A module that no candidate has tells none of them apart."""
     return [clue for clue in find_clues(failures, catalog.layout.find_module) if field.has_module(clue.module)]
 

@@ -6,15 +6,17 @@ from datetime import datetime
 from packaging.version import Version
 
 from index.code import evidence
-from index.code.catalog import Catalog
 from index.code.facts import Build, Release
 from index.code.fixes.in_code import Judgement, agreed
 from index.code.git.history import History
+from index.code.package_code import PackageCode
 from index.code.versions import Label, read_label
 
 
 class FixByThread:
-    def __init__(self, named: Label, catalog: Catalog, moment: datetime | None, example_version: str | None) -> None:
+    def __init__(
+        self, named: Label, catalog: PackageCode, moment: datetime | None, example_version: str | None
+    ) -> None:
         self._named = named
         self._catalog = catalog
         self._moment = moment

@@ -8,7 +8,7 @@ from index.code.git.commits import Commit
 from index.code.git.history import History
 from index.code.git.renames import other_names
 from index.code.layout import is_auxiliary
-from index.code.source import Source
+from index.code.source import SourceFile
 
 MAX_FILES = 50
 MAX_FILES_OF_OTHER_COMMITS = 500
@@ -99,7 +99,7 @@ class Change:
     def _blob(self, sha: str, path: str) -> str | None:
         return next(filter(None, (self._history.blob_at(sha, name) for name in self._names[path])), None)
 
-    def _source(self, blob: str | None) -> Source | None:
+    def _source(self, blob: str | None) -> SourceFile | None:
         return self._history.source(blob) if blob else None
 
     @cached_property

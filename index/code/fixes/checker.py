@@ -7,14 +7,14 @@ from functools import lru_cache
 from packaging.version import Version
 
 from index.code import evidence
-from index.code.catalog import Catalog
 from index.code.facts import Build, Containment, Fix, FixStatus, Release
 from index.code.fixes.by_thread import FixByThread
 from index.code.fixes.change import Change
 from index.code.fixes.in_code import FixInCode, Judgement
 from index.code.fixes.locate import Located, locate
-from index.code.fixes.trail import Trail
+from index.code.fixes.trail import FixHistory
 from index.code.git.history import History
+from index.code.package_code import PackageCode
 from index.code.versions import read_label, release_order, version_of
 
 _CACHED_TRAILS = 128
@@ -23,7 +23,7 @@ _CACHED_TRAILS = 128
 class FixChecker:
     """Remembers the trails that it has followed, and what it read along them."""
 
-    def __init__(self, catalog: Catalog) -> None:
+    def __init__(self, catalog: PackageCode) -> None:
         self._catalog = catalog
         self._trail = lru_cache(maxsize=_CACHED_TRAILS)(self._new_trail)
         self._change = lru_cache(maxsize=_CACHED_TRAILS)(Change)
@@ -122,10 +122,10 @@ class FixChecker:
         named = read_label(fix.version or "")
         return FixByThread(named, self._catalog, moment, example_version) if named and named.version else None
 
-    def _new_trail(self, history: History, sha: str, pull: int | None) -> Trail:
+    def _new_trail(self, history: History, sha: str, pull: int | None) -> FixHistory:
         change = self._change(history, history[sha])  # Deepening a clone makes new commit objects, hence new keys.
         change.forget_names()
-        return Trail(history, change, pull)
+        return FixHistory(history, change, pull)
 
 
 def _has_landed(history: History, sha: str, moment: datetime | None) -> bool:

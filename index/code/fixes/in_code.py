@@ -5,11 +5,11 @@ from dataclasses import dataclass
 from datetime import datetime, timedelta
 
 from index.code import evidence
-from index.code.catalog import Catalog
 from index.code.facts import Answer, Build, Release
 from index.code.fixes.in_wheel import find_in_wheel
-from index.code.fixes.trail import Finding, Trail
+from index.code.fixes.trail import FixHistory, Presence
 from index.code.git.history import History
+from index.code.package_code import PackageCode
 from index.code.versions import version_of
 from index.code.wheels.archive import WheelError
 from index.code.wheels.published import MAX_WHEELS_PER_QUESTION
@@ -41,7 +41,9 @@ def agreed(judgements: Sequence[Judgement]) -> Judgement:
 class FixInCode:
     """A fix whose commits are all in the repository."""
 
-    def __init__(self, trails: Sequence[Trail], history: History, catalog: Catalog, moment: datetime | None) -> None:
+    def __init__(
+        self, trails: Sequence[FixHistory], history: History, catalog: PackageCode, moment: datetime | None
+    ) -> None:
         self._trails = trails
         self._history = history
         self._catalog = catalog
@@ -91,7 +93,7 @@ class FixInCode:
     def was_reverted(self, sha: str) -> bool:
         return any(trail.at(sha).is_revert for trail in self._trails)
 
-    def _in_wheel(self, trail: Trail, release: Release) -> Finding:
+    def _in_wheel(self, trail: FixHistory, release: Release) -> Presence:
         wheels, wheel = self._catalog.wheels, self._catalog.wheel(release)
         files = {}
         for path in trail.change.marks:
@@ -99,7 +101,7 @@ class FixInCode:
                 files[path] = wheels.read(wheel, module)
         return find_in_wheel(files, trail, self._history, self._moment)
 
-    def _judge(self, findings: list[Finding], name: str) -> Judgement:
+    def _judge(self, findings: list[Presence], name: str) -> Judgement:
         """A build needs every part of the fix, so one missing part decides."""
         answer = min((finding.answer for finding in findings), key=_WORST_FIRST.index)
         sentences = [

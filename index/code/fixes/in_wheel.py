@@ -4,27 +4,27 @@ from collections.abc import Iterator, Mapping
 from datetime import datetime
 
 from index.code.fixes.marks import Reading
-from index.code.fixes.trail import Finding, Trail
+from index.code.fixes.trail import FixHistory, Presence
 from index.code.git.history import History
-from index.code.source import Source
+from index.code.source import SourceFile
 
-Files = Mapping[str, Source | None]
+Files = Mapping[str, SourceFile | None]
 """The wheel's copy of each Python file of the change, by its path in the repository."""
 
-_UNCLEAR = Finding("unknown", "wheel-unclear")
+_UNCLEAR = Presence("unknown", "wheel-unclear")
 
 
-def find_in_wheel(files: Files, trail: Trail, history: History, moment: datetime | None) -> Finding:
+def find_in_wheel(files: Files, trail: FixHistory, history: History, moment: datetime | None) -> Presence:
     """By the change's own lines; where those are gone, by the commits that have the very same files."""
     reading = sum((trail.change.marks[path].read(source) for path, source in files.items()), Reading())
     if reading.is_after:
-        return Finding("contains", "wheel-has")
+        return Presence("contains", "wheel-has")
     twins = list(_commits_with(files, history, moment)) if any(files.values()) else []
     answers = {trail.at(sha).answer for sha in twins}
     if answers == {"contains"}:
-        return Finding("contains", "wheel-matches", twins[0])
+        return Presence("contains", "wheel-matches", twins[0])
     # The old code is also what is left when the change has moved to another file, which the trail knows.
-    return Finding("lacks", "wheel-lacks") if reading.is_before and answers <= {"lacks"} else _UNCLEAR
+    return Presence("lacks", "wheel-lacks") if reading.is_before and answers <= {"lacks"} else _UNCLEAR
 
 
 def _commits_with(files: Files, history: History, moment: datetime | None) -> Iterator[str]:
@@ -37,5 +37,5 @@ def _commits_with(files: Files, history: History, moment: datetime | None) -> It
             yield sha
 
 
-def _lines(source: Source | None) -> tuple[str, ...] | None:
+def _lines(source: SourceFile | None) -> tuple[str, ...] | None:
     return source.lines if source else None

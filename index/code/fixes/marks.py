@@ -3,13 +3,13 @@
 from collections.abc import Callable, Iterable, Mapping, Sequence
 from dataclasses import dataclass
 
-from index.code.source import Source
+from index.code.source import SourceFile
 
 Mark = tuple[str, ...]
 """One line, or a few in a row."""
-Versions = tuple[Source | None, Source | None]
+Versions = tuple[SourceFile | None, SourceFile | None]
 """A file before and after a commit. None where it does not exist."""
-_Normalise = Callable[[Source | None], list[str]]
+_Normalise = Callable[[SourceFile | None], list[str]]
 
 _EDGE = "\n"
 """Stands for the start and the end of a file, so that a change there has neighbours too."""
@@ -71,14 +71,14 @@ class FileMarks:
     between two others, two or three lines in a row do.
     """
 
-    def __init__(self, before: Source | None, after: Source | None, normalise: _Normalise) -> None:
+    def __init__(self, before: SourceFile | None, after: SourceFile | None, normalise: _Normalise) -> None:
         self._normalise = normalise
         old_lines, new_lines = self._lines(before), self._lines(after)
         self.new = _only_in(new_lines, old_lines)
         self.old = _only_in(old_lines, new_lines)
         self._lengths = {len(mark) for mark in self.new | self.old}
 
-    def read(self, source: Source | None) -> Reading:
+    def read(self, source: SourceFile | None) -> Reading:
         lines = self._lines(source)
         new: set[Mark] = set()
         old: set[Mark] = set()
@@ -89,7 +89,7 @@ class FileMarks:
         single_lines = map(_single_lines, (old, self.old, new))
         return Reading(len(new), len(self.new), len(old), len(self.old), *single_lines)
 
-    def _lines(self, source: Source | None) -> list[str]:
+    def _lines(self, source: SourceFile | None) -> list[str]:
         return [_EDGE, *self._normalise(source), _EDGE]
 
 
@@ -102,12 +102,12 @@ def marks_of(files: Mapping[str, Versions]) -> dict[str, FileMarks]:
     return {}
 
 
-def code_lines(source: Source | None) -> list[str]:
+def code_lines(source: SourceFile | None) -> list[str]:
     stripped = map(str.strip, source.lines if source else ())
     return [line for line in stripped if line and not line.startswith(("# ", "// "))]
 
 
-def _exact_lines(source: Source | None) -> list[str]:
+def _exact_lines(source: SourceFile | None) -> list[str]:
     return list(source.lines) if source else []
 
 

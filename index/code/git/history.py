@@ -10,7 +10,7 @@ from functools import lru_cache
 from index.code.git.command import Git
 from index.code.git.commits import SUBMODULE, Commit, read_commits
 from index.code.git.refs import Refs, read_refs
-from index.code.source import SOURCES, Source
+from index.code.source import SOURCES, SourceFile
 from index.code.versions import COMMIT
 
 _DIFF_OPTIONS = ("-r", "-p", "--no-commit-id", "--root", "--no-ext-diff", "--no-textconv", "--no-color")
@@ -134,10 +134,10 @@ class History:
         earlier = bisect_right(touches, position)
         return self.trunk[touches[earlier - 1]].changes[path] if earlier else None
 
-    def source(self, blob: str) -> Source:
+    def source(self, blob: str) -> SourceFile:
         return SOURCES.get(blob, lambda: blob.encode() if blob.startswith(SUBMODULE) else self.git.blob(blob))
 
-    def read(self, sha: str, path: str) -> Source | None:
+    def read(self, sha: str, path: str) -> SourceFile | None:
         """A file as a commit has it."""
         blob = self.blob_at(sha, path)
         return self.source(blob) if blob else None

@@ -13,7 +13,7 @@ logger = logging.getLogger(__name__)
 MAX_BYTES = 2 * 1024**3
 
 
-class DiskCache:
+class FileCache:
     """Several processes may share it: an entry appears whole or not at all."""
 
     def __init__(self, folder: Path, max_bytes: int = MAX_BYTES) -> None:

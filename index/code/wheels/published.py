@@ -9,7 +9,7 @@ from pathlib import Path
 
 from packaging.version import Version
 
-from index.code.source import SOURCES, Source
+from index.code.source import SOURCES, SourceFile
 from index.code.wheels.archive import Listing, Wheel, WheelError, WheelSource
 from index.code.wheels.folder import WheelFolder
 
@@ -55,7 +55,7 @@ class PublishedWheels:
         checksum = self.listing(wheel).get(module)
         return f"{self._location} {wheel.package} {module} {checksum}" if checksum else None
 
-    def read(self, wheel: Wheel, module: str) -> Source | None:
+    def read(self, wheel: Wheel, module: str) -> SourceFile | None:
         key = self.key(wheel, module)
         return SOURCES.get(key, lambda: self._origin.read(wheel, module)) if key else None
 

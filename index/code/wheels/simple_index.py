@@ -17,7 +17,7 @@ from remotezip import RemoteZipError
 
 from index.code.wheels import http
 from index.code.wheels.archive import Listing, Wheel, WheelError, list_members, read_filename, read_member, reading
-from index.code.wheels.cache import DiskCache
+from index.code.wheels.cache import FileCache
 
 MAX_PAGE_BYTES = 64 * 1024**2
 MAX_DOWNLOAD_BYTES = 512 * 1024**2
@@ -37,7 +37,7 @@ class SimpleIndex:
         except ValueError as error:
             raise WheelError(f"the address of the index is not valid: {error}") from None
         self._url = url
-        self._cache = DiskCache(cache)
+        self._cache = FileCache(cache)
         self._session = requests.Session()
         self._archives: OrderedDict[str, zipfile.ZipFile] = OrderedDict()
         self._wheels: list[Wheel] = []

@@ -2,8 +2,8 @@ from dataclasses import replace
 
 import pytest
 
+from bot.checks.reading import question_about
 from bot.diagnosis.diagnose import diagnose
-from bot.diagnosis.reading import question_about
 from bot.diagnosis.result import Question
 from bot.settings.repository import RepositorySettings
 from index.threads.model import Correction

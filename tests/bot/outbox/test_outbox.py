@@ -61,7 +61,7 @@ def test_a_comment_is_posted_once_and_then_edited(github, sender, issue):
     assert len(github.writes()) == 1
     perform(sender, replace(HELLO, body="Corrected"))
     assert said(issue) == ["Corrected"]
-    trail = [(line.outcome, line.summary, line.reason) for line in sender.outbox.trail.lines()]
+    trail = [(line.outcome, line.summary, line.reason) for line in sender.outbox.audit_log.lines()]
     assert trail == [("done", "edit the comment", "because"), ("done", "post a comment", "because")]
 
 
@@ -140,7 +140,7 @@ def test_shadow_mode_records_and_writes_nothing(github, workspace, sender, issue
     perform(replace(sender, outbox=shadow), HELLO, HELLO)
     sender.send(1)
     assert github.writes() == []
-    assert [line.outcome for line in shadow.trail.lines()] == ["shadow", "shadow"]
+    assert [line.outcome for line in shadow.audit_log.lines()] == ["shadow", "shadow"]
     perform(sender, HELLO)
     assert said(issue) == ["Hello"]
 

@@ -8,7 +8,7 @@ import pytest
 from bot.github import client as client_module
 from bot.github.errors import Unavailable
 from bot.sync.backfill import Step, backfill_step
-from bot.sync.changes import catch_up
+from bot.sync.catch_up import catch_up
 from bot.sync.progress import progress_of, save_progress
 from index.store.threads import ThreadStore
 

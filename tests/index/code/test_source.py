@@ -1,6 +1,6 @@
 import pytest
 
-from index.code.source import Source, SourceCache
+from index.code.source import SourceCache, SourceFile
 
 ENGINE = b'''\
 class Engine:
@@ -18,7 +18,7 @@ text at the margin
 
 
 def test_knows_which_function_a_line_is_in():
-    source = Source(ENGINE)
+    source = SourceFile(ENGINE)
     assert source.is_inside(8, "step")
     assert source.is_inside(11, "stop")
     assert not source.is_inside(11, "step")
@@ -26,7 +26,7 @@ def test_knows_which_function_a_line_is_in():
 
 
 def test_numbers_lines_as_python_does():
-    source = Source(b"\xef\xbb\xbfone\r\n\x0ctwo \xe2\x80\xa8 still\rthree \xff\n")
+    source = SourceFile(b"\xef\xbb\xbfone\r\n\x0ctwo \xe2\x80\xa8 still\rthree \xff\n")
     assert [source.line(number)[:3] for number in (1, 2, 3)] == ["one", "two", "thr"]
 
 

@@ -1,6 +1,6 @@
 import pytest
 
-from index.store.database import Database
+from bot.store.migrate import open_database
 from index.store.engines import parse_url, url_in_folder
 
 
@@ -12,6 +12,6 @@ def url(database_url, tmp_path):
 
 @pytest.fixture
 def database(url):
-    opened = Database(url)
+    opened = open_database(url)
     yield opened
     opened.close()

@@ -4,10 +4,10 @@ from concurrent.futures import ThreadPoolExecutor
 import pytest
 import sqlalchemy as sa
 
-from index.store.database import Database
+from bot.store.migrate import open_database, open_in_folder
 from index.store.engines import DatabaseUnavailable, explained, parse_url, snapshot
 from index.store.repositories import RepositoryStore, next_change
-from index.store.tables.knowledge import maintainers, repositories
+from index.store.tables import maintainers, repositories
 from tests.support.postgres import scratch_database
 from tests.support.server_process import free_port
 from tests.support.threads import day
@@ -32,7 +32,7 @@ SECRET = "hunter2"
 )
 def test_a_url_that_fails_is_explained_without_its_password(url, message):
     with pytest.raises(DatabaseUnavailable, match=message) as refusal:
-        Database(url.format(secret=SECRET, closed=f"127.0.0.1:{free_port()}"))
+        open_database(url.format(secret=SECRET, closed=f"127.0.0.1:{free_port()}"))
     assert SECRET not in "".join(traceback.format_exception(refusal.value))
 
 
@@ -44,14 +44,14 @@ def test_a_postgresql_database_that_cannot_hold_chinese_is_refused():
             connection.exec_driver_sql(f"CREATE DATABASE {name} ENCODING LATIN1 LOCALE 'C' TEMPLATE template0")
             try:
                 with pytest.raises(DatabaseUnavailable, match="encoding is LATIN1"):
-                    Database(parse_url(url).set(database=name))
+                    open_database(parse_url(url).set(database=name))
             finally:
                 connection.exec_driver_sql(f"DROP DATABASE {name} WITH (FORCE)")
 
 
 def test_sqlite_lives_in_any_folder_privately_and_in_wal_mode(tmp_path):
     folder = tmp_path / "100% my data? #1 显存"
-    database = Database.in_folder(folder)
+    database = open_in_folder(folder)
     with database.read() as connection:
         assert connection.exec_driver_sql("PRAGMA journal_mode").scalar() == "wal"
     database.close()
@@ -61,7 +61,7 @@ def test_sqlite_lives_in_any_folder_privately_and_in_wal_mode(tmp_path):
 def test_a_file_that_is_no_database_is_named_and_kept(tmp_path):
     (tmp_path / "fixtrail.db").write_text("notes " * 100)
     with pytest.raises(DatabaseUnavailable, match=r"fixtrail\.db: file is not a database"):
-        Database.in_folder(tmp_path)
+        open_in_folder(tmp_path)
     assert (tmp_path / "fixtrail.db").read_text() == "notes " * 100
 
 

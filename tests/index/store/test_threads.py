@@ -3,7 +3,7 @@ from datetime import timedelta, timezone
 
 import pytest
 
-from index.store.tables.installations import deletions
+from index.store.tables import deletions
 from index.threads.model import Correction
 from tests.support.every_table import all_rows
 from tests.support.sample_project import report

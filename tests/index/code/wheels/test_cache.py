@@ -1,10 +1,10 @@
 import os
 
-from index.code.wheels.cache import DiskCache
+from index.code.wheels.cache import FileCache
 
 
 def test_drops_the_least_recently_used_to_stay_under_its_limit(tmp_path):
-    cache = DiskCache(tmp_path, max_bytes=25)
+    cache = FileCache(tmp_path, max_bytes=25)
     for age, key in enumerate(["../used", "unused"]):
         cache.put(key, b"0123456789")
         os.utime(cache.path(key), (age, age))
@@ -18,6 +18,6 @@ def test_drops_the_least_recently_used_to_stay_under_its_limit(tmp_path):
 
 def test_a_cache_that_cannot_be_written_is_done_without(tmp_path):
     (tmp_path / "file").touch()
-    cache = DiskCache(tmp_path / "file" / "cache")
+    cache = FileCache(tmp_path / "file" / "cache")
     cache.put("key", b"content")
     assert cache.get("key") is None

@@ -1,0 +1,66 @@
+"""`fixed-by` and `duplicate`, with which maintainers teach the index. A lesson lasts as long as its line does."""
+
+from bot.behaviours.commands.arguments import number_in
+from bot.behaviours.commands.call import Call, Reply
+from bot.behaviours.commands.named_change import change_named, name_of
+from bot.behaviours.commands.parser import Parsed, parse
+from bot.behaviours.context import Context
+from bot.checks.reading import question_about, read_question
+from bot.jobs import tasks
+from index.code.facts import Fix
+from index.code.versions import version_of
+from index.store.tables import corrections
+
+_LESSONS = ("fixed-by", "duplicate")
+
+
+def fixed_by(call: Call, subject: str) -> Reply:
+    codebase = call.context.knowledge.codebase
+    if not subject.startswith("#") and (version := version_of(subject)):
+        is_known = any(version_of(release.version) == version for release in codebase.releases())
+        reply = call.say("learned-version", version=subject, is_known=is_known)
+        return _learn(call, "fixed-by", subject, reply)
+    found = change_named(call, subject)
+    if isinstance(found, Reply):
+        return found
+    return _learn(call, "fixed-by", subject, _how_far(call, found.fix, is_open=found.is_open))
+
+
+def duplicate(call: Call, subject: str) -> Reply:
+    original = call.look_up(number_in(subject) or 0)
+    if original is None:
+        return call.refuse("no-such-thread", what=subject)
+    if original.kind == "pull":
+        return call.refuse("not-an-issue", what=subject)
+    ending = call.context.knowledge.resolution(original.number)
+    if call.thread.number in (original.number, *((ending.number, *ending.duplicates) if ending else ())):
+        return call.refuse("circular", what=subject, is_itself=original.number == call.thread.number)
+    return _learn(call, "duplicate", subject, None)
+
+
+def take_back(context: Context, number: int, comment_id: int, standing: list[str]) -> None:
+    """Forget what a comment taught and no longer says, so that a slip can be mended by editing or deleting it."""
+    parsed = [parse(line, context.repository.name) for line in standing]
+    kept = {(each.command.name, *each.arguments) for each in parsed if isinstance(each, Parsed)}
+    for lesson in context.knowledge.corrections.about(number):
+        if lesson.comment_id == comment_id and lesson.kind in _LESSONS and (lesson.kind, lesson.subject) not in kept:
+            key = {"number": number, "comment_id": comment_id, "kind": lesson.kind, "subject": lesson.subject}
+            with context.workspace.database.write() as connection:
+                connection.execute(corrections.delete().filter_by(repository_id=context.repository.id, **key))
+            context.jobs.add(tasks.REVISIT, context.repository.github_id)
+
+
+def _how_far(call: Call, fix: Fix, *, is_open: bool) -> str:
+    status = call.context.knowledge.codebase.status(fix)
+    return call.say("learned-fix", what=name_of(fix), is_open=is_open, status=status)
+
+
+def _learn(call: Call, kind: str, subject: str, reply: str | None) -> Reply:
+    context = call.context
+    call.correct(kind, subject)
+    # Other issues' diagnoses may rest on this one.
+    context.jobs.add(tasks.REVISIT, context.repository.github_id)
+    failure = read_question(question_about(call.thread), context.knowledge.package).failure
+    if failure is None or failure.is_wrapper:
+        reply = "\n\n".join([reply or call.say("noted"), call.say("nothing-to-match")])
+    return Reply("answered", reply) if reply else Reply("done")

@@ -1,0 +1,62 @@
+"""From one line to a command with its arguments, or to the mistake in it."""
+
+import re
+from dataclasses import dataclass
+from difflib import get_close_matches
+
+from bot.behaviours.command_lines import PREFIX
+from bot.behaviours.commands.arguments import OtherRepository, read_argument
+from bot.behaviours.commands.table import COMMANDS, Command
+from index.threads.references import plain_links
+
+_SPELLINGS = {word: each for each in COMMANDS.values() for word in (each.name, *each.mistaken_for)}
+_FILLERS = {"of", "in", "by", "pr", "issue", "commit", "version", "please"}
+_PUNCTUATION = "`<>()[]\"'.,:;!?。、"
+_CLOSE_ENOUGH = 0.7
+
+
+@dataclass(frozen=True, slots=True)
+class Parsed:
+    command: Command
+    arguments: tuple[str, ...] = ()
+
+    def __str__(self) -> str:
+        return " ".join([f"/{PREFIX}", self.command.name, *self.arguments])
+
+
+@dataclass(frozen=True, slots=True)
+class Mistake:
+    case: str
+    """Which reply it gets."""
+    command: Command | None = None
+    suggestion: str | None = None
+
+
+def parse(line: str, repository: str) -> Parsed | Mistake:
+    spaced = re.sub(r"(?i)(?<![\w/.-])(pr|issue|contains|fixed-by|duplicate)#", r"\1 #", plain_links(line))
+    prefix, *words = (word for each in spaced.split() if (word := each.strip(_PUNCTUATION).lower()))
+    name, *rest = words or ["help"]
+    if prefix == f"/{PREFIX}" and name in COMMANDS:
+        return _with_arguments(COMMANDS[name], rest, repository)
+    if rest and (joined := f"{name}-{rest[0]}") in _SPELLINGS:
+        name, rest = joined, rest[1:]
+    close = get_close_matches(name.lstrip("-"), _SPELLINGS, 1, _CLOSE_ENOUGH)
+    if not close:
+        return Mistake("unknown")
+    meant = _with_arguments(command := _SPELLINGS[close[0]], rest, repository)
+    return Mistake("typo", command, str(meant) if isinstance(meant, Parsed) else command.usage)
+
+
+def _with_arguments(command: Command, words: list[str], repository: str) -> Parsed | Mistake:
+    if command.takes_any_words:
+        return Parsed(command)
+    words = [word for word in words if word not in _FILLERS]
+    if not command.needs <= len(words) <= len(command.takes):
+        return Mistake("usage", command)
+    try:
+        typed = zip(words, command.takes, strict=False)
+        return Parsed(command, tuple(read_argument(word, kind, repository) for word, kind in typed))
+    except OtherRepository:
+        return Mistake("other-repository", command)
+    except ValueError:
+        return Mistake("usage", command)

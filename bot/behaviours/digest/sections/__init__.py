@@ -1,0 +1,1 @@
+"""One function for each section of the digest. `bot.behaviours.digest.build` lists them in order."""

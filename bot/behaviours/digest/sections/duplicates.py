@@ -1,0 +1,54 @@
+"""Likely duplicates, too weak to comment on."""
+
+from bot.behaviours.digest.model import Line, Section, section_of
+from bot.behaviours.digest.survey import Survey
+from bot.behaviours.digest.words import one_line
+from bot.diagnosis.result import Diagnosis
+from index.search.match import Match
+from index.threads.model import Thread
+from index.threads.references import find_references
+
+# Wording alone gives at most 0.49, so this is a high bar for reports without a failure.
+_WORTH_A_LOOK = 0.3
+
+
+def likely_duplicates(survey: Survey, _listed: set[int]) -> Section:
+    """The week's issues whose best match was too weak for a comment, surest first."""
+    pairs = []
+    for thread in survey.new_issues:
+        diagnosis = survey.diagnoses.get((thread.number, 0))
+        is_candidate = thread.state == "open" and thread.author not in survey.maintainers
+        if is_candidate and diagnosis and (match := _weak_match(survey, thread, diagnosis)):
+            pairs.append((thread, match))
+    pairs.sort(key=lambda pair: -pair[1].confidence)
+    return section_of("duplicates", "Likely duplicates", (_duplicate(survey, *pair) for pair in pairs))
+
+
+def _weak_match(survey: Survey, thread: Thread, diagnosis: Diagnosis) -> Match | None:
+    resolution = survey.resolution(thread.number)
+    if diagnosis.verdict not in ("none", "advice") or (resolution and (resolution.duplicates or resolution.fixes)):
+        return None
+    earlier = (m for m in diagnosis.matches if m.kind == "issue" and m.number < thread.number)
+    match = next((match for match in earlier if _is_worth_a_look(match)), None)
+    if match is None:
+        return None
+    # Whoever has linked the two has compared them already.
+    texts = "\n".join([thread.body, *(comment.body for comment in thread.comments)])
+    linked = {reference.number for reference in find_references(texts, survey.knowledge.repository.name)}
+    return None if match.number in linked else match
+
+
+def _is_worth_a_look(match: Match) -> bool:
+    """Reports that are worded alike and show different errors are about two models, or two bugs."""
+    signals = match.signals.keys()
+    errors_differ = "similar_error" in signals and signals.isdisjoint({"same_error", "generic_error"})
+    return match.confidence >= _WORTH_A_LOOK and not errors_differ and "other_error" not in signals
+
+
+def _duplicate(survey: Survey, thread: Thread, match: Match) -> Line:
+    original = survey.thread(match.number)
+    likeness = "Same error as" if "same_error" in match.signals else "Reads like"
+    state = "open" if original and original.state == "open" else "closed"
+    whose = ", by the same person" if "same_author" in match.signals else ""
+    facts = f"{likeness} #{match.number} `{one_line(match.title, 70).replace('`', '')}` ({state}{whose})."
+    return Line(thread.number, thread.title, facts, f"If so, say `/fixtrail duplicate #{match.number}` there.")

@@ -1,0 +1,71 @@
+"""Reports of the week that say, or show, that something which worked has stopped."""
+
+import re
+
+from bot.behaviours.digest.model import Line, Section, references, section_of
+from bot.behaviours.digest.sections.fixes import fix_name
+from bot.behaviours.digest.survey import Survey
+from bot.diagnosis.result import Diagnosis
+from index.code.versions import read_label
+from index.threads.model import Thread
+
+# In these projects the word also names a kind of model.
+_REGRESSION = re.compile(
+    r"(?<!linear )(?<!logistic )(?<!ridge )(?<!auto-)\bregress(?:ion|ed)\b(?! (?:model|task|test|head))", re.IGNORECASE
+)
+_EXPLAINED = ("upgrade", "unreleased", "wrong-install", "need-version", "answered")
+
+
+def possible_regressions(survey: Survey, _listed: set[int]) -> Section:
+    """Those that the code shows, then those with a last good version, then those that only say so."""
+    ranked = []
+    for (number, comment_id), diagnosis in survey.diagnoses.items():
+        thread = survey.thread(number)
+        if thread is None or not _is_news(survey, thread, comment_id):
+            continue
+        if diagnosis.verdict == "has-fix":
+            ranked.append((0, _despite_fix(thread, comment_id, diagnosis)))
+        elif comment_id or diagnosis.verdict in _EXPLAINED:
+            continue
+        elif line := _worked_before(thread, diagnosis):
+            ranked.append((1, line))
+        elif any(_REGRESSION.search(text) for text in (thread.title, *thread.labels)):
+            facts = "Reported as a regression" + (f" in {stated}." if (stated := diagnosis.build.stated) else ".")
+            ranked.append((2, Line(number, thread.title, facts, "Find the last version that worked.")))
+    lines: dict[int, Line] = {}
+    for _, line in sorted(ranked, key=lambda pair: (pair[0], pair[1].number)):
+        lines.setdefault(line.number, line)
+    return section_of("regressions", "Possible regressions", lines.values())
+
+
+def _is_news(survey: Survey, thread: Thread, comment_id: int) -> bool:
+    """A failure that is pasted under a closed issue counts too: nobody is watching there."""
+    written = next((comment.created_at for comment in thread.comments if comment.id == comment_id), thread.created_at)
+    return written >= survey.week.start and (thread.closed_at is None or thread.closed_at < written)
+
+
+def _despite_fix(thread: Thread, comment_id: int, diagnosis: Diagnosis) -> Line:
+    fix, basis = diagnosis.fix, diagnosis.basis
+    name = fix_name(fix.pulls, fix.commit) if fix else "the fix"
+    earlier = f" for #{basis.number}" if basis and basis.number != thread.number else ""
+    build = diagnosis.build.stated if diagnosis.build.agreement != "contradicts" else None
+    facts = f"{'Somebody still fails' if comment_id else 'Fails'} on {build or 'a build'}, which has {name}{earlier}."
+    step = "Check whether the fix was undone or fell short" + (", and reopen." if thread.state == "closed" else ".")
+    return Line(thread.number, thread.title, facts, step, comment_id or None)
+
+
+def _worked_before(thread: Thread, diagnosis: Diagnosis) -> Line | None:
+    """A project's other builds, such as `engine-gpu`, count as its own. Its dependencies do not."""
+    environment, package = diagnosis.report.environment, diagnosis.package
+    for name, version in environment.last_good.items():
+        is_variant = name.startswith(f"{package}-")
+        installed = environment.packages.get(name) if is_variant else None
+        good, bad = read_label(version), read_label((installed.version if installed else diagnosis.build.stated) or "")
+        is_not_older = good and bad and good.version and bad.version and good.version >= bad.version
+        if good and not is_not_older and (is_variant or name in ("", package)):
+            facts = f"Worked in {name + ' ' if is_variant else ''}{good.text}" + (
+                f", fails in {bad.text}." if bad else "."
+            )
+            suspects = references(match.number for match in diagnosis.suspects[:3])
+            return Line(thread.number, thread.title, facts, f"Look at {suspects} first." if suspects else "Bisect it.")
+    return None

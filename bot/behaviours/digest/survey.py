@@ -1,0 +1,170 @@
+"""What one digest reads of a tracker, all as it stood at one moment. Every read has a limit."""
+
+from collections.abc import Callable
+from datetime import UTC, date, datetime, timedelta
+from functools import cached_property
+from typing import TypeVar
+
+from bot.behaviours.digest.failures import FailureGroup, group_failures
+from bot.behaviours.digest.store import DigestStore
+from bot.behaviours.digest.week import Week, week_to_show
+from bot.behaviours.follow.restraint import is_marked_wrong
+from bot.behaviours.stale.conversation import Turn, turn_in_conversation
+from bot.behaviours.stale.holds import Hold, HoldStore
+from bot.behaviours.stale.traces import with_bot_accounts
+from bot.behaviours.stale.turn import whose_turn
+from bot.checks.reading import question_about
+from bot.diagnosis.diagnose import diagnose
+from bot.diagnosis.result import Diagnosis, Question
+from bot.settings.repository import RepositorySettings
+from bot.stored_settings import settings_for
+from bot.workspace import Workspace
+from index.code.facts import Release
+from index.knowledge import Knowledge
+from index.store.activity import Activity, FailureReport
+from index.store.repositories import Repository
+from index.threads.model import Actor, Thread
+from index.threads.resolution import Resolution
+
+HISTORY_WEEKS = 26
+MOST_NEW_ISSUES = 300
+MOST_OLDER_REPORTS = 100
+MOST_THREADS = 1500
+MOST_FAILURES = 20_000
+
+_Row = TypeVar("_Row")
+
+
+class Survey:
+    def __init__(self, knowledge: Knowledge, settings: RepositorySettings, week: Week, now: datetime) -> None:
+        self.knowledge = knowledge
+        self.settings = settings
+        self.week = week
+        self.moment = min(now, week.end - timedelta(microseconds=1))
+        self.is_final = now >= week.end
+        self.activity = Activity(knowledge.database, knowledge.repository.id)
+        self.store = DigestStore(knowledge.database, knowledge.repository.id)
+        self.hold_store = HoldStore(knowledge.database, knowledge.repository.id)
+        self.maintainers = knowledge.maintainers(self.moment)
+        self.limits: list[str] = []
+        self._threads: dict[int, Thread] = {}
+        self._resolutions: dict[int, Resolution | None] = {}
+
+    @cached_property
+    def releases(self) -> list[Release]:
+        """Oldest first, without those that have no date."""
+        dated = [release for release in self.knowledge.codebase.releases(self.moment) if release.date]
+        return sorted(dated, key=lambda release: release.date or self.moment)
+
+    @cached_property
+    def new_issues(self) -> list[Thread]:
+        numbers = self._limited(
+            lambda limit: self.activity.opened(self.week.start, self.moment, limit), MOST_NEW_ISSUES, "new issues"
+        )
+        return self.threads(numbers)
+
+    @cached_property
+    def open_issues(self) -> list[Thread]:
+        numbers = self._limited(lambda limit: self.activity.open_at(self.moment, limit), MOST_THREADS, "open issues")
+        return [thread for thread in self.threads(numbers) if thread.state == "open"]
+
+    @cached_property
+    def changed_issues(self) -> list[Thread]:
+        return self.changed_since(self.week.start, "issues that changed this week")
+
+    def changed_since(self, start: datetime, what: str) -> list[Thread]:
+        numbers = self._limited(lambda limit: self.activity.changed(start, self.moment, limit), MOST_THREADS, what)
+        return self.threads(numbers)
+
+    @cached_property
+    def holds(self) -> list[tuple[Hold, Thread]]:
+        """Ours first, and the oldest of those: past the limit, the ones left out are the furthest from lapsing."""
+        standing = sorted(self.hold_store.standing(self.moment), key=lambda hold: hold.owner != "fixtrail")
+        if len(standing) > MOST_THREADS:
+            self.limits.append(f"{MOST_THREADS:,} of {len(standing):,} holds")
+        holds = {hold.number: hold for hold in standing[:MOST_THREADS]}
+        return [(holds[thread.number], thread) for thread in self.threads(list(holds))]
+
+    @cached_property
+    def failure_reports(self) -> list[FailureReport]:
+        """Users' reports, newest first: what a maintainer pastes is a reproduction, or a quote."""
+        start = self.week.earlier(HISTORY_WEEKS - 1).start
+        found = self._limited(lambda limit: self.activity.failures(start, self.moment, limit), MOST_FAILURES, "errors")
+        return [report for report in found if Actor(report.profile["author"]) not in self.maintainers]
+
+    @cached_property
+    def failures(self) -> list[FailureGroup]:
+        return group_failures(self.failure_reports)
+
+    @cached_property
+    def diagnoses(self) -> dict[tuple[int, int], Diagnosis]:
+        """By issue and comment. They are made anew, as the stored ones are today's, and an import has none."""
+        found = {}
+        for thread, comment_id in [*((thread, 0) for thread in self.new_issues), *self._other_reports()]:
+            if question := _question(thread, comment_id):
+                diagnosis = diagnose(self.knowledge, question, self.settings, self.moment)
+                corrections = self.knowledge.corrections.about(thread.number, self.moment)
+                if not is_marked_wrong(diagnosis.cited, corrections):
+                    found[thread.number, comment_id] = diagnosis
+        return found
+
+    def threads(self, numbers: list[int]) -> list[Thread]:
+        unread = [number for number in numbers if number not in self._threads]
+        for thread in self.knowledge.threads.each(unread, self.moment):
+            self._threads[thread.number] = with_bot_accounts(thread, self.settings.stale.accounts)
+        return [self._threads[number] for number in numbers if number in self._threads]
+
+    def thread(self, number: int) -> Thread | None:
+        return next(iter(self.threads([number])), None)
+
+    def resolution(self, number: int) -> Resolution | None:
+        if number not in self._resolutions:
+            self._resolutions[number] = self.knowledge.resolution(number, self.moment)
+        return self._resolutions[number]
+
+    def turn_owed(self, thread: Thread) -> Turn | None:
+        """The turn, if it is the maintainers'. The conversation is asked first, which spares a diagnosis."""
+        knowledge = self.knowledge
+        if not turn_in_conversation(thread, self.maintainers, knowledge.repository.name, knowledge.package).hold:
+            return None
+        turn = whose_turn(knowledge, thread, self.moment, self.settings)
+        return turn if turn.waiting_on == "maintainers" else None
+
+    def days_since(self, moment: datetime) -> int:
+        return (self.moment - moment).days
+
+    def _other_reports(self) -> list[tuple[Thread, int]]:
+        """Failures pasted in this week's comments, and earlier reports that are likely to have a known fix."""
+        pasted = [r for r in self.failure_reports if r.comment_id and r.created_at >= self.week.start]
+        repeats = [report for group in self.failures for report in group.reports[1:] if not report.comment_id]
+        open_numbers = {thread.number for thread in self.open_issues}
+        older = {(report.number, 0) for report in repeats if report.number in open_numbers}
+        older |= {
+            (number, comment_id)
+            for number, comment_id, verdict in self.store.diagnosed_as_fixed(self.moment, MOST_THREADS)
+            if verdict == "unreleased" or (number in open_numbers and not comment_id)
+        }
+        older -= {(thread.number, 0) for thread in self.new_issues}
+        keys = list(dict.fromkeys([*((r.number, r.comment_id) for r in pasted), *sorted(older, reverse=True)]))
+        keys = self._limited(lambda limit: keys[:limit], MOST_OLDER_REPORTS, "reports in older issues")
+        return [(thread, comment_id) for number, comment_id in keys if (thread := self.thread(number))]
+
+    def _limited(self, read: Callable[[int], list[_Row]], limit: int, what: str) -> list[_Row]:
+        rows = read(limit + 1)
+        if len(rows) > limit:
+            self.limits.append(f"the latest {limit:,} {what}")
+        return rows[:limit]
+
+
+def survey_of(workspace: Workspace, repository: Repository, day: date | None) -> Survey:
+    settings, now = settings_for(workspace, repository), datetime.now(UTC)
+    return Survey(workspace.knowledge(repository), settings, week_to_show(day, settings.digest, now), now)
+
+
+def _question(thread: Thread, comment_id: int) -> Question | None:
+    if not comment_id:
+        return question_about(thread)
+    comment = next((comment for comment in thread.comments if comment.id == comment_id), None)
+    if comment is None:
+        return None
+    return Question(thread.title, comment.body, thread.number, comment.id, author=comment.author.login)

@@ -1,0 +1,46 @@
+"""Finds the diagnoses that a merge, a release or a correction has overtaken."""
+
+from collections.abc import Iterable
+from datetime import timedelta
+
+from bot.behaviours.context import Context
+from bot.behaviours.follow.plan import NEWS
+from bot.behaviours.follow.restraint import is_muted
+from bot.behaviours.follow.sources import sources_digest
+from bot.behaviours.follow.store import DiagnosisStore, StoredDiagnosis
+from bot.jobs import tasks
+from bot.outbox.actions import Action
+
+MAX_ISSUES_PER_RUN = 20
+TIME_BETWEEN_RUNS = timedelta(minutes=30)
+KEPT_CURRENT_FOR = timedelta(days=60)
+"""Diagnoses that wait for a fix or a release are kept current for as long as they wait."""
+
+
+def revisit_diagnoses(context: Context) -> Iterable[Action]:
+    """A release can end the wait of hundreds. They are told a few at a time, so that new issues keep their turn."""
+    if not context.settings.diagnosis.enabled:
+        return ()
+    store = DiagnosisStore(context.workspace.database, context.repository.id)
+    # One release sends several deliveries, so the runs of one half hour share their limit.
+    news = context.outbox.entries(purpose=NEWS)
+    allowed = MAX_ISSUES_PER_RUN - sum(context.moment - entry.planned_at < TIME_BETWEEN_RUNS for entry in news)
+    overtaken: set[int] = set()
+    for stored in store.worth_revisiting(context.moment - KEPT_CURRENT_FOR):
+        if stored.number in overtaken or not _is_overtaken(context, stored):
+            continue
+        if len(overtaken) >= allowed:
+            context.jobs.add(tasks.REVISIT, context.repository.github_id, delay=TIME_BETWEEN_RUNS.total_seconds())
+            break
+        overtaken.add(stored.number)
+    for number in sorted(overtaken):
+        context.jobs.add(tasks.CHANGED, context.repository.github_id, number)
+    return ()
+
+
+def _is_overtaken(context: Context, stored: StoredDiagnosis) -> bool:
+    if stored.sources_digest == sources_digest(context, stored.number, stored.verdict, stored.cited):
+        return False
+    # Issues where the bot may not speak would otherwise use up every run.
+    thread = context.knowledge.threads.get(stored.number)
+    return thread is not None and not thread.locked and not is_muted(context.knowledge.corrections.about(stored.number))

@@ -1,0 +1,115 @@
+"""Whose turn an issue is: from its conversation, its fix, its diagnosis and its labels."""
+
+from dataclasses import replace
+from datetime import datetime
+
+from bot.behaviours.follow.restraint import is_marked_wrong
+from bot.behaviours.stale.conversation import Party, Turn, turn_in_conversation
+from bot.behaviours.stale.moves import is_only_command
+from bot.behaviours.stale.traces import is_ours, last_event
+from bot.checks.reading import question_about
+from bot.diagnosis.diagnose import diagnose
+from bot.diagnosis.result import Diagnosis
+from bot.settings.repository import RepositorySettings
+from bot.settings.stale import StaleSettings
+from index.knowledge import Knowledge
+from index.threads.labels import label_means
+from index.threads.model import Thread
+from index.threads.resolution import NamedFix
+
+__all__ = ["Party", "Turn", "whose_turn"]
+
+# A person has had the last word on these, whatever the diagnosis finds.
+_BEYOND_DIAGNOSIS = ("solved", "settles", "duplicate", "asks")
+_UPGRADE_VERDICTS = ("upgrade", "wrong-install", "need-version")
+
+
+def whose_turn(
+    knowledge: Knowledge, thread: Thread, moment: datetime | None = None, settings: RepositorySettings | None = None
+) -> Turn:
+    """With a `moment`, only what existed then is used."""
+    settings = settings or RepositorySettings()
+    thread = thread.as_of(moment)
+    spoken = turn_in_conversation(thread, knowledge.maintainers(moment), knowledge.repository.name, knowledge.package)
+    turn = _by_resolution(knowledge, thread, spoken, moment)
+    if turn is None:
+        turn = _by_diagnosis(knowledge, thread, spoken, settings, moment) or spoken
+    return _by_labels(thread, turn, settings.stale) or turn
+
+
+def _by_resolution(knowledge: Knowledge, thread: Thread, spoken: Turn, moment: datetime | None) -> Turn | None:
+    resolution = knowledge.resolution(thread.number, moment)
+    if resolution is None:
+        return None
+    if resolution.duplicates or resolution.duplicate_of:
+        return None if spoken.ground in ("replied", "joined") else replace(spoken, ground="duplicate")
+    turns = [turn for named in resolution.fixes if (turn := _by_fix(knowledge, named, moment))]
+    if pending := next((turn for turn in turns if turn.hold), None):
+        return pending
+    # A release settles what was said before it. What is said after may be about the release itself.
+    is_settled = bool(turns) and _last_word(thread) <= turns[0].since
+    return turns[0] if is_settled and spoken.waiting_on != "reporter" else None
+
+
+def _by_fix(knowledge: Knowledge, named: NamedFix, moment: datetime | None) -> Turn | None:
+    """None where neither git nor a stored pull request tells how far the fix has come."""
+    since, comment_id = named.source.created_at, named.source.comment_id
+    pulls = knowledge.threads.get_many(named.fix.pulls, moment).values()
+    if proposed := next((pull for pull in pulls if pull.state == "open"), None):
+        return Turn("open-fix", since, comment_id, proposed.number)
+    status = knowledge.codebase.status(named.fix, moment)
+    pull = next(iter(named.fix.pulls), None)
+    if status.reverted:
+        return Turn("reverted", since, comment_id, pull)
+    releases = knowledge.codebase.releases(moment)
+    if status.first_release:
+        dates = [release.date for release in releases if release.version == status.first_release and release.date]
+        return Turn("released", max([since, *dates]), comment_id, pull)
+    if status.merged and releases:
+        return Turn("unreleased", since, comment_id, pull)
+    # With no release known, there is none to wait for.
+    merges = [pull.merged_at for pull in pulls if pull.merged_at]
+    return Turn("merged", max([since, *merges]), comment_id, pull) if status.merged or merges else None
+
+
+def _by_diagnosis(
+    knowledge: Knowledge, thread: Thread, spoken: Turn, settings: RepositorySettings, moment: datetime | None
+) -> Turn | None:
+    told = next((c for c in reversed(thread.comments) if is_ours(c.author, c.body, "diagnosis")), None)
+    # Diagnosing is the dear step, and can take a turn from the maintainers only if the reporter was told the result.
+    if spoken.ground in _BEYOND_DIAGNOSIS or (spoken.hold and told is None):
+        return None
+    diagnosis = diagnose(knowledge, question_about(thread), settings, moment)
+    if is_marked_wrong(diagnosis.cited, knowledge.corrections.about(thread.number, moment)):
+        return None
+    if ground := _holding_ground(diagnosis):
+        pulls = diagnosis.fix.pulls if diagnosis.fix else diagnosis.open_pulls
+        return Turn(ground, spoken.since, told.id if told else spoken.comment_id, next(iter(pulls), None))
+    if told and diagnosis.verdict in _UPGRADE_VERDICTS and spoken.hold and _last_word(thread) <= told.created_at:
+        return Turn("told-to-upgrade", told.created_at, told.id)
+    return None
+
+
+def _holding_ground(diagnosis: Diagnosis) -> str | None:
+    if diagnosis.verdict in ("has-fix", "unreleased"):
+        return diagnosis.verdict
+    return "open-fix" if diagnosis.verdict == "known" and diagnosis.open_pulls else None
+
+
+def _by_labels(thread: Thread, turn: Turn, settings: StaleSettings) -> Turn | None:
+    """A label that a person added says more than anything that was said before it."""
+    for label in thread.labels:
+        added = last_event(thread, "labeled", label)
+        if added and added.actor.is_bot:
+            continue
+        if label_means("dismissed", label):
+            return Turn("dismissed", added.created_at if added else turn.since)
+        is_latest = added is not None and added.created_at >= max(turn.since, _last_word(thread))
+        if added and is_latest and turn.hold and settings.means_waiting(label):
+            return Turn("labelled-waiting", added.created_at)
+    return None
+
+
+def _last_word(thread: Thread) -> datetime:
+    spoken = (c.created_at for c in reversed(thread.comments) if not c.author.is_bot and not is_only_command(c.body))
+    return next(spoken, thread.created_at)

@@ -1,0 +1,28 @@
+"""Diagnoses each stored issue with only what existed when it was filed."""
+
+from collections.abc import Iterator, Sequence
+from dataclasses import dataclass, replace
+
+from bot.checks.reading import question_about
+from bot.diagnosis.diagnose import diagnose
+from bot.diagnosis.result import Diagnosis
+from bot.settings.repository import RepositorySettings
+from index.knowledge import Knowledge
+from index.threads.model import Thread
+
+
+@dataclass(frozen=True, slots=True)
+class Replayed:
+    thread: Thread
+    """As it stands today."""
+    diagnosis: Diagnosis
+    is_covered: bool
+    """False for the issues of bots and, by default, maintainers: the live bot leaves those alone."""
+
+
+def replay(knowledge: Knowledge, numbers: Sequence[int], settings: RepositorySettings) -> Iterator[Replayed]:
+    maintainers = knowledge.maintainers()
+    for thread in knowledge.threads.each(numbers):
+        filed = thread.created_at
+        diagnosis = diagnose(knowledge, question_about(thread.as_of(filed)), settings, filed)
+        yield Replayed(thread, diagnosis, settings.diagnosis.covers(thread.author, replace(maintainers, moment=filed)))

@@ -1,1 +1,0 @@
-"""One function for each section of the digest. `bot.digest.build` lists them in order."""

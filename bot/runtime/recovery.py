@@ -1,0 +1,119 @@
+"""Makes up for what GitHub did not deliver: history from before installation, and whatever was dropped since."""
+
+import logging
+from dataclasses import replace
+from datetime import UTC, datetime, timedelta
+from functools import partial
+
+from bot.github import reads
+from bot.github.errors import NoAccess, NotFound
+from bot.jobs import tasks
+from bot.runtime.deletions import delete_thread
+from bot.runtime.installations import Installation
+from bot.runtime.intake import wanted_delivery
+from bot.runtime.lifecycle import install, uninstall
+from bot.runtime.payloads import KNOWN_EVENTS, MalformedDelivery
+from bot.runtime.service import Service
+from bot.runtime.settings_file import load_settings, with_settings
+from bot.sync.backfill import backfill_step
+from bot.sync.catch_up import catch_up
+from bot.sync.mirror import github_git_url
+from index.store.repositories import Repository
+
+# Deliveries appear in GitHub's list some time after they fail.
+DELIVERY_LIST_LAG = timedelta(hours=1)
+logger = logging.getLogger(__name__)
+
+
+def recover(service: Service) -> None:
+    """Deliveries come first: they tell of deletions and commands, which a later look at the threads cannot."""
+    _recover_deliveries(service)
+    _reconcile_installations(service)
+    for repository in service.workspace.repositories.all():
+        if service.active(repository):
+            service.jobs.add(tasks.SYNC, repository.github_id)
+
+
+def sync(service: Service, repository: Repository, installation: Installation) -> None:
+    """One slice, after which the job queues again behind other repositories' work."""
+    repository = with_settings(service, repository)
+    workspace, client = service.workspace, service.client(repository)
+    step = backfill_step(workspace, repository, client)
+    if not step.more:
+        catch_up(workspace, repository, client, remove=partial(delete_thread, service, repository))
+    service.mirrors.ensure_present(repository, installation.code_change, client)
+    workspace.knowledge(repository).update_index()
+    if step.more:
+        service.jobs.add(tasks.SYNC, repository.github_id, delay=step.wait_seconds)
+        return
+    if repository.git is None:
+        workspace.repositories.add(repository.name, git=github_git_url(workspace.settings, repository.name))
+    repository = load_settings(service, repository)
+    # Pushes go missing too, and wheels are published without any delivery.
+    service.installations.note_code_change(repository)
+    service.mirrors.bring_up_to_date(repository, installation.code_change + 1, client)
+    if not installation.ready:
+        logger.info("%s: history loaded", repository.name)
+        service.installations.update(repository, ready=True)
+        service.jobs.hurry(repository.github_id)
+    _announce_changes(service, repository, installation)
+    service.jobs.add(tasks.REVISIT, repository.github_id)
+
+
+def _announce_changes(service: Service, repository: Repository, installation: Installation) -> None:
+    changes = service.installations.unheard_changes(repository, installation)
+    for number in changes:
+        service.jobs.add(tasks.CHANGED, repository.github_id, number)
+    if changes:
+        service.installations.update(repository, handled_change=max(changes.values()))
+    for number in {entry.action.number for entry in service.outbox(repository).entries(state="pending")}:
+        service.jobs.add(tasks.SEND, repository.github_id, number)
+
+
+def _recover_deliveries(service: Service) -> None:
+    last_time = service.jobs.last_done(tasks.RECOVER)
+    try:
+        failed = reads.failed_deliveries(service.app, last_time and last_time - DELIVERY_LIST_LAG)
+    except NotFound:
+        logger.warning("GitHub does not list this App's deliveries, so missed deletions cannot be recovered")
+        return
+    for delivery in failed:
+        if delivery.event in KNOWN_EVENTS and not service.deliveries.has(delivery.guid):
+            try:
+                body = reads.payload_of(service.app, delivery)
+                if wanted := wanted_delivery(service.workspace.settings, delivery.guid, delivery.event, body):
+                    service.deliveries.add(replace(wanted, received_at=delivery.sent_at))
+                    logger.info("recovered a missed %s delivery", delivery.event, extra={"delivery": delivery.guid})
+            except (NotFound, MalformedDelivery) as error:
+                logger.warning("delivery %s cannot be recovered: %s", delivery.guid, error)
+
+
+def _reconcile_installations(service: Service) -> None:
+    known = [repository for repository in service.workspace.repositories.all() if repository.installation_id]
+    listed: set[int | None] = set()
+    unlistable: set[int | None] = set()
+    for installation_id, owner, is_suspended in reads.installations(service.app):
+        found = None if is_suspended else _repositories_of(service, installation_id, owner)
+        if found is None:
+            unlistable.add(installation_id)
+        for installed in found or ():
+            listed.add(installed.github_id)
+            install(service, installed, datetime.now(UTC))
+        for repository in known:
+            if is_suspended and repository.installation_id == installation_id:
+                service.installations.update(repository, suspended=True)
+    for repository in known:
+        is_missing = repository.github_id not in listed and repository.installation_id not in unlistable
+        # A list can shift between its pages, so nothing is removed on its word alone.
+        if is_missing and reads.installed_repository(service.app, repository.name) is None:
+            uninstall(service, repository)
+
+
+def _repositories_of(service: Service, installation_id: int, owner: str) -> list[reads.InstalledRepository] | None:
+    if not service.workspace.settings.allows_owner(owner):
+        return None
+    try:
+        return reads.repositories_of(service.app, installation_id)
+    except (NoAccess, NotFound) as error:
+        logger.warning("the repositories of %s cannot be listed: %s", owner, error)
+        return None

@@ -1,0 +1,81 @@
+"""Stores what a delivery says of an issue, a pull request or a comment."""
+
+from contextlib import suppress
+from dataclasses import replace
+
+from bot.behaviours.context import IssueEvent
+from bot.behaviours.follow.store import DiagnosisStore
+from bot.github.errors import NotFound
+from bot.jobs import tasks
+from bot.jobs.delivery import Delivery
+from bot.runtime.deletions import WHOLE_THREAD, delete_comment, delete_thread, deleted_in
+from bot.runtime.payloads import Payload
+from bot.runtime.service import Service
+from index.store.repositories import Repository
+from index.threads.model import Thread
+from index.threads.records import comment_from_json, thread_from_json
+from index.threads.references import issues_closed_by
+
+
+def store_thread(service: Service, repository: Repository, delivery: Delivery, payload: Payload) -> IssueEvent | None:
+    """Returns what handlers should hear, if this is about an issue that still exists."""
+    if delivery.event == "issues" and payload.action in ("deleted", "transferred"):
+        delete_thread(service, repository, delivery.number, told_by=delivery.guid)
+        return None
+    said = payload.said()
+    if said and payload.action == "deleted":
+        if said.author.is_bot and said.author.login == service.app.login:
+            service.outbox(repository).note_deleted_comment(delivery.number, said.body)
+        delete_comment(service, repository, delivery.number, said.id, told_by=delivery.guid)
+    deleted = deleted_in(service, repository, delivery.number)
+    if WHOLE_THREAD in deleted or (said and said.id in deleted and payload.action != "deleted"):
+        return None
+    thread = _save(service, repository, payload.thread())
+    if thread is None:
+        return None
+    _note_consequences(service, repository, thread, delivery)
+    if thread.kind != "issue":
+        return None
+    kind = f"comment.{payload.action}" if said else "changed" if payload.old_issue else payload.action
+    return IssueEvent(thread, kind, payload.actor, said, payload.previous_body, payload.label)
+
+
+def _save(service: Service, repository: Repository, incoming: Thread) -> Thread | None:
+    threads = service.workspace.knowledge(repository).threads
+    if stored := threads.get(incoming.number):
+        with suppress(NotFound):  # deleted since, as another delivery will say
+            incoming = _settle_ties(service, repository, stored, incoming)
+    threads.save([incoming])
+    return threads.get(incoming.number)
+
+
+def _settle_ties(service: Service, repository: Repository, stored: Thread, incoming: Thread) -> Thread:
+    """GitHub dates changes to the second. Where two views of one second differ, only GitHub knows the later."""
+    issues = f"/repos/{repository.name}/issues"
+    comments = {comment.id: comment for comment in stored.comments}
+    for comment in incoming.comments:
+        known = comments.get(comment.id)
+        if known and known.updated_at == comment.updated_at and known.body != comment.body:
+            current = comment_from_json(service.client(repository).get(f"{issues}/comments/{comment.id}"))
+            incoming = replace(incoming, comments=(current,))
+    if stored.updated_at == incoming.updated_at and _face(stored) != _face(incoming):
+        latest = thread_from_json(service.client(repository).get(f"{issues}/{stored.number}"), repository.name)
+        if latest.number == stored.number:
+            return incoming.merged_with(latest)
+    return incoming
+
+
+def _face(thread: Thread) -> tuple[object, ...]:
+    return thread.title, thread.body, thread.state, set(thread.labels), set(thread.assignees), thread.locked
+
+
+def _note_consequences(service: Service, repository: Repository, thread: Thread, delivery: Delivery) -> None:
+    """Other issues' diagnoses may rest on this thread."""
+    numbers = [thread.number]
+    if thread.kind == "pull":
+        numbers += issues_closed_by(f"{thread.title}\n{thread.body}", repository.name)
+    has_merged = delivery.event == "pull_request" and thread.merged_at is not None
+    if has_merged:
+        service.installations.note_code_change(repository)
+    if has_merged or DiagnosisStore(service.workspace.database, repository.id).citing(numbers):
+        service.jobs.add(tasks.REVISIT, repository.github_id)

@@ -1,0 +1,107 @@
+"""What every page's request and response have in common: the cookie, safe forms, and the headers."""
+
+import hmac
+from collections.abc import Mapping
+from typing import Annotated
+from urllib.parse import parse_qsl
+
+from fastapi import Depends, Request
+from fastapi.responses import HTMLResponse, RedirectResponse
+from starlette.requests import ClientDisconnect
+
+from bot.render.html import render_page
+from bot.runtime.service import Service
+from bot.server.pages.logins import form_token
+from index.store.repositories import Repository
+
+COOKIE = "fixtrail_login"
+_HEADERS = {
+    "Cache-Control": "no-store",
+    "Content-Security-Policy": (
+        "default-src 'none'; style-src 'unsafe-inline'; img-src data:; "
+        "base-uri 'none'; form-action 'self'; frame-ancestors 'none'"
+    ),
+    "Referrer-Policy": "same-origin",
+    "X-Content-Type-Options": "nosniff",
+}
+_MOST_FIELDS = 10
+
+
+class Refusal(Exception):
+    """Ends a request with a page that says why."""
+
+    def __init__(self, status: int, title: str, advice: str) -> None:
+        super().__init__(title)
+        self.status, self.title, self.advice = status, title, advice
+
+
+def page(request: Request, template: str, /, status: int = 200, **values: object) -> HTMLResponse:
+    token = form_token(cookie_of(request)) if getattr(request.state, "is_logged_in", False) else None
+    html = render_page(
+        f"server/pages/templates/{template}.html.j2", **{"repository": None, "form_token": token} | values
+    )
+    return HTMLResponse(html, status, _HEADERS)
+
+
+def go_to(path: str) -> RedirectResponse:
+    return RedirectResponse(path, 303, _HEADERS)
+
+
+def cookie_of(request: Request) -> str:
+    return request.cookies.get(COOKIE, "")
+
+
+async def read_form(request: Request, *, limit: int = 8192, needs_token: bool = True) -> dict[str, str]:
+    """The fields of a form that one of our own pages sent. `limit` is in bytes as sent."""
+    if not _is_same_origin(request.headers):
+        raise Refusal(403, "That form came from another site", "Nothing was done.")
+    try:
+        form = dict(parse_qsl((await _body(request, limit)).decode(errors="replace"), max_num_fields=_MOST_FIELDS))
+    except (ValueError, ClientDisconnect):
+        raise Refusal(400, "That form cannot be read", "Nothing was done.") from None
+    expected = form_token(cookie_of(request)).encode()
+    if needs_token and not hmac.compare_digest(form.get("token", "").encode(errors="replace"), expected):
+        raise Refusal(403, "That form is out of date", "Nothing was done. Go back, reload the page and try again.")
+    return form
+
+
+async def _body(request: Request, limit: int) -> bytes:
+    body = bytearray()
+    async for chunk in request.stream():
+        body += chunk
+        if len(body) > limit:
+            raise Refusal(413, "That is too much text", "Go back and send less: of a long log, the part that fails.")
+    return bytes(body)
+
+
+def _is_same_origin(headers: Mapping[str, str]) -> bool:
+    """A browser sends one of these with every post. The first needs no `Host`, which a proxy may have changed."""
+    if site := headers.get("sec-fetch-site"):
+        return site in ("same-origin", "none")
+    return "origin" not in headers or headers["origin"].partition("://")[2] == headers.get("host")
+
+
+def is_own_path(target: str) -> bool:
+    """Browsers read `//host` and `/\\host` as another site."""
+    is_plain = target.isascii() and target.isprintable() and "\\" not in target
+    return is_plain and target.startswith("/") and not target.startswith("//")
+
+
+def _service(request: Request) -> Service:
+    service: Service = request.app.state.service
+    return service
+
+
+CurrentService = Annotated[Service, Depends(_service)]
+
+
+def _repository(service: CurrentService, owner: str, name: str) -> Repository:
+    full_name = f"{owner}/{name}"
+    repository = service.workspace.repositories.find(full_name) if full_name.isprintable() else None
+    if repository is None:
+        raise Refusal(404, "No such repository", "It was never added here, or has been renamed or removed.")
+    return repository
+
+
+NamedRepository = Annotated[Repository, Depends(_repository)]
+REPOSITORY_PATH = "/repositories/{owner}/{name}"

@@ -1,0 +1,56 @@
+"""Sets the service going once there is an App to act as, and stops it."""
+
+import logging
+from functools import partial
+
+from bot.github.credentials import configured_app
+from bot.jobs import tasks
+from bot.jobs.attempts import Attempts
+from bot.runtime.dispatch import run_job, schedule_of
+from bot.runtime.service import Service
+from bot.server.warm_up import PartState, WarmUp
+from bot.server.worker import Worker
+
+logger = logging.getLogger(__name__)
+
+
+class Running:
+    def __init__(self, service: Service) -> None:
+        self.service = service
+        self.warm_up = WarmUp(service.workspace)
+        self._worker: Worker | None = None
+        self._is_stopping = False
+
+    @property
+    def worker_state(self) -> PartState:
+        if self._is_stopping:
+            return "stopping"
+        if self._worker is None:
+            return "off"
+        return "ok" if self._worker.is_healthy else "failing"
+
+    def start(self) -> None:
+        """Does nothing while no App is set up, and may be called again once one is."""
+        service, workspace = self.service, self.service.workspace
+        app = configured_app(workspace.settings)
+        if app is None:
+            return
+        service.connect(app)
+        if not workspace.settings.webhook_secret:
+            logger.warning("FIXTRAIL_WEBHOOK_SECRET is not set, so every delivery will be refused")
+        service.deliveries.flush()
+        if workspace.settings.workers and self._worker is None:
+            service.jobs.add(tasks.RECOVER)
+            attempts = Attempts(
+                service.jobs, partial(run_job, service), workspace.settings.retry_seconds, service.metrics
+            )
+            self._worker = Worker(workspace.database, workspace.settings, attempts, schedule_of(service), self._tidy)
+
+    def stop(self) -> None:
+        self._is_stopping = True
+        if self._worker is not None:
+            self._worker.stop()
+
+    def _tidy(self) -> None:
+        self.service.deliveries.flush()
+        self.service.mirrors.drop_removed()

@@ -1,0 +1,20 @@
+"""The main process's routes: all but `/webhook`, which the receiver answers."""
+
+from fastapi import FastAPI
+
+from bot.server.pages.routes import add_pages
+from bot.server.running import Running
+from bot.server.setup.flow import Setup
+from bot.server.setup.routes import setup_routes
+from bot.server.web.health import health_routes
+from bot.server.web.metrics import metrics_routes
+
+
+def create_app(running: Running, setup: Setup | None = None) -> FastAPI:
+    app = FastAPI(openapi_url=None)
+    app.include_router(health_routes(running))
+    app.include_router(metrics_routes(running.service))
+    add_pages(app, running.service)
+    if setup:
+        app.include_router(setup_routes(setup))
+    return app

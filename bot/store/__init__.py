@@ -1,0 +1,1 @@
+"""The bot's own tables, the schema's migrations, and backups."""

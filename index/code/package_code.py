@@ -1,0 +1,136 @@
+"""All the code that is known of one package: its history, its wheels and the releases that they make."""
+
+from dataclasses import replace
+from datetime import datetime
+from functools import cached_property
+from pathlib import Path
+
+from packaging.utils import canonicalize_name
+from packaging.version import Version
+
+from index.code.facts import Build, Release, Stretch
+from index.code.git.command import Git
+from index.code.git.history import History
+from index.code.git.project import DeclaredVersions, package_name
+from index.code.git.tags import tagged_releases
+from index.code.layout import Layout
+from index.code.versions import release_order
+from index.code.wheels.archive import Wheel, WheelError
+from index.code.wheels.published import PublishedWheels
+
+_WHEELS_FOR_LAYOUT = 3
+
+
+class PackageCode:
+    def __init__(self, git: Path | None, wheels: str | None, package: str | None, cache: Path) -> None:
+        self.history = History(Git(git)) if git else None
+        self.package = package or (package_name(self.history) if self.history else None)
+        try:
+            self.wheels = PublishedWheels(wheels, self.package, cache) if wheels else None
+        except WheelError:
+            if self.history:
+                self.history.git.close()
+            raise
+        self.package = self.package or self._guess_package()
+        self._declared = DeclaredVersions(self.history) if self.history else None
+        self._path_count = len(self.history.paths) if self.history else 0
+        self._is_layout_partial = False
+
+    def refresh(self) -> bool:
+        """Notice new commits, tags and wheels, and say whether there were any."""
+        new_commits = self.history is not None and self.history.refresh()
+        new_wheels = self.wheels is not None and self.wheels.refresh()
+        if new_commits or new_wheels:
+            self._forget("_releases", "_declaring")
+        path_count = len(self.history.paths) if self.history else 0
+        if new_wheels or path_count != self._path_count or self._is_layout_partial:
+            self._forget("layout")
+            self._is_layout_partial = False
+        self._path_count = path_count
+        if self.package is None:
+            self.package = (package_name(self.history) if self.history else None) or self._guess_package()
+            self._forget("layout", "_releases")
+        return new_commits or new_wheels
+
+    def close(self) -> None:
+        if self.history:
+            self.history.git.close()
+        if self.wheels:
+            self.wheels.close()
+
+    @cached_property
+    def layout(self) -> Layout:
+        paths = self.history.paths if self.history else []
+        if self.wheels and not paths:
+            wheels = list(self.wheels.by_version.values())
+            # The oldest too, for modules that were removed since.
+            for wheel in {*wheels[:1], *wheels[-_WHEELS_FOR_LAYOUT:]}:
+                paths += self._files_in(self.wheels, wheel)
+        return Layout(paths, self.package)
+
+    def releases(self, moment: datetime | None = None) -> list[Release]:
+        """In the order of their versions."""
+        return [release for release in self._releases.values() if _existed(release, moment)]
+
+    def release(self, version: Version | None, moment: datetime | None = None) -> Release | None:
+        release = self._releases.get(version) if version else None
+        return release if release and _existed(release, moment) else None
+
+    def wheel(self, release: Release) -> Wheel | None:
+        return self.wheels.by_version.get(release_order(release.version)) if self.wheels else None
+
+    def commits_declaring(self, version: Version, moment: datetime | None = None) -> set[str]:
+        """The commits that would print this version, if the project keeps its version in a file."""
+        commits = self._declaring.get(version, set())
+        history = self.history
+        if history is None or moment is None:
+            return set(commits)
+        return {sha for sha in commits if history[sha].date <= moment}
+
+    def commits_of(self, build: Build) -> list[str]:
+        """Every commit that a build can be, apart from its releases."""
+        stretches = build.stretches or ([build.commits] if build.commits else [])
+        return [sha for stretch in stretches for sha in self._commits_in(stretch)]
+
+    def _commits_in(self, stretch: Stretch) -> list[str]:
+        if self.history is None:
+            return list(stretch)
+        first, last = map(self.history.position, stretch)
+        if first is None or last is None:
+            return list(dict.fromkeys(stretch))
+        return [commit.sha for commit in self.history.trunk[first : last + 1]]
+
+    @cached_property
+    def _releases(self) -> dict[Version, Release]:
+        releases = tagged_releases(self.history.refs.tags, self.package) if self.history else {}
+        for version, wheel in self.wheels.by_version.items() if self.wheels else ():
+            known = releases.get(version) or Release(str(version), wheel.date)
+            releases[version] = replace(known, yanked=wheel.yanked)
+        return dict(sorted(releases.items()))
+
+    @cached_property
+    def _declaring(self) -> dict[Version, set[str]]:
+        tagged = [release.commit for release in self._releases.values() if release.commit]
+        return self._declared.commits(self.layout, tagged) if self._declared else {}
+
+    def _guess_package(self) -> str | None:
+        if self.wheels and self.wheels.package:
+            return self.wheels.package
+        roots = Layout(self.history.paths, None).roots if self.history else []
+        return canonicalize_name(roots[0]) if len(roots) == 1 else None
+
+    def _forget(self, *cached_properties: str) -> None:
+        for name in cached_properties:
+            vars(self).pop(name, None)
+
+    def _files_in(self, wheels: PublishedWheels, wheel: Wheel) -> list[str]:
+        try:
+            return list(wheels.listing(wheel))
+        except WheelError as error:
+            wheels.warn(error)
+            self._is_layout_partial = True
+            return []
+
+
+def _existed(release: Release, moment: datetime | None) -> bool:
+    return moment is None or release.date is None or release.date <= moment

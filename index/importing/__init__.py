@@ -1,0 +1,1 @@
+"""Loads threads from export files."""

@@ -1,0 +1,114 @@
+"""What each page shows."""
+
+import re
+from datetime import timedelta
+
+from bot.jobs import tasks
+from bot.jobs.store import UNFINISHED
+from bot.outbox.actions import AddLabel
+from bot.outbox.outbox import Outbox
+from bot.server.pages import paste, recent_digests
+from bot.server.pages.activity import PAGE_SIZE
+from bot.settings.file import SETTINGS_PATH
+from bot.sync.progress import Progress, save_progress
+from tests.support.sample_project import NAME, report
+
+HOME = f"/repositories/{NAME}"
+
+
+def test_the_overview_shows_progress_mistakes_and_failed_jobs(bot, tracker, admin):
+    assert f"{NAME} live 1 issue and 1 pull request stored" in admin.read("/")
+    tracker.set_file(SETTINGS_PATH, "mood: shadow")
+    bot.work()
+    repository, jobs = bot.stored(tracker), bot.service.jobs
+    save_progress(bot.workspace.database, repository, Progress(issues_read=1200, issues_total=3000, pulls_total=500))
+    bot.service.installations.update(repository, ready=False)
+    jobs.add(tasks.SEND, tracker.id, 7)
+    [job] = jobs.in_state(*UNFINISHED)
+    jobs.set_aside(jobs.start(job.id, job.round), "GitHub answered 502")
+
+    shown = admin.read("/")
+    for text in ("loading", "1,200 of 3,500", "mood: unknown key", "1 failed job", f"{NAME}#7", "GitHub answered 502"):
+        assert text in shown
+    assert "still loading" in admin.read(f"{HOME}/diagnose")
+    admin.submit("/jobs/retry", job=job.id)
+    assert "None. 1 job in the queue" in admin.read("/")
+
+
+def test_activity_shows_what_was_done_what_would_be_and_why_not(github, bot, tracker, admin):
+    assert "Nothing yet" in admin.read(HOME)
+    answered = tracker.open_issue("Does not start", report())
+    quiet = tracker.open_issue("A question", "How do I set the batch size?")
+    bot.work()
+    tracker.set_file(SETTINGS_PATH, "mode: shadow")
+    github.clock.advance(seconds=1)
+    answered.comment("/fixtrail wrong")
+    bot.work()
+
+    shown = admin.read(HOME)
+    assert "What the bot would do" in shown
+    assert "would edit the comment · somebody marked it wrong Its textDiagnosis withdrawn" in shown
+    assert shown.endswith("done post a comment · verdict upgrade; matches #7; fixed by #8; released in 1.1.0")
+    assert f"#{quiet.number} A question The report shows no failure" in admin.read(f"{HOME}/silent")
+    shown = admin.read(f"{HOME}?issue=%23{answered.number}")
+    for text in ("Somebody marked it wrong.", "All 3 frames in the package fit 1.0.0.", "reporter: wrong #7"):
+        assert text in shown
+
+
+def test_long_activity_is_paged_without_gaps(bot, admin):
+    outbox = Outbox(bot.workspace.database, bot.workspace.repositories.add(NAME).id, shadow=True)
+    for number in range(1, PAGE_SIZE + 3):
+        outbox.record(AddLabel(number=number, purpose="test", label="held", reason="a reason"))
+    first = bot.http.get(HOME).text
+    second = bot.http.get(HOME + re.search(r'href="(\?until=[^"]+)"', first)[1]).text
+    assert [int(number) for number in re.findall(r">#(\d+)<", first + second)] == list(range(PAGE_SIZE + 2, 0, -1))
+    assert "?until=" not in second
+
+
+def test_the_box_and_the_digest_post_nothing_and_name_what_is_wrong(github, bot, tracker, admin, monkeypatch):
+    assert "Fixed in tinyserve 1.1.0." in admin.submit(f"{HOME}/diagnose", report=report().replace("\n", "\r\n")).text
+    assert "would stay silent" in admin.submit(f"{HOME}/diagnose", report="It is slow. \x00").text
+    assert admin.submit(f"{HOME}/diagnose", report=" ").status_code == 422
+    monkeypatch.setattr(paste, "MAX_CHARACTERS", 10)
+    assert "That is 11 characters" in admin.submit(f"{HOME}/diagnose", report="x" * 11).text
+    assert "29 July to 4 August 2024" in admin.read(f"{HOME}/digest?week=2024-07-31")
+    for path, status, cause in [
+        ("/digest?week=monday", 400, "Write the day as"),
+        ("/digest?week=9999-12-31", 400, "has not begun"),
+        ("/issues/4040", 404, "Nothing is stored about #4040"),
+        ("/issues/99999999999999999999", 400, "not an issue number"),
+        ("/silent?until=yesterday", 400, "damaged"),
+        ("-gone", 404, "No such repository"),
+    ]:
+        response = bot.http.get(HOME + path)
+        assert (response.status_code, cause in response.text) == (status, True), path
+    assert github.writes() == []
+
+
+def test_a_digest_is_kept_briefly_but_not_past_a_deletion(github, bot, tracker, admin, monkeypatch):
+    # The fake's clock is ahead, and a digest leaves out what has not happened yet.
+    github.clock.advance(days=-1)
+
+    def file(title):
+        issue = tracker.open_issue(f"Regression in {title}", "It is slow.")
+        bot.work()
+        return issue
+
+    def shown():
+        return re.findall(r"Regression in (\w+)", admin.read(f"{HOME}/digest"))
+
+    first = file("loading")
+    assert shown() == ["loading"]
+    file("saving")
+    assert shown() == ["loading"]
+    first.delete()
+    bot.work()
+    assert shown() == ["saving"]
+
+    file("sampling")
+    monkeypatch.setattr(recent_digests, "MOST_KEPT", 1)
+    admin.read(f"{HOME}/digest?week=2024-07-31")
+    assert shown() == ["saving", "sampling"]
+    file("batching")
+    monkeypatch.setattr(recent_digests, "KEPT_FOR", timedelta(0))
+    assert shown() == ["saving", "sampling", "batching"]

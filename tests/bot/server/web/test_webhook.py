@@ -1,0 +1,130 @@
+"""What the webhook answers, and what it stores."""
+
+import hashlib
+import hmac
+import json
+from urllib.parse import urlencode
+
+import pytest
+import sqlalchemy as sa
+from pydantic import SecretStr
+
+from bot.jobs.deliveries import DELIVERY_TASK, FLUSH_SIZE
+from bot.jobs.delivery import Delivery
+from bot.runtime.payloads import KNOWN_EVENTS
+from bot.runtime.service import Service
+from bot.server.running import Running
+from bot.server.web.webhook import MAX_BYTES
+from tests.support import sample_project
+from tests.support.node import node_package
+
+REPOSITORY = {"id": 1, "full_name": "acme/engine"}
+ISSUE = {"number": 1, "title": "Crash", "created_at": "2026-01-01T00:00:00Z", "body": None, "user": None}
+OPENED = json.dumps({"action": "opened", "repository": REPOSITORY, "issue": ISSUE}).encode()
+
+
+def post(bot, body=OPENED, event="issues", guid="guid-1", **headers):
+    signature = hmac.new(bot.github.app.webhook_secret.encode(), body, hashlib.sha256).hexdigest()
+    usual = {"X-GitHub-Event": event, "X-GitHub-Delivery": guid, "X-Hub-Signature-256": f"sha256={signature}"}
+    return bot.http.post("/webhook", content=body, headers=usual | headers)
+
+
+def test_a_delivery_is_stored_once(bot):
+    assert [post(bot).json()["status"] for _ in range(2)] == ["stored", "repeat"]
+    assert [(job.task, job.number) for job in bot.service.jobs.due(9)] == [(DELIVERY_TASK, 1)]
+
+
+def test_githubs_own_example_signature_passes(bot):
+    bot.workspace.settings.webhook_secret = SecretStr("It's a Secret to Everybody")
+    signature = "sha256=757107ea0eb2509fc211221cce984b8a37570b6d7586c22c46f4379c8b043e17"
+    assert post(bot, b"Hello, World!", "ping", **{"X-Hub-Signature-256": signature}).status_code == 202
+
+
+@pytest.mark.parametrize("signature", ["", "sha256=" + "0" * 64, "sha1=abc", b"sha256=\xe9"])
+def test_a_bad_signature_is_refused(bot, signature):
+    assert post(bot, **{"X-Hub-Signature-256": signature}).status_code == 401
+    assert bot.service.jobs.counts() == {}
+
+
+def test_without_a_secret_nothing_is_taken(bot):
+    bot.workspace.settings.webhook_secret = None
+    assert post(bot).status_code == 503
+    assert bot.http.get("/healthz").status_code == 200
+
+
+def test_a_form_encoded_delivery_is_read(bot):
+    assert post(bot, urlencode({"payload": OPENED}).encode()).json() == {"status": "stored"}
+
+
+def test_malformed_deliveries_are_refused(bot):
+    changes = [
+        {"issue": None},
+        {"repository": None},
+        {"issue": ISSUE | {"number": 2**40}},
+        {"issue": ISSUE | {"created_at": "yesterday"}},
+        {"repository": REPOSITORY | {"full_name": "../../app"}},
+    ]
+    bodies = [
+        b"",
+        b"{",
+        b"[]",
+        b"\xff",
+        b"[" * 100_000,
+        *(json.dumps(json.loads(OPENED) | c).encode() for c in changes),
+    ]
+    assert [post(bot, body).status_code for body in bodies] == [400] * len(bodies)
+    assert post(bot, guid="").status_code == post(bot, event="issue_comment").status_code == 400
+    assert bot.service.jobs.counts() == {}
+
+
+def test_an_oversized_delivery_is_refused_whether_or_not_it_says_so(bot):
+    assert post(bot, **{"Content-Length": str(MAX_BYTES + 1)}).status_code == 413
+    headers = {"X-Hub-Signature-256": "sha256=" + "0" * 64}
+    assert bot.http.post("/webhook", content=iter([b" " * (MAX_BYTES + 1)]), headers=headers).status_code == 413
+
+
+def test_other_owners_and_other_events_are_not_stored(bot):
+    assert post(bot, event="star").json() == {"status": "ignored"}
+    bot.workspace.settings.allowed_owners = ("somebody-else",)
+    assert post(bot).json() == {"status": "ignored"}
+    assert bot.service.jobs.counts() == {}
+
+
+def test_a_delivery_waits_in_the_inbox_while_the_database_is_full_and_outlasts_a_restart(bot):
+    def fill_the_disk(connection, *_):
+        connection.execute("PRAGMA max_page_count = 1")
+
+    database = bot.workspace.database
+    sa.event.listen(database.engine, "checkout", fill_the_disk)
+    assert post(bot, OPENED + b" " * 1_000_000).status_code == 202
+    assert not bot.service.deliveries.has("guid-1") and bot.service.jobs.counts() == {}
+    assert post(bot).json() == {"status": "repeat"}
+    sa.event.remove(database.engine, "checkout", fill_the_disk)
+    database.engine.dispose()
+    Running(Service(bot.workspace)).start()
+    assert bot.service.deliveries.unhandled("guid-1").payload.startswith(OPENED)
+    assert (bot.service.jobs.counts(), bot.service.deliveries.in_inbox()) == ({"waiting": 1}, 0)
+
+
+def test_receiving_does_not_wait_for_a_long_write(bot):
+    deliveries = bot.service.deliveries
+    with bot.workspace.database.write():
+        assert all(deliveries.receive(Delivery(f"guid-{count}", "issues", OPENED)) for count in range(FLUSH_SIZE + 1))
+    deliveries.flush()
+    assert [job.delivery for job in bot.service.jobs.due(99)] == [f"guid-{count}" for count in range(FLUSH_SIZE + 1)]
+
+
+def test_every_published_example_is_taken_and_handled(bot, tracker):
+    """Those about threads and code are readdressed to an installed repository, so that they are handled in full."""
+    published = json.loads((node_package("@octokit/webhooks-examples") / "api.github.com" / "index.json").read_text())
+    examples = [(kind["name"], each) for kind in published if kind["name"] in KNOWN_EVENTS for each in kind["examples"]]
+    assert len(examples) > 100
+    for count, (event, example) in enumerate(examples):
+        if example.get("repository") and event != "repository":
+            example["repository"] |= {"id": tracker.id, "full_name": sample_project.NAME}
+            example["installation"] = {"id": tracker.installation.id}
+            (example.get("issue") or example.get("pull_request") or {})["number"] = 100 + count
+        assert post(bot, json.dumps(example).encode(), event, f"guid-{count}").status_code == 202, event
+    bot.work()
+    assert set(bot.service.jobs.counts()) == {"done"}
+    assert len(bot.knowledge(tracker).threads.numbers("pull")) > 5
