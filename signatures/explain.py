@@ -19,7 +19,7 @@ def summarize(report: Report) -> str:
 
 
 def explain(report: Report) -> str:
-    """Everything that was read: what counted, and why the rest did not."""
+    """Every failure, frame and version, with the reason why each was used or ignored."""
     lines = [] if report.failures else ["No failure found.", ""]
     for failure in report.failures:
         lines += [*_explain_failure(failure, "Root cause" if failure is report.failure else "Also"), ""]
@@ -71,7 +71,7 @@ def _explain_failure(failure: Failure, label: str) -> Iterator[str]:
 
 
 def _summarize_packages(report: Report) -> Iterator[str]:
-    """Packages that the traceback runs through come first: a listing may hold hundreds."""
+    """List a few packages, those in the traceback first."""
     folders = {frame.file.partition("/")[0] for failure in report.failures for frame in failure.frames}
     packages = sorted(report.environment.packages.items(), key=lambda item: item[0].replace("-", "_") not in folders)
     shown = [f"{name} {package.version or package.commit}" for name, package in packages[:_SUMMARY_PACKAGES]]

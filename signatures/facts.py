@@ -1,4 +1,4 @@
-"""The facts that a report yields."""
+"""The data classes that the parser returns."""
 
 from collections.abc import Mapping
 from dataclasses import dataclass, field
@@ -25,7 +25,7 @@ class Frame:
 
 @dataclass(frozen=True, slots=True)
 class Fingerprint:
-    """What stays the same when one bug strikes on another machine."""
+    """Identifies a failure across machines, runs and line-number changes."""
 
     digest: str
     """Identifies the error together with its stack."""
@@ -48,9 +48,9 @@ class Failure:
     frames: tuple[Frame, ...]
     fingerprint: Fingerprint
     is_wrapper: bool = False
-    """It only says that something else failed, so it must never match on its own."""
+    """It only reports that something else failed. Never match reports on it alone."""
     standing: str = ""
-    """Why it ranks where it does in the choice of the root cause."""
+    """The reason for its rank among the report's failures."""
 
 
 @dataclass(frozen=True, slots=True)
@@ -97,4 +97,4 @@ class Report:
     """The body, line by line, without stack frames, routine log lines, environment dumps and HTML comments."""
     language: Language = "en"
     notes: tuple[str, ...] = ()
-    """Readers that failed, and anything else that was passed over."""
+    """Readers that raised, and parts of the text that were skipped."""

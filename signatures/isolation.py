@@ -6,7 +6,7 @@ from contextlib import contextmanager
 
 @contextmanager
 def isolated(name: str, notes: list[str]) -> Iterator[None]:
-    """Turn a fault into a note. The note leaves out the exception's text, which may quote the report."""
+    """Catch any exception and add a note. The note omits the exception's text, which may quote the report."""
     try:
         yield
     except Exception as error:

@@ -1,4 +1,4 @@
-"""Keep what the reporter wrote, and leave out what programs printed."""
+"""Extract the reporter's own text, without program output."""
 
 import re
 from collections import Counter
@@ -32,7 +32,7 @@ _ENGLISH_WORD = re.compile(r"(?<!\S)[A-Za-z][a-z]{1,20}[.,?]?(?!\S)")
 
 
 def extract_prose(lines: Sequence[Line], stack_lines: Set[int], error_lines: Set[int], listed: Set[int]) -> list[Line]:
-    """`listed` are the lines that a listing or a dump was read from."""
+    """The lines worth searching. `listed` holds the numbers of lines in package listings and environment dumps."""
     kept: list[Line] = []
     logged_errors: set[str] = set()
     is_in_dump = follows_warning = False
@@ -54,7 +54,7 @@ def extract_prose(lines: Sequence[Line], stack_lines: Set[int], error_lines: Set
 
 
 def _without_rest_of_logs(kept: list[Line], lines: Sequence[Line], error_lines: Set[int]) -> list[Line]:
-    """A code block that is mostly output is a log, and its other lines are output that no rule knows."""
+    """In a code block that is mostly recognised output, drop the unrecognised lines too, and drop repeats."""
     sizes = Counter(line.block for line in lines if line.text)
     left = Counter(line.block for line in kept if line.text)
     seen: set[str] = set()
@@ -79,7 +79,7 @@ def render_prose(kept: Sequence[Line]) -> str:
 
 
 def detect_language(title: str, kept: Sequence[Line]) -> Language:
-    """Chinese reports come in English templates and quote English errors, so a modest share decides."""
+    """Chinese or English. A small share of Chinese decides, since templates and errors are in English."""
     spoken = (line.text for line in kept if not line.is_fenced and not line.text.startswith(("#", "- [")))
     text = "\n".join([title, *spoken])
     characters = 0 if text.isascii() else len(_CHINESE.findall(text))

@@ -27,7 +27,7 @@ _PYTHON_VERSION = re.compile(r"2\.7|3\.(?:[4-9]|[12]\d)(?!\d)")
 
 
 class EnvironmentReader:
-    """Reads versions first, since they help to place frames and to drop dumps, and the rest afterwards."""
+    """Reads in two steps: `read_versions`, whose result the prose extraction needs, and then `describe`."""
 
     def __init__(self, lines: Sequence[Line], names: Names, notes: list[str]) -> None:
         self._lines, self._names, self._notes = lines, names, notes
@@ -96,7 +96,7 @@ class EnvironmentReader:
 
 
 def _python_version(stated: Package | None, frames: Sequence[Frame], text: str) -> str | None:
-    """The paths of a traceback show which interpreter ran, and outrank a sentence that disagrees."""
+    """The stated Python version, unless it comes from prose and the traceback's paths show another."""
     in_frames = _PYTHON_IN_PATH.search("\n".join(frame.path for frame in reversed(frames)))
     in_path = in_frames or _PYTHON_IN_PATH.search(text)
     from_path = ".".join(filter(None, in_path.groups())) if in_path else None

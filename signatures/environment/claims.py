@@ -1,4 +1,4 @@
-"""What one line says about a version, and the pieces from which readers build such claims."""
+"""A version claimed by one line, and the expressions that version readers share."""
 
 import re
 from dataclasses import dataclass
@@ -51,10 +51,10 @@ def commit_of(version: str, following: str = "") -> str | None:
 
 
 def join_post_release(text: str) -> str:
-    """People type `0.4.6 post5` for `0.4.6.post5`."""
+    """Rewrite `0.4.6 post5` as `0.4.6.post5`."""
     return _DETACHED_POST.sub(".post", text) if "ost" in text else text
 
 
 def is_address(version: str) -> bool:
-    """Whether four numbers are rather an IP address than a version."""
+    """Whether four numbers look like an IP address."""
     return bool(re.fullmatch(r"(?:0\.0\.0|(?:127|192|172|10)\.\d+\.\d+)\.\d+", version))

@@ -17,6 +17,7 @@ from signatures.environment.claims import (
     join_post_release,
 )
 from signatures.environment.names import Names, is_package, is_platform, normalize, without_flavour
+from signatures.rules import WORDS
 from signatures.text.line import Line
 
 # A form that was copied from the rendered page has headings without marks.
@@ -75,7 +76,7 @@ def find_fields(lines: Sequence[Line]) -> list[Field]:
 
 
 def _heading(text: str) -> str | None:
-    """The label that this line gives to the next."""
+    """If the line is a heading or a `__version__` query, the label of the value on the next line."""
     if title := _HEADING.fullmatch(text):
         return title["label"] or title["bold"] or title["plain"]
     query = _VERSION_QUERY.search(text) if "__version__" in text else None
@@ -83,7 +84,7 @@ def _heading(text: str) -> str | None:
 
 
 def _table_fields(rows: list[Line]) -> Iterator[Field]:
-    """Names run down the first column, or along the header of a single row. More rows than one are a comparison."""
+    """Read labels from the first column, and from the header if the table has only one row."""
     table = [row.text.strip("|").split("|") for row in rows]
     for row, cells in zip(rows, table, strict=True):
         if len(cells) > 1:
@@ -131,7 +132,7 @@ def _read_version(field: Field, value: re.Match[str], names: Names) -> Iterator[
     if not name:
         return
     # "ONNX Runtime version: onnxruntime-gpu 1.9.0" names the package twice; "torch: CUDA 12.1" names another thing.
-    if value["name"] and value["name"].lower() not in ("gpu", "cpu", "release", "rel", "latest", "nightly"):
+    if value["name"] and not WORDS["build word"].fullmatch(value["name"].lower()):
         named = names.find(value["name"])
         if not named or without_flavour(named) != without_flavour(name):
             return
@@ -140,7 +141,7 @@ def _read_version(field: Field, value: re.Match[str], names: Names) -> Iterator[
 
 
 def _read_free_answer(field: Field, names: Names) -> Iterator[Claim]:
-    """Asked for the project's version, people also answer "latest (1.2.0)" or "project-win-x64-1.2.0.zip"."""
+    """Read loose answers to a form's version question: "latest (1.2.0)", "project-win-x64-1.2.0.zip"."""
     if (
         not names.own
         or "version" not in field.label

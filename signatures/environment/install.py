@@ -1,4 +1,4 @@
-"""Tell how the project was installed, which decides how a fix can be had."""
+"""Detect how the project was installed, which decides the upgrade advice."""
 
 import re
 from collections.abc import Mapping, Sequence
@@ -16,7 +16,7 @@ _VENDOR_BUILD = read_pattern("vendor_builds", re.MULTILINE)
 def read_install_method(
     name: str | None, packages: Mapping[str, Package], image: Image | None, frames: Sequence[Frame], text: str
 ) -> InstallMethod | None:
-    """An image may hold a checkout or a wheel, and where code ran from outranks what is said of it."""
+    """In order of precedence: a vendor's build, an image, the traceback's paths, then what the reporter says."""
     version = packages[name].version if name and name in packages else None
     builds = [f"{other}=={package.version}" for other, package in packages.items()]
     builds += [f"own {version}", f"image {image.name}:{image.tag}" if image else ""]

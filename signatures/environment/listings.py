@@ -61,7 +61,7 @@ def _read_row(row: re.Match[str], line: Line, names: Names, *, is_under_header: 
 
 
 def read_installer_output(lines: Sequence[Line], names: Names) -> Iterator[Claim]:
-    """The last installation first, since it replaced the earlier ones."""
+    """Read what pip and uv installed, last first, since a later installation replaces an earlier one."""
     for line in reversed(lines):
         if line.text.startswith("Successfully installed "):
             for item in _INSTALLED_ITEM.finditer(line.text):

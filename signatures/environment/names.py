@@ -4,23 +4,19 @@ import re
 from collections.abc import Iterable
 
 from signatures.environment.claims import PYTHON
-from signatures.rules import read_pairs, read_patterns_by_value
+from signatures.rules import WORDS, read_pairs, read_patterns_by_value
 
 _NOT_PACKAGES = read_patterns_by_value("not_packages")
-# onnxruntime-gpu, mlc-llm-nightly-cu122
-_FLAVOUR = re.compile(
-    r"(?:-(?:gpu|cpu|nightly|cu\d+|cuda\d*|rocm\d*|directml|openvino|tensorrt|openmp|silicon|training|python"
-    r"|web|node|android|mobile|objc|managed|win|linux|osx|x64|x86|arm64|aarch64))+$"
-)
+_FLAVOUR = re.compile(rf"(?:-(?:{WORDS['flavour'].pattern}))+$")
 
 
 def normalize(name: str) -> str:
-    """The form that PEP 503 gives a name."""
+    """Normalise a name as in PEP 503."""
     return re.sub(r"[-_. ]+", "-", name.strip()).lower()
 
 
 def without_flavour(name: str) -> str:
-    """The project that a build belongs to: `onnxruntime` for `ort-nightly-gpu`."""
+    """Strip a build's suffixes: `onnxruntime` for `ort-nightly-gpu`."""
     base = _FLAVOUR.sub("", name)
     return name if base == name else _WELL_KNOWN.get(_squeezed(base), base)
 
@@ -44,7 +40,7 @@ WELL_KNOWN_NAMES = frozenset(_WELL_KNOWN.values()) - {PYTHON}
 
 
 class Names:
-    """The packages that one report may speak of: well-known ones, the repository's own, and those in its frames."""
+    """The packages that a report may mention: well-known ones, the repository's own, and those in its frames."""
 
     def __init__(self, own: str | None, seen: Iterable[str] = ()) -> None:
         self.own = own

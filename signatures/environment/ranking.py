@@ -1,4 +1,4 @@
-"""Settle what is installed when a report names several versions of one package."""
+"""Decide what is installed when a report names several versions of one package."""
 
 from collections.abc import Iterable, Sequence
 from typing import get_args
@@ -12,7 +12,7 @@ _MAX_PASSED_OVER = 50
 
 
 def without_echoes(claims: Sequence[Claim]) -> list[Claim]:
-    """A bare "4.45.1" is not the project's version where another sentence gave that number to another package."""
+    """Drop a version with no package name if another sentence gives the same number to another package."""
     owners: dict[str | None, set[str]] = {}
     for claim in claims:
         if not claim.is_implied and claim.origin in ("prose", "title", "command", "form"):
@@ -21,7 +21,7 @@ def without_echoes(claims: Sequence[Claim]) -> list[Claim]:
 
 
 def choose_installed(claims: Iterable[Claim], own: str | None) -> dict[str, Package]:
-    """The best origin wins, and within one origin the first that is said to be running."""
+    """Choose each package's version: by origin, then those said to be running, then the first."""
     by_name: dict[str, list[Claim]] = {}
     for claim in sorted(claims, key=lambda claim: (_RANKS[claim.origin], claim.status != "running")):
         if claim.is_installed and claim.name:

@@ -6,7 +6,7 @@ from dataclasses import dataclass
 
 from signatures.environment.claims import COMMIT, VERSION, Claim, Origin, commit_of, is_address, join_post_release
 from signatures.environment.names import Names, is_package, is_platform, normalize
-from signatures.rules import read_patterns_by_value
+from signatures.rules import WORDS, read_patterns_by_value
 from signatures.text.line import Line
 
 _PHRASES = read_patterns_by_value("version_phrases")
@@ -28,24 +28,19 @@ _LAST_WORDS = re.compile(
 _NO_RELEASE = re.compile(r"20\d\d\.[01]\d\.[0-3]\d|[\d.]{5,12}-\d")
 _OF_PACKAGE = re.compile(r" (?:version )?of (?:the )?([a-z][\w-]{1,40})| ?版本的 ?([a-z][a-z0-9_-]{1,40})")
 _WORD = re.compile(r"[a-z][a-z0-9_-]{1,40}")
-# After these words, a version needs no name to be understood.
 _CONNECTIVE = re.compile(
-    r"(?:^|[^a-z0-9._/\\-])(?:on|in|to|from|with|using|use|used|running|run|under|at|since|until|tried|have|installed|is"
-    r"|and|or|but|than|the|latest|my|this|current|that|while|now|for|of|both|also)$|[\u4e00-\u9fff]$|(?:^|[.,;!?，。\]]|regression:|\d\.\d{1,3}\.\d{1,3})$"
+    rf"(?:^|[^a-z0-9._/\\-])(?:{WORDS['connective'].pattern})$"
+    r"|[\u4e00-\u9fff]$|(?:^|[.,;!?，。\]]|regression:|\d\.\d{1,3}\.\d{1,3})$"
 )
 # "Upgraded jetty to 9.4.1" speaks of a package that is not known here.
 _CHANGE_OF = re.compile(
     r"(?:grad|updat|bump)\w{0,3} (?:the |my |our )?+(?!(?:to|from|it|version|up|back)\b)([a-z][\w-]{1,40})"
 )
 _RELEASE_OF = re.compile(r"(?:release|version) of (?!the\b)([a-z][\w-]{1,40}),?(?: is)?$")
-_BLAME = re.compile(
-    r"introduc|caus|bisect|since|after|before|revert|broke|fix|delet|remov|add|came with|related|particular|\bin §"
-)
 _CLAUSE_END = re.compile(
     r"(?<!e\.g)[.;!?](?: |$)| \((?=§|¤)|[。；！？，]"
     r"|, (?!it work|which work|everything)| (?=but |while |whereas |however)"
 )
-_INSTALL_COMMAND = re.compile(r"\b(?:pip3?|conda|uv|poetry) (?:install|add)\b")
 _COMMIT = re.compile(
     rf"(?:\bcommit|\bsha|提交)(?: id| hash)?(?: is)?[ :：=(\[]{{0,3}}({COMMIT})|\b(?:main|master) ?[@(] ?({COMMIT})"
 )
@@ -81,7 +76,7 @@ def _read_versions(line: Line, names: Names, origin: Origin) -> Iterator[Claim]:
     matches = list(_VERSION.finditer(written))[:_MAX_MENTIONS_A_LINE]
     is_speech = not line.is_fenced and not line.is_logged
     mentions = [_mention(text, match, names, is_speech=is_speech) for match in matches]
-    origin = "command" if _INSTALL_COMMAND.search(text) else origin
+    origin = "command" if WORDS["install command"].search(text) else origin
     for mention in mentions:
         if mention.name is not None and not is_address(mention.version):
             status = "a requirement" if mention.is_bound else _status(_clause(text, mention, mentions))
@@ -143,7 +138,7 @@ def _implied_name(before: str, after: str, names: Names, *, is_called_version: b
 
 
 def _clause(text: str, mention: _Mention, mentions: list[_Mention]) -> str:
-    """The clause around a mention, which becomes `§`, while other mentions become `¤`."""
+    """The clause around a mention, with `§` in its place and `¤` in place of other mentions."""
     pieces, position = [], 0
     for other in mentions:
         pieces += [text[position : other.start].replace("§", " "), "§" if other is mention else "¤"]
@@ -165,5 +160,5 @@ def _read_commits(line: Line, own: str, origin: Origin) -> Iterator[Claim]:
         return  # A commit beside a version went to that version's package.
     mention = _Mention(own, "", match.start(), match.end())
     clause = _clause(text, mention, [mention])
-    if _status(clause) in ("installed", "running") and not _BLAME.search(clause):
+    if _status(clause) in ("installed", "running") and not WORDS["blame"].search(clause):
         yield Claim(own, None, origin, line.number, match[1] or match[2])

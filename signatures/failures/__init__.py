@@ -61,7 +61,7 @@ def _run(reader: Reader, streams: Iterable[Sequence[Line]], found: Findings, not
 
 
 def _read_title(title: Sequence[Line], position: int) -> Iterable[Sighting]:
-    """A title is shortened and reworded, so it ranks after the body, and stands next to nothing in it."""
+    """Read errors in the title. They rank below the body's, and `position` keeps them from pairing by adjacency."""
     for sighting in read_error_lines(title):
         sighting.evidence = max(sighting.evidence, Evidence.MENTION)
         sighting.first = sighting.last = position

@@ -7,17 +7,11 @@ from signatures.failures.frames import native_frame
 from signatures.failures.messages import HEADER, read_error_line, read_message
 from signatures.failures.sighting import Evidence, Sighting
 from signatures.fingerprint.message import leads_in
-from signatures.rules import read_pairs
+from signatures.rules import WORDS, read_pairs
 from signatures.text.line import Line
 
 _EVIDENCE = {"crash": Evidence.CRASH, "error": Evidence.ERROR_LINE, "signal": Evidence.SIGNAL}
 _CRASHES = [(re.compile(rule), _EVIDENCE[kind]) for rule, kind in read_pairs("crashes")]
-# Most lines have none of these words, and are spared the rules.
-_TROUBLE = re.compile(
-    r"error|exception|fail|fatal|assert|what\(|panick|sig|fault|abort|illegal|violation|terminat|sanitizer|nccl"
-    r"|free|alloc|munmap|corrupt|undefined|timeout|status code|memory|\[[ef]:|exc_bad"
-    r"|\.java:\[|cannot find|could not find a v|no matching dist|supported wheel"
-)
 _NAME = r"(?:[A-Za-z_][\w$]{0,60}+\.){0,12}+[A-Za-z][\w$]{1,100}(?:Error|Exception)"
 _EXCEPTION = re.compile(rf"(?<![\w.$])(?P<type>{_NAME})(?:\*\*|`| \(0x\w{{8}}\))?(?: ?[:：] ?(?P<message>\S.*)|:?$)")
 _INTRODUCTION = re.compile(
@@ -38,7 +32,7 @@ def read_error_lines(lines: Sequence[Line]) -> Iterator[Sighting]:
     while index < len(lines):
         line = lines[index]
         sighting = None
-        if _TROUBLE.search(line.text.lower()) and _may_report_failure(lines, index):
+        if WORDS["trouble"].search(line.text.lower()) and _may_report_failure(lines, index):
             sighting = _read_labelled(lines, index) or _read_line(lines, index)
         if sighting:
             yield sighting
@@ -56,7 +50,7 @@ def _may_report_failure(lines: Sequence[Line], index: int) -> bool:
 
 
 def _read_labelled(lines: Sequence[Line], index: int) -> Sighting | None:
-    """An error report that gives the type and the message as two fields."""
+    """Read an error whose type and message are two labelled lines."""
     if index + 1 == len(lines):
         return None
     line, following = lines[index], lines[index + 1]
@@ -70,7 +64,7 @@ def _read_labelled(lines: Sequence[Line], index: int) -> Sighting | None:
 
 
 def _read_line(lines: Sequence[Line], index: int) -> Sighting | None:
-    """Of an exception and a crash on one line, the earlier holds the other in its message."""
+    """Read a one-line failure. If both an exception and a crash rule match, the earlier match wins."""
     line = lines[index]
     exception = _match_exception(line)
     crash, evidence = _match_crash(line.text)
@@ -100,7 +94,7 @@ def _match_crash(text: str) -> tuple[re.Match[str] | None, Evidence]:
 
 
 def _read_plain_error(lines: Sequence[Line], index: int) -> Sighting | None:
-    """`Error: ...` is also how people introduce a paste, so it counts only where a program printed it."""
+    """Read `Error: ...` in program output only, since people also introduce a paste that way."""
     line = lines[index]
     introduction = _INTRODUCTION.match(line.text)
     error = read_error_line(line.text[introduction.end() :].strip() if introduction else line.text)

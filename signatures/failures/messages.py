@@ -5,6 +5,7 @@ from collections.abc import Sequence
 
 from signatures.failures.sighting import Sighting
 from signatures.fingerprint.message import leads_in
+from signatures.rules import WORDS
 from signatures.text.line import Line
 
 HEADER = "Traceback (most recent call last)"
@@ -34,7 +35,7 @@ _HUMAN_WORDS = re.compile(r"(?:I|I'm|I've|My|We|Any|How|Thanks?)\b|[A-Z]\w+(?: \
 def read_error_line(text: str, *, is_expected: bool = False) -> tuple[str, str | None] | None:
     """The type and message of `Type: message`; the message is None without a colon.
 
-    Where a stack has just ended, an error `is_expected`, and any name that looks like a class will do.
+    Pass `is_expected` right after a stack: any name that looks like a class is then accepted.
     """
     match = _ERROR_LINE.fullmatch(text)
     if not match:
@@ -42,13 +43,13 @@ def read_error_line(text: str, *, is_expected: bool = False) -> tuple[str, str |
     name = match["type"]
     if _ERROR_NAME.search(name) or (is_expected and _CLASS_NAME.search(name)):
         return name, match["message"]
-    if is_expected and (match["message"] or "").startswith("[ONNXRuntimeError]"):
+    if is_expected and WORDS["runtime message"].match(match["message"] or ""):
         return name, match["message"]
     return None
 
 
 def read_message(sighting: Sighting, start: str | None, lines: Sequence[Line], index: int) -> int:
-    """Give the sighting the message that has this `start` on `lines[index]`. Returns the index after it."""
+    """Store the message that begins with `start` on `lines[index]` in the sighting. Returns the next index."""
     parts, previous = [start or ""], lines[index]
     sighting.error_lines.append(previous.number)
     end = index + 1

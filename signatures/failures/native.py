@@ -20,7 +20,7 @@ _ELISION = re.compile(r"\.\.\. \d{1,9} (?:more|common frames)|--- End of |<omitt
 
 
 def read_native_stacks(lines: Sequence[Line]) -> Iterator[Sighting]:
-    """Stacks without their errors, which stand above them and have readers of their own."""
+    """Yield native stacks. Their error lines are read separately and paired later."""
     stack = None
     for line in lines:
         if not line.text:
@@ -68,14 +68,14 @@ class _Stack:
         return True
 
     def _continues_at(self, index: int) -> bool:
-        """Numbering that starts again belongs to another thread or process."""
+        """Record a frame number. False if the numbering restarts, which means another thread or process."""
         if self.indexes and index == self.indexes[0]:
             return False
         self.indexes.append(index)
         return True
 
     def is_ended_by(self, line: Line) -> bool:
-        """Only numbered frames can be told to go on after another line."""
+        """Whether this non-frame line ends the stack. Only a numbered stack can continue past one."""
         self.stray_lines += 1
         return not self.indexes or self.stray_lines > _MAX_STRAY_LINES or line.text.startswith("Thread ")
 

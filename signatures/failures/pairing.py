@@ -1,4 +1,4 @@
-"""Bring stacks together with errors that were printed, or pasted, apart from them."""
+"""Pair stacks with errors that were printed or pasted separately."""
 
 import re
 from collections.abc import Sequence
@@ -45,7 +45,7 @@ def _attach_native_stacks(ordered: list[Sighting]) -> list[Sighting]:
 
 
 def _name_java_stacks(ordered: list[Sighting], lines: Sequence[Line]) -> None:
-    """The line above a Java stack is its error, also where the class has no telling name or prints none."""
+    """Take the line above a Java stack as its error, whatever the class is called."""
     for stack in ordered:
         if stack.evidence != Evidence.STACK_ONLY or not stack.first or not lines[stack.first].text.startswith("at "):
             continue
@@ -59,14 +59,14 @@ def _name_java_stacks(ordered: list[Sighting], lines: Sequence[Line]) -> None:
 
 
 def _mark_outer_exceptions(ordered: list[Sighting], lines: Sequence[Line]) -> None:
-    """Java and .NET print a cause after its effect, the other way round from Python."""
+    """Demote an exception that is followed by its cause, as Java and .NET print them."""
     for outer, inner in pairwise(ordered):
         if inner.first < len(lines) and lines[inner.first].text.startswith(("Caused by", "--->")):
             outer.aside = "caused by the next exception"
 
 
 def _complete_python_stacks(ordered: list[Sighting]) -> list[Sighting]:
-    """A stack that lacks its last line takes the error right below it, or the only one in the report."""
+    """Give a stack without an error line the error right below it, or else the only one in the report."""
     lone_errors = [s for s in ordered if not s.frames and s.evidence in (Evidence.ERROR_LINE, Evidence.MENTION)]
     candidates = {id(sighting) for sighting in lone_errors}
     is_only_stack = len({sighting.frames[-1] for sighting in ordered if sighting.has_python_frames}) == 1
@@ -95,14 +95,14 @@ def _may_have_raised(stack: Sighting, error: Sighting) -> bool:
 
 
 def _raised_type(stack: Sighting) -> str | None:
-    """The exception that the innermost source line spells out."""
+    """The exception type named by the innermost `raise` or `assert`."""
     source = stack.frames[-1].source or ""
     raised = _RAISE.match(source)
     return raised[1] if raised else "AssertionError" if source.startswith("assert ") else None
 
 
 def _drop_fragments(ordered: list[Sighting]) -> list[Sighting]:
-    """Frames with no error and no header are a failure only where there are several, and nothing better."""
+    """Drop frames without an error or a header, unless there are several and the report has no whole stack."""
     has_whole_stack = any(sighting.frames and sighting.evidence != Evidence.STACK_ONLY for sighting in ordered)
 
     def is_fragment(stack: Sighting) -> bool:

@@ -8,6 +8,7 @@ from signatures.facts import Frame
 from signatures.failures.frames import bare_symbol, make_frame, native_frame
 from signatures.failures.messages import CHAIN_LINK, HEADER, read_error_line, read_message
 from signatures.failures.sighting import Evidence, Sighting
+from signatures.rules import WORDS
 from signatures.text.line import Line
 
 # How many lines of other output may interrupt a traceback before it counts as cut off.
@@ -27,8 +28,6 @@ _NOT_SOURCE = re.compile(
 _NUMBERED_FRAME = re.compile(r"\d{1,3}: (?P<function>\S.*)|\[bt\] \(\d{1,3}\)")
 _FRAME_PLACE = re.compile(r"at (?P<path>\S{1,500}):(?P<line>\d{1,9})")
 _IGNORED_BY_PYTHON = re.compile(r"Exception ignored|Error in (?:atexit|sys\.excepthook)")
-_ENVIRONMENT_SCRIPTS = ("collect_env.py", "check_env.py")
-_COMMON_DUNDERS = {"init", "call", "getattr", "getattribute", "getitem", "setattr", "enter", "next", "new", "post_init"}
 
 
 def read_tracebacks(lines: Sequence[Line]) -> Iterator[Sighting]:
@@ -62,7 +61,7 @@ class _TracebackReader:
             pass
         if not self.has_indentation:
             self.sighting.frames = _with_dunders_restored(self.sighting.frames)
-        if self.sighting.frames[-1].path.endswith(_ENVIRONMENT_SCRIPTS):
+        if WORDS["environment script"].search(self.sighting.frames[-1].path):
             self.sighting.aside = "raised by the script that collects the environment"
         return self.sighting
 
@@ -76,7 +75,7 @@ class _TracebackReader:
                 self.sighting.aside = "ignored by the interpreter"
 
     def _read_line(self, line: Line) -> bool:
-        """Take the line if it belongs to the traceback, and say whether more may follow."""
+        """Consume the line if it belongs to the traceback. Returns whether the traceback may continue."""
         if frame := _match_frame(line):
             self._read_frame(line, frame)
             return True
@@ -133,7 +132,7 @@ class _TracebackReader:
         return not error and not CHAIN_LINK.match(line.text)
 
     def _is_contested(self, previous: Line) -> bool:
-        """Two frames and then two source lines: unlabelled processes wrote at once, and either may own each."""
+        """Whether two frames precede two source lines, as when processes interleave, so the source is ambiguous."""
         other = _match_frame(previous)
         if not other or other["path"].startswith("<") or previous.text == self.frame_line.text:
             return False
@@ -147,7 +146,7 @@ class _TracebackReader:
         self.index = read_message(self.sighting, message, self.lines, self.index)
 
     def _read_native_part(self) -> bool:
-        """TVM puts a C++ traceback between an exception's type and its message. Moves to the message."""
+        """Read the C++ frames that TVM prints between an exception's type and its message, if there are any."""
         frames: list[Frame] = []
         end = self.index + 1
         while end < len(self.lines) - 1 and _read_native_line(self.lines[end], frames):
@@ -178,7 +177,7 @@ def _read_native_line(line: Line, frames: list[Frame]) -> bool:
 
 
 def _with_dunders_restored(frames: list[Frame]) -> list[Frame]:
-    """Text copied from rendered Markdown has lost its indentation, and the underscores of `__init__`."""
+    """Restore the underscores of `__init__` and the like in frames copied from rendered Markdown."""
     if not any(frame.source for frame in frames):
         return frames
     if any("__" in frame.path or (frame.function or "").startswith(("__", "<")) for frame in frames):
@@ -186,6 +185,6 @@ def _with_dunders_restored(frames: list[Frame]) -> list[Frame]:
     restored = []
     for frame in frames:
         path = re.sub(r"/init\.py$", "/__init__.py", frame.path)
-        function = f"__{frame.function}__" if frame.function in _COMMON_DUNDERS else frame.function
+        function = f"__{frame.function}__" if WORDS["dunder"].fullmatch(frame.function or "") else frame.function
         restored.append(replace(frame, file=path, path=path, function=function))
     return restored

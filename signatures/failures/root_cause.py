@@ -87,7 +87,7 @@ def _judge(sighting: Sighting, package: str | None, known: Collection[str]) -> _
 
 
 def _add_or_merge(failures: list[Failure], failure: Failure) -> None:
-    """Of several tellings of one failure, the fullest takes the place of the best."""
+    """Append the failure unless it repeats an earlier one. A repeat with more frames replaces the earlier one."""
     for index, earlier in enumerate(failures[:MAX_FAILURES]):
         if _is_excerpt(earlier, of=failure) and len(failure.frames) > len(earlier.frames) and not failure.is_wrapper:
             failures[index] = failure

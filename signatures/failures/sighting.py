@@ -7,7 +7,7 @@ from signatures.facts import Frame
 
 
 class Evidence(IntEnum):
-    """How a failure showed itself, the most telling first."""
+    """The form in which a failure appears, the most informative first."""
 
     TRACEBACK = 0
     CRASH = 1
@@ -31,7 +31,7 @@ class Sighting:
     error_lines: list[int] = field(default_factory=list)
     has_header: bool = False
     aside: str | None = None
-    """What in its surroundings shows that it is not the root cause."""
+    """Why the context shows that it is not the root cause, if it does."""
 
     @property
     def has_python_frames(self) -> bool:

@@ -1,4 +1,4 @@
-"""Reduce a failure to what stays the same on every machine."""
+"""Compute a fingerprint that identifies a failure on any machine."""
 
 import hashlib
 import re
@@ -88,7 +88,7 @@ def _key(frame: Frame, owner: Owner) -> str:
 
 
 def _short_key(frame: Frame) -> str:
-    """A key that holds even where the import root was not found, or a build has no debug information."""
+    """A frame's key that does not depend on the import root or on debug information."""
     if frame.language == "native":
         return frame.function or frame.file.rpartition("/")[2]
     return "/".join(_key(frame, Owner.INSTALLED).split("/")[-2:])

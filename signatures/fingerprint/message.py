@@ -35,7 +35,7 @@ def mask_message(message: str) -> str:
 
 
 def _headline(message: str) -> str:
-    """The first line that says something. People cut what follows at any point, so it cannot count."""
+    """The message up to its first line of content. The rest is ignored, since people truncate it anywhere."""
     lines = []
     for line in message.split("\n")[:_MAX_HEADLINE_LINES]:
         lines.append(line)

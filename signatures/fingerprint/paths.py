@@ -1,4 +1,4 @@
-"""Tell whose code each frame is, and name its file as every machine would."""
+"""Classify each frame by who owns its code, and make its path relative to the import root."""
 
 import posixpath
 import re
@@ -8,6 +8,7 @@ from enum import Enum, auto
 from itertools import pairwise
 
 from signatures.facts import Frame
+from signatures.rules import WORDS
 
 
 class Owner(Enum):
@@ -25,7 +26,7 @@ _INSTALLED = re.compile(r".*(?:(?:site|dist)-packages(?:/[^/]+\.egg)?|\.egg|/pip
 _STANDARD_LIBRARY = re.compile(
     r".*?/lib(?:64)?/python ?\d[\d.]*t?/(.+)|(?:[a-z]:|~)(?=.*(?:conda|python|envs|forge)).*?/lib/(.+)", re.IGNORECASE
 )
-_GENERATED = re.compile(r"<|.*(?:/torchinductor_|/inductor_cache/|/torch_compile_cache/)")
+_GENERATED = re.compile(rf"<|.*(?:{WORDS['generated folder'].pattern})")
 _USER = re.compile(
     r"<(?:stdin|string|ipython|python-input)|In ?\["
     r"|.*(?:/ipykernel_\d+/|/ipython-input-|\.ipynb$|/(?:bin|Scripts)/[^/]+(?:/__main__\.py)?$)"
@@ -35,7 +36,7 @@ _HOME = re.compile(r"(?:[A-Za-z]:)?/(?:home|Users)/[^/]+")
 
 
 def place_frames(frames: Sequence[Frame], package: str | None, known: Collection[str]) -> list[PlacedFrame]:
-    """`package` and `known` are distribution names, by which a checkout's package folder can be recognised."""
+    """Give each frame its owner and relative file. The distribution names identify a checkout's package folder."""
     own_names = import_names(package) if package else ()
     placed = [_place_by_path(frame) for frame in frames]
     roots = _checkout_roots(placed, own_names, known)
@@ -82,7 +83,7 @@ def _checkout_roots(placed: list[PlacedFrame], own_names: Sequence[str], known: 
 
 
 def _package_folder(parts: list[str], known: Collection[str]) -> str | None:
-    """The folder that its place or its name shows to be a package."""
+    """The part of a path that is a package folder, judged by its position or its name."""
     if "python" in parts[1:-1] and (name := parts[parts.index("python", 1) + 1]).replace("_", "-") in known:
         return name
     for project, name in pairwise(part for part in parts if part not in ("python", "src")):
@@ -97,7 +98,7 @@ def _top_folder(frame: Frame) -> str:
 
 
 def _shared_package_folder(frames: Iterable[Frame]) -> list[str]:
-    """With no name to go by, calls that cross the subfolders of one folder show it to be a package."""
+    """Fallback when no name is known: a folder is a package if the frames span several of its subfolders."""
     folders = {tuple(frame.path.split("/")[:-1]) for frame in frames if frame.function != "<module>"}
     shared = []
     for names in zip(*folders, strict=False):
@@ -117,7 +118,7 @@ def _place_in_checkout(frame: Frame, roots: list[str]) -> PlacedFrame:
 
 
 def _mark_user_code(placed: list[PlacedFrame], own_names: Sequence[str]) -> list[PlacedFrame]:
-    """The user's are the script that was started, and the loose code that calls into a package."""
+    """Mark as the user's code the entry script and any unpackaged code that calls into a package."""
     packaged = [
         index
         for index, (frame, owner) in enumerate(placed)

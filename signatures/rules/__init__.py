@@ -22,13 +22,16 @@ def any_of(patterns: Iterable[str], flags: int = 0) -> re.Pattern[str]:
 
 
 def read_pattern(name: str, flags: int = 0) -> re.Pattern[str]:
-    """One expression that matches wherever a rule of the list does."""
+    """Compile a list into one expression that matches where any of its rules does."""
     return any_of(read_rules(name), flags)
 
 
 def read_patterns_by_value(name: str, flags: int = 0) -> dict[str, re.Pattern[str]]:
-    """One expression for each value of a list of pairs, in the order in which the values first appear."""
+    """Compile the rules that share a value into one expression each, in the order of the file."""
     grouped: dict[str, list[str]] = {}
     for pattern, value in read_pairs(name):
         grouped.setdefault(value, []).append(pattern)
     return {value: any_of(patterns, flags) for value, patterns in grouped.items()}
+
+
+WORDS = read_patterns_by_value("words")

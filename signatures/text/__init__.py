@@ -1,4 +1,4 @@
-"""Undo, layer by layer, what terminals, loggers, chat tools and Markdown do to a paste."""
+"""Turn a pasted report into clean lines, undoing the changes of terminals, loggers and Markdown."""
 
 from signatures.encoding import unify_line_ends
 from signatures.text.escapes import unescape

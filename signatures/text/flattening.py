@@ -54,7 +54,7 @@ def unflatten(row: str) -> list[str]:
 
 
 def _split_at_log_lines(row: str) -> list[str]:
-    """Where each line had a prefix, the prefixes show the breaks. The first stands between header and frame."""
+    """Split at log prefixes. An unknown prefix is learned from the text between the header and the first frame."""
     gap = _GAP_AFTER_HEADER.search(row)
     if gap and not starts_with_prefix(gap[1]):
         return re.split(rf"(?<!\S)(?={prefix_shape(gap[1])}\s)", row)
@@ -81,7 +81,7 @@ def _split_traceback(row: str) -> list[str]:
 
 
 def _split_notebook_traceback(row: str, header: re.Match[str]) -> Iterator[str]:
-    """Frames and marked lines, without the context around them, whose breaks cannot be told."""
+    """Yield the frames and their marked source lines. Context lines cannot be split reliably and are dropped."""
     yield row[: header.start()]
     yield header[0]
     error = row.rfind(f" {header[1]}:", header.end())

@@ -1,4 +1,4 @@
-"""Mend what a viewer does to a log: wrapping long lines, and listing the newest first."""
+"""Undo a log viewer's line wrapping and newest-first order."""
 
 import re
 from itertools import groupby
@@ -22,7 +22,7 @@ def rejoin_wrapped_frames(lines: list[Line]) -> list[Line]:
 
 
 def restore_order(lines: list[Line]) -> list[Line]:
-    """Turn round the logs that a cloud console listed newest first."""
+    """Reverse the logs that were listed newest first."""
     ordered: list[Line] = []
     for _, group in groupby(lines, key=lambda line: (line.block, line.is_logged)):
         run = list(group)
@@ -31,7 +31,7 @@ def restore_order(lines: list[Line]) -> list[Line]:
 
 
 def _runs_backwards(run: list[Line]) -> bool:
-    """A header follows the last frame, and bears an earlier time than the first."""
+    """Whether the traceback's header comes after its frames and has an earlier timestamp."""
     landmarks = [line for line in run if line.text.startswith('File "') or _HEADER in line.text]
     if len(landmarks) < 2 or _HEADER in landmarks[0].text or _HEADER not in landmarks[-1].text:
         return False

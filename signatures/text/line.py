@@ -21,7 +21,7 @@ class Line:
     level: str = ""
     """The first letter of the log level, where the prefix has one."""
     stream: str = ""
-    """Equal for the lines of one writer."""
+    """Identifies the process or logger that wrote the line."""
 
     @property
     def is_fenced(self) -> bool:
@@ -29,7 +29,7 @@ class Line:
 
     @property
     def is_logged(self) -> bool:
-        """Whether a program wrote the prefix, which a quote mark or a gutter does not show."""
+        """Whether the line has a log prefix, rather than only a quote mark or a gutter."""
         return bool(self.prefix.strip(" \t>|+"))
 
     def set_text(self, indented: str) -> None:

@@ -1,4 +1,4 @@
-"""Remove terminal codes and HTML, and mend what Markdown and chat tools rewrite."""
+"""Remove terminal codes and HTML, and restore what Markdown and chat tools rewrite."""
 
 import html
 import re

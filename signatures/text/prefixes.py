@@ -1,4 +1,4 @@
-"""Strip log prefixes, known and unknown, and tell from them who wrote each line."""
+"""Strip log prefixes, known and unknown, and use them to identify the writer of each line."""
 
 import re
 from collections import Counter
@@ -35,7 +35,7 @@ def prefix_shape(prefix: str) -> str:
 
 
 def starts_with_prefix(text: str, position: int = 0) -> bool:
-    """Whether a prefix stands here that could not be mistaken for code or words: one with a number in it."""
+    """Whether a known prefix starts here. It must contain a digit, so that code and words never match."""
     layer = _PREFIX.match(text, position)
     return bool(layer and any(character.isdigit() for character in layer[0]))
 
@@ -73,14 +73,14 @@ def _strip_known(line: Line, text: str) -> None:
 
 
 def _lead_of_frame(line: Line) -> str:
-    """What stands before a frame, up to the first known prefix."""
+    """The text before a frame on this line, up to the first known prefix."""
     text = line.text
     frame = _FRAME_START.search(text) if 'File "' in text or "->" in text or "#" in text or "❱" in text else None
     return split_at_prefixes(text[: frame.start()])[0].rstrip() if frame and 0 < frame.start() < 200 else ""
 
 
 def _unknown_shapes(lines: list[Line]) -> list[str]:
-    """Whatever still stands before a frame may be a prefix that no rule knows."""
+    """Patterns for the commonest texts that precede frames, which may be unknown prefixes."""
     shapes = Counter(prefix_shape(lead) for line in lines if (lead := _lead_of_frame(line)))
     return [shape for shape, _ in shapes.most_common(_MAX_LEARNED_PREFIXES)]
 
@@ -102,7 +102,7 @@ def _strip_unknown(lines: list[Line], shape: re.Pattern[str]) -> None:
 
 
 def _move_headers_to_their_frames(lines: list[Line]) -> None:
-    """Most loggers prefix only the first line of a message, which parts a header from its traceback."""
+    """Put a header in the stream of its frames. Most loggers prefix only the first line of a message."""
     with_frames = {line.stream for line in lines if line.text.startswith("File ")}
     for line, following in pairwise(lines):
         if line.stream not in with_frames and _HEADER in line.text:
