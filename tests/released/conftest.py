@@ -1,0 +1,56 @@
+"""Puts the clock and the fake GitHub back where they were when the released data was written."""
+
+import json
+from datetime import UTC, datetime
+from pathlib import Path
+
+import pytest
+import time_machine
+
+from tests.support.fake_github import FakeComment, FakeGitHub, FakeIssue
+from tests.support.fake_github.issue import FakeEvent, FakeReaction
+from tests.support.git_repository import GitRepository
+
+HERE = Path(__file__).parent
+# The same morning, once the failed jobs are due again.
+RESTARTED_AT = datetime(2024, 2, 7, 11, tzinfo=UTC)
+
+
+@pytest.fixture
+def github():
+    with time_machine.travel(RESTARTED_AT, tick=True), FakeGitHub() as fake:
+        yield fake
+
+
+@pytest.fixture
+def history(tmp_path):
+    repository = GitRepository(tmp_path / "origin")
+    repository.git("fast-import", "--quiet", stdin=(HERE / "history.fast-import").read_bytes())
+    return repository
+
+
+@pytest.fixture
+def tracker(github, history):
+    saved = json.loads((HERE / "github.json").read_bytes(), object_hook=_with_dates)
+    repository = github.create_repository("example/tinyserve", git=history.path)
+    repository.set_file(".github/fixtrail.yml", "mode: live\n")
+    github.webhooks.take_held()
+    repository.id, repository.installation.id = saved["repository_id"], saved["installation_id"]
+    github.app.installations = {repository.installation.id: repository.installation}
+    for thread in saved["threads"]:
+        issue = repository.issues[thread["number"]] = FakeIssue(repository, **thread)
+        issue.labels = [repository.create_label(name) for name in issue.labels]
+        issue.comments = [FakeComment(issue, **comment) for comment in issue.comments]
+        for comment in issue.comments:
+            comment.reactions = [FakeReaction(**reaction) for reaction in comment.reactions]
+    for issue in repository.issues.values():
+        issue.events = [
+            FakeEvent(**each | {"other": repository.issues.get(each.get("other"))}) for each in issue.events
+        ]
+    while github.next_id() < saved["next_id"]:
+        pass
+    return repository
+
+
+def _with_dates(fields):
+    return {name: datetime.fromisoformat(value) if name.endswith("_at") else value for name, value in fields.items()}
