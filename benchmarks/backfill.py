@@ -13,10 +13,12 @@ from dataclasses import replace
 from pathlib import Path
 
 from bot.store.migrate import open_in_folder
-from index.importing.importer import read_threads
+from index.importing.decoding import text_pieces
+from index.importing.scanner import Scanner
 from index.store.repositories import RepositoryStore
 from index.store.threads import ThreadStore
 from index.threads.model import Thread
+from index.threads.records import thread_from_json
 from tests.support.fake_github import FakeGitHub
 from tests.support.fake_github.exports import load_threads
 from tests.support.fake_github.faults import Quota
@@ -30,7 +32,8 @@ def main() -> None:
     parser.add_argument("export", help="issues and pull requests, as `fixtrail import` takes them")
     parser.add_argument("--kill-after", type=int, default=120, metavar="REQUESTS")
     arguments = parser.parse_args()
-    exported = list(read_threads(arguments.export, NAME, print))
+    with Path(arguments.export).open("rb") as raw:
+        exported = [thread_from_json(record.value, NAME) for record in Scanner(text_pieces(raw), print)]
     with FakeGitHub() as github, tempfile.TemporaryDirectory() as home:
         load_threads(github.create_repository(NAME), exported)
         environment = {name: value for name, value in os.environ.items() if not name.startswith("FIXTRAIL_")}

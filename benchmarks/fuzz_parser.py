@@ -10,8 +10,8 @@ import sys
 import atheris
 
 with atheris.instrument_imports(include=["signatures"]):
+    from index.encoding import decode_text
     from signatures import parse_report
-    from signatures.encoding import decode_text
     from signatures.explain import explain
 
 

@@ -8,9 +8,10 @@ from datetime import UTC, datetime
 from pathlib import Path
 from typing import Any
 
-from signatures.encoding import decode_text
+from index.encoding import decode_text
 from signatures.errors import FixtrailError
 from signatures.parser import MAX_REPORT_SIZE
+from signatures.text.line_ends import unify_line_ends
 
 _PACKED = {
     b"\x1f\x8b": "a gzip archive",
@@ -33,7 +34,7 @@ class ReportFile:
 
 def read_report(name: str) -> ReportFile:
     """Read text or Markdown, or a GitHub issue object from a `.json` file. `-` is standard input, in either form."""
-    text = decode_text(_read_bytes(name))
+    text = unify_line_ends(decode_text(_read_bytes(name)))
     if name.lower().endswith(".json"):
         return _from_issue(name, _load_json(name, text))
     if name == "-" and (issue := _issue_in(text)):

@@ -8,6 +8,7 @@ import requests
 
 from bot.github.errors import Unavailable
 from bot.settings.operator import PUBLIC_API_URL, OperatorSettings
+from index.encoding import decode_text
 
 MAX_BYTES = 5 * 1024 * 1024
 KEPT_CHARACTERS_AT_EACH_END = 100_000
@@ -59,8 +60,7 @@ def _text_of(reply: requests.Response) -> str | None:
         content += chunk
         if len(content) > MAX_BYTES or time.monotonic() > deadline:
             return None
-    # PowerShell's `>` writes UTF-16.
-    text = content.decode("utf-16" if content.startswith((b"\xff\xfe", b"\xfe\xff")) else "utf-8-sig", "replace")
+    text = decode_text(bytes(content))
     if "\0" in text[:1000]:
         return None
     if len(text) > 2 * KEPT_CHARACTERS_AT_EACH_END:

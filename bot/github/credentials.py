@@ -4,6 +4,7 @@ from pathlib import Path
 
 from bot.github.app import GitHubApp
 from bot.settings.operator import InvalidOperatorSettings, OperatorSettings
+from index.encoding import decode_text
 
 LARGEST_KEY_BYTES = 64 * 1024
 
@@ -27,6 +28,5 @@ def _read_key(file: Path) -> str:
             content = opened.read(LARGEST_KEY_BYTES)
     except OSError as error:
         raise InvalidOperatorSettings(f"cannot read the App's private key at {file}: {error.strerror}") from None
-    # PowerShell saves as UTF-16, and a key that went through a variable often has "\n" for its line ends.
-    encoding = "utf-16" if content.startswith((b"\xff\xfe", b"\xfe\xff")) else "utf-8-sig"
-    return content.decode(encoding, errors="replace").replace("\\n", "\n")
+    # A key that went through an environment variable often has a literal "\n" for each line end.
+    return decode_text(content).replace("\\n", "\n")

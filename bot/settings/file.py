@@ -9,6 +9,7 @@ from pydantic import BaseModel, ValidationError
 from pydantic_core import ErrorDetails
 
 from bot.settings.repository import RepositorySettings
+from index.encoding import decode_text
 from signatures.errors import FixtrailError
 
 SETTINGS_PATH = ".github/fixtrail.yml"
@@ -25,12 +26,7 @@ class InvalidSettings(FixtrailError):
 def decode_settings(content: bytes) -> str:
     if len(content) > MAX_BYTES:
         raise InvalidSettings(f"the file is over the limit of {MAX_BYTES // 1024} KiB")
-    is_utf16 = content.startswith((b"\xff\xfe", b"\xfe\xff"))
-    try:
-        return content.decode("utf-16" if is_utf16 else "utf-8-sig")
-    except UnicodeDecodeError as error:
-        line = content.count(b"\n", 0, error.start) + 1
-        raise InvalidSettings(f"line {line}: this is not UTF-8 text") from None
+    return decode_text(content)
 
 
 def parse_settings(text: str) -> RepositorySettings:

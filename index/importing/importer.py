@@ -4,14 +4,12 @@ import hashlib
 import io
 from collections.abc import Callable, Iterator
 from dataclasses import dataclass
-from pathlib import Path
 from typing import Any
 
 from index.importing.decoding import UnreadableExport, text_pieces
 from index.importing.scanner import Record, Scanner
 from index.store.threads import BATCH_SIZE, ThreadStore
-from index.threads.model import Thread
-from index.threads.records import ExportedThread, exported_thread, thread_from_json
+from index.threads.records import ExportedThread, exported_thread
 from index.threads.shapes import InvalidRecord
 
 READER_VERSION = 1
@@ -43,7 +41,7 @@ class Importer:
         self._on_problem = on_problem
         self._tally = Tally()
 
-    def load(self, raw: io.BufferedIOBase, on_batch: Callable[[Tally], None] = lambda _: None) -> Tally:
+    def load(self, raw: io.BufferedReader, on_batch: Callable[[Tally], None] = lambda _: None) -> Tally:
         batch: list[Record] = []
         characters = 0
         for record in self._records(raw):
@@ -56,7 +54,7 @@ class Importer:
         self._save(batch)
         return self._tally
 
-    def _records(self, raw: io.BufferedIOBase) -> Iterator[Record]:
+    def _records(self, raw: io.BufferedReader) -> Iterator[Record]:
         try:
             for record in Scanner(text_pieces(raw), self._skip):
                 yield from _unwrapped(record)
@@ -108,13 +106,6 @@ class Importer:
     def _skip(self, place: str, why: str) -> None:
         self._tally.skipped += 1
         self._on_problem(place, why)
-
-
-def read_threads(file: str, repository: str, on_problem: OnProblem) -> Iterator[Thread]:
-    """A file's threads, without storing them."""
-    with Path(file).open("rb") as raw:
-        for record in Scanner(text_pieces(raw), on_problem):
-            yield thread_from_json(record.value, repository)
 
 
 def _unwrapped(record: Record) -> Iterator[Record]:

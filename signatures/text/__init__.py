@@ -1,10 +1,10 @@
 """Turn a pasted report into clean lines, undoing the changes of terminals, loggers and Markdown."""
 
-from signatures.encoding import unify_line_ends
 from signatures.text.escapes import unescape
 from signatures.text.flattening import unflatten
 from signatures.text.layout import rejoin_wrapped_frames, restore_order
 from signatures.text.line import Line
+from signatures.text.line_ends import unify_line_ends
 from signatures.text.markup import repair_markdown, split_at_fences, strip_html, strip_terminal_codes
 from signatures.text.prefixes import strip_prefixes
 

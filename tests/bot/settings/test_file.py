@@ -16,7 +16,7 @@ def test_a_file_that_says_nothing_gives_the_defaults(text):
     assert parse_settings(text) == RepositorySettings()
 
 
-@pytest.mark.parametrize("encoding", ["utf-8", "utf-8-sig", "utf-16"])
+@pytest.mark.parametrize("encoding", ["utf-8", "utf-8-sig", "utf-16", "gbk"])
 def test_any_usual_encoding_and_line_ending_is_read(encoding):
     text = "mode: shadow\r\npackage: My_Engine\r\ndiagnosis:\r\n  verdicts: {known: off}\r\n"
     text += "replies:\r\n  timeout: 请重试\r\n"
@@ -63,12 +63,9 @@ def test_a_mistake_is_named_with_its_key_and_line(text, mistake):
         parse_settings(text)
 
 
-@pytest.mark.parametrize(
-    ("content", "mistake"), [(b"#" * (MAX_BYTES + 1), "64 KiB"), (b"\n\xe9", "line 2")], ids=["big", "latin"]
-)
-def test_what_is_not_a_settings_file_is_refused(content, mistake):
-    with pytest.raises(InvalidSettings, match=mistake):
-        decode_settings(content)
+def test_an_oversized_file_is_refused():
+    with pytest.raises(InvalidSettings, match="64 KiB"):
+        decode_settings(b"#" * (MAX_BYTES + 1))
 
 
 def test_the_command_checks_a_file(tmp_path):

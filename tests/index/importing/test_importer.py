@@ -43,7 +43,7 @@ class Project:
         self.problems = []
 
     def load(self, data, **options):
-        raw = io.BytesIO(data.encode() if isinstance(data, str) else data)
+        raw = io.BufferedReader(io.BytesIO(data.encode() if isinstance(data, str) else data))
         return Importer(self.threads, self.name, lambda *problem: self.problems.append(problem)).load(raw, **options)
 
 
@@ -207,7 +207,7 @@ def test_what_precedes_damage_or_an_endless_record_is_kept(project, monkeypatch)
     assert project.load(packed[:-30]).stopped_early
     assert len(project.threads.numbers()) == 39
     monkeypatch.setattr(scanner, "MAX_RECORD_CHARACTERS", 1000)
-    assert project.load(lines(record(50), record(51, body="x" * 10**6))).read == 1
+    assert project.load(lines(record(50), record(51, body="x" * 2 * 10**6))).read == 1
     with zipfile.ZipFile(archive := io.BytesIO(), "w") as zipped:
         zipped.writestr("issues.json", FORMS["lines"])
     assert project.load(archive.getvalue()).stopped_early
