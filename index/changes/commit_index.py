@@ -5,17 +5,17 @@ import logging
 import threading
 import zlib
 from collections.abc import Iterator, Sequence
-from contextlib import contextmanager
+from contextlib import contextmanager, suppress
 from functools import cache, cached_property
 from itertools import groupby
 from pathlib import Path
 
 import numpy as np
+from cachetools import LRUCache
 
 from index.changes.cache import SqliteCache
 from index.changes.commit_terms import Kind, digest, edited_lines
 from index.changes.diffs import read_changes
-from index.changes.memory import Shelf
 from index.changes.window import Positions, Window
 from index.code.fixes.messages import title
 from index.code.git.command import Git, GitError
@@ -71,7 +71,8 @@ class _Loaded:
             self._newest = last, commits[-1].sha, commits[-1].parent
 
 
-SHELF = Shelf[_Loaded](MAX_BYTES)
+IN_MEMORY: LRUCache[object, _Loaded] = LRUCache(MAX_BYTES, getsizeof=lambda loaded: loaded.size)
+_IN_MEMORY_LOCK = threading.Lock()
 
 
 class CommitIndex:
@@ -84,7 +85,8 @@ class CommitIndex:
     def window(self, git: Git, trunk: Sequence[Commit], positions: Positions) -> Iterator[Window]:
         """The statistics take in earlier commits where these are too few, and never a later one."""
         with self._lock:
-            loaded = SHELF.take(self._owner)
+            with _IN_MEMORY_LOCK:  # Taken out while in use, since its size may change.
+                loaded = IN_MEMORY.pop(self._owner, None)
             if loaded is None or not loaded.is_of(trunk):
                 loaded = _Loaded()
             loaded.grow_to(len(trunk))
@@ -96,7 +98,8 @@ class CommitIndex:
                 commits = [trunk[at] for at in run]
                 loaded.add(run[0], commits, list(self._digests(git, commits)))
             yield Window(positions, loaded.postings, visible, loaded.lengths, loaded.edited_lines)
-            SHELF.put(self._owner, loaded)
+            with _IN_MEMORY_LOCK, suppress(ValueError):  # One that exceeds the whole budget is not kept.
+                IN_MEMORY[self._owner] = loaded
 
     def _digests(self, git: Git, commits: Sequence[Commit]) -> Iterator[Terms]:
         for start in range(0, len(commits), _BATCH_SIZE):

@@ -1,12 +1,11 @@
 """What the search keeps in memory and on disk, and that losing it changes no answer."""
 
 from concurrent.futures import ThreadPoolExecutor
-from types import SimpleNamespace
 
 import numpy as np
+from cachetools import LRUCache
 
 from index.changes import commit_index, search
-from index.changes.memory import Shelf
 
 
 class CountingEmbedder:
@@ -66,21 +65,13 @@ def test_a_rewritten_branch_is_read_again(project):
 def test_many_repositories_and_threads_share_one_budget(project, monkeypatch):
     project.fix_penalty()
     query = project.penalty_query()
-    monkeypatch.setattr(commit_index, "SHELF", roomy := Shelf(2**30))
+    monkeypatch.setattr(commit_index, "IN_MEMORY", roomy := LRUCache(2**30, commit_index.IN_MEMORY.getsizeof))
     expected = project.fixes(query)
-    monkeypatch.setattr(commit_index, "SHELF", tight := Shelf(3 * roomy.size))
+    monkeypatch.setattr(commit_index, "IN_MEMORY", tight := LRUCache(3 * roomy.currsize, roomy.getsizeof))
     searches = [project.reopened() for _ in range(8)]
 
     with ThreadPoolExecutor(4) as pool:
         answers = list(pool.map(lambda each: each.fixes(query, None), searches * 2))
 
     assert answers == [expected] * 16
-    assert tight.size == 3 * roomy.size
-
-
-def test_the_shelf_drops_what_waited_longest_and_refuses_what_cannot_fit():
-    shelf = Shelf(10)
-    for owner, size in [("old", 4), ("middle", 4), ("new", 4), ("huge", 11)]:
-        shelf.put(owner, SimpleNamespace(size=size))
-
-    assert [owner for owner in ("old", "middle", "new", "huge") if shelf.take(owner)] == ["middle", "new"]
+    assert tight.currsize == 3 * roomy.currsize > 0
