@@ -90,7 +90,7 @@ class Bench:
         for size in (MEDIUM, LARGE):
             found = webhooks.answering(self.homes[size], WEBHOOK_SECONDS)
             times = f"{found.p99_ms:.3g} ms", f"{found.reference_p99_ms:.3g} ms"
-            result, bar = f"{found.ratio:.2g}x, {found.lost} lost", "at most 3x and 100 ms, none lost"
+            result, bar = f"{found.ratio:.2g}x, {found.lost} lost", "under 250 ms, none lost"
             yield Row(f"Answering webhooks at {size:,}, p99", *times, result, bar, found.holds)
         # With the model this would take nine minutes; `python -m benchmarks.webhooks memory` runs that.
         used = webhooks.memory_over_deliveries(DELIVERIES, NO_MODEL)

@@ -1,26 +1,34 @@
 """Webhook deliveries, each stored together with the job that will handle it."""
 
-import logging
 import sqlite3
-import threading
-from dataclasses import asdict, fields
-from datetime import datetime
-from functools import cached_property
+from contextlib import closing
+from dataclasses import asdict, dataclass, field, fields, replace
+from datetime import UTC, datetime
 from pathlib import Path
 
 import sqlalchemy as sa
 
-from bot.jobs.delivery import Delivery
-from bot.jobs.inbox import Inbox
 from bot.jobs.store import JobStore, new_job
 from bot.store.tables.jobs import deliveries, jobs
 from index.store.database import Database
 
 DELIVERY_TASK = "delivery"
 STORAGE_ERRORS = (sa.exc.DBAPIError, sa.exc.TimeoutError, sqlite3.Error, OSError)
-FLUSH_SIZE = 50
 _KNOWN = sa.select(deliveries.c.guid).where(deliveries.c.guid == sa.bindparam("guid"))
-logger = logging.getLogger(__name__)
+
+
+@dataclass(frozen=True, slots=True)
+class Delivery:
+    """One webhook delivery, and the repository, thread and comment that it is about."""
+
+    guid: str
+    event: str
+    payload: bytes
+    """The JSON, as it came."""
+    github_repository: int | None = None
+    number: int = 0
+    comment_id: int | None = None
+    received_at: datetime = field(default_factory=lambda: datetime.now(UTC))
 
 
 class DeliveryStore:
@@ -28,41 +36,18 @@ class DeliveryStore:
         self._database = database
         self._jobs = job_store
         self._insert = database.insert(deliveries).on_conflict_do_nothing().returning(deliveries.c.guid)
-        self._flushing = threading.Lock()
 
-    def receive(self, delivery: Delivery) -> bool:
-        """Store a delivery without waiting for other writers, and then call `flush`. False for a repeat."""
-        if self._inbox is None:
-            return self.add(delivery)
-        return not self.has(delivery.guid) and self._inbox.put(delivery)
-
-    def flush(self) -> None:
-        """Turn what was received into jobs. What cannot be moved now stays for the next call."""
-        try:
-            # One thread at a time does it for all, and looks again after letting go.
-            while self._inbox and self._inbox.count() and self._flushing.acquire(blocking=False):
-                try:
-                    waiting = self._inbox.oldest(FLUSH_SIZE)
-                    self.add(*waiting)
-                    self._inbox.remove(waiting)
-                finally:
-                    self._flushing.release()
-        except STORAGE_ERRORS as error:
-            logger.error("stored deliveries could not be queued yet: %s", str(error).partition("\n")[0])
-
-    def in_inbox(self) -> int:
-        return self._inbox.count() if self._inbox else 0
-
-    def add(self, *incoming: Delivery) -> bool:
-        """False if all are repeats."""
+    def add(self, *incoming: Delivery) -> list[Delivery]:
+        """Store the new deliveries with their jobs, in one transaction, and return them. Repeats are left out."""
+        by_guid = {each.guid: each for each in reversed(incoming)}
         with self._database.write() as connection:
-            fresh = [each for each in incoming if connection.execute(self._insert, asdict(each)).first()]
-            if not fresh:
-                return False
-            rows = [new_job(DELIVERY_TASK, each.github_repository, each.number, each.guid) for each in fresh]
-            connection.execute(jobs.insert(), rows)
+            stored = set(connection.scalars(self._insert, [asdict(each) for each in by_guid.values()]))
+            fresh = [each for each in incoming if each.guid in stored and by_guid[each.guid] is each]
+            if fresh:
+                rows = [new_job(DELIVERY_TASK, each.github_repository, each.number, each.guid) for each in fresh]
+                connection.execute(jobs.insert().returning(jobs.c.id), rows)  # With RETURNING it is one statement.
         self._jobs.changed.set()
-        return True
+        return fresh
 
     def has(self, guid: str) -> bool:
         with self._database.read() as connection:
@@ -96,11 +81,16 @@ class DeliveryStore:
         with self._database.write() as connection:
             connection.execute(old)
 
-    @cached_property
-    def _inbox(self) -> Inbox | None:
-        """PostgreSQL lets writers work side by side, and needs none."""
-        database = self._database
-        return Inbox(Path(str(database.url.database)).with_name("inbox.db")) if database.is_sqlite else None
+    def drain_inbox(self) -> None:
+        """Take over the deliveries in `inbox.db`, which release 0.1.0 kept beside a SQLite database, and delete it."""
+        if not self._database.is_sqlite:
+            return
+        file = Path(str(self._database.url.database)).with_name("inbox.db")
+        if file.exists() and file.stat().st_size:
+            with closing(sqlite3.connect(file)) as inbox:
+                for *delivery, received_at in inbox.execute("SELECT * FROM inbox ORDER BY rowid"):
+                    self.add(replace(Delivery(*delivery), received_at=datetime.fromisoformat(received_at)))
+        file.unlink(missing_ok=True)
 
     def _drop_payloads(self, *conditions: sa.ColumnElement[bool]) -> None:
         with self._database.write() as connection:

@@ -8,15 +8,17 @@ _JOB_BUCKETS = (0.05, 0.1, 0.3, 1, 3, 10, 30, 120, 600, 3600)
 disable_created_metrics()  # type: ignore[no-untyped-call]
 
 
-def webhook_timings(registry: CollectorRegistry) -> Histogram:
-    meaning = "Time to answer a delivery."
-    return Histogram("fixtrail_webhook_seconds", meaning, ["status"], registry=registry, buckets=_ANSWER_BUCKETS)
-
-
 class Metrics:
     def __init__(self) -> None:
         self.registry = registry = CollectorRegistry()
         ProcessCollector(registry=registry)
+        self.webhook_time = Histogram(
+            "fixtrail_webhook_seconds",
+            "Time to answer a delivery.",
+            ["status"],
+            registry=registry,
+            buckets=_ANSWER_BUCKETS,
+        )
         self.attempts = Counter(
             "fixtrail_job_attempts", "Tries at a job, by how they ended.", ["task", "outcome"], registry=registry
         )

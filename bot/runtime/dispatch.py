@@ -9,8 +9,7 @@ from functools import partial
 from bot.behaviours.context import Context, IssueEvent
 from bot.github.errors import NotFound
 from bot.jobs import tasks
-from bot.jobs.deliveries import DELIVERY_TASK
-from bot.jobs.delivery import Delivery
+from bot.jobs.deliveries import DELIVERY_TASK, Delivery
 from bot.jobs.job import SCHEDULE_TASK, Job, Later
 from bot.outbox.actions import Action
 from bot.runtime import lifecycle, recovery

@@ -1,6 +1,6 @@
 """Decides whether a delivery is kept."""
 
-from bot.jobs.delivery import Delivery
+from bot.jobs.deliveries import Delivery
 from bot.runtime.payloads import INSTALLATION_EVENTS, KNOWN_EVENTS, delivery_of, read_payload
 from bot.settings.operator import OperatorSettings
 

@@ -5,7 +5,7 @@ from datetime import datetime
 
 from bot.github.reads import InstalledRepository, installed_repository
 from bot.jobs import tasks
-from bot.jobs.delivery import Delivery
+from bot.jobs.deliveries import Delivery
 from bot.runtime.payloads import NamedRepository, Payload
 from bot.runtime.service import Service
 from bot.sync.mirror import github_git_url

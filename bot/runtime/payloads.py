@@ -4,7 +4,7 @@ from typing import Annotated, Any
 
 from pydantic import AfterValidator, AliasPath, BaseModel, Field, ValidationError
 
-from bot.jobs.delivery import Delivery
+from bot.jobs.deliveries import Delivery
 from index.store.repositories import check_name
 from index.threads.model import LARGEST_NUMBER, Actor, Comment, Thread
 from index.threads.records import comment_from_json, thread_from_json

@@ -7,7 +7,7 @@ from bot.behaviours.context import IssueEvent
 from bot.behaviours.follow.store import DiagnosisStore
 from bot.github.errors import NotFound
 from bot.jobs import tasks
-from bot.jobs.delivery import Delivery
+from bot.jobs.deliveries import Delivery
 from bot.runtime.deletions import WHOLE_THREAD, delete_comment, delete_thread, deleted_in
 from bot.runtime.payloads import Payload
 from bot.runtime.service import Service

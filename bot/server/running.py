@@ -38,19 +38,17 @@ class Running:
         service.connect(app)
         if not workspace.settings.webhook_secret:
             logger.warning("FIXTRAIL_WEBHOOK_SECRET is not set, so every delivery will be refused")
-        service.deliveries.flush()
+        service.deliveries.drain_inbox()
         if workspace.settings.workers and self._worker is None:
             service.jobs.add(tasks.RECOVER)
             attempts = Attempts(
                 service.jobs, partial(run_job, service), workspace.settings.retry_seconds, service.metrics
             )
-            self._worker = Worker(workspace.database, workspace.settings, attempts, schedule_of(service), self._tidy)
+            self._worker = Worker(
+                workspace.database, workspace.settings, attempts, schedule_of(service), service.mirrors.drop_removed
+            )
 
     def stop(self) -> None:
         self._is_stopping = True
         if self._worker is not None:
             self._worker.stop()
-
-    def _tidy(self) -> None:
-        self.service.deliveries.flush()
-        self.service.mirrors.drop_removed()

@@ -1,5 +1,6 @@
 """Loads the model and the indexes at start, so that the first new issue does not wait for them."""
 
+import gc
 import logging
 import threading
 import time
@@ -29,6 +30,7 @@ class WarmUp:
             self.model = "ok" if self._workspace.embedder.load() else "unavailable"
         while not self._load_indexes():
             time.sleep(self._workspace.settings.heartbeat_seconds)
+        gc.freeze()  # A full collection would scan the model's libraries, and delay responses meanwhile.
         self.indexes = "ok"
         logger.info("warmed up in %.1f s", time.monotonic() - started)
 

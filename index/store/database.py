@@ -1,7 +1,8 @@
 """Opens the database, and hands out connections for reading and for writing."""
 
+import threading
 from collections.abc import Iterator
-from contextlib import contextmanager
+from contextlib import contextmanager, nullcontext
 from pathlib import Path
 
 import sqlalchemy as sa
@@ -17,6 +18,8 @@ class Database:
         self.url = parse_url(url) if isinstance(url, str) else url
         self.is_sqlite = is_sqlite(self.url)
         self.engine = create_engine(self.url)
+        # SQLite's own wait polls, and a thread can lose every round. Threads of one process queue here instead.
+        self._writing = threading.RLock() if self.is_sqlite else nullcontext()
         try:
             with explained(self.url, "open"):
                 self._prepare()
@@ -32,7 +35,7 @@ class Database:
     @contextmanager
     def write(self) -> Iterator[sa.Connection]:
         """One transaction. Keep it short: on SQLite it holds the only write lock."""
-        with self.engine.begin() as connection:
+        with self._writing, self.engine.begin() as connection:
             if self.is_sqlite:
                 # A transaction that reads first fails at once, without waiting, if another one wrote meanwhile.
                 connection.exec_driver_sql("BEGIN IMMEDIATE")

@@ -2,7 +2,6 @@
 
 import json
 import resource
-import socket
 import sqlite3
 from contextlib import closing
 
@@ -34,11 +33,9 @@ def answer_on(issue):
 @pytest.mark.skipif(not hasattr(resource, "prlimit"), reason="only Linux can limit another process's files")
 def test_a_full_disk_gives_503_and_loses_nothing_and_a_stop_is_clean(github, tracker, workspace, tmp_path):
     def limit_files(size):
-        for pid in pids:
-            resource.prlimit(pid, resource.RLIMIT_FSIZE, (size, resource.RLIM_INFINITY))
+        resource.prlimit(server.process.pid, resource.RLIMIT_FSIZE, (size, resource.RLIM_INFINITY))
 
     with ServerProcess(github.environment() | QUICK, tmp_path / "server.log") as server:
-        pids = server.pids()
         github.webhooks.url = f"{server.url}/webhook"
         tracker.install()
         interrupted = tracker.open_issue("No start", report())
@@ -55,19 +52,8 @@ def test_a_full_disk_gives_503_and_loses_nothing_and_a_stop_is_clean(github, tra
         wait_until(server.is_ready)
 
     assert len(interrupted.comments) == len(refused.comments) == 1
-    for name in ("fixtrail.db", "queue.db", "inbox.db"):
+    for name in ("fixtrail.db", "queue.db"):
         with closing(sqlite3.connect(workspace.settings.home / name)) as connection:
             assert connection.execute("PRAGMA integrity_check").fetchall() == [("ok",)]
     assert server.process.returncode == 0 and not JobStore(workspace.database).in_state("running")
     assert json.loads(server.log.read_text().splitlines()[-1])["message"] == "stopped"
-
-
-def test_the_receiver_frees_the_port_when_the_main_process_is_killed(tmp_path):
-    def is_refused():
-        with socket.socket() as probe:
-            return probe.connect_ex(("127.0.0.1", server.port)) != 0
-
-    with ServerProcess({}, tmp_path / "server.log") as server:
-        assert requests.post(f"{server.url}/webhook").status_code == 503
-        server.process.kill()
-        wait_until(is_refused)

@@ -96,6 +96,7 @@ def test_nothing_is_lost_or_posted_twice(source, server, tracker, history, poste
         unread = rows(HERE / "home" / "inbox.db", "SELECT guid FROM inbox")
         assert len(unread) == 1
         assert unread <= rows(server.database, "SELECT guid FROM deliveries WHERE payload IS NULL")
+        assert not list(server.database.parent.glob("inbox.db*"))
 
     # Any event makes the bot compare an issue's stored hashes with those that it computes now.
     for number in range(20, 28):

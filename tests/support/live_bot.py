@@ -17,7 +17,6 @@ from bot.runtime.dispatch import run_job
 from bot.runtime.service import Service
 from bot.server.running import Running
 from bot.server.web.app import create_app
-from bot.server.web.webhook import webhook_routes
 from bot.settings.operator import OperatorSettings
 from bot.workspace import Workspace
 from tests.support import sample_project
@@ -30,9 +29,7 @@ class LiveBot:
         self.service = Service(workspace)
         self.running = Running(self.service)
         self.running.start()
-        app = create_app(self.running)
-        app.include_router(webhook_routes(workspace.settings, self.service.deliveries, self.service.metrics.registry))
-        self.http = TestClient(app)
+        self.http = TestClient(create_app(self.running))
         github.webhooks.receiver = self.receive
 
     def receive(self, delivery):

@@ -6,7 +6,6 @@ import socket
 import subprocess
 import sys
 from contextlib import suppress
-from pathlib import Path
 
 import requests
 
@@ -39,13 +38,8 @@ class ServerProcess:
             raise
         return self
 
-    def pids(self):
-        """The main process and those that it started. Linux only."""
-        children = Path(f"/proc/{self.process.pid}/task/{self.process.pid}/children").read_text()
-        return [self.process.pid, *map(int, children.split())]
-
     def kill(self):
-        """With its receiver and any git, as when the machine dies."""
+        """With any git that it started, as when the machine dies."""
         if self.process.returncode is None:
             os.killpg(self.process.pid, signal.SIGKILL)
         self.process.wait()

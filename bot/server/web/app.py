@@ -1,4 +1,4 @@
-"""The main process's routes: all but `/webhook`, which the receiver answers."""
+"""The web application: the webhook, health, metrics, the pages and set-up."""
 
 from fastapi import FastAPI
 
@@ -8,10 +8,12 @@ from bot.server.setup.flow import Setup
 from bot.server.setup.routes import setup_routes
 from bot.server.web.health import health_routes
 from bot.server.web.metrics import metrics_routes
+from bot.server.web.webhook import webhook_routes
 
 
 def create_app(running: Running, setup: Setup | None = None) -> FastAPI:
     app = FastAPI(openapi_url=None)
+    app.include_router(webhook_routes(running.service))
     app.include_router(health_routes(running))
     app.include_router(metrics_routes(running.service))
     add_pages(app, running.service)

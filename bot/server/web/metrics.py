@@ -55,7 +55,6 @@ class _State(Collector):
     def _stored(self) -> Iterator[GaugeMetricFamily]:
         service, workspace = self._service, self._service.workspace
         counts = service.jobs.counts()
-        counts["waiting"] = counts.get("waiting", 0) + service.deliveries.in_inbox()
         depths: dict[str, int] = {state: counts.get(state, 0) for state in (*UNFINISHED, "set-aside")}
         yield _by("state", "fixtrail_queue_depth", "Jobs that are not done.", depths)
         oldest = service.jobs.longest_due()

@@ -1,5 +1,6 @@
 """Takes GitHub's deliveries. GitHub never sends one again, so each is stored before it is answered."""
 
+import asyncio
 import hashlib
 import hmac
 import logging
@@ -11,14 +12,12 @@ from urllib.parse import parse_qs
 from fastapi import APIRouter, HTTPException, Request
 from fastapi.concurrency import run_in_threadpool
 from fastapi.responses import JSONResponse
-from prometheus_client import CollectorRegistry
-from starlette.background import BackgroundTask
 from starlette.requests import ClientDisconnect
 
-from bot.jobs.deliveries import STORAGE_ERRORS, DeliveryStore
-from bot.jobs.metrics import webhook_timings
+from bot.jobs.deliveries import STORAGE_ERRORS, Delivery, DeliveryStore
 from bot.runtime.intake import wanted_delivery
 from bot.runtime.payloads import MalformedDelivery
+from bot.runtime.service import Service
 from bot.settings.operator import OperatorSettings
 
 MAX_BYTES = 25 * 1024 * 1024
@@ -29,52 +28,64 @@ Status = Literal["stored", "repeat", "ignored"]
 logger = logging.getLogger(__name__)
 
 
-def webhook_routes(settings: OperatorSettings, deliveries: DeliveryStore, registry: CollectorRegistry) -> APIRouter:
+class _GroupCommit:
+    """Deliveries that arrive during one write are stored together by the next, so a burst needs few transactions."""
+
+    def __init__(self, deliveries: DeliveryStore) -> None:
+        self._deliveries = deliveries
+        self._waiting: list[Delivery] = []
+        self._next_write: asyncio.Task[list[Delivery]]
+        self._writing = asyncio.Lock()
+
+    async def store(self, delivery: Delivery) -> bool:
+        """Return once the delivery is committed: True if it is new, False for a repeat."""
+        if not self._waiting:
+            self._next_write = asyncio.create_task(self._write())
+        self._waiting.append(delivery)
+        return any(each is delivery for each in await asyncio.shield(self._next_write))
+
+    async def _write(self) -> list[Delivery]:
+        async with self._writing:
+            batch, self._waiting = self._waiting, []
+            return await run_in_threadpool(self._deliveries.add, *batch)
+
+
+def webhook_routes(service: Service) -> APIRouter:
     router = APIRouter()
-    timings = webhook_timings(registry)
+    writer = _GroupCommit(service.deliveries)
 
     @router.post("/webhook")
     async def receive(request: Request) -> JSONResponse:
         started, guid = time.perf_counter(), request.headers.get("X-GitHub-Delivery", "")[:100]
         try:
-            status = await _take(settings, deliveries, request)
+            status = await _take(service.workspace.settings, writer, request)
         except HTTPException as refusal:
             logger.warning("refused a delivery: %s", refusal.detail, extra={"delivery": guid})
             answer = JSONResponse({"detail": refusal.detail}, refusal.status_code)
         else:
-            after = BackgroundTask(_after_answering, deliveries, guid, request.headers["X-GitHub-Event"], status)
-            answer = JSONResponse({"status": status}, 202, background=after)
-        timings.labels(answer.status_code).observe(time.perf_counter() - started)
+            logger.info("%s delivery: %s", request.headers["X-GitHub-Event"], status, extra={"delivery": guid})
+            answer = JSONResponse({"status": status}, 202)
+        service.metrics.webhook_time.labels(answer.status_code).observe(time.perf_counter() - started)
         return answer
 
     return router
 
 
-async def _take(settings: OperatorSettings, deliveries: DeliveryStore, request: Request) -> Status:
-    settings.adopt_stored_app()  # Set-up may have just ended, in the main process.
+async def _take(settings: OperatorSettings, writer: _GroupCommit, request: Request) -> Status:
     if settings.webhook_secret is None:
         raise HTTPException(503, "This server has no webhook secret yet, so it takes no deliveries.")
     body = await _verified_body(request, settings.webhook_secret.get_secret_value())
     guid, event = _header(request, "X-GitHub-Delivery"), _header(request, "X-GitHub-Event")
-    return await run_in_threadpool(_store, settings, deliveries, guid, event, body)
-
-
-def _store(settings: OperatorSettings, deliveries: DeliveryStore, guid: str, event: str, body: bytes) -> Status:
     try:
         delivery = wanted_delivery(settings, guid, event, _json_in(body))
         if delivery is None:
             return "ignored"
-        return "stored" if deliveries.receive(delivery) else "repeat"
+        return "stored" if await writer.store(delivery) else "repeat"
     except MalformedDelivery as error:
         raise HTTPException(400, f"Malformed delivery: {error}") from None
     except STORAGE_ERRORS as error:
         logger.error("could not store a delivery: %s", str(error).partition("\n")[0], extra={"delivery": guid})
         raise HTTPException(503, "The delivery could not be stored.") from None
-
-
-def _after_answering(deliveries: DeliveryStore, guid: str, event: str, status: Status) -> None:
-    logger.info("%s delivery: %s", event, status, extra={"delivery": guid})
-    deliveries.flush()
 
 
 async def _verified_body(request: Request, secret: str) -> bytes:

@@ -4,7 +4,7 @@ from datetime import UTC, datetime, timedelta
 
 import pytest
 
-from bot.jobs.delivery import Delivery
+from bot.jobs.deliveries import Delivery
 from bot.runtime.pruning import prune
 from bot.runtime.service import Service
 from bot.store.tables.jobs import jobs

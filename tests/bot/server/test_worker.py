@@ -9,8 +9,7 @@ from datetime import timedelta
 import pytest
 
 from bot.jobs.attempts import Attempts
-from bot.jobs.deliveries import DeliveryStore
-from bot.jobs.delivery import Delivery
+from bot.jobs.deliveries import Delivery, DeliveryStore
 from bot.jobs.heartbeats import Heartbeat
 from bot.jobs.store import JobStore
 from bot.server.worker import Worker

@@ -1,7 +1,6 @@
 """What each page shows."""
 
 import re
-from datetime import timedelta
 
 from bot.jobs import tasks
 from bot.jobs.store import UNFINISHED
@@ -106,9 +105,6 @@ def test_a_digest_is_kept_briefly_but_not_past_a_deletion(github, bot, tracker, 
     assert shown() == ["saving"]
 
     file("sampling")
-    monkeypatch.setattr(recent_digests, "MOST_KEPT", 1)
-    admin.read(f"{HOME}/digest?week=2024-07-31")
+    kept = bot.http.app.state.recent_digests._kept
+    kept.expire(kept.timer() + recent_digests.KEPT_FOR.total_seconds())
     assert shown() == ["saving", "sampling"]
-    file("batching")
-    monkeypatch.setattr(recent_digests, "KEPT_FOR", timedelta(0))
-    assert shown() == ["saving", "sampling", "batching"]

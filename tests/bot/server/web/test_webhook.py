@@ -1,19 +1,19 @@
 """What the webhook answers, and what it stores."""
 
+import asyncio
 import hashlib
 import hmac
 import json
+from types import SimpleNamespace
 from urllib.parse import urlencode
 
+import httpx
 import pytest
 import sqlalchemy as sa
 from pydantic import SecretStr
 
-from bot.jobs.deliveries import DELIVERY_TASK, FLUSH_SIZE
-from bot.jobs.delivery import Delivery
+from bot.jobs.deliveries import DELIVERY_TASK
 from bot.runtime.payloads import KNOWN_EVENTS
-from bot.runtime.service import Service
-from bot.server.running import Running
 from bot.server.web.webhook import MAX_BYTES
 from tests.support import sample_project
 from tests.support.node import node_package
@@ -90,28 +90,18 @@ def test_other_owners_and_other_events_are_not_stored(bot):
     assert bot.service.jobs.counts() == {}
 
 
-def test_a_delivery_waits_in_the_inbox_while_the_database_is_full_and_outlasts_a_restart(bot):
+def test_a_delivery_that_cannot_be_stored_is_refused_whole_and_may_come_again(bot):
     def fill_the_disk(connection, *_):
         connection.execute("PRAGMA max_page_count = 1")
 
-    database = bot.workspace.database
+    database, large = bot.workspace.database, OPENED + b" " * 1_000_000
     sa.event.listen(database.engine, "checkout", fill_the_disk)
-    assert post(bot, OPENED + b" " * 1_000_000).status_code == 202
+    assert post(bot, large).status_code == 503
     assert not bot.service.deliveries.has("guid-1") and bot.service.jobs.counts() == {}
-    assert post(bot).json() == {"status": "repeat"}
     sa.event.remove(database.engine, "checkout", fill_the_disk)
     database.engine.dispose()
-    Running(Service(bot.workspace)).start()
-    assert bot.service.deliveries.unhandled("guid-1").payload.startswith(OPENED)
-    assert (bot.service.jobs.counts(), bot.service.deliveries.in_inbox()) == ({"waiting": 1}, 0)
-
-
-def test_receiving_does_not_wait_for_a_long_write(bot):
-    deliveries = bot.service.deliveries
-    with bot.workspace.database.write():
-        assert all(deliveries.receive(Delivery(f"guid-{count}", "issues", OPENED)) for count in range(FLUSH_SIZE + 1))
-    deliveries.flush()
-    assert [job.delivery for job in bot.service.jobs.due(99)] == [f"guid-{count}" for count in range(FLUSH_SIZE + 1)]
+    assert post(bot, large).json() == {"status": "stored"}
+    assert bot.service.jobs.counts() == {"waiting": 1}
 
 
 def test_every_published_example_is_taken_and_handled(bot, tracker):
@@ -128,3 +118,17 @@ def test_every_published_example_is_taken_and_handled(bot, tracker):
     bot.work()
     assert set(bot.service.jobs.counts()) == {"done"}
     assert len(bot.knowledge(tracker).threads.numbers("pull")) > 5
+
+
+def test_a_burst_is_stored_once_and_in_order_while_another_writer_is_busy(bot):
+    guids = [f"guid-{count // 2}" for count in range(20)]
+
+    async def send_all():
+        async with httpx.AsyncClient(transport=httpx.ASGITransport(bot.http.app), base_url="http://127.0.0.1") as http:
+            with bot.workspace.database.write():
+                sent = [asyncio.create_task(post(SimpleNamespace(http=http, github=bot.github), guid=g)) for g in guids]
+                assert not (await asyncio.wait(sent, timeout=0.1))[0]
+            return [reply.json()["status"] for reply in await asyncio.gather(*sent)]
+
+    assert asyncio.run(send_all()) == ["stored", "repeat"] * 10
+    assert [job.delivery for job in bot.service.jobs.due(99)] == guids[::2]
