@@ -104,7 +104,12 @@ def test_every_dependency_is_pinned_at_a_version_that_it_allows():
 
 def test_every_pin_installs_on_the_python_of_debian_12():
     pins = {line.replace("_", "-").lower() for line in (ROOT / "constraints.txt").read_text().splitlines()}
-    needs = {f"{each.name}=={each.version}": each.metadata.get("Requires-Python", "") for each in distributions()}
+    needs = {
+        f"{each.name}=={each.version.partition('+')[0]}": each.metadata.get("Requires-Python", "")
+        for each in distributions()
+    }
     pinned = {pin: need for pin, need in needs.items() if pin.replace("_", "-").lower() in pins}
-    assert pinned
+    checked = {canonicalize_name(pin.partition("==")[0]) for pin in pinned}
+    needed = {canonicalize_name(each.name) for each in DECLARED if not each.marker or each.marker.evaluate()}
+    assert needed - checked == set(), "these are not installed at their pinned versions"
     assert [pin for pin, need in pinned.items() if "3.11.2" not in SpecifierSet(need)] == []

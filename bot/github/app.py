@@ -32,12 +32,12 @@ class GitHubApp:
         return self._installations.setdefault(installation_id, client)
 
     def quotas(self) -> dict[int, dict[str, int]]:
-        """What remains of each installation's rate limits."""
+        """Return what remains of each installation's rate limits."""
         return {key: dict(client.quota) for key, client in dict(self._installations).items()}
 
     @cached_property
     def login(self) -> str:
-        """The author of the App's comments."""
+        """The login that the App's comments appear under."""
         return f"{self.client.get('/app')['slug']}[bot]"
 
 
@@ -82,7 +82,7 @@ class _InstallationTokens:
         except (Unavailable, RateLimited):
             raise
         except GitHubError as error:
-            # Left as it is, a 404 here would tell the caller that what it asked for does not exist.
+            # Otherwise a 404 here would tell the caller that the resource it asked for does not exist.
             raise NoAccess(f"{error}; `fixtrail doctor` checks the App", error.status) from None
 
 

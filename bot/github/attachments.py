@@ -22,7 +22,7 @@ def attached_logs(text: str, settings: OperatorSettings) -> list[str]:
 
 
 def read_attachment(url: str, settings: OperatorSettings) -> str | None:
-    """None where it is gone, private, too large, not text, or kept on a host that the server may not reach."""
+    """Download a log. Return None if it is gone, private, too large, not text, or on a host that is not allowed."""
     try:
         with requests.Session() as session:
             session.auth = lambda request: request  # or requests would send what it finds in ~/.netrc

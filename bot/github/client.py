@@ -51,7 +51,7 @@ class _Reply:
 
 
 class GitHubClient:
-    """Safe to share: each thread gets its own PyGithub requester, since theirs cross replies when shared."""
+    """Calls GitHub's API. Thread-safe: each thread gets its own PyGithub requester, since those are not."""
 
     def __init__(self, api_url: str, tokens: TokenSource | None = None) -> None:
         self.api_url = api_url
@@ -70,14 +70,14 @@ class GitHubClient:
         return cls(api_url, PlainToken(token))
 
     def token(self) -> str | None:
-        """For git, as the password of the user `x-access-token`."""
+        """Return the current token, which git takes as the password of the user `x-access-token`."""
         return self._tokens.token() if self._tokens else None
 
     def get(self, path: str, **parameters: object) -> Any:
         return self._read("GET", path, parameters).data
 
     def pages(self, path: str, *, key: str | None = None, **parameters: object) -> Iterator[Any]:
-        """Every item of a list, following GitHub's links. `key` names the list where a reply wraps it."""
+        """Yield every item of a paginated list. `key` names the list if the reply wraps it in an object."""
         reply = self._read("GET", path, {"per_page": PAGE_SIZE, **parameters})
         while True:
             yield from reply.data[key] if key else reply.data
@@ -88,7 +88,7 @@ class GitHubClient:
             reply = self._read("GET", following)
 
     def send(self, verb: str, path: str, body: object = None) -> Any:
-        """A write, sent once. After `Unavailable`, look before sending it again."""
+        """Send a write, once. After `Unavailable`, check whether it happened before sending it again."""
         data = self._call(verb, path, body=body).data
         # Reads go on working under a limit on writes, so only a write shows that it is over.
         self._unstated_wait = UNSTATED_WAIT_SECONDS
@@ -96,7 +96,7 @@ class GitHubClient:
 
     @contextmanager
     def turn_to_write(self, gap_seconds: float) -> Iterator[None]:
-        """GitHub asks for writes one at a time, with a pause between them."""
+        """Run one write at a time, with the pause between writes that GitHub asks for."""
         with self._write_lock:
             time.sleep(max(self._last_write + gap_seconds - time.monotonic(), 0))
             yield
@@ -171,7 +171,7 @@ class GitHubClient:
             return _Reply(status, reply_headers, None)
 
     def _hold_back(self, resource: str, headers: Mapping[str, str]) -> RateLimited:
-        """GitHub bans those who keep asking, so no thread asks again until the wait is over."""
+        """Block every thread's calls until the rate limit ends, since GitHub bans clients that keep asking."""
         if headers.get("retry-after", "").isdigit():
             wait: float = int(headers["retry-after"])
         elif headers.get("x-ratelimit-remaining") == "0" and headers.get("x-ratelimit-reset", "").isdigit():

@@ -10,7 +10,7 @@ LARGEST_KEY_BYTES = 64 * 1024
 
 
 def configured_app(settings: OperatorSettings) -> GitHubApp | None:
-    """None where there is no App yet."""
+    """Return the configured App, or None if none is set up yet."""
     if settings.app_id is None and settings.private_key_file is None:
         return None
     if settings.app_id is None:

@@ -30,7 +30,7 @@ class FailedDelivery:
 
 
 def read_file(client: GitHubClient, repository: str, path: str, *, limit: int) -> bytes:
-    """From the default branch. No file reads as an empty one; one over the limit, as that many blanks and one more."""
+    """Read a file from the default branch. A missing file is empty; one over `limit` is `limit + 1` spaces."""
     try:
         found = client.get(f"/repos/{repository}/contents/{path}")
     except NotFound:
@@ -41,7 +41,7 @@ def read_file(client: GitHubClient, repository: str, path: str, *, limit: int) -
 
 
 def may_triage(client: GitHubClient, repository: str, login: str) -> bool:
-    """A comment's `author_association` cannot tell: it hides private members, and shows members who can only read."""
+    """Whether a user has triage rights or more. `author_association` cannot tell: it hides private members."""
     try:
         found = client.get(f"/repos/{repository}/collaborators/{quote(login, safe='')}/permission")
     except NotFound:
@@ -54,7 +54,7 @@ def may_triage(client: GitHubClient, repository: str, login: str) -> bool:
 
 
 def installed_repository(app: GitHubApp, name: str) -> InstalledRepository | None:
-    """As GitHub has it now, under its present name. None if the App is not installed there, or is suspended."""
+    """Look up a repository under its current name. Return None if the App is not installed there, or suspended."""
     try:
         installation = app.client.get(f"/repos/{name}/installation")
         if installation.get("suspended_at"):
@@ -65,7 +65,7 @@ def installed_repository(app: GitHubApp, name: str) -> InstalledRepository | Non
 
 
 def installations(app: GitHubApp) -> Iterator[tuple[int, str, bool]]:
-    """Each one's id, its owner, and whether it is suspended."""
+    """Yield each installation's id, its owner, and whether it is suspended."""
     for found in app.client.pages("/app/installations"):
         yield found["id"], (found.get("account") or {}).get("login", ""), bool(found.get("suspended_at"))
 
@@ -76,7 +76,7 @@ def repositories_of(app: GitHubApp, installation_id: int) -> list[InstalledRepos
 
 
 def failed_deliveries(app: GitHubApp, since: datetime | None) -> list[FailedDelivery]:
-    """Oldest first. GitHub keeps those of the last three days."""
+    """List the deliveries that failed, oldest first. GitHub keeps them for three days."""
     failed = []
     for found in app.client.pages("/app/hook/deliveries"):
         sent_at = datetime.fromisoformat(found["delivered_at"])
@@ -88,7 +88,7 @@ def failed_deliveries(app: GitHubApp, since: datetime | None) -> list[FailedDeli
 
 
 def payload_of(app: GitHubApp, delivery: FailedDelivery) -> bytes:
-    """Reading it here works even while GitHub cannot reach this server, which a redelivery would need."""
+    """Fetch a delivery's payload. Unlike a redelivery, this works while GitHub cannot reach the server."""
     return json.dumps(app.client.get(f"/app/hook/deliveries/{delivery.id}")["request"]["payload"]).encode()
 
 

@@ -53,7 +53,7 @@ class Attempt:
 
 
 def convert_manifest(api_url: str, code: str) -> NewApp:
-    """A code works once, within an hour, and this is the only time that GitHub shows the secrets."""
+    """Exchange a manifest's one-time code for the new App. GitHub never shows these secrets again."""
     found = GitHubClient(api_url).send("POST", f"/app-manifests/{quote(code, safe='')}/conversions")
     return NewApp(_registration(found), found["pem"], found["webhook_secret"])
 
@@ -72,7 +72,7 @@ def read_webhook(app: GitHubApp) -> Webhook:
 
 
 def recent_attempts(app: GitHubApp, count: int) -> list[Attempt]:
-    """Newest first."""
+    """List the latest webhook deliveries and their results, newest first."""
     listed = islice(app.client.pages("/app/hook/deliveries"), count)
     return [Attempt(datetime.fromisoformat(it["delivered_at"]), it["status_code"], it["status"]) for it in listed]
 

@@ -1,4 +1,4 @@
-"""The writes that the bot makes in one repository, and the looks that keep it from making one twice."""
+"""The bot's writes to one repository, and the look-ups that prevent duplicates."""
 
 from contextlib import AbstractContextManager, suppress
 from typing import Any
@@ -17,11 +17,11 @@ class RepositoryWriter:
         self._issues = f"/repos/{name}/issues"
 
     def turn(self) -> AbstractContextManager[None]:
-        """Shared by the installation's repositories, as GitHub's limits are."""
+        """Wait for a turn to write. An installation's repositories share one queue, as they share GitHub's limits."""
         return self._client.turn_to_write(self._gap_seconds)
 
     def check_still_here(self, number: int) -> None:
-        """GitHub redirects calls on a transferred issue, and nothing of ours belongs in another repository."""
+        """Raise `NotFound` if the issue was transferred, since GitHub would redirect a write to its new repository."""
         if self._client.get(f"{self._issues}/{number}")["number"] != number:
             raise NotFound(f"issue {number} was transferred", 301)
 
@@ -59,5 +59,5 @@ class RepositoryWriter:
         self._client.send("POST", f"{self._issues}/comments/{comment_id}/reactions", {"content": content})
 
     def _is_ours(self, posted: dict[str, Any], marker: str) -> bool:
-        """Anyone can paste a marker, so the author counts too."""
+        """Whether the bot posted this with that marker. Anyone can paste a marker, so the author is checked too."""
         return marker in (posted.get("body") or "") and (posted.get("user") or {}).get("login") == self._app.login

@@ -1,4 +1,4 @@
-"""Runs one job once, and decides what becomes of it: done, later, again, or set aside."""
+"""Runs one attempt at a job, and records the result: done, postponed, retried or set aside."""
 
 import logging
 import time
@@ -70,6 +70,6 @@ class Attempts:
 
 
 def _describe(error: Exception) -> str:
-    """One line. A database error's further lines would hold the statement's values."""
+    """Describe an error in one line. A database error's further lines would hold the statement's values."""
     message = str(error) if isinstance(error, FixtrailError) else f"{type(error).__name__}: {error}"
     return message.partition("\n")[0][:MAX_ERROR_CHARACTERS]

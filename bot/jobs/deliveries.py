@@ -66,7 +66,7 @@ class DeliveryStore:
     def purge(
         self, github_repository: int, number: int | None = None, comment_id: int | None = None, *, sparing: str = ""
     ) -> None:
-        """Drop the waiting payloads that hold deleted text, except the one whose handling is not over."""
+        """Erase the stored payloads that hold deleted text, except that of the delivery `sparing`."""
         conditions = [deliveries.c.github_repository == github_repository, deliveries.c.guid != sparing]
         if number is not None:
             conditions.append(deliveries.c.number == number)

@@ -1,4 +1,4 @@
-"""Which workers are alive."""
+"""Tracks which workers are alive, so that a dead worker's jobs can be taken over."""
 
 import time
 import uuid
@@ -16,7 +16,7 @@ MISSED_BEATS = 6
 
 
 class Heartbeat:
-    """This worker's sign of life: a row for other machines, and a file lock for the next process on this one."""
+    """This worker's heartbeat: a database row for other machines, and a file lock for this one."""
 
     def __init__(self, database: Database, folder: Path, seconds: float) -> None:
         self.worker_id = uuid.uuid4().hex
@@ -37,7 +37,7 @@ class Heartbeat:
 
     @property
     def is_fresh(self) -> bool:
-        """Whether the other workers still take this one for alive."""
+        """Whether the last heartbeat is recent enough for other workers to consider this one alive."""
         return time.monotonic() - self._last_beat < self._patience.total_seconds()
 
     def dead_among(self, worker_ids: Iterable[str]) -> set[str]:

@@ -40,14 +40,14 @@ class Job:
 
     @property
     def lane(self) -> Lane:
-        """Work on whole repositories has its own workers, so that a backfill never delays a new issue."""
+        """The job's queue. Repository-wide work has its own, so that a backfill never delays a new issue."""
         return "threads" if self.number else "repositories"
 
     @property
     def partition(self) -> str:
-        """Of the jobs that share this, one runs at a time across all machines."""
+        """Jobs with the same partition run one at a time, across all machines."""
         return f"{self.github_repository or 0}#{self.number}"
 
 
 current_job: ContextVar[Job | None] = ContextVar("current_job", default=None)
-"""What this thread is running: for log lines, and for the jobs that follow from it."""
+"""The job that this thread is running. Log lines and follow-up jobs refer to it."""

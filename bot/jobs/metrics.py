@@ -1,4 +1,4 @@
-"""What a server has counted and timed since it started."""
+"""The Prometheus counters and histograms of one server process."""
 
 from prometheus_client import CollectorRegistry, Counter, Histogram, ProcessCollector, disable_created_metrics
 

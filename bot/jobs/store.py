@@ -1,4 +1,4 @@
-"""The table of jobs. It is the truth about what is owed; the queue only decides who runs what, and when."""
+"""The table of jobs: the record of all pending work. The queue only decides who runs a job, and when."""
 
 from collections.abc import Collection
 from dataclasses import fields
@@ -19,10 +19,10 @@ class JobStore:
     def __init__(self, database: Database) -> None:
         self._database = database
         self.changed = Event()
-        """Spares this process's worker the wait for its next look at the table."""
+        """Set on every change, to wake this process's worker before its next poll."""
 
     def add(self, task: str, github_repository: int | None = None, number: int = 0, *, delay: float = 0) -> None:
-        """Ask for a task. If the same job has yet to start, it will do for both."""
+        """Add a job, unless the same job is already waiting to start."""
         due_at = datetime.now(UTC) + timedelta(seconds=delay)
         same = [jobs.c.task == task, jobs.c.github_repository == github_repository, jobs.c.number == number]
         unstarted = jobs.update().where(*same, jobs.c.state.in_(("waiting", "queued")))
@@ -36,7 +36,7 @@ class JobStore:
         self.changed.set()
 
     def add_once(self, key: str, task: str, argument: str = "") -> None:
-        """Of all machines that ask under one key, the first makes the job."""
+        """Add a job unless one with this key exists, so that only one machine's call counts."""
         insert = self._database.insert(jobs).on_conflict_do_nothing()
         with self._database.write() as connection:
             connection.execute(insert, new_job(task, argument=argument) | {"once_key": key})
@@ -46,7 +46,7 @@ class JobStore:
         return self._select(jobs.c.state == "waiting", jobs.c.due_at <= datetime.now(UTC), limit=limit)
 
     def in_state(self, *states: JobState, limit: int | None = None) -> list[Job]:
-        """Oldest first."""
+        """List the jobs in these states, oldest first."""
         return self._select(jobs.c.state.in_(states), limit=limit)
 
     def counts(self) -> dict[JobState, int]:
@@ -55,14 +55,14 @@ class JobStore:
             return {row[0]: row[1] for row in rows}
 
     def longest_due(self) -> datetime | None:
-        """Since when the most overdue job has been waiting for a worker."""
+        """Return the due time of the job that has waited longest for a worker."""
         is_due = [jobs.c.state.in_(("waiting", "queued")), jobs.c.due_at <= datetime.now(UTC)]
         with self._database.read() as connection:
             due_at: datetime | None = connection.scalar(sa.select(sa.func.min(jobs.c.due_at)).where(*is_due))
         return due_at
 
     def last_done(self, task: str) -> datetime | None:
-        """When the newest finished job of a task was asked for."""
+        """Return when the newest finished job of a task was created."""
         query = sa.select(sa.func.max(jobs.c.created_at)).where(jobs.c.task == task, jobs.c.state == "done")
         with self._database.read() as connection:
             asked_at: datetime | None = connection.scalar(query)
@@ -73,7 +73,7 @@ class JobStore:
         self._update([jobs.c.state == "waiting", rounds], state="queued")
 
     def start(self, job_id: int, round_: int) -> Job | None:
-        """None if that round is over. The attempt counts from here, so one that kills its worker counts too."""
+        """Mark a job as running and count the attempt, so a crash counts too. Return None if that round is over."""
         update = jobs.update().where(*_current(job_id, round_)).values(state="running", attempts=jobs.c.attempts + 1)
         with self._database.write() as connection:
             row = connection.execute(update.returning(*_COLUMNS)).first()
@@ -96,7 +96,7 @@ class JobStore:
         return self._update([jobs.c.state == "set-aside", jobs.c.id.in_(job_ids)], **fresh)
 
     def hurry(self, github_repository: int | None) -> None:
-        """What the repository's jobs were waiting for has happened."""
+        """Make all of a repository's waiting jobs due now."""
         waiting = [jobs.c.github_repository == github_repository, jobs.c.state == "waiting"]
         self._update(waiting, due_at=datetime.now(UTC))
 

@@ -5,8 +5,12 @@ Planning another under the same key supersedes it: a comment is edited, a label 
 To do a thing once per cycle, put the cycle in the subject.
 """
 
+import hashlib
 from dataclasses import dataclass
 from typing import Literal
+
+MAX_BODY_CHARACTERS = 65_000
+_CUT = "\n\n…"
 
 
 @dataclass(frozen=True, slots=True, kw_only=True)
@@ -16,7 +20,7 @@ class _Keyed:
     """Which behaviour wants this, such as `diagnosis`."""
     subject: str = ""
     reason: str
-    """One line for the audit trail. It is kept after the text it is about is deleted, so it quotes nobody."""
+    """One line for the audit log. It outlives deleted text, so it must quote nobody."""
 
 
 @dataclass(frozen=True, slots=True, kw_only=True)
@@ -57,3 +61,16 @@ class OpenIssue(_Keyed):
 
 
 Action = PostComment | AddLabel | RemoveLabel | Reopen | React | OpenIssue
+
+
+def marker_of(action: Action) -> str:
+    """The hidden line by which the bot recognises its post. The subject is hashed, as it may hold users' text."""
+    subject = hashlib.sha256(action.subject.encode()).hexdigest()[:16]
+    return f"<!-- fixtrail:{action.purpose}:{subject} -->"
+
+
+def marked(body: str, action: Action) -> str:
+    """The body as it is posted: within GitHub's limit, with the marker last."""
+    if len(body) > MAX_BODY_CHARACTERS:
+        body = body[:MAX_BODY_CHARACTERS] + _CUT
+    return f"{body.rstrip()}\n\n{marker_of(action)}"

@@ -46,7 +46,7 @@ class AuditLog:
         until: datetime | None = None,
         limit: int | None = None,
     ) -> list[AuditLine]:
-        """Newest first."""
+        """List the lines that match the filters, newest first."""
         query = sa.select(*(audit_trail.c[field.name] for field in fields(AuditLine)))
         query = query.where(audit_trail.c.repository_id == self._repository_id)
         if number is not None:

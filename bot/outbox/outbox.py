@@ -1,4 +1,4 @@
-"""One repository's planned actions, each under its key, and how far each has come."""
+"""One repository's planned actions, each stored under its key with its state."""
 
 from dataclasses import asdict, dataclass
 from datetime import UTC, datetime, timedelta
@@ -6,9 +6,8 @@ from typing import Any, Literal, get_args
 
 import sqlalchemy as sa
 
-from bot.outbox.actions import Action, PostComment
+from bot.outbox.actions import Action, PostComment, marker_of
 from bot.outbox.audit_log import AuditLog, SendResult, summarise
-from bot.outbox.markers import marker_of
 from bot.store.tables.outbox import outbox
 from index.store.database import Database
 
@@ -65,13 +64,13 @@ class Outbox:
     def entries(
         self, number: int | None = None, *, purpose: str | None = None, state: State | None = None
     ) -> list[Entry]:
-        """By issue, and within an issue in the order planned."""
+        """List the entries that match the filters, by issue and then in the order planned."""
         wanted = {outbox.c.number: number, outbox.c.purpose: purpose, outbox.c.state: state}
         conditions = [column == value for column, value in wanted.items() if value is not None]
         return self._select(outbox.c.repository_id == self._repository_id, *conditions)
 
     def claim(self, entry: Entry, duration: timedelta) -> bool:
-        """Take the sole right to send an entry. It outlasts a crash, while the write may still arrive."""
+        """Lock an entry for sending. The lock survives a crash, since the write may still reach GitHub."""
         now = datetime.now(UTC)
         is_free = sa.or_(outbox.c.claimed_until.is_(None), outbox.c.claimed_until <= now)
         is_unchanged = sa.and_(outbox.c.state == "pending", outbox.c.revision == entry.revision)
@@ -84,7 +83,7 @@ class Outbox:
             connection.execute(outbox.update().where(self._keyed(entry.action)).values(claimed_until=None))
 
     def settle(self, entry: Entry, outcome: SendResult, summary: str, github_id: int | None = None) -> None:
-        """Note how sending ended. An action that was planned meanwhile under the same key stays pending."""
+        """Record the result of sending. A newer action planned under the same key stays pending."""
         update = outbox.update().where(self._keyed(entry.action))
         with self._database.write() as connection:
             connection.execute(update.values(claimed_until=None))
@@ -96,7 +95,7 @@ class Outbox:
             self.audit_log.add(connection, entry.action, outcome, summary)
 
     def note_deleted_comment(self, number: int, body: str) -> None:
-        """One of the bot's comments is gone. Its marker tells which, even if its id never reached us."""
+        """Mark the entry whose comment somebody deleted. The marker in `body` identifies it, even with no stored id."""
         for entry in self.entries(number):
             if isinstance(entry.action, PostComment) and entry.state != "deleted" and marker_of(entry.action) in body:
                 self.settle(entry, "deleted", "somebody deleted the comment")
@@ -104,7 +103,7 @@ class Outbox:
                     connection.execute(outbox.update().where(self._keyed(entry.action)).values(details={"body": ""}))
 
     def forget(self, number: int) -> None:
-        """The issue is gone, and so is every text that was planned for it. The trail quotes none, and stays."""
+        """Delete a deleted issue's entries. The audit log quotes no text, and is kept."""
         with self._database.write() as connection:
             connection.execute(outbox.delete().where(self._on(number)))
 

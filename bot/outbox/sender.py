@@ -1,4 +1,4 @@
-"""Performs what the outbox holds: in order, under the hourly cap, and looking before it creates anything."""
+"""Sends the outbox's pending actions to GitHub: in order, under the hourly cap, and without duplicates."""
 
 import logging
 from dataclasses import dataclass
@@ -7,9 +7,8 @@ from datetime import UTC, datetime, timedelta
 from bot.github.errors import GitHubError, NoAccess, NotFound, RateLimited, Unavailable
 from bot.github.writes import RepositoryWriter
 from bot.jobs.job import Later
-from bot.outbox.actions import AddLabel, OpenIssue, PostComment, React, RemoveLabel, Reopen
+from bot.outbox.actions import AddLabel, OpenIssue, PostComment, React, RemoveLabel, Reopen, marked, marker_of
 from bot.outbox.audit_log import summarise
-from bot.outbox.markers import marked, marker_of
 from bot.outbox.outbox import Entry, Outbox
 
 CAP_WINDOW = timedelta(hours=1)
@@ -22,7 +21,7 @@ class Sender:
     writer: RepositoryWriter
     writes_per_hour: int
     doubt: timedelta
-    """How long a write that got no answer may still be on its way."""
+    """How long a write that timed out may still reach GitHub."""
 
     def send(self, number: int) -> None:
         """Perform the issue's pending actions. Raises `Later` where they must wait."""
@@ -31,7 +30,7 @@ class Sender:
             if self.outbox.shadow:
                 self.outbox.settle(entry, "shadow", summary)
                 continue
-            # The turn comes first, so that waiting for it uses up none of the claim.
+            # Wait for the turn first, so that the claim does not expire meanwhile.
             with self.writer.turn():
                 self._check_cap()
                 if not self.outbox.claim(entry, self.doubt):
@@ -80,7 +79,7 @@ class Sender:
         return None
 
     def _post_comment(self, action: PostComment, comment_id: int | None) -> int:
-        # Looking every time also covers a database restored from a backup, and an App installed a second time.
+        # Always searching for the marker also covers a restored backup and a reinstalled App.
         comment_id = comment_id or self.writer.find_comment(action.number, marker_of(action))
         if comment_id is None:
             return self.writer.create_comment(action.number, marked(action.body, action))
@@ -96,7 +95,7 @@ class Sender:
 
 
 def _is_final(error: GitHubError) -> bool:
-    """Whether neither waiting nor the operator could make the write succeed."""
+    """Whether the write can never succeed, so that retrying is pointless."""
     if isinstance(error, NoAccess | RateLimited):
         return False
     is_read_only = error.status == 403 and any(word in str(error).lower() for word in ("locked", "archived"))

@@ -1,4 +1,4 @@
-"""Removes deleted text from everywhere that it was kept, and remembers not to take it back from a late delivery."""
+"""Erases deleted threads and comments everywhere, and keeps a late delivery from restoring them."""
 
 import sqlalchemy as sa
 
@@ -21,7 +21,7 @@ def deleted_in(service: Service, repository: Repository, number: int) -> set[int
 
 
 def delete_thread(service: Service, repository: Repository, number: int, *, told_by: str = "") -> None:
-    """`told_by` is the delivery being handled, which is needed until that is done."""
+    """Erase all that is stored of a thread. `told_by` is the delivery being handled, whose payload is kept."""
     _remember(service, repository, number, WHOLE_THREAD, told_by)
     service.workspace.knowledge(repository).threads.delete(number)
     service.outbox(repository).forget(number)

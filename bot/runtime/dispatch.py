@@ -1,4 +1,4 @@
-"""Runs a job: finds what its task means, calls the behaviours, and records the actions that they return."""
+"""Runs a job: looks up its task, calls the behaviours, and queues the sending of their actions."""
 
 from collections.abc import Callable, Iterable
 from contextlib import suppress

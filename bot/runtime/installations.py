@@ -1,4 +1,4 @@
-"""How far each repository's installation has come, and whether the bot may act there."""
+"""The state of each repository's installation: loaded, suspended or archived."""
 
 from dataclasses import dataclass, fields
 from datetime import datetime
@@ -39,7 +39,7 @@ class InstallationStore:
         self._database = database
 
     def add(self, repository: Repository, installed_at: datetime, *, ready: bool) -> None:
-        """The first word of an installation stands."""
+        """Insert the installation unless it exists."""
         start = {"ready": ready, "suspended": False, "archived": False, "code_change": 0, "handled_change": 0}
         insert = self._database.insert(installations).values(repository_id=repository.id, installed_at=installed_at)
         with self._database.write() as connection:
@@ -58,7 +58,7 @@ class InstallationStore:
         self._update(repository, {"code_change": installations.c.code_change + 1})
 
     def unheard_changes(self, repository: Repository, installation: Installation) -> dict[int, int]:
-        """The issues that changed since handlers last heard, with each one's change. Older activity is history."""
+        """Map each issue that changed since the handlers last ran to its change number. Skip pre-install activity."""
         query = sa.select(threads.c.number, threads.c.change).where(
             threads.c.repository_id == repository.id,
             threads.c.kind == "issue",

@@ -1,4 +1,4 @@
-"""Repositories coming and going: installed, renamed, moved, suspended, archived and removed."""
+"""Handles a repository being installed, renamed, transferred, suspended, archived or removed."""
 
 import logging
 from datetime import datetime
@@ -39,7 +39,7 @@ def on_repository(service: Service, delivery: Delivery, payload: Payload, named:
 
 
 def repository_of(service: Service, delivery: Delivery, payload: Payload, named: NamedRepository) -> Repository | None:
-    """Any delivery may be the first word of an installation or a rename, or a late word from before one."""
+    """Find a delivery's repository. Ask GitHub if they disagree: a delivery may precede or follow a rename."""
     known = service.workspace.repositories.by_github_id(named.id)
     if known and known.name == named.full_name and payload.installation_id in (known.installation_id, None):
         installation = service.installations.of(known)
@@ -49,7 +49,7 @@ def repository_of(service: Service, delivery: Delivery, payload: Payload, named:
 
 
 def look_up(service: Service, named: NamedRepository, moment: datetime) -> Repository | None:
-    """Ask GitHub how things stand, since deliveries come in any order."""
+    """Register the repository as GitHub has it now, since deliveries come in any order."""
     found = installed_repository(service.app, named.full_name)
     return install(service, found, moment) if found and found.github_id == named.id else None
 

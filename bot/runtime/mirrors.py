@@ -1,4 +1,4 @@
-"""Keeps this machine's copy of each repository's code as new as the last push that any machine heard of."""
+"""Keeps this machine's git mirrors up to date with the pushes that any machine has received."""
 
 import threading
 from collections import defaultdict
@@ -16,7 +16,7 @@ class Mirrors:
         self._locks: dict[int, threading.Lock] = defaultdict(threading.Lock)
 
     def bring_up_to_date(self, repository: Repository, code_change: int, client: GitHubClient) -> None:
-        """A failed fetch fails the job: with old code, the bot could call a released fix unreleased."""
+        """Fetch if the code has changed. A failure fails the job: old code can make a released fix look unreleased."""
         with self._locks[repository.id]:
             fetched_as, fetched = self._fetched.get(repository.id, (None, -1))
             if fetched_as == repository and fetched >= code_change and self._is_present(repository):
@@ -26,13 +26,13 @@ class Mirrors:
             self._fetched[repository.id] = (repository, code_change)
 
     def ensure_present(self, repository: Repository, code_change: int, client: GitHubClient) -> None:
-        """For indexing, which reads the package's name from the code, however old."""
+        """Fetch only if there is no mirror yet. That is enough for indexing, which needs just the package's name."""
         fetched_as, _ = self._fetched.get(repository.id, (None, -1))
         if fetched_as != repository or not self._is_present(repository):
             self.bring_up_to_date(repository, code_change, client)
 
     def drop_removed(self) -> None:
-        """Another machine may have handled the uninstalling, and could not remove what this one holds."""
+        """Delete this machine's mirrors and caches of repositories that another machine uninstalled."""
         for repository, _ in list(self._fetched.values()):
             if self._workspace.repositories.by_id(repository.id) is None:
                 self._workspace.forget(repository)

@@ -5,6 +5,7 @@ from typing import Annotated, Any
 from pydantic import AfterValidator, AliasPath, BaseModel, Field, ValidationError
 
 from bot.jobs.deliveries import Delivery
+from bot.settings.operator import OperatorSettings
 from index.store.repositories import check_name
 from index.threads.model import LARGEST_NUMBER, Actor, Comment, Thread
 from index.threads.records import comment_from_json, thread_from_json
@@ -16,6 +17,7 @@ INSTALLATION_EVENTS = ("installation", "installation_repositories")
 KNOWN_EVENTS = (*THREAD_EVENTS, *CODE_EVENTS, *INSTALLATION_EVENTS, "repository")
 _PULL_ACTIONS = ("opened", "edited", "closed", "reopened")
 _TIMELINE_ACTIONS = ("closed", "reopened", "labeled", "unlabeled", "assigned", "unassigned", "milestoned")
+_LEAVING = ("deleted", "removed", "transferred")
 GitHubId = Annotated[int, Field(ge=0, lt=2**63)]
 
 
@@ -74,7 +76,7 @@ class Payload(BaseModel):
         return comment_from_json(self.comment) if self.comment is not None else None
 
     def thread(self) -> Thread:
-        """With the comment or the event that this delivery tells of."""
+        """Build the thread, with the comment or event that this delivery reports."""
         record = dict(self.issue or self.pull_request or {})
         if self.pull_request is not None:
             record["pull_request"] = {}
@@ -98,8 +100,20 @@ def read_payload(body: bytes) -> Payload:
         raise MalformedDelivery(str(error)) from None
 
 
-def delivery_of(guid: str, event: str, body: bytes, payload: Payload) -> Delivery | None:
-    """None for a delivery that changes nothing that fixtrail keeps."""
+def wanted_delivery(settings: OperatorSettings, guid: str, event: str, body: bytes) -> Delivery | None:
+    """Parse a delivery. Return None if it changes nothing here, or if its owner is not allowed."""
+    if event not in KNOWN_EVENTS:
+        return None
+    payload = read_payload(body)
+    delivery = _delivery_of(guid, event, body, payload)
+    owner = payload.repository.owner if payload.repository else payload.account or ""
+    # Data that we hold must go even when its owner is no longer allowed, or has just become another.
+    is_leaving = event in (*INSTALLATION_EVENTS, "repository") and payload.action in _LEAVING
+    return delivery if is_leaving or settings.allows_owner(owner) else None
+
+
+def _delivery_of(guid: str, event: str, body: bytes, payload: Payload) -> Delivery | None:
+    """Validate a payload and wrap it as a `Delivery`. Return None if it changes nothing that fixtrail stores."""
     if not _matters(event, payload):
         return None
     if event in INSTALLATION_EVENTS:

@@ -1,4 +1,4 @@
-"""Makes up for what GitHub did not deliver: history from before installation, and whatever was dropped since."""
+"""Fetches what no webhook delivered: the history from before installation, and events missed since."""
 
 import logging
 from dataclasses import replace
@@ -10,9 +10,8 @@ from bot.github.errors import NoAccess, NotFound
 from bot.jobs import tasks
 from bot.runtime.deletions import delete_thread
 from bot.runtime.installations import Installation
-from bot.runtime.intake import wanted_delivery
 from bot.runtime.lifecycle import install, uninstall
-from bot.runtime.payloads import KNOWN_EVENTS, MalformedDelivery
+from bot.runtime.payloads import KNOWN_EVENTS, MalformedDelivery, wanted_delivery
 from bot.runtime.service import Service
 from bot.runtime.settings_file import load_settings, with_settings
 from bot.sync.backfill import backfill_step
@@ -26,7 +25,7 @@ logger = logging.getLogger(__name__)
 
 
 def recover(service: Service) -> None:
-    """Deliveries come first: they tell of deletions and commands, which a later look at the threads cannot."""
+    """Fetch missed deliveries, then installations, then threads. Only deliveries show deletions and commands."""
     _recover_deliveries(service)
     _reconcile_installations(service)
     for repository in service.workspace.repositories.all():
@@ -35,7 +34,7 @@ def recover(service: Service) -> None:
 
 
 def sync(service: Service, repository: Repository, installation: Installation) -> None:
-    """One slice, after which the job queues again behind other repositories' work."""
+    """Run one step of the backfill and queue the next. Once it is complete, catch up on recent changes."""
     repository = with_settings(service, repository)
     workspace, client = service.workspace, service.client(repository)
     step = backfill_step(workspace, repository, client)

@@ -18,9 +18,9 @@ from bot.stored_settings import settings_for
 from bot.workspace import Workspace
 from index.store.repositories import Repository
 
-# With the default wait between tries, this is longer than a call may take.
+# A timed-out write may still land. Wait 3 x retry_seconds (30 s; the timeout is 20 s) before retrying.
 RETRIES_OF_DOUBT = 3
-# With that default, the one second between writes that GitHub asks for.
+# Writes are retry_seconds / 10 apart: by default the one second that GitHub asks for.
 WRITES_PER_RETRY = 10
 
 

@@ -16,14 +16,14 @@ logger = logging.getLogger(__name__)
 
 
 def load_settings(service: Service, repository: Repository) -> Repository:
-    """Returns the repository anew, since the file may name its package and wheels."""
+    """Fetch and store the settings file. Return the updated repository, as the file may set its package or wheels."""
     workspace = service.workspace
     before = settings_file(workspace, repository)
     content = read_file(service.client(repository), repository.name, SETTINGS_PATH, limit=MAX_BYTES)
     after = store_settings(workspace, repository, content)
     if after.mistake and after != before:
         logger.warning("%s: %s: %s", repository.name, SETTINGS_PATH, after.mistake.replace("\n", "; "))
-    # One issue for each spell of mistakes, edited as they change and when they are mended.
+    # Open one issue when the file becomes invalid, and edit it until the file is valid.
     if since := after.mistake_since or (before and before.mistake_since):
         title = f"fixtrail cannot use {SETTINGS_PATH}" if after.mistake else f"{SETTINGS_PATH} is valid again"
         body = render("runtime/templates/settings_mistake.md.j2", path=SETTINGS_PATH, mistake=after.mistake)
@@ -35,5 +35,5 @@ def load_settings(service: Service, repository: Repository) -> Repository:
 
 
 def with_settings(service: Service, repository: Repository) -> Repository:
-    """Nothing is decided for a repository before its file has been asked for once."""
+    """Load the repository's settings file if that has never been done."""
     return repository if settings_file(service.workspace, repository) else load_settings(service, repository)

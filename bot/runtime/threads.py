@@ -18,7 +18,7 @@ from index.threads.references import issues_closed_by
 
 
 def store_thread(service: Service, repository: Repository, delivery: Delivery, payload: Payload) -> IssueEvent | None:
-    """Returns what handlers should hear, if this is about an issue that still exists."""
+    """Save the delivery's thread. Return the event for the handlers, or None unless it is an existing issue."""
     if delivery.event == "issues" and payload.action in ("deleted", "transferred"):
         delete_thread(service, repository, delivery.number, told_by=delivery.guid)
         return None
@@ -50,7 +50,7 @@ def _save(service: Service, repository: Repository, incoming: Thread) -> Thread 
 
 
 def _settle_ties(service: Service, repository: Repository, stored: Thread, incoming: Thread) -> Thread:
-    """GitHub dates changes to the second. Where two views of one second differ, only GitHub knows the later."""
+    """If two different versions have the same timestamp (GitHub's are in seconds), fetch the current one."""
     issues = f"/repos/{repository.name}/issues"
     comments = {comment.id: comment for comment in stored.comments}
     for comment in incoming.comments:
@@ -70,7 +70,7 @@ def _face(thread: Thread) -> tuple[object, ...]:
 
 
 def _note_consequences(service: Service, repository: Repository, thread: Thread, delivery: Delivery) -> None:
-    """Other issues' diagnoses may rest on this thread."""
+    """Queue a revisit of the diagnoses that may depend on this thread."""
     numbers = [thread.number]
     if thread.kind == "pull":
         numbers += issues_closed_by(f"{thread.title}\n{thread.body}", repository.name)

@@ -23,7 +23,7 @@ _ENDED = ["SUCCESS", "ERROR", "CANCELLED", "MAX_RECOVERY_ATTEMPTS_EXCEEDED"]
 
 
 class Queue:
-    """DBOS is global, so a process has one of these at a time."""
+    """Runs jobs through DBOS. DBOS is global, so a process has one `Queue` at a time."""
 
     def __init__(self, database: Database, worker_id: str, workers: int, attempt: Callable[[int, int], None]) -> None:
         config: DBOSConfig = {
@@ -56,7 +56,7 @@ class Queue:
             )
 
     def add(self, job: Job) -> None:
-        """Adding the same round of a job again changes nothing."""
+        """Enqueue a job. Enqueuing the same round again has no effect."""
         options: EnqueueOptions = {
             "workflow_name": WORKFLOW,
             "workflow_id": _workflow_id(job.id, job.round),
@@ -77,7 +77,7 @@ class Queue:
             DBOS.wake_queue(lane)
 
     def lost(self, jobs: Sequence[Job]) -> list[Job]:
-        """Those that the queue will not run, as after a restore or a full disk."""
+        """Return the jobs that DBOS does not hold, as after a restore or a full disk."""
         if not jobs:
             return []
         ids = [_workflow_id(job.id, job.round) for job in jobs]
@@ -93,10 +93,10 @@ class Queue:
         DBOS.recover_workflows(list(worker_ids))
 
     def release_stuck(self) -> None:
-        """Where DBOS could not record a job's end, as on a full disk, the job would block its issue for good."""
+        """Delete workflows whose end DBOS failed to record, as on a full disk. They would block their issue forever."""
         own = DBOS.list_workflows(status="PENDING", executor_id=self._worker_id, load_input=False, load_output=False)
         idle = {workflow.workflow_id for workflow in own} - self._running
-        # Seen only once, it may be just starting or just ending.
+        # One seen only once may be just starting or ending.
         stuck, self._suspects = idle & self._suspects, idle
         if stuck:
             DBOS.delete_workflows(list(stuck))

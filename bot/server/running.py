@@ -1,4 +1,4 @@
-"""Sets the service going once there is an App to act as, and stops it."""
+"""Starts and stops the worker."""
 
 import logging
 from functools import partial
@@ -30,7 +30,7 @@ class Running:
         return "ok" if self._worker.is_healthy else "failing"
 
     def start(self) -> None:
-        """Does nothing while no App is set up, and may be called again once one is."""
+        """Connect to GitHub and start the worker. With no App set up it does nothing, and may be called again."""
         service, workspace = self.service, self.service.workspace
         app = configured_app(workspace.settings)
         if app is None:

@@ -19,7 +19,7 @@ class WarmUp:
         self._workspace = workspace
 
     def start(self) -> None:
-        """Returns at once: deliveries are stored meanwhile."""
+        """Start loading in the background."""
         self.model = "starting" if self._workspace.embedder.wanted else "off"
         self.indexes = "starting"
         threading.Thread(target=self._run, name="warm_up", daemon=True).start()

@@ -64,12 +64,12 @@ class Worker:
         while not self._queue.is_idle:
             time.sleep(BUSY_SECONDS)
         self._queue.close()
-        # A heartbeat that cannot be withdrawn lapses.
+        # If the heartbeat cannot be deleted, it expires.
         with suppress(*STORAGE_ERRORS):
             self._heartbeat.stop()
 
     def _attempt(self, job_id: int, round_: int) -> None:
-        # A job that is passed over here is found among the lost ones by the next worker.
+        # A job skipped here is requeued by the next worker.
         if not self._stopping.is_set():
             self._attempts.make(job_id, round_)
 
@@ -101,7 +101,7 @@ class Worker:
             self._jobs.changed.wait(IDLE_SECONDS)
 
     def _beat(self) -> None:
-        """Apart from the rest, so that slow housekeeping never passes for death."""
+        """Send heartbeats from their own thread, so that slow housekeeping cannot delay them."""
         self._stopping.wait(self._settings.heartbeat_seconds)
         self._heartbeat.beat()
 

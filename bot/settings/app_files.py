@@ -1,4 +1,4 @@
-"""The App that set-up registered, kept in the data folder for its owner's eyes alone."""
+"""Stores the credentials of the App that set-up registered, in files that only their owner can read."""
 
 import json
 import os
@@ -18,7 +18,7 @@ class StoredAppError(FixtrailError):
 
 
 def stored_settings(home: Path, already_set: set[str]) -> dict[str, str]:
-    """Values for the operator's settings. A variable may change the mode, but the credentials only work together."""
+    """Read the stored App as operator settings. A variable may override the mode, but not single credentials."""
     file = home / _FOLDER / _SETTINGS_FILE
     try:
         stored = json.loads(file.read_text(encoding="utf-8-sig"))
@@ -37,7 +37,7 @@ def stored_settings(home: Path, already_set: set[str]) -> dict[str, str]:
 
 
 def prepare_folder(home: Path) -> Path:
-    """Also proves that it can be written, which must be known before GitHub hands over the only copy of a key."""
+    """Create the App's folder and test that it is writable, before GitHub hands over the only copy of the key."""
     folder = home / _FOLDER
     try:
         folder.mkdir(parents=True, exist_ok=True, mode=0o700)

@@ -50,12 +50,12 @@ def parse_settings(text: str) -> RepositorySettings:
 
 
 def mistake_at(text: str, key: str, what: str) -> InvalidSettings:
-    """For a top-level value that is well formed, and still cannot be used."""
+    """Build the error for a top-level value that is well formed but cannot be used."""
     return InvalidSettings(f"line {_line_of(yaml.compose(text, yaml.SafeLoader), [key])}: {key}: {what}")
 
 
 def _check_shape(text: str) -> None:
-    """A few lines of aliases can unfold into gigabytes, and deep nesting exhausts the stack."""
+    """Reject aliases, which can expand to gigabytes, and nesting that would exhaust the stack."""
     depth = 0
     for event in yaml.parse(text, yaml.SafeLoader):
         depth += isinstance(event, yaml.CollectionStartEvent) - isinstance(event, yaml.CollectionEndEvent)
@@ -79,7 +79,7 @@ def _repeated_keys(node: yaml.Node | None, path: tuple[str, ...]) -> Iterator[st
 
 
 def _without_blanks(values: Any) -> Any:
-    """A section whose lines are all commented out is as good as absent."""
+    """Drop null values, so that a section whose lines are all commented out counts as absent."""
     if not isinstance(values, dict):
         return values
     return {key: _without_blanks(value) for key, value in values.items() if value is not None}

@@ -110,7 +110,7 @@ class OperatorSettings(BaseSettings):
 
 
 def _mistakes(error: ValidationError) -> list[str]:
-    """Without the values, which may be secrets."""
+    """Describe each invalid variable, leaving out its value, which may be a secret."""
     return [
         f"FIXTRAIL_{str(mistake['loc'][0]).upper()}: {mistake['msg'].removeprefix('Value error, ')}"
         for mistake in error.errors()

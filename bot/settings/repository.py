@@ -1,15 +1,36 @@
 """A repository's settings. Each behaviour declares its own section."""
 
-from typing import Literal
+from typing import Annotated, Literal
+from urllib.parse import urlsplit
 
-from pydantic import Field
+from packaging.utils import InvalidName, canonicalize_name
+from pydantic import AfterValidator, Field
 
 from bot.settings.commands import CommandSettings
 from bot.settings.diagnosis import DiagnosisSettings, Replies
 from bot.settings.digest import DigestSettings
 from bot.settings.section import Section
-from bot.settings.sources import PackageName, WheelsUrl
 from bot.settings.stale import StaleSettings
+
+
+def _package_name(name: str) -> str:
+    try:
+        return canonicalize_name(name, validate=True)
+    except InvalidName:
+        raise ValueError("should be the name that pip installs, such as my-package") from None
+
+
+def _wheels_url(url: str) -> str:
+    """Accept only an HTTP URL. A folder would let whoever can push to a repository read the server's disk."""
+    parts = urlsplit(url)
+    is_plain = url.isascii() and url.isprintable() and "\\" not in url and " " not in url
+    if parts.scheme not in ("http", "https") or not parts.hostname or "@" in parts.netloc or not is_plain:
+        raise ValueError("should be the URL of a package index, with no user or password")
+    return url
+
+
+PackageName = Annotated[str, AfterValidator(_package_name)]
+WheelsUrl = Annotated[str, AfterValidator(_wheels_url)]
 
 
 class RepositorySettings(Section):

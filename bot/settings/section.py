@@ -4,6 +4,6 @@ from pydantic import BaseModel, ConfigDict
 
 
 class Section(BaseModel):
-    """An unknown key is a mistake to report, not something to pass over."""
+    """An immutable group of settings. An unknown key is an error."""
 
     model_config = ConfigDict(extra="forbid", frozen=True)

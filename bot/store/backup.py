@@ -115,7 +115,7 @@ def _opened(url: sa.URL) -> Iterator[sa.Engine]:
 
 @contextmanager
 def _scratch_file(folder: Path) -> Iterator[Path]:
-    """In a folder of its own, which takes SQLite's journals with it when it goes."""
+    """Yield a temporary file in its own folder, so that SQLite's journals are removed with it."""
     try:
         scratch = tempfile.TemporaryDirectory(dir=folder, prefix=".fixtrail-")
     except OSError as error:

@@ -12,7 +12,7 @@ _ROWS_AT_ONCE = 500
 
 
 def tables_in(sqlite: sa.Connection) -> list[sa.Table]:
-    """As that database has them, which may be an earlier release's way. Each comes after those that it refers to."""
+    """Reflect a database's tables, whatever its schema version, in foreign-key order."""
     found = sa.MetaData()
     found.reflect(sqlite, only=lambda name, _: name != "alembic_version")
     for table in found.tables.values():
@@ -33,7 +33,7 @@ def copy_rows(tables: Sequence[sa.Table], source: sa.Connection, target: sa.Conn
 
 
 def skip_ids(target: sa.Connection) -> None:
-    """Ids that were given out after the backup may still name a mirror on some machine, or a job in the queue."""
+    """Advance the id sequences. Ids issued after the backup may still name a mirror or a queued job."""
     for table in metadata.tables.values():
         column = table.autoincrement_column
         if column is None:

@@ -60,7 +60,7 @@ def migrate(engine: sa.Engine, target: str | None = None) -> None:
 
 
 def schema_of(connection: sa.Connection) -> str | None:
-    """None for a database that fixtrail has never opened. Refuses a schema that this release does not know."""
+    """Return the schema revision, or None for a new database. Raise `NewerDatabase` for an unknown one."""
     found = MigrationContext.configure(connection).get_current_heads()
     if unknown := set(found) - set(_revisions(MIGRATIONS)):
         raise NewerDatabase(
@@ -82,7 +82,7 @@ def write_migration(message: str) -> None:
 
 @cache
 def _revisions(folder: Path) -> list[str]:
-    """Newest first."""
+    """List the migrations' revisions, newest first."""
     return [script.revision for script in ScriptDirectory.from_config(_config(folder)).walk_revisions()]
 
 
@@ -93,7 +93,7 @@ def _config(folder: Path) -> Config:
 
 
 def _lacks_wal(connection: sa.Connection) -> bool:
-    """True of a new file, and of a backup that was copied into place."""
+    """Whether a SQLite file is not in WAL mode yet, like a new file or a backup copied into place."""
     return connection.dialect.name == "sqlite" and connection.exec_driver_sql("PRAGMA journal_mode").scalar() != "wal"
 
 

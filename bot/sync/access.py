@@ -19,7 +19,7 @@ _ANY_TOKEN = "set GITHUB_TOKEN. For a public repository any token will do, such 
 
 
 def client_for(settings: OperatorSettings, name: str) -> GitHubClient:
-    """The App where it is installed, and otherwise the token in the environment."""
+    """Return a client for the repository: the App's if it is installed there, else one with the environment's token."""
     check_name(name)
     app = configured_app(settings)
     if app and (installed := installed_repository(app, name)):
@@ -33,7 +33,7 @@ def client_for(settings: OperatorSettings, name: str) -> GitHubClient:
 
 
 def register(workspace: Workspace, client: GitHubClient, name: str) -> Repository:
-    """Follows a rename. What `fixtrail add` said about its code stays."""
+    """Register a repository under its current name on GitHub. Options given with `fixtrail add` are kept."""
     repositories, found = workspace.repositories, identify(client, name)
     known = _stored_as(workspace, found, name)
     git = known.git if known else None

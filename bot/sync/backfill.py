@@ -1,4 +1,4 @@
-"""Reads a repository's whole history in short steps, any of which may be the last before a crash."""
+"""Reads a repository's whole history in short steps, and resumes after a crash."""
 
 import time
 from dataclasses import dataclass, replace

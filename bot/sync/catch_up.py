@@ -68,7 +68,7 @@ def _updated_since(reader: HistoryReader, kind: ThreadKind, since: datetime | No
 
 
 def _gone(reader: HistoryReader, threads: ThreadStore, overview: Overview) -> list[int]:
-    """No list shows a deletion, but the count does. Pull requests cannot be deleted."""
+    """Return the stored issues that GitHub no longer has. Look for them only if its count is lower than ours."""
     stored = threads.numbers("issue")
     if not overview.has_issues or len(stored) <= overview.issues:
         return []

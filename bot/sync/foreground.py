@@ -1,4 +1,4 @@
-"""Runs a whole sync while somebody waits: code, then threads, then the index."""
+"""Runs a whole sync for the command line: code, then threads, then the index."""
 
 import time
 from collections.abc import Callable

@@ -70,7 +70,7 @@ def update_mirror(
 
 
 def check_git_url(url: str, settings: OperatorSettings, *, any_host: bool = False) -> None:
-    """Call this before storing a URL: one that holds a password must not reach the database either."""
+    """Reject a URL with credentials, an unknown scheme or a host that is not allowed. Call it before storing one."""
     try:
         parts = urlsplit(url if "://" in url else f"ssh://{url.replace(':', '/', 1)}")
     except ValueError:
@@ -123,7 +123,7 @@ class _Mirror:
         return self._git("for-each-ref", "--format=%(HEAD) %(refname) %(objectname)")
 
     def _remove_abandoned_locks(self) -> None:
-        """A git that was killed leaves these, and every later fetch would fail on them."""
+        """Delete the lock files of a killed git, on which every later fetch would fail."""
         for lock in (*self._folder.glob("*.lock"), *self._folder.glob("refs/**/*.lock")):
             with suppress(FileNotFoundError):
                 if lock.stat().st_mtime < time.time() - ABANDONED_LOCK_SECONDS:
@@ -151,7 +151,7 @@ class _Mirror:
 
 
 def _environment_with(settings: dict[str, str]) -> dict[str, str]:
-    """Other users can read a process's arguments, but not its environment."""
+    """Pass git settings in the environment, which unlike arguments other users cannot read."""
     environment = {name: value for name, value in os.environ.items() if not _NOT_INHERITED.fullmatch(name)}
     inherited = int(environment.get("GIT_CONFIG_COUNT") or 0)
     for position, (key, value) in enumerate(settings.items(), inherited):

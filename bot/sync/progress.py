@@ -33,12 +33,12 @@ class Progress:
 
     @property
     def total(self) -> int:
-        """Threads opened since the start are read too, so the first count can be passed."""
+        """The number of threads to read. It can grow, since threads opened meanwhile are read too."""
         return self.read if self.is_finished else max(self.issues_total + self.pulls_total, self.read)
 
 
 def progress_of(database: Database, repository: Repository) -> Progress | None:
-    """None until the first step."""
+    """Return the backfill's progress, or None before its first step."""
     query = sa.select(*(backfills.c[field.name] for field in fields(Progress)))
     with database.read() as connection:
         row = connection.execute(query.where(backfills.c.repository_id == repository.id)).first()
@@ -58,6 +58,6 @@ def save_caught_up(database: Database, repository: Repository, moment: datetime 
 
 
 def forget_progress(database: Database, repository: Repository) -> None:
-    """The next step starts over. Stored threads stay."""
+    """Make the backfill start over. Stored threads are kept."""
     with database.write() as connection:
         connection.execute(backfills.delete().where(backfills.c.repository_id == repository.id))

@@ -1,4 +1,4 @@
-"""What went on in a stretch of time. Each query reads no text, and returns at most `limit` rows, newest first."""
+"""Queries a repository's activity in a time range. Each returns at most `limit` rows, newest first, without text."""
 
 from datetime import datetime
 from typing import Any, NamedTuple
@@ -19,7 +19,7 @@ class FailureReport(NamedTuple):
 
 
 class Activity:
-    """Issues that bots opened are left out. `start` and `end` are both inside the stretch."""
+    """Issues opened by bots are left out. `start` and `end` are inclusive."""
 
     def __init__(self, database: Database, repository_id: int) -> None:
         self._database = database
@@ -42,7 +42,7 @@ class Activity:
         return opened_at
 
     def open_at(self, moment: datetime, limit: int) -> list[int]:
-        """By when a person last wrote in them. A few that were closed then, and reopened later, are among them."""
+        """Issues open at `moment`, by their last human comment. It may include a few that were reopened later."""
         reopened = _has(events, events.c.kind == "reopened", events.c.created_at > moment)
         closed_at = sa.func.coalesce(threads.c.closed_at, threads.c.updated_at, threads.c.created_at)
         was_open = sa.or_(threads.c.state == "open", closed_at > moment)
@@ -51,7 +51,7 @@ class Activity:
         return self._numbers(query.order_by(_last_word(moment).desc()), limit)
 
     def changed(self, start: datetime, end: datetime, limit: int) -> list[int]:
-        """Those that were closed, commented on or corrected, or whose closing pull request was merged."""
+        """Issues that were closed, commented on or corrected, or whose closing pull request was merged."""
         pulls = threads.alias()
         merged = sa.select(closing_links.c.issue).join(pulls, _same_thread(closing_links, pulls))
         merged = merged.where(pulls.c.repository_id == self._repository_id, pulls.c.merged_at.between(start, end))
@@ -94,7 +94,7 @@ def _has(table: sa.Table, *conditions: sa.ColumnElement[bool]) -> sa.ColumnEleme
 
 
 def _changed_since(moment: datetime) -> sa.ColumnElement[bool]:
-    """Spares a look at the comments and events of most issues."""
+    """A cheap filter on `updated_at`, which avoids reading most issues' comments and events."""
     return sa.or_(threads.c.updated_at.is_(None), threads.c.updated_at >= moment)
 
 

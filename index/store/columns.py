@@ -29,6 +29,6 @@ class UtcTime(sa.TypeDecorator[datetime]):
 
 
 def repository_key(*, primary_key: bool = True) -> sa.Column[int]:
-    """Removing a repository removes every row that carries this key."""
+    """The foreign key to a repository. Deleting the repository deletes the row."""
     target = sa.ForeignKey("repositories.id", ondelete="CASCADE")
     return sa.Column("repository_id", sa.Integer, target, primary_key=primary_key, nullable=False)

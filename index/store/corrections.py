@@ -18,7 +18,7 @@ class CorrectionStore:
         self._repository_id = repository_id
 
     def add(self, correction: Correction) -> None:
-        """Adding the same correction again changes nothing, so a job may be run twice."""
+        """Store a correction. Storing it again has no effect, so a job may run twice."""
         insert = self._database.insert(corrections).values(repository_id=self._repository_id, **asdict(correction))
         with self._database.write() as connection:
             connection.execute(insert.on_conflict_do_nothing())

@@ -1,4 +1,4 @@
-"""What the search derives from each text. Rows carry a change number, from which every process catches up."""
+"""Stores what the search derives from each text. Each row has a change number, so other processes can catch up."""
 
 from collections.abc import Collection, Iterator, Mapping, Sequence
 from dataclasses import dataclass
@@ -83,7 +83,7 @@ class DocumentStore:
     def save(
         self, fresh: Sequence[Document], gone: Collection[DocumentKey], read_at: Mapping[int, int], indexer: str
     ) -> None:
-        """`read_at` holds each thread's change number when it was read. One that moved on since is left waiting."""
+        """Save documents. `read_at` has each thread's change number when read; one changed since stays unindexed."""
         with self._database.write() as connection:
             change = next_change(connection, self._repository_id)
             now = self._thread_changes(connection, read_at)
@@ -109,7 +109,7 @@ class DocumentStore:
             return sorted(DocumentKey(*row) for row in connection.execute(query))
 
     def save_vectors(self, vectors: Sequence[tuple[DocumentKey, str, bytes]], model: str) -> None:
-        """Each vector comes with the digest of its source, so that it cannot land on a text edited meanwhile."""
+        """Save vectors. Each comes with the hash of its text, and is dropped if that text was edited meanwhile."""
         same_text = sa.and_(
             documents.c.number == sa.bindparam("of_number"),
             documents.c.comment_id == sa.bindparam("of_comment"),
@@ -131,7 +131,7 @@ class DocumentStore:
         return {key: found[key] for key in keys if key in found}
 
     def activity(self, numbers: Collection[int], moment: datetime) -> dict[int, Activity]:
-        """How each thread stood at that moment, without loading it. Only its last closing is seen."""
+        """Return each thread's state at `moment` without loading it. Only its last closing is considered."""
         same_thread = (comments.c.repository_id == threads.c.repository_id, comments.c.number == threads.c.number)
         count = sa.select(sa.func.count()).where(*same_thread, comments.c.created_at <= moment).scalar_subquery()
         is_open = sa.or_(threads.c.state == "open", threads.c.closed_at > moment)
@@ -156,7 +156,7 @@ class DocumentStore:
         return {row.number: row.change for row in connection.execute(own)}
 
     def _upsert(self) -> sa.Insert:
-        """An edit that leaves the summary as it was keeps the vector."""
+        """Build the upsert of a document. It keeps the vector if the summary is unchanged."""
         insert = self._database.insert(documents)
         values: dict[str, sa.ColumnElement[Any]] = {column.name: column for column in insert.excluded}
         for name in ("model", "vector"):

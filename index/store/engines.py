@@ -1,4 +1,4 @@
-"""Connects to SQLite or PostgreSQL, and words their failures without the URL's secrets."""
+"""Connects to SQLite or PostgreSQL, and reports their errors without the URL's secrets."""
 
 import sqlite3
 from collections.abc import Iterator
@@ -70,7 +70,7 @@ def explained(
 
 
 def create_engine(url: sa.URL) -> sa.Engine:
-    """Parameters are hidden, so that no error carries a report's text into a log."""
+    """Create an engine whose errors omit query parameters, so that no report's text reaches a log."""
     if is_sqlite(url):
         options = {"timeout": BUSY_TIMEOUT_SECONDS, "isolation_level": None}
         engine = sa.create_engine(url, connect_args=options, hide_parameters=True)
@@ -84,7 +84,7 @@ def create_engine(url: sa.URL) -> sa.Engine:
 
 @contextmanager
 def snapshot(engine: sa.Engine) -> Iterator[sa.Connection]:
-    """For reads that must agree with each other. It keeps no writer waiting."""
+    """Open a connection whose reads all see one snapshot. It does not block writers."""
     with engine.connect() as connection:
         if is_sqlite(engine.url):
             connection.exec_driver_sql("BEGIN")
@@ -99,7 +99,7 @@ def _configure_sqlite(connection: sqlite3.Connection, _: object) -> None:
 
 
 def _clean_parameters(_connection: object, _cursor: object, sql: str, values: Any, *_: object) -> tuple[str, Any]:
-    """Done here, it covers every table: logs, git and JSON all bring characters that a database refuses."""
+    """Remove characters that a database refuses from every statement's parameters."""
     return sql, [_clean_row(row) for row in values] if isinstance(values, list) else _clean_row(values)
 
 

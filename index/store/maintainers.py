@@ -1,4 +1,4 @@
-"""Since when each person has been seen to act as a maintainer."""
+"""Stores when each person was first seen acting as a maintainer."""
 
 from collections.abc import Iterable
 from datetime import datetime

@@ -1,4 +1,4 @@
-"""Reads and writes one repository's threads. Every read takes a moment; None means now."""
+"""Reads and writes one repository's threads. Queries accept an as-of time, `moment`; None means now."""
 
 from collections.abc import Collection, Iterable, Iterator, Mapping, Sequence
 from dataclasses import replace
@@ -48,7 +48,7 @@ class ThreadStore:
         return changed
 
     def imported(self, digests: Collection[bytes]) -> dict[bytes, int]:
-        """Those of the records that are already held, each with its thread's number."""
+        """Map the digests of records that are already imported to their threads' numbers."""
         own = imported_records.c.repository_id == self._repository.id
         query = sa.select(imported_records.c.digest, imported_records.c.number)
         with self._database.read() as connection:
@@ -64,7 +64,7 @@ class ThreadStore:
         with self._database.write() as connection:
             erase_documents(connection, self._repository.id, number, comment_id)
             connection.execute(comments.delete().where(self._own(comments, [number]), comments.c.id == comment_id))
-            # An indexer that has just read the comment must see that the thread moved on, and not store its text.
+            # An indexer that has just read the comment must see that the thread changed, and not store its text.
             moved_on = {"change": next_change(connection, self._repository.id), "indexed_by": ""}
             connection.execute(threads.update().where(self._own(threads, [number])).values(moved_on))
 
@@ -94,7 +94,7 @@ class ThreadStore:
     def numbers(
         self, kind: ThreadKind = "issue", *, until: datetime | None = None, state: str | None = None
     ) -> list[int]:
-        """Oldest first. `state` is today's: for an earlier one, load the threads as of that moment."""
+        """List thread numbers, oldest first. `state` filters on the current state, not the state at `until`."""
         query = sa.select(threads.c.number).where(
             threads.c.repository_id == self._repository.id, threads.c.kind == kind
         )
@@ -162,7 +162,7 @@ class ThreadStore:
 
 
 def _without_deleted_comments(stored: Thread, complete: Thread) -> Thread:
-    """A comment newer than the complete view arrived by webhook while that view was being fetched."""
+    """Drop stored comments that the complete view lacks, except those that arrived after it was fetched."""
     listed = {comment.id for comment in complete.comments}
     seen_until = complete.updated_at or complete.created_at
     return replace(stored, comments=tuple(c for c in stored.comments if c.id in listed or c.created_at > seen_until))

@@ -7,7 +7,7 @@ from bot.behaviours.digest.model import Digest, Section
 from bot.behaviours.digest.sections.holds import LAPSING
 from bot.behaviours.digest.words import limits_note, pieces, the_rest
 from bot.behaviours.links import quiet_url
-from bot.outbox.markers import MAX_BODY_CHARACTERS
+from bot.outbox.actions import MAX_BODY_CHARACTERS
 from bot.render.markdown import code_span, plain
 from bot.render.templating import render
 from index.store.repositories import Repository

@@ -14,7 +14,7 @@ _LINKS = ("duplicateOf", "closer", "canonical", "duplicate", "subject", "source"
 
 
 def items_of(connection: Node | None) -> list[Node]:
-    """A node that these credentials may not see is null."""
+    """Return a connection's nodes, without the nulls that stand for nodes we may not see."""
     return [node for node in (connection or {}).get("nodes") or [] if node]
 
 

@@ -68,7 +68,7 @@ def _query(variables: str, selection: str) -> str:
 
 
 def _fragments_in(text: str) -> set[str]:
-    """A query may define no fragment that it does not use."""
+    """Return the fragments that `text` uses, directly or not. GraphQL rejects a query with an unused one."""
     used = set(re.findall(r"\.\.\.(\w+)", text))
     return used.union(*(_fragments_in(_FRAGMENTS[name]) for name in used))
 

@@ -50,7 +50,7 @@ class Quota:
 
 
 def identify(client: GitHubClient, name: str) -> Identity:
-    """By any name that it has had."""
+    """Look up a repository's id and current name, by any name that it has had."""
     try:
         found = client.get(f"/repos/{name}")
     except NotFound:
@@ -76,7 +76,7 @@ class HistoryReader:
         )
 
     def page(self, kind: ThreadKind, order: Order, cursor: str | None, size: int | None = None) -> Page:
-        """Newest first."""
+        """Read one page of threads, newest first."""
         size = size or PAGE_SIZES[kind]
         try:
             found = self._ask(queries.THREADS[kind], size=size, after=cursor, order=order)
@@ -89,7 +89,7 @@ class HistoryReader:
         return Page([thread for thread in threads if thread], _next_cursor(found["threads"]))
 
     def thread(self, number: int) -> Thread | None:
-        """None if it was deleted or transferred."""
+        """Read one thread. Return None if it was deleted or transferred."""
         found = self._ask(queries.THREAD, number=number)
         return self._whole(found["thread"], found["databaseId"]) if found["thread"] else None
 

@@ -1,4 +1,4 @@
-"""For whatever starts the server or routes to it: whether it is alive, and whether it is ready."""
+"""The liveness and readiness probes, `/healthz` and `/readyz`."""
 
 import sqlalchemy as sa
 from fastapi import APIRouter

@@ -43,7 +43,7 @@ class _State(Collector):
         self._service = service
 
     def collect(self) -> Iterator[GaugeMetricFamily]:
-        """A server without its database is when the other figures are needed most."""
+        """Yield the gauges. If the database is down, report that and still yield the others."""
         try:
             stored = list(self._stored())
         except sa.exc.SQLAlchemyError:

@@ -1,4 +1,4 @@
-"""Takes GitHub's deliveries. GitHub never sends one again, so each is stored before it is answered."""
+"""Receives GitHub's webhooks. GitHub never resends one, so each is stored before it is answered."""
 
 import asyncio
 import hashlib
@@ -15,8 +15,7 @@ from fastapi.responses import JSONResponse
 from starlette.requests import ClientDisconnect
 
 from bot.jobs.deliveries import STORAGE_ERRORS, Delivery, DeliveryStore
-from bot.runtime.intake import wanted_delivery
-from bot.runtime.payloads import MalformedDelivery
+from bot.runtime.payloads import MalformedDelivery, wanted_delivery
 from bot.runtime.service import Service
 from bot.settings.operator import OperatorSettings
 
@@ -116,7 +115,7 @@ def _header(request: Request, name: str) -> str:
 
 
 def _json_in(body: bytes) -> bytes:
-    """A webhook whose content type is `form` has its JSON in one field."""
+    """Return the JSON of a body. With the content type `form`, it is in the field `payload`."""
     if not body.startswith(b"payload="):
         return body
     return parse_qs(body.partition(b"&")[0].decode(errors="replace")).get("payload", [""])[0].encode()

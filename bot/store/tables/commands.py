@@ -1,4 +1,4 @@
-"""The slash commands that have been heard, and the diagnoses that were given in reply."""
+"""The slash commands received, and the diagnoses given in reply."""
 
 import sqlalchemy as sa
 

@@ -1,4 +1,4 @@
-"""Deliveries from GitHub, the jobs that are owed, and the workers that run them."""
+"""Deliveries from GitHub, pending jobs, and the workers that run them."""
 
 import sqlalchemy as sa
 

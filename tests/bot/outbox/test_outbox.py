@@ -11,8 +11,7 @@ from bot.github.app import GitHubApp
 from bot.github.errors import GitHubError, RateLimited, Unavailable
 from bot.github.writes import RepositoryWriter
 from bot.jobs.job import Later
-from bot.outbox.actions import AddLabel, OpenIssue, PostComment, React, RemoveLabel, Reopen
-from bot.outbox.markers import marked
+from bot.outbox.actions import AddLabel, OpenIssue, PostComment, React, RemoveLabel, Reopen, marked
 from bot.outbox.outbox import Outbox
 from bot.outbox.sender import Sender
 

@@ -40,8 +40,9 @@ def test_no_held_issue_is_closed_and_the_guard_acts_once_a_cycle(simulate, polic
 
     assert not was_ever_closed(answered)
     assert world.writes_on(answered) == writes
-    shortest_cycle = timedelta(days=world.stale_bot.idle - 3)
-    assert all(later - earlier >= shortest_cycle for earlier, later in pairwise(world.interventions_on(answered)))
+    gaps = [later - earlier for earlier, later in pairwise(world.interventions_on(answered))]
+    assert len(gaps) == len(writes[1:])
+    assert [gap for gap in gaps if gap < timedelta(days=world.stale_bot.idle - 3)] == []
     assert abandoned.state == ("open" if policy == "diffusers" else "closed")
     assert world.writes_on(abandoned) == []
 

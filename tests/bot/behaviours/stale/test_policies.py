@@ -70,7 +70,9 @@ def test_probots_settings_for_issues_override_the_shared_ones():
     ],
 )
 def test_what_closes_no_issue_is_no_threat(files):
-    assert not any(policy.applies_to(issue(1)) for policy in read(files).policies)
+    found = read(files)
+    assert found.problems == ()
+    assert not any(policy.applies_to(issue(1)) for policy in found.policies)
 
 
 def test_a_broken_file_is_named_and_the_others_are_still_read():
