@@ -7,7 +7,7 @@ from threading import Event
 
 import sqlalchemy as sa
 
-from bot.jobs.job import Job, JobState, current_job
+from bot.jobs.job import Job, JobState, Lane, current_job
 from bot.store.tables.jobs import jobs
 from index.store.database import Database
 
@@ -42,8 +42,14 @@ class JobStore:
             connection.execute(insert, new_job(task, argument=argument) | {"once_key": key})
         self.changed.set()
 
-    def due(self, limit: int) -> list[Job]:
-        return self._select(jobs.c.state == "waiting", jobs.c.due_at <= datetime.now(UTC), limit=limit)
+    def due(self, limit: int, lane: Lane | None = None) -> list[Job]:
+        """List the waiting jobs whose time has come, oldest first."""
+        is_due = [jobs.c.state == "waiting", jobs.c.due_at <= datetime.now(UTC)]
+        return self._select(*is_due, _in_lane(lane) if lane else sa.true(), limit=limit)
+
+    def count_queued(self, lane: Lane) -> int:
+        with self._database.read() as connection:
+            return connection.scalar(sa.select(sa.func.count()).where(jobs.c.state == "queued", _in_lane(lane))) or 0
 
     def in_state(self, *states: JobState, limit: int | None = None) -> list[Job]:
         """List the jobs in these states, oldest first."""
@@ -125,6 +131,10 @@ def new_job(task: str, github_repository: int | None = None, number: int = 0, ar
     now = datetime.now(UTC)
     about = {"task": task, "github_repository": github_repository, "number": number, "argument": argument}
     return about | {"state": "waiting", "round": 0, "attempts": 0, "created_at": now, "due_at": now}
+
+
+def _in_lane(lane: Lane) -> sa.ColumnElement[bool]:
+    return jobs.c.number != 0 if lane == "threads" else jobs.c.number == 0
 
 
 def _current(job_id: int, round_: int) -> list[sa.ColumnElement[bool]]:

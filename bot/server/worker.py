@@ -16,6 +16,8 @@ from bot.settings.operator import OperatorSettings
 from index.store.database import Database
 
 BATCH_SIZE = 100
+QUEUED_PER_WORKER = 10
+"""DBOS scans all that it holds at each poll, so a long backlog waits in the table of jobs instead."""
 IDLE_SECONDS = 0.25
 BUSY_SECONDS = 0.01
 logger = logging.getLogger(__name__)
@@ -72,6 +74,7 @@ class Worker:
         # A job skipped here is requeued by the next worker.
         if not self._stopping.is_set():
             self._attempts.make(job_id, round_)
+            self._stay_lively()
 
     def _repeat(self, step: Callable[[], None]) -> None:
         while not self._stopping.is_set():
@@ -85,20 +88,24 @@ class Worker:
                 self._stopping.wait(self._settings.heartbeat_seconds)
 
     def _hand_over(self) -> None:
-        has_changed = self._jobs.changed.is_set()
         self._jobs.changed.clear()
-        if due := self._jobs.due(BATCH_SIZE):
+        room = max(QUEUED_PER_WORKER * self._settings.workers - self._jobs.count_queued("threads"), 0)
+        if due := self._jobs.due(room, "threads") + self._jobs.due(BATCH_SIZE, "repositories"):
             for job in due:
                 self._queue.add(job)
             self._jobs.mark_queued(due)
-        if due or has_changed:
-            self._lively_until = time.monotonic() + 5 * BUSY_SECONDS
+            self._stay_lively()
         # DBOS frees a slot some moments after its job ends, and would not fill it before its next poll.
         if time.monotonic() < self._lively_until:
             self._queue.wake()
             self._stopping.wait(BUSY_SECONDS)
         else:
             self._jobs.changed.wait(IDLE_SECONDS)
+
+    def _stay_lively(self) -> None:
+        """Wake the queue often for a moment, because a job has just been queued or has ended."""
+        self._lively_until = time.monotonic() + 5 * BUSY_SECONDS
+        self._jobs.changed.set()
 
     def _beat(self) -> None:
         """Send heartbeats from their own thread, so that slow housekeeping cannot delay them."""
