@@ -44,3 +44,11 @@ def database_url(request):
 def workspace_on_each_database(database_url):
     with Workspace(OperatorSettings(database_url=database_url)) as opened:
         yield opened
+
+
+@pytest.fixture(autouse=True)
+def _no_check_fails(request, caplog):
+    """A diagnosis survives a bug in a check, which would hide it from the tests."""
+    yield
+    failed = [record.exc_text for record in caplog.get_records("call") if record.name == "bot.diagnosis.diagnose"]
+    assert bool(failed) == ("expects_failing_check" in request.keywords), failed

@@ -9,8 +9,8 @@ from pathlib import Path
 import numpy as np
 
 from benchmarks.scale.project import PACKAGE, Project, thread_of
+from bot.checks.question import Question
 from bot.diagnosis.diagnose import diagnose
-from bot.diagnosis.result import Question
 from bot.settings.operator import OperatorSettings
 from bot.settings.repository import RepositorySettings
 from bot.workspace import Workspace

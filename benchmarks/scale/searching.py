@@ -8,8 +8,8 @@ from typing import TYPE_CHECKING
 from benchmarks.scale.filling import REPORTS_PER_BUG
 from benchmarks.scale.project import PACKAGE, Project, Sample, thread_of
 from benchmarks.scale.rows import Row, duration, timed, within
+from bot.checks.question import Question
 from bot.diagnosis.diagnose import diagnose
-from bot.diagnosis.result import Question
 from bot.settings.repository import RepositorySettings
 from index.knowledge import Knowledge
 from index.search.reports import Query

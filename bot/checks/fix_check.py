@@ -3,13 +3,14 @@
 from dataclasses import dataclass, replace
 from datetime import UTC, datetime, timedelta
 
-from bot.diagnosis.result import FoundFix, Verdict
+from bot.checks.finding import FoundFix
+from bot.verdicts import Verdict
 from index.code.facts import Build, Containment, Fix, FixStatus
 from index.code.versions import read_label, release_order
 from index.knowledge import Knowledge
 from index.threads.resolution import Source
 
-# Where the build cannot be told, an old fix is most likely in it. Age only ever makes the bot quieter.
+# If the build is unknown, a fix older than this is not mentioned: the build most likely has it.
 _WORTH_ASKING_WITH_RELEASE = timedelta(days=365)
 _WORTH_ASKING_WITHOUT_RELEASE = timedelta(days=60)
 _HIGHEST_USUAL_MAJOR = 10

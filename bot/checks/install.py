@@ -4,9 +4,8 @@ import re
 
 from packaging.version import InvalidVersion, Version
 
-from bot.diagnosis.result import Diagnosis
-from bot.settings.diagnosis import DiagnosisSettings
-from index.store.repositories import Repository
+from bot.checks.finding import FoundFix
+from bot.checks.inquiry import Inquiry
 from signatures import Report
 
 _UPDATE_CHECKOUT = "git pull && pip install -e ."
@@ -15,38 +14,30 @@ _OTHER_LANGUAGE = re.compile(
 )
 
 
-def target_release(diagnosis: Diagnosis) -> str | None:
-    fix = diagnosis.fix
-    if fix is None:
-        return None
-    return (fix.containment.recommended if fix.containment else None) or fix.first_release
-
-
-def install_command(diagnosis: Diagnosis, repository: Repository, settings: DiagnosisSettings) -> str | None:
+def install_command(inquiry: Inquiry, fix: FoundFix) -> str | None:
     """None where no command is sure to be right: image tags and vendors' builds follow no common rule."""
-    method = diagnosis.report.environment.install or "pip"
-    release = target_release(diagnosis)
-    commit = diagnosis.fix.commit if diagnosis.fix else None
-    if own := settings.install.get(method if release else "unreleased"):
-        return own.replace("{package}", diagnosis.package or "").replace("{version}", release or commit or "")
-    if _is_another_language(diagnosis.report):
+    method = inquiry.report.environment.install or "pip"
+    release, commit = fix.target, fix.commit
+    if own := inquiry.settings.diagnosis.install.get(method if release else "unreleased"):
+        return own.replace("{package}", inquiry.knowledge.package).replace("{version}", release or commit or "")
+    if _is_another_language(inquiry.report):
         return None
     if method == "checkout":
         return _UPDATE_CHECKOUT
     if method != "pip":
         return None
     if release is None:
-        return f'pip install -U "git+{repository.url}.git@{commit[:12]}"' if commit else None
-    package = _installed_name(diagnosis)
+        return f'pip install -U "git+{inquiry.knowledge.repository.url}.git@{commit[:12]}"' if commit else None
+    package = _installed_name(inquiry)
     # A development build can outrank the release that has its fix, and then `-U` would leave it in place.
-    if _outranks(diagnosis.build.stated, release):
+    if _outranks(inquiry.build.stated, release):
         return f'pip install "{package}=={release}"'
     return f'pip install -U "{package}>={release}"'
 
 
-def _installed_name(diagnosis: Diagnosis) -> str | None:
+def _installed_name(inquiry: Inquiry) -> str | None:
     """A build for one kind of device must be upgraded under its own name."""
-    packages, own = diagnosis.report.environment.packages, diagnosis.package
+    packages, own = inquiry.report.environment.packages, inquiry.knowledge.package
     stated = packages.get(own or "")
     builds = [name for name, each in packages.items() if stated and each.version == stated.version]
     return next((name for name in builds if name.startswith(f"{own}-")), own)

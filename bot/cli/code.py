@@ -13,6 +13,7 @@ from rich.table import Table
 from rich.text import Text
 
 from bot.cli.output import JsonFlag, console, messages, print_json
+from bot.render.evidence import in_english
 from bot.settings.home import data_folder
 from index.code.facts import Build, Containment, Fix, Stretch
 from signatures.errors import FixtrailError
@@ -152,7 +153,7 @@ def _build_record(build: Build) -> dict[str, object]:
         "stated": build.stated,
         "agreement": build.agreement,
         "build": {"releases": build.releases, "commits": _stretch_record(build.commits)},
-        "evidence": build.evidence,
+        "evidence": in_english(build.evidence),
     }
 
 
@@ -178,7 +179,7 @@ def _describe_build(build: Build) -> str:
 
 
 def _explain_build(build: Build) -> str:
-    sentences = [*build.evidence, *filter(None, [_AGREEMENTS.get(build.agreement)])]
+    sentences = [*in_english(build.evidence), *filter(None, [_AGREEMENTS.get(build.agreement)])]
     if build.frames_checked and not sentences:
         return "The few frames in the package fit no known code."
     return _plain(sentences) or "The report names no version, and no frame in it is from a known file of the package."
@@ -187,7 +188,7 @@ def _explain_build(build: Build) -> str:
 def _explain_containment(build: Build, found: Containment) -> list[str]:
     """What a version stands for goes without saying where it is simply a release."""
     is_release = bool(build.releases) and not build.stretches
-    return [*(() if is_release else build.evidence), *found.evidence]
+    return in_english([*(() if is_release else build.evidence), *found.evidence])
 
 
 def _summarise(codebase: "Codebase", fix: Fix) -> str:

@@ -9,10 +9,12 @@ import typer
 from bot.cli.output import JsonFlag, console, print_json
 from bot.cli.reports import read_report
 from bot.cli.workspace import RepositoryName, open_workspace
+from bot.render.evidence import in_english
 from signatures.errors import FixtrailError
 
 if TYPE_CHECKING:
-    from bot.diagnosis.result import Diagnosis, Question
+    from bot.checks.question import Question
+    from bot.diagnosis.result import Diagnosis
     from index.knowledge import Knowledge
 
 _MATCHES_EXPLAINED = 3
@@ -44,8 +46,8 @@ def diagnose(
 
 
 def _question(knowledge: "Knowledge", given: str, when_filed: bool) -> "tuple[Question, datetime | None]":
-    from bot.checks.reading import question_about
-    from bot.diagnosis.result import Question
+    from bot.checks.question import Question
+    from bot.diagnosis.reports import question_about
     from index.threads.model import LARGEST_NUMBER
 
     digits = given.removeprefix("#")
@@ -54,7 +56,7 @@ def _question(knowledge: "Knowledge", given: str, when_filed: bool) -> "tuple[Qu
         if thread is None:
             raise FixtrailError(f"{knowledge.repository.name} has no stored issue {digits}; import or sync it first")
         moment = thread.created_at if when_filed else None
-        return question_about(thread.as_of(moment)), moment
+        return question_about(knowledge, thread.as_of(moment)), moment
     report = read_report(given)
     if when_filed and report.created_at is None:
         raise FixtrailError(f"{given}: --when-filed needs a JSON issue with `created_at`")
@@ -78,7 +80,7 @@ def _explain(diagnosis: "Diagnosis") -> None:
     from rich.table import Table
 
     console.print()
-    for line in (*(diagnosis.reasons if diagnosis.comment else ()), *diagnosis.build.evidence):
+    for line in (*(diagnosis.reasons if diagnosis.comment else ()), *in_english(diagnosis.build.evidence)):
         console.print(line)
     table = Table("Match", "Confidence", "Title", "Signals", box=None, pad_edge=False)
     groups = {kind: [match for match in diagnosis.matches if match.kind == kind] for kind in ("issue", "pull")}

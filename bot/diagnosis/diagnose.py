@@ -1,141 +1,121 @@
-"""The diagnosis of one report. It only reads, so the server, the command line and a replay all share it."""
+"""Runs every check on a report, and picks the verdict. It only reads, so the server, commands and replays share it."""
 
-from collections.abc import Iterable, Sequence
+import logging
+from collections.abc import Callable, Iterable, Iterator, Sequence
 from dataclasses import replace
 from datetime import datetime
 
-from bot.checks.earlier_report import Lead, Trail
-from bot.checks.reading import read_question
-from bot.diagnosis.comment import write_comment
-from bot.diagnosis.result import Diagnosis, Question
-from bot.settings.failure_kinds import FAILURE_KINDS, failure_matches
+from sqlalchemy.exc import SQLAlchemyError
+
+from bot.checks.earlier_report import earlier_report
+from bot.checks.finding import Finding, Skipped
+from bot.checks.fixing_change import fixing_change
+from bot.checks.inquiry import Inquiry, distinct
+from bot.checks.missing import missing
+from bot.checks.question import Question
+from bot.checks.stock_reply import stock_reply
+from bot.diagnosis.comment import write_comment, write_request
+from bot.diagnosis.result import Diagnosis
 from bot.settings.repository import RepositorySettings
-from index.changes.search import ChangeQuery
+from bot.verdicts import preference
 from index.knowledge import Knowledge
 from index.search.match import Match
-from index.search.reports import MOST_MATCHES, Query
+from signatures.errors import FixtrailError
 
-# A fix that the build lacks is the best news; a fix that it has comes before a thread with none.
-_PREFERENCE = ("wrong-install", "upgrade", "unreleased", "need-version", "has-fix", "answered", "known")
-_MOST_LEADS = 5
+Check = Callable[[Inquiry], Iterable[Finding | Skipped]]
+
+# Of two findings with the same verdict, the one from the earlier check is the headline.
+CHECKS: dict[str, Check] = {
+    "earlier-report": earlier_report,
+    "fixing-change": fixing_change,
+    "stock-reply": stock_reply,
+    "missing": missing,
+}
+_MOST_FINDINGS = 3
+_OUTAGES = (FixtrailError, SQLAlchemyError, OSError, MemoryError)
+logger = logging.getLogger(__name__)
 
 
 def diagnose(
     knowledge: Knowledge, question: Question, settings: RepositorySettings, moment: datetime | None = None
 ) -> Diagnosis:
     """With a `moment`, only what existed then is used."""
-    package = knowledge.package
-    report = read_question(question, package)
-    build = knowledge.codebase.identify(report, moment)
-    own_issue = None if question.comment_id else question.number
-    excluded = _rejected(knowledge, question.number, moment) | ({own_issue} if own_issue else set())
-
-    query = Query(report, question.author, own_issue, question.comment_id, excluded, settings.diagnosis.generic_errors)
-    found = knowledge.search.find(query, moment)
-    change_query = ChangeQuery(report, build, found.summary, found.vector, found.generic, question.number, excluded)
-    pulls = _best_first([*found.pulls, *knowledge.changes.fixes(change_query, moment)])
-    last_good = report.environment.last_good.get(package) or report.environment.last_good.get("")
-    suspects = (
-        knowledge.changes.suspects(change_query, knowledge.codebase.build_of(last_good, moment), moment)
-        if last_good
-        else []
-    )
-
-    trail = Trail(knowledge, report, build, own_issue, excluded, moment)
-    leads = _leads(trail, found.issues, pulls, settings.diagnosis.confidence)
-    diagnosis = Diagnosis("none", report, build, package, (*found.issues, *pulls), suspects=tuple(suspects))
-    diagnosis = _decided(diagnosis, leads, settings, found.generic)
-    if diagnosis.verdict == "none":
-        return diagnosis
-    comment = write_comment(diagnosis, knowledge.repository, settings.diagnosis, for_reporter=not question.comment_id)
-    return replace(diagnosis, comment=comment)
+    inquiry = Inquiry(knowledge, question, settings, moment)
+    results = list(_run_checks(inquiry))
+    ruled_out = {rejection.subject for rejection in inquiry.rejections if rejection.by_maintainer}
+    findings = [each for each in results if isinstance(each, Finding) and ruled_out.isdisjoint(each.keys)]
+    findings.sort(key=lambda finding: preference(finding.verdict or "none"))
+    headline = next((finding for finding in findings if finding.verdict), None)
+    report, matches = inquiry.report, _matches(inquiry, headline)
+    silent = Diagnosis("none", report, inquiry.build, knowledge.package, matches, tuple(inquiry.suspects), headline)
+    if headline is None or headline.verdict is None:
+        reasons = [each.reason for each in results if isinstance(each, Skipped)] or [_why_no_lead(inquiry, matches)]
+        return _asking(replace(silent, reasons=tuple(dict.fromkeys(reasons))), findings)
+    reason = headline.reason or str(headline.text)
+    if not settings.diagnosis.verdicts.get(headline.verdict, True):
+        turned_off = f"The verdict would be {headline.verdict}, which the settings turn off."
+        return _asking(replace(silent, reasons=(reason, turned_off)), findings)
+    said = _with_support(inquiry, headline, findings)
+    comment = write_comment(said, report.language, for_reporter=not question.comment_id)
+    return replace(silent, verdict=headline.verdict, findings=said, reasons=(reason,), comment=comment)
 
 
-def _rejected(knowledge: Knowledge, number: int | None, moment: datetime | None) -> set[int]:
-    corrections = knowledge.corrections.about(number, moment) if number else []
-    subjects = [c.subject.removeprefix("#") for c in corrections if c.kind == "wrong" and c.by_maintainer]
-    return {int(subject) for subject in subjects if subject.isdigit()}
+def _run_checks(inquiry: Inquiry) -> Iterator[Finding | Skipped]:
+    """A bug loses only its own check. An outage is raised, since silence would withdraw a posted comment."""
+    turned_off = {name for name, is_on in inquiry.settings.diagnosis.checks.items() if not is_on}
+    for name, check in CHECKS.items():
+        try:
+            yield from [] if name in turned_off else list(check(inquiry))
+        except _OUTAGES:
+            raise
+        except Exception as error:
+            logger.exception("the %s check failed", name)
+            yield Skipped(f"The {name} check failed with {type(error).__name__}.")
 
 
-def _leads(trail: Trail, issues: Sequence[Match], pulls: Sequence[Match], threshold: float) -> list[Lead]:
-    leads = [lead for match in issues[:_MOST_LEADS] for lead in trail.from_issue(match, threshold)]
-    # A traceback in a pull request's comments is most often its failing CI.
-    if pulls and pulls[0].confidence >= threshold and pulls[0].comment_id is None:
-        leads.append(trail.from_pull(pulls[0]))
-    return leads
+def _with_support(inquiry: Inquiry, headline: Finding, findings: Iterable[Finding]) -> tuple[Finding, ...]:
+    """The headline, then the best finding of each other check that is proved and adds something."""
+    rejected = {rejection.subject for rejection in inquiry.rejections}
+    said = {headline.check: headline}
+    for finding in findings:
+        is_proof = finding.basis is None and finding.request is None and finding.verdict != "advice"
+        is_allowed = finding.verdict is None or inquiry.settings.diagnosis.verdicts.get(finding.verdict, True)
+        is_repeat = bool(finding.cited & headline.cited)
+        if is_proof and is_allowed and not is_repeat and rejected.isdisjoint(finding.keys):
+            said.setdefault(finding.check, finding)
+    return tuple(said.values())[:_MOST_FINDINGS]
 
 
-def _decided(diagnosis: Diagnosis, leads: Sequence[Lead], settings: RepositorySettings, generic: bool) -> Diagnosis:
-    sayable = [lead for lead in leads if lead.verdict != "none"]
-    best = min(sayable, key=lambda lead: _PREFERENCE.index(lead.verdict), default=None)
-    if best is not None:
-        diagnosis = _following(diagnosis, best)
-    elif advice := _advice(diagnosis, settings):
-        reason = f"Nothing matches, and the maintainers have a stock reply for {advice}."
-        diagnosis = replace(diagnosis, verdict="advice", advice=settings.replies[advice].text, reasons=(reason,))
-    else:
-        reasons = tuple(dict.fromkeys(map(_reason, leads))) or (_why_no_lead(diagnosis, settings, generic),)
-        return replace(diagnosis, reasons=reasons)
-    if diagnosis.verdict != "none" and not settings.diagnosis.verdicts.get(diagnosis.verdict, True):
-        reason = f"The verdict would be {diagnosis.verdict}, which the settings turn off."
-        return replace(diagnosis, verdict="none", reasons=(*diagnosis.reasons, reason))
-    return diagnosis
+def _asking(silent: Diagnosis, findings: Iterable[Finding]) -> Diagnosis:
+    for finding in findings:
+        if finding.request:
+            return replace(silent, findings=(finding,), request=write_request(finding.request, silent.report.language))
+    return silent
 
 
-def _following(diagnosis: Diagnosis, lead: Lead) -> Diagnosis:
-    """The match that the verdict rests on, and its fix, go to the head of their lists."""
-    titles = {match.number: match.title for match in diagnosis.matches}
-    named = [
-        Match("pull", number, titles.get(number, ""), lead.basis.confidence, {"named_as_fix": 1})
-        for number in (lead.fix.pulls if lead.fix else lead.open_pulls)
-    ]
-    ordered = [lead.basis, *named, *diagnosis.matches]
-    issues, pulls = (_distinct(match for match in ordered if match.kind == kind) for kind in ("issue", "pull"))
-    return replace(
-        diagnosis,
-        verdict=lead.verdict,
-        matches=(*issues, *pulls),
-        basis=lead.basis,
-        resolution=lead.resolution,
-        fix=lead.fix,
-        open_pulls=lead.open_pulls,
-        reasons=(_reason(lead),),
-    )
+def _matches(inquiry: Inquiry, headline: Finding | None) -> tuple[Match, ...]:
+    """Issues, then pull requests. The match that the headline rests on, and its fix, lead their lists."""
+    found = [*inquiry.similar.issues, *inquiry.pulls]
+    if headline is not None:
+        titles, basis = {match.number: match.title for match in found}, headline.basis
+        named = [
+            Match("pull", number, titles.get(number, ""), basis.confidence if basis else 1, {"named_as_fix": 1})
+            for number in (headline.fix.pulls if headline.fix else headline.open_pulls)
+        ]
+        found = [*filter(None, [basis]), *named, *found]
+    return tuple(match for kind in ("issue", "pull") for match in distinct(m for m in found if m.kind == kind))
 
 
-def _advice(diagnosis: Diagnosis, settings: RepositorySettings) -> str | None:
-    failure = diagnosis.report.failure
-    for name, reply in settings.replies.items():
-        if failure and failure_matches(failure, reply.match or FAILURE_KINDS[name]):
-            return name
-    return None
-
-
-def _reason(lead: Lead) -> str:
-    return f"#{lead.basis.number} matches; {lead.reason}."
-
-
-def _why_no_lead(diagnosis: Diagnosis, settings: RepositorySettings, generic: bool) -> str:
-    failure = diagnosis.report.failure
+def _why_no_lead(inquiry: Inquiry, matches: Sequence[Match]) -> str:
+    failure = inquiry.report.failure
     if failure is None:
         return "The report shows no failure, and similar wording alone is not enough."
     if failure.is_wrapper:
         return "Only a wrapper error was pasted: the cause is further up in the log."
-    if generic:
+    if inquiry.similar.generic:
         return "This error has many causes, so sharing it proves nothing."
-    best = max(diagnosis.matches, key=lambda match: match.confidence, default=None)
+    best = max(matches, key=lambda match: match.confidence, default=None)
     if best is None:
         return "Nothing like this failure is known."
-    threshold = settings.diagnosis.confidence
+    threshold = inquiry.settings.diagnosis.confidence
     return f"The best match, #{best.number}, has confidence {best.confidence:.2f}; a comment needs {threshold:.2f}."
-
-
-def _best_first(matches: Iterable[Match]) -> list[Match]:
-    return _distinct(sorted(matches, key=lambda match: -match.confidence))
-
-
-def _distinct(matches: Iterable[Match]) -> list[Match]:
-    first: dict[int, Match] = {}
-    for match in matches:
-        first.setdefault(match.number, match)
-    return list(first.values())[:MOST_MATCHES]

@@ -1,40 +1,12 @@
-"""What a diagnosis is asked, and what it answers."""
+"""The result of a diagnosis."""
 
 from dataclasses import dataclass
-from datetime import datetime
-from typing import Literal
 
-from bot.settings.diagnosis import SpokenVerdict
-from index.code.facts import Build, Containment
+from bot.checks.finding import Finding, FoundFix
+from bot.verdicts import Verdict
+from index.code.facts import Build
 from index.search.match import Match
-from index.threads.resolution import Resolution, Source
 from signatures.facts import Report
-
-Verdict = SpokenVerdict | Literal["none"]
-
-
-@dataclass(frozen=True, slots=True)
-class Question:
-    title: str
-    body: str
-    number: int | None = None
-    """The issue that the text is from: it is never matched to itself."""
-    comment_id: int | None = None
-    """Set to check another user's comment on that issue. The issue's own fix may then be the answer."""
-    additions: tuple[str, ...] = ()
-    """What the same person added later, oldest first: comments and attached logs. Later facts win."""
-    author: str = ""
-
-
-@dataclass(frozen=True, slots=True)
-class FoundFix:
-    pulls: tuple[int, ...] = ()
-    commit: str | None = None
-    first_release: str | None = None
-    containment: Containment | None = None
-    named_by: Source | None = None
-    """None for a fix that was found by searching the changes."""
-    merged_at: datetime | None = None
 
 
 @dataclass(frozen=True, slots=True)
@@ -45,25 +17,40 @@ class Diagnosis:
     package: str | None = None
     matches: tuple[Match, ...] = ()
     """Up to ten issues, then up to ten pull requests, each kind best first."""
-    basis: Match | None = None
-    """The match that the verdict rests on."""
-    resolution: Resolution | None = None
-    fix: FoundFix | None = None
-    open_pulls: tuple[int, ...] = ()
-    """Fixes that are proposed and not merged."""
     suspects: tuple[Match, ...] = ()
     """Changes since the last good version that may have caused the failure."""
-    advice: str | None = None
+    headline: Finding | None = None
+    """The finding that the verdict rests on. It is set also where the settings turn that verdict off."""
+    findings: tuple[Finding, ...] = ()
+    """What the comment says, the headline first. With no comment, what the report is missing."""
     reasons: tuple[str, ...] = ()
     """Why this verdict, or why silence."""
     comment: str | None = None
     """Markdown; None exactly when the verdict is `none`."""
+    request: str | None = None
+    """Where there is no comment: the question that asks for what is missing."""
+
+    @property
+    def basis(self) -> Match | None:
+        return self.headline.basis if self.headline else None
+
+    @property
+    def fix(self) -> FoundFix | None:
+        return self.headline.fix if self.headline else None
+
+    @property
+    def open_pulls(self) -> tuple[int, ...]:
+        return self.headline.open_pulls if self.headline else ()
 
     @property
     def cited(self) -> set[int]:
         """The issues and pull requests that the comment names."""
-        numbers = {*self.open_pulls, *(self.fix.pulls if self.fix else ())}
-        return numbers | {source.number for source in (self.basis, self.resolution) if source}
+        return {number for finding in (self.headline, *self.findings) if finding for number in finding.cited}
+
+    @property
+    def keys(self) -> set[str]:
+        """What `/fixtrail wrong` records to reject the headline."""
+        return self.headline.keys if self.headline else set()
 
     def to_json(self, *, explain: bool = False) -> dict[str, object]:
         fix = self.fix and {
@@ -76,6 +63,7 @@ class Diagnosis:
             "matches": [_match_json(match, explain) for match in self.matches],
             "fix": fix,
             "comment": self.comment,
+            "findings": [finding.to_json() for finding in self.findings],
             "suspects": [_match_json(match, explain) for match in self.suspects],
             "reasons": list(self.reasons),
         }

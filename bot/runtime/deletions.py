@@ -5,7 +5,7 @@ import sqlalchemy as sa
 from bot.behaviours.follow.store import DiagnosisStore
 from bot.jobs import tasks
 from bot.runtime.service import Service
-from bot.store.tables.commands import asked_diagnoses, commands
+from bot.store.tables.commands import commands
 from bot.store.tables.holds import holds, rescues
 from index.store.repositories import Repository
 from index.store.tables import deletions
@@ -26,7 +26,7 @@ def delete_thread(service: Service, repository: Repository, number: int, *, told
     service.workspace.knowledge(repository).threads.delete(number)
     service.outbox(repository).forget(number)
     with service.workspace.database.write() as connection:
-        for table in (holds, rescues, commands, asked_diagnoses):
+        for table in (holds, rescues, commands):
             connection.execute(table.delete().where(table.c.repository_id == repository.id, table.c.number == number))
     store = DiagnosisStore(service.workspace.database, repository.id)
     store.delete(number)

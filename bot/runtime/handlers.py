@@ -4,8 +4,7 @@ from collections.abc import Callable, Iterable
 from dataclasses import dataclass
 from datetime import timedelta
 
-from bot.behaviours.commands.asked import ANSWER_WATCH, watch_answers
-from bot.behaviours.commands.handler import obey_commands
+from bot.behaviours.commands.handler import ANSWER_WATCH, obey_commands, watch_answers
 from bot.behaviours.context import Context, IssueEvent
 from bot.behaviours.digest.posting import DIGEST, post_digest
 from bot.behaviours.follow.issue import follow_thread

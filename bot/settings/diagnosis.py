@@ -6,12 +6,13 @@ from pydantic import AfterValidator, BeforeValidator, Field
 
 from bot.settings.failure_kinds import FAILURE_KINDS
 from bot.settings.section import Section
+from bot.verdicts import SpokenVerdict
 from index.threads.maintainers import Maintainers
 from index.threads.model import Actor
 from signatures.facts import InstallMethod
 
-SpokenVerdict = Literal[
-    "upgrade", "unreleased", "wrong-install", "has-fix", "need-version", "answered", "known", "advice"
+CheckName = Literal[
+    "name", "requirement", "earlier-report", "fixing-change", "environment", "docs", "guard", "stock-reply", "missing"
 ]
 Pattern = Annotated[str, Field(min_length=3, max_length=200)]
 """A literal or a glob, never a regular expression: those can be made to run for ever."""
@@ -20,6 +21,7 @@ Pattern = Annotated[str, Field(min_length=3, max_length=200)]
 class DiagnosisSettings(Section):
     enabled: bool = True
     confidence: float = Field(default=0.85, ge=0.5, le=1)
+    checks: dict[CheckName, bool] = Field(default_factory=dict)
     verdicts: dict[SpokenVerdict, bool] = Field(default_factory=dict)
     labels: dict[SpokenVerdict, str] = Field(default_factory=dict)
     install: dict[InstallMethod | Literal["unreleased"], str] = Field(default_factory=dict)

@@ -4,6 +4,8 @@ from dataclasses import dataclass
 from datetime import datetime
 from typing import Literal
 
+from index.code.evidence import Evidence
+
 Answer = Literal["contains", "lacks", "unknown"]
 Agreement = Literal["unknown", "stated-only", "traceback-only", "agrees", "contradicts", "patched"]
 Stretch = tuple[str, str]
@@ -60,7 +62,7 @@ class Build:
     """Where the package's frames ran from."""
     frames_matched: int = 0
     frames_checked: int = 0
-    evidence: tuple[str, ...] = ()
+    evidence: tuple[Evidence, ...] = ()
     stretches: tuple[Stretch, ...] = ()
     """Exactly the commits that it can be: `commits` may span gaps, and leaves out other branches."""
     traceback_releases: tuple[str, ...] = ()
@@ -80,4 +82,4 @@ class Containment:
     first_release: str | None = None
     recommended: str | None = None
     """The release to move to: not yanked, and no downgrade where a later release has the fix."""
-    evidence: tuple[str, ...] = ()
+    evidence: tuple[Evidence, ...] = ()

@@ -5,18 +5,20 @@ from datetime import datetime
 from functools import cached_property
 from typing import Literal
 
-from bot.behaviours.command_lines import without_commands
 from bot.behaviours.commands.table import Who
 from bot.behaviours.context import Context
 from bot.behaviours.follow.restraint import is_muted
+from bot.diagnosis.command_lines import without_commands
 from bot.github.reads import may_triage
 from bot.outbox.actions import Action
-from bot.render.templating import render
+from bot.render.wording import Wording
 from bot.sync.catch_up import fetch_thread
 from index.threads.model import Comment, Correction, Thread
 from index.threads.speech import own_words
 from signatures import parse_report
 from signatures.facts import Language
+
+phrase = Wording(f"{__package__}.replies")
 
 Fate = Literal["done", "answered", "refused", "limited", "ignored"]
 """`done` needs no words, and `answered` has some. `limited` is the one over the rate that is told so."""
@@ -65,7 +67,7 @@ class Call:
         return who == "anyone" or (who == "reporter" and self.is_reporter) or self.has_triage
 
     def say(self, case: str, **values: object) -> str:
-        return render(f"behaviours/commands/templates/replies.{self.language}.md.j2", case=case, **values)
+        return phrase(case, **values).text(self.language)
 
     def answer(self, case: str, **values: object) -> Reply:
         return Reply("answered", self.say(case, **values))

@@ -1,21 +1,22 @@
 """Hears the commands in a comment: checks the rate and the rights, runs each, and acknowledges them."""
 
 from collections import Counter
-from collections.abc import Callable, Iterator
+from collections.abc import Callable, Iterable, Iterator
 
-from bot.behaviours.command_lines import command_lines
-from bot.behaviours.commands import asked, contains, diagnose, lessons, switches, wrong
-from bot.behaviours.commands.asked import REPLY_PURPOSE
-from bot.behaviours.commands.call import Call, Fate, Reply
+from bot.behaviours.commands import contains, diagnose, lessons, switches, wrong
+from bot.behaviours.commands.call import Call, Fate, Reply, phrase
 from bot.behaviours.commands.heard import Heard
 from bot.behaviours.commands.parser import Mistake, Parsed, parse
 from bot.behaviours.commands.table import as_markdown
 from bot.behaviours.context import Context, IssueEvent
+from bot.behaviours.links import drop_deleted_lines
+from bot.diagnosis.command_lines import command_lines
 from bot.outbox.actions import Action, PostComment, React
 from bot.settings.commands import TRIAGE_FACTOR
-from signatures import parse_report
 
 MAX_PER_COMMENT = 5
+REPLY_PURPOSE = "command"
+ANSWER_WATCH = "watch-answers"
 
 RUN: dict[str, Callable[..., Reply]] = {
     "diagnose": diagnose.check_again,
@@ -41,19 +42,16 @@ def obey_commands(context: Context, event: IssueEvent) -> Iterator[Action]:
     standing = command_lines(current.body) if current else []
     if event.kind != "comment.created":
         lessons.take_back(context, event.thread.number, said.id, standing)
-    if current is None or _has_lost_its_failure(event, said.body):
-        yield from asked.erase(context, event.thread.number, said.id)
     if current and standing and sender and sender.login and not sender.is_bot and context.settings.commands.enabled:
         # Whoever edits a comment speaks with their own rights, not with its author's.
         call = Call(context, event.thread, current, sender.login, said.updated_at or said.created_at)
         yield from _obey(call, [line for line in _added(event, said.body) if line in standing])
 
 
-def _has_lost_its_failure(event: IssueEvent, body: str) -> bool:
-    """People edit a log to take out what should not have been public."""
-    before = parse_report(event.previous_body).failure if event.previous_body else None
-    after = parse_report(body).failure if before else None
-    return before is not None and (after is None or after.message != before.message)
+def watch_answers(context: Context) -> Iterable[Action]:
+    """Edit out the lines of earlier replies that quote something deleted."""
+    drop_deleted_lines(context, REPLY_PURPOSE)
+    return ()
 
 
 def _added(event: IssueEvent, body: str) -> list[str]:
@@ -97,9 +95,11 @@ def _held_back(call: Call, recent: Counter[Fate]) -> Reply | None:
 
 def _run(call: Call, given: Parsed | Mistake) -> Reply:
     if isinstance(given, Mistake):
-        return call.refuse(given.case, command=given.command, suggestion=given.suggestion)
+        is_bare = given.case == "usage" and given.command and not given.command.example
+        return call.refuse("no-arguments" if is_bare else given.case, command=given.command, meant=given.suggestion)
     if not call.is_among(given.command.who):
-        return call.refuse("not-allowed", command=given.command)
+        hint = phrase("open-another") if given.command.name == "reopen" else None
+        return call.refuse(f"only-{given.command.who}", command=given.command, hint=hint)
     return RUN[given.command.name](call, *given.arguments)
 
 

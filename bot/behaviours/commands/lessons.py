@@ -5,7 +5,8 @@ from bot.behaviours.commands.call import Call, Reply
 from bot.behaviours.commands.named_change import change_named, name_of
 from bot.behaviours.commands.parser import Parsed, parse
 from bot.behaviours.context import Context
-from bot.checks.reading import question_about, read_question
+from bot.checks.question import read_question
+from bot.diagnosis.reports import question_about
 from bot.jobs import tasks
 from index.code.facts import Fix
 from index.code.versions import version_of
@@ -18,7 +19,7 @@ def fixed_by(call: Call, subject: str) -> Reply:
     codebase = call.context.knowledge.codebase
     if not subject.startswith("#") and (version := version_of(subject)):
         is_known = any(version_of(release.version) == version for release in codebase.releases())
-        reply = call.say("learned-version", version=subject, is_known=is_known)
+        reply = call.say("learned-version" if is_known else "learned-unknown-version", version=subject)
         return _learn(call, "fixed-by", subject, reply)
     found = change_named(call, subject)
     if isinstance(found, Reply):
@@ -34,7 +35,7 @@ def duplicate(call: Call, subject: str) -> Reply:
         return call.refuse("not-an-issue", what=subject)
     ending = call.context.knowledge.resolution(original.number)
     if call.thread.number in (original.number, *((ending.number, *ending.duplicates) if ending else ())):
-        return call.refuse("circular", what=subject, is_itself=original.number == call.thread.number)
+        return call.refuse("own-number" if original.number == call.thread.number else "circular", what=subject)
     return _learn(call, "duplicate", subject, None)
 
 
@@ -52,7 +53,15 @@ def take_back(context: Context, number: int, comment_id: int, standing: list[str
 
 def _how_far(call: Call, fix: Fix, *, is_open: bool) -> str:
     status = call.context.knowledge.codebase.status(fix)
-    return call.say("learned-fix", what=name_of(fix), is_open=is_open, status=status)
+    stages = {
+        "reverted": status.reverted,
+        "open": is_open,
+        "released": status.first_release,
+        "merged": status.merged,
+        "fix": status.merged is None,
+    }
+    stage = next((stage for stage, is_reached in stages.items() if is_reached), "elsewhere")
+    return call.say(f"learned-{stage}", what=name_of(fix), release=status.first_release)
 
 
 def _learn(call: Call, kind: str, subject: str, reply: str | None) -> Reply:
@@ -60,7 +69,7 @@ def _learn(call: Call, kind: str, subject: str, reply: str | None) -> Reply:
     call.correct(kind, subject)
     # Other issues' diagnoses may rest on this one.
     context.jobs.add(tasks.REVISIT, context.repository.github_id)
-    failure = read_question(question_about(call.thread), context.knowledge.package).failure
+    failure = read_question(question_about(context.knowledge, call.thread), context.knowledge.package).failure
     if failure is None or failure.is_wrapper:
         reply = "\n\n".join([reply or call.say("noted"), call.say("nothing-to-match")])
     return Reply("answered", reply) if reply else Reply("done")

@@ -4,9 +4,9 @@ import re
 from dataclasses import dataclass
 from difflib import get_close_matches
 
-from bot.behaviours.command_lines import PREFIX
 from bot.behaviours.commands.arguments import OtherRepository, read_argument
 from bot.behaviours.commands.table import COMMANDS, Command
+from bot.diagnosis.command_lines import PREFIX
 from index.threads.references import plain_links
 
 _SPELLINGS = {word: each for each in COMMANDS.values() for word in (each.name, *each.mistaken_for)}

@@ -1,14 +1,11 @@
 """The reply to `diagnose` when nothing is sure: the dated build, the best leads, and suspects for a regression."""
 
-from dataclasses import dataclass
-
 from bot.behaviours.commands.call import Call
-from bot.behaviours.commands.wording import in_language, name_of_build
 from bot.behaviours.links import quiet_url
 from bot.diagnosis.result import Diagnosis
-from bot.render.templating import render
-from index.code import evidence
-from index.code.facts import Build
+from bot.render.evidence import each_told, name_of_build
+from bot.render.wording import Message, Wording, paragraphs
+from index.knowledge import Knowledge
 from index.search.match import Match
 
 SHOWN = 3
@@ -16,56 +13,54 @@ _AT_THE_FAILURE = ("line", "function", "error_text", "file")
 _IN_WORDS = ("keywords", "title", "similar_error", "meaning", "subject", "identifiers", "description")
 # Searches rank whatever there is. With less in common than this, the best of it is no lead.
 _FAINTEST = 0.05
-
-
-@dataclass(frozen=True, slots=True)
-class Suggestion:
-    match: Match
-    url: str
-    likeness: str | None
-    state: str
-    """An issue's ending; `merged` or `open` for a pull request."""
-    fixed_in: str | None = None
+_say = Wording(__name__)
 
 
 def unsure_reply(call: Call, diagnosis: Diagnosis, *, why: str | None) -> str:
     """`why` is `marked-wrong` or `same-as-issue` where there is a verdict that is not worth giving."""
+    knowledge, failure = call.context.knowledge, diagnosis.report.failure
     rejected = {each.subject for each in call.corrections() if each.kind == "wrong"}
     others = [m for m in diagnosis.matches if f"#{m.number}" not in rejected and m.number != call.thread.number]
-    suspects = diagnosis.suspects[:SHOWN]
     best = sorted(filter(_likeness, others), key=lambda match: -match.confidence)[:SHOWN]
-    return render(
-        f"behaviours/commands/templates/unsure.{call.language}.md.j2",
-        failure=diagnosis.report.failure,
-        why=why,
-        package=diagnosis.package,
-        running=name_of_build(diagnosis.build, call.language),
-        dating=in_language(_dating(diagnosis.build), call.language),
-        leads=[_lead(call, match) for match in best],
-        suspects=[_lead(call, match) for match in suspects],
-    )
+    lists = {"leads": best, "suspects": diagnosis.suspects[:SHOWN]}
+    if why is None and (failure is None or failure.is_wrapper):
+        why = "wrapper" if failure else "no-error"
+    parts = [
+        _say(why or ("unsure" if any(lists.values()) else "nothing-like-it")),
+        _build(diagnosis),
+        *(_say(name, lines=[_line(knowledge, match) for match in found]) for name, found in lists.items() if found),
+    ]
+    return paragraphs(parts, call.language)
 
 
-def _dating(build: Build) -> list[str]:
-    """The stated version is named already, unless the traceback contradicts it."""
-    named = evidence.stated_release(build.stated or "") if build.agreement != "contradicts" else None
-    return [sentence for sentence in build.evidence if sentence != named]
+def _build(diagnosis: Diagnosis) -> Message:
+    """The stated version is named once, unless the traceback contradicts it."""
+    build, running = diagnosis.build, name_of_build(diagnosis.build)
+    dating = each_told(e for e in build.evidence if e.kind != "stated-release" or build.agreement == "contradicts")
+    named = _say("named", package=diagnosis.package, running=running) if running else None
+    return _say("build", named=named, dating=dating) if named or dating else _say("no-build", package=diagnosis.package)
 
 
-def _lead(call: Call, match: Match) -> Suggestion:
-    knowledge = call.context.knowledge
+def _line(knowledge: Knowledge, match: Match) -> Message:
     # A plain link would leave a mention on a thread that may have nothing to do with this one.
     url = quiet_url(knowledge.repository, match.number, match.comment_id)
+    notes = [*map(_say, filter(None, [_likeness(match)])), _state(knowledge, match)]
+    return _say("line", kind=_say(match.kind), number=match.number, url=url, title=match.title, notes=notes)
+
+
+def _state(knowledge: Knowledge, match: Match) -> Message:
     if match.kind == "pull":
         pull = knowledge.threads.get(match.number)
-        state = "merged" if pull is None or pull.merged_at else pull.state
-        return Suggestion(match, url, _likeness(match), state)
+        return _say("merged" if pull is None or pull.merged_at else pull.state)
     ending = knowledge.resolution(match.number)
-    if ending is None or ending.ending != "fixed":
-        return Suggestion(match, url, _likeness(match), ending.ending if ending else "open")
-    return Suggestion(
-        match, url, _likeness(match), "fixed", knowledge.codebase.status(ending.fixes[0].fix).first_release
-    )
+    if (
+        ending
+        and ending.ending == "fixed"
+        and (release := knowledge.codebase.status(ending.fixes[0].fix).first_release)
+    ):
+        return _say("fixed-in", release=release)
+    state = ending.ending if ending else "open"
+    return _say("closed" if state in ("duplicate", "declined") else state)
 
 
 def _likeness(match: Match) -> str | None:

@@ -6,6 +6,7 @@ import sqlalchemy as sa
 
 from bot.store.tables.diagnoses import diagnoses
 from bot.store.tables.digests import digests
+from bot.verdicts import LACKING_FIX
 from index.store.database import Database
 
 
@@ -42,7 +43,7 @@ class DigestStore:
 
     def diagnosed_as_fixed(self, moment: datetime, limit: int) -> list[tuple[int, int, str]]:
         """Issue, comment and today's verdict, newest first."""
-        has_fix = diagnoses.c.verdict.in_(("upgrade", "unreleased", "wrong-install"))
+        has_fix = diagnoses.c.verdict.in_(LACKING_FIX)
         query = sa.select(diagnoses.c.number, diagnoses.c.comment_id, diagnoses.c.verdict)
         query = query.where(*self._diagnosed_by(moment), has_fix).order_by(diagnoses.c.created_at.desc())
         with self._database.read() as connection:

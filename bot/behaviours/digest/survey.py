@@ -13,9 +13,10 @@ from bot.behaviours.stale.conversation import Turn, turn_in_conversation
 from bot.behaviours.stale.holds import Hold, HoldStore
 from bot.behaviours.stale.traces import with_bot_accounts
 from bot.behaviours.stale.turn import whose_turn
-from bot.checks.reading import question_about
+from bot.checks.question import Question
 from bot.diagnosis.diagnose import diagnose
-from bot.diagnosis.result import Diagnosis, Question
+from bot.diagnosis.reports import question_about, report_in
+from bot.diagnosis.result import Diagnosis
 from bot.settings.repository import RepositorySettings
 from bot.stored_settings import settings_for
 from bot.workspace import Workspace
@@ -101,10 +102,10 @@ class Survey:
         """By issue and comment. They are made anew, as the stored ones are today's, and an import has none."""
         found = {}
         for thread, comment_id in [*((thread, 0) for thread in self.new_issues), *self._other_reports()]:
-            if question := _question(thread, comment_id):
+            if question := _question(self.knowledge, thread, comment_id):
                 diagnosis = diagnose(self.knowledge, question, self.settings, self.moment)
                 corrections = self.knowledge.corrections.about(thread.number, self.moment)
-                if not is_marked_wrong(diagnosis.cited, corrections):
+                if not is_marked_wrong(diagnosis.keys, corrections):
                     found[thread.number, comment_id] = diagnosis
         return found
 
@@ -161,10 +162,8 @@ def survey_of(workspace: Workspace, repository: Repository, day: date | None) ->
     return Survey(workspace.knowledge(repository), settings, week_to_show(day, settings.digest, now), now)
 
 
-def _question(thread: Thread, comment_id: int) -> Question | None:
+def _question(knowledge: Knowledge, thread: Thread, comment_id: int) -> Question | None:
     if not comment_id:
-        return question_about(thread)
+        return question_about(knowledge, thread)
     comment = next((comment for comment in thread.comments if comment.id == comment_id), None)
-    if comment is None:
-        return None
-    return Question(thread.title, comment.body, thread.number, comment.id, author=comment.author.login)
+    return report_in(thread, comment).question if comment else None

@@ -1,20 +1,20 @@
 """Diagnoses the reports on one issue, and again whenever they or their sources change."""
 
 from collections.abc import Iterable, Iterator
-from dataclasses import dataclass, replace
+from dataclasses import replace
 from datetime import timedelta
 
 from bot.behaviours.context import Context, IssueEvent
 from bot.behaviours.follow import plan
-from bot.behaviours.follow.reports import Reported, reports_in, with_attachments
-from bot.behaviours.follow.restraint import MARKED_WRONG, is_marked_wrong, is_muted, why_withhold
-from bot.behaviours.follow.sources import sources_digest
+from bot.behaviours.follow.decision import MARKED_WRONG, Decision, Situation, Trigger, decide
+from bot.behaviours.follow.hashes import question_hash, sources_hash
+from bot.behaviours.follow.requested import requested_in
+from bot.behaviours.follow.restraint import is_marked_wrong, is_muted, why_withhold
 from bot.behaviours.follow.store import DiagnosisStore, StoredDiagnosis, evidence_of
-from bot.checks.missing import ask_for_missing
 from bot.diagnosis.diagnose import diagnose
+from bot.diagnosis.reports import Reported, reports_in, with_attachments
 from bot.diagnosis.result import Diagnosis
 from bot.outbox.actions import Action
-from index.threads.maintainers import Maintainers
 from index.threads.model import Thread
 
 TOO_OLD = timedelta(days=14)
@@ -22,111 +22,132 @@ TOO_OLD = timedelta(days=14)
 
 
 def follow_thread(context: Context, event: IssueEvent) -> Iterable[Action]:
-    follow_issue(context, event.thread.number, is_new=event.kind == "opened")
+    if (thread := context.knowledge.threads.get(event.thread.number)) and not thread.locked:
+        Follower(context, thread).follow(is_new=event.kind == "opened")
     return ()
 
 
-def follow_issue(context: Context, number: int, *, is_new: bool = False) -> None:
-    """Bring the issue's diagnoses up to date. It records its own actions, each before the diagnosis behind it."""
-    thread = context.knowledge.threads.get(number)
-    if thread is None or thread.locked or not context.settings.diagnosis.enabled:
-        return
-    if not is_muted(context.knowledge.corrections.about(number)):
-        store = DiagnosisStore(context.workspace.database, context.repository.id)
-        _Follower(context, store, thread, context.knowledge.maintainers()).follow(is_new)
+class Follower:
+    """Keeps one issue's diagnoses up to date. It records its own actions, each before the diagnosis behind it."""
 
+    def __init__(self, context: Context, thread: Thread) -> None:
+        self.store = DiagnosisStore(context.workspace.database, context.repository.id)
+        self._context, self._thread = context, thread
+        self._maintainers = context.knowledge.maintainers()
+        self._corrections = context.knowledge.corrections.about(thread.number)
 
-@dataclass(frozen=True, slots=True)
-class _Follower:
-    context: Context
-    store: DiagnosisStore
-    thread: Thread
-    maintainers: Maintainers
-
-    def follow(self, is_new: bool) -> None:
-        earlier = {stored.comment_id: stored for stored in self.store.about(self.thread.number)}
-        with_own = 0 in earlier or self._deserves_diagnosis(is_new)
-        for reported in reports_in(self.context, self.thread, self.maintainers, with_own=with_own):
-            before = earlier.pop(reported.comment_id, None)
-            is_recent = is_new or self.context.moment - reported.last_written < TOO_OLD
-            if self._is_outdated(before, reported) if before else is_recent:
-                self._diagnose(reported, before)
+    def follow(self, *, is_new: bool) -> None:
+        context, thread = self._context, self._thread
+        earlier = {stored.comment_id: stored for stored in self.store.about(thread.number)}
+        may_speak = context.settings.diagnosis.enabled and not is_muted(self._corrections)
+        for before in [stored for stored in earlier.values() if stored.on_request]:
+            self._follow_requested(earlier.pop(before.comment_id), may_speak)
+        if not may_speak:
+            return
+        is_covered = context.settings.diagnosis.covers(thread.author, self._maintainers)
+        with_own = 0 in earlier or (is_covered and (is_new or thread.created_at >= context.installed_at))
+        operator, since = context.workspace.settings, context.installed_at
+        for reported in reports_in(context.knowledge, thread, operator, others_since=since, with_own=with_own):
+            known = earlier.pop(reported.comment_id, None)
+            is_recent = is_new or context.moment - reported.last_written < TOO_OLD
+            if self._is_outdated(known, reported) if known else is_recent:
+                self.update(reported, self.diagnose(reported), "event")
         for vanished in earlier.values():
-            if plan.comment_entry(self.context, vanished.number, vanished.comment_id):
-                language = vanished.evidence.get("language", "en")
-                self.context.outbox.record(plan.withdrawal_of(vanished, language, "the report it answered is gone"))
-            self.store.delete(vanished.number, vanished.comment_id)
+            self._withdraw(vanished)
 
-    def _deserves_diagnosis(self, is_new: bool) -> bool:
-        if not self.context.settings.diagnosis.covers(self.thread.author, self.maintainers):
-            return False
-        return is_new or self.thread.created_at >= self.context.installed_at
+    def diagnose(self, reported: Reported) -> Diagnosis:
+        context = self._context
+        return diagnose(context.knowledge, with_attachments(reported, context.workspace.settings), context.settings)
+
+    def update(
+        self, reported: Reported, diagnosis: Diagnosis, trigger: Trigger, *, requested_by: int | None = None
+    ) -> StoredDiagnosis:
+        """Store a diagnosis, and plan what follows. `requested_by` is the comment that it answers alone, if one."""
+        before = self.store.get(self._thread.number, requested_by or reported.comment_id)
+        stored = self._stored(reported, diagnosis, before, requested_by)
+        situation = self._situation(trigger, reported, diagnosis, stored, before)
+        decision = decide(situation)
+        stored = replace(stored, withheld=decision.withheld)
+        # Recorded first: a crash in between then plans them again, where the other order would lose them.
+        for action in list(self._actions(situation, decision, stored, before, diagnosis)):
+            self._context.outbox.record(action)
+        self.store.save(stored)
+        return stored
+
+    def _follow_requested(self, before: StoredDiagnosis, may_speak: bool) -> None:
+        """Where the bot may not speak, a requested answer still must not outlive the text that it quotes."""
+        comment = next((each for each in self._thread.comments if each.id == before.comment_id), None)
+        reported = comment and requested_in(self._context, self._thread, comment).reported
+        if reported is None or not (may_speak or (before.evidence and _is_same_report(before, reported))):
+            self._withdraw(before)
+        elif may_speak and self._is_outdated(before, reported):
+            self.update(reported, self.diagnose(reported), "event", requested_by=before.comment_id)
+
+    def _withdraw(self, stored: StoredDiagnosis) -> None:
+        if plan.comment_entry(self._context, stored):
+            self._context.outbox.record(plan.withdrawal_of(stored, "the report it answered is gone"))
+        self.store.delete(stored.number, stored.comment_id)
 
     def _is_outdated(self, before: StoredDiagnosis, reported: Reported) -> bool:
-        if before.question_digest != reported.digest:
-            return True
-        return before.sources_digest != sources_digest(self.context, before.number, before.verdict, before.cited)
+        return before.question_digest != question_hash(reported.question) or before.is_overtaken(
+            self._context.knowledge
+        )
 
-    def _diagnose(self, reported: Reported, before: StoredDiagnosis | None) -> None:
-        context = self.context
-        question = with_attachments(context, reported)
-        diagnosis = diagnose(context.knowledge, question, context.settings)
-        stored = self._stored(reported, diagnosis, before)
-        stored = replace(stored, withheld=self._why_withhold(reported, diagnosis, before))
-        may_ask = context.settings.diagnosis.ask_for_missing and self._is_unanswered(reported)
-        request = ask_for_missing(question, diagnosis) if may_ask and diagnosis.comment is None else None
-        # Recorded first: a crash in between then plans them again, where the other order would lose them.
-        for action in list(self._actions(stored, before, diagnosis, request)):
-            context.outbox.record(action)
-        self.store.save(stored)
-
-    def _why_withhold(self, reported: Reported, diagnosis: Diagnosis, before: StoredDiagnosis | None) -> str | None:
-        corrections = self.context.knowledge.corrections.about(self.thread.number)
-        if diagnosis.comment is None:
-            was_spoken = before is not None and (before.verdict != "none" or before.withheld == MARKED_WRONG)
-            return MARKED_WRONG if was_spoken and any(each.kind == "wrong" for each in corrections) else None
-        if is_marked_wrong(diagnosis.cited, corrections):
-            return MARKED_WRONG
-        entry = plan.comment_entry(self.context, self.thread.number, reported.comment_id)
-        if entry is not None and (entry.state != "shadow" or self.context.outbox.shadow):
-            return None
-        if before is not None and before.question_digest == reported.digest:
-            return before.withheld or "the report has not changed since it went unanswered"
-        others = [other for other in self.store.about(self.thread.number) if other.comment_id != reported.comment_id]
-        return why_withhold(diagnosis, reported, self.thread, self.maintainers, others, self.context.repository.name)
-
-    def _is_unanswered(self, reported: Reported) -> bool:
-        has_reply = any(comment.author in self.maintainers for comment in self.thread.comments)
-        return not reported.comment_id and self.thread.state == "open" and not has_reply
+    def _situation(
+        self,
+        trigger: Trigger,
+        reported: Reported,
+        diagnosis: Diagnosis,
+        stored: StoredDiagnosis,
+        before: StoredDiagnosis | None,
+    ) -> Situation:
+        context, thread = self._context, self._thread
+        has_verdict = diagnosis.comment is not None
+        others = [o for o in self.store.about(thread.number) if o.comment_id != stored.comment_id and not o.on_request]
+        is_unanswered = thread.state == "open" and not any(c.author in self._maintainers for c in thread.comments)
+        may_ask = context.settings.diagnosis.ask_for_missing and is_unanswered and not stored.comment_id
+        restraint = why_withhold(diagnosis, reported, thread, self._maintainers, others, context.repository.name)
+        return Situation(
+            trigger=trigger,
+            comment=plan.comment_state(context, stored),
+            is_same_report=before is not None and _is_same_report(before, reported),
+            had_verdict=before is not None and before.verdict != "none",
+            was_withheld=before.withheld if before else None,
+            has_verdict=has_verdict,
+            has_request=may_ask and diagnosis.request is not None,
+            is_rejected=is_marked_wrong(diagnosis.keys if has_verdict else None, self._corrections),
+            restraint=restraint,
+        )
 
     def _actions(
-        self, stored: StoredDiagnosis, before: StoredDiagnosis | None, diagnosis: Diagnosis, request: str | None
+        self,
+        situation: Situation,
+        decision: Decision,
+        stored: StoredDiagnosis,
+        before: StoredDiagnosis | None,
+        diagnosis: Diagnosis,
     ) -> Iterator[Action]:
-        context, language = self.context, diagnosis.report.language
-        entry = plan.comment_entry(context, stored.number, stored.comment_id)
-        if entry is not None and entry.state == "deleted":
+        if situation.comment == "deleted":
             return
-        # What was only planned in shadow mode needs no correcting in public.
-        is_posted = entry is not None and (entry.state != "shadow" or context.outbox.shadow)
-        is_same_report = before is not None and before.question_digest == stored.question_digest
-        if stored.comment is not None and stored.withheld is None:
-            yield plan.comment_for(context, stored, language)
-        elif request is not None and (is_posted or not is_same_report):
-            yield plan.question_for(stored, request)
-        elif is_posted and (not is_same_report or (before and before.verdict != "none")):
-            yield plan.withdrawal_of(stored, language, stored.withheld or "no verdict holds any more")
-        has_news = before is not None and is_same_report and stored.withheld != MARKED_WRONG
-        if before and has_news and (news := plan.news_for(context, self.thread, before, diagnosis)):
-            yield news
+        if decision.step == "comment":
+            yield plan.comment_for(self._context, stored, situation.trigger)
+        elif decision.step == "request":
+            yield plan.request_for(stored, diagnosis.request or "")
+        elif decision.step == "withdraw":
+            yield plan.withdrawal_of(stored, decision.withheld or "no verdict holds any more")
+        if before and situation.is_same_report and decision.withheld != MARKED_WRONG:
+            yield from plan.news_for(self._context, self._thread, before, diagnosis)
         if not stored.comment_id:
-            yield from plan.labels_for(context, self.thread, stored)
+            yield from plan.labels_for(self._context, self._thread, stored)
 
-    def _stored(self, reported: Reported, diagnosis: Diagnosis, before: StoredDiagnosis | None) -> StoredDiagnosis:
-        fix, moment = diagnosis.fix, self.context.moment
+    def _stored(
+        self, reported: Reported, diagnosis: Diagnosis, before: StoredDiagnosis | None, requested_by: int | None
+    ) -> StoredDiagnosis:
+        fix, moment = diagnosis.fix, self._context.moment
         cited = frozenset(diagnosis.cited if diagnosis.comment is not None else ())
         return StoredDiagnosis(
-            number=self.thread.number,
-            comment_id=reported.comment_id,
+            number=self._thread.number,
+            comment_id=requested_by or reported.comment_id,
             login=reported.author.login,
             verdict=diagnosis.verdict,
             basis=diagnosis.basis.number if diagnosis.basis else None,
@@ -135,9 +156,17 @@ class _Follower:
             withheld=None,
             comment=diagnosis.comment,
             evidence=evidence_of(diagnosis),
-            question_digest=reported.digest,
-            sources_digest=sources_digest(self.context, self.thread.number, diagnosis.verdict, cited),
+            question_digest=question_hash(reported.question),
+            sources_digest=sources_hash(self._context.knowledge, self._thread.number, diagnosis.verdict, cited),
             created_at=before.created_at if before else moment,
             updated_at=moment,
+            on_request=before.on_request if before else requested_by is not None,
             cited=cited,
         )
+
+
+def _is_same_report(before: StoredDiagnosis, reported: Reported) -> bool:
+    """Requested diagnoses from before migration 0002 have no hash."""
+    return before.question_digest == question_hash(reported.question) or (
+        before.on_request and not before.question_digest
+    )

@@ -3,65 +3,76 @@
 from collections.abc import Iterator
 
 from bot.behaviours.context import Context
-from bot.behaviours.follow.restraint import MARKED_WRONG
-from bot.behaviours.follow.store import WAITING_VERDICTS, StoredDiagnosis
+from bot.behaviours.follow.decision import MARKED_WRONG, CommentState, Trigger
+from bot.behaviours.follow.store import StoredDiagnosis
 from bot.diagnosis.result import Diagnosis
 from bot.outbox.actions import Action, AddLabel, PostComment, RemoveLabel
 from bot.outbox.outbox import Entry
-from bot.render.templating import render
+from bot.render.wording import Wording, paragraphs
+from bot.verdicts import VERDICTS
 from index.threads.model import Thread
 
 COMMENT = "diagnosis"
 """The outbox purpose of a diagnosis. Its subject is empty for the issue's own report, and else a comment's id."""
+REQUESTED = "command-diagnosis"
 NEWS = "diagnosis-news"
 LABEL = "diagnosis-label"
+_say = Wording(__name__)
 
 
-def comment_entry(context: Context, number: int, comment_id: int = 0) -> Entry | None:
-    return context.outbox.get(number, COMMENT, str(comment_id or ""))
+def comment_entry(context: Context, stored: StoredDiagnosis) -> Entry | None:
+    return context.outbox.get(stored.number, *_key(stored))
 
 
-def comment_for(context: Context, stored: StoredDiagnosis, language: str) -> PostComment:
-    url = context.url_of(stored.number, stored.comment_id) if stored.comment_id else None
-    body = render("behaviours/follow/templates/comment.md.j2", comment=stored.comment, url=url, language=language)
-    return _comment(stored, body, reason_of(stored))
+def comment_state(context: Context, stored: StoredDiagnosis) -> CommentState:
+    """What was only planned in shadow mode counts as not posted once the bot is live."""
+    entry = comment_entry(context, stored)
+    if entry is None or (entry.state == "shadow" and not context.outbox.shadow):
+        return "none"
+    return "deleted" if entry.state == "deleted" else "posted"
 
 
-def question_for(stored: StoredDiagnosis, body: str) -> PostComment:
+def comment_for(context: Context, stored: StoredDiagnosis, trigger: Trigger) -> PostComment:
+    url = context.url_of(stored.number, stored.comment_id)
+    about = _say("about-comment", url=url) if stored.comment_id and not stored.on_request else None
+    reason = f"/fixtrail diagnose; {reason_of(stored)}" if trigger == "command" else reason_of(stored)
+    return _comment(stored, paragraphs([stored.comment, about], stored.language), reason)
+
+
+def request_for(stored: StoredDiagnosis, body: str) -> PostComment:
     """It takes the diagnosis's place, so that the issue still has one comment once the answer comes."""
     return _comment(stored, body, "the report lacks something that a diagnosis needs")
 
 
-def withdrawal_of(stored: StoredDiagnosis, language: str, why: str) -> PostComment:
-    body = render("behaviours/follow/templates/withdrawn.md.j2", language=language, marked_wrong=why == MARKED_WRONG)
-    return _comment(stored, body, why)
+def withdrawal_of(stored: StoredDiagnosis, why: str) -> PostComment:
+    return _comment(stored, _say("marked-wrong" if why == MARKED_WRONG else "withdrawn").text(stored.language), why)
 
 
-def news_for(context: Context, thread: Thread, before: StoredDiagnosis, diagnosis: Diagnosis) -> PostComment | None:
+def news_for(context: Context, thread: Thread, before: StoredDiagnosis, diagnosis: Diagnosis) -> Iterator[PostComment]:
     """An edit notifies nobody, so those who were waiting get a comment: one per fix and step, for the whole issue."""
     fix = diagnosis.fix
     is_same_problem = not before.cited or not before.cited.isdisjoint(diagnosis.cited)
-    if fix is None or before.verdict not in WAITING_VERDICTS or not is_same_problem or before.withheld == MARKED_WRONG:
-        return None
+    if fix is None or not VERDICTS[before.verdict].waits or not is_same_problem or before.withheld == MARKED_WRONG:
+        return
     was_promised = before.verdict == "unreleased" and before.withheld is None
     is_merged = diagnosis.verdict == "unreleased" and before.verdict == "known" and before.withheld is None
     is_released = diagnosis.verdict in ("upgrade", "need-version") and fix.first_release is not None
-    if not (is_merged or is_released) or (thread.state == "closed" and not was_promised):
-        return None
-    entry = comment_entry(context, before.number, before.comment_id)
-    values = {
-        "language": diagnosis.report.language,
-        "fix": ", ".join(f"#{pull}" for pull in fix.pulls) or (fix.commit or "")[:10],
-        "package": diagnosis.package or context.knowledge.package,
-        "release": fix.first_release if is_released else None,
-        "url": context.url_of(before.number, entry.github_id) if entry and entry.github_id else None,
-    }
     step = "released" if is_released else "merged"
-    subject = f"{step} {values['fix']}"
-    if context.outbox.get(before.number, NEWS, subject):
-        return None
-    body = render("behaviours/follow/templates/news.md.j2", **values)
-    return PostComment(number=before.number, purpose=NEWS, subject=subject, body=body, reason=f"the fix was {step}")
+    name = ", ".join(f"#{pull}" for pull in fix.pulls) or (fix.commit or "")[:10]
+    is_due = (is_merged or is_released) and (thread.state == "open" or was_promised)
+    if not is_due or context.outbox.get(before.number, NEWS, subject := f"{step} {name}"):
+        return
+    entry = comment_entry(context, before)
+    url = context.url_of(before.number, entry.github_id) if entry and entry.github_id else None
+    news = _say(
+        step,
+        package=diagnosis.package,
+        release=fix.first_release,
+        fix=_say("bracketed", fix=name) if name else None,
+        above=_say(f"{step}-above", url=url) if url else None,
+    )
+    body = paragraphs([news, _say("automated")], diagnosis.report.language)
+    yield PostComment(number=before.number, purpose=NEWS, subject=subject, body=body, reason=f"the fix was {step}")
 
 
 def labels_for(context: Context, thread: Thread, stored: StoredDiagnosis) -> Iterator[Action]:
@@ -86,6 +97,10 @@ def reason_of(stored: StoredDiagnosis) -> str:
     return "; ".join([f"verdict {stored.verdict}", *(fact for fact in facts if fact)])
 
 
+def _key(stored: StoredDiagnosis) -> tuple[str, str]:
+    return REQUESTED if stored.on_request else COMMENT, str(stored.comment_id or "")
+
+
 def _comment(stored: StoredDiagnosis, body: str, reason: str) -> PostComment:
-    subject = str(stored.comment_id or "")
-    return PostComment(number=stored.number, purpose=COMMENT, subject=subject, body=body, reason=reason)
+    purpose, subject = _key(stored)
+    return PostComment(number=stored.number, purpose=purpose, subject=subject, body=body, reason=reason)

@@ -3,17 +3,16 @@
 import re
 from collections.abc import Collection, Iterable, Sequence
 
-from bot.behaviours.follow.reports import Reported
 from bot.behaviours.follow.store import StoredDiagnosis
+from bot.diagnosis.reports import Reported
 from bot.diagnosis.result import Diagnosis
+from bot.verdicts import VERDICTS
 from index.threads.maintainers import Maintainers
 from index.threads.model import Correction, Thread
 from index.threads.references import find_references
 from index.threads.speech import own_words
 
-MARKED_WRONG = "somebody marked it wrong"
 MAX_CHECKS_PER_ISSUE = 5
-_ABOUT_THEIR_BUILD = ("wrong-install", "has-fix")
 
 
 def is_muted(corrections: Sequence[Correction]) -> bool:
@@ -21,9 +20,9 @@ def is_muted(corrections: Sequence[Correction]) -> bool:
     return switches[-1:] == ["mute"]
 
 
-def is_marked_wrong(cited: Collection[int], corrections: Iterable[Correction]) -> bool:
-    subjects = {f"#{number}" for number in cited} or {""}
-    return any(correction.kind == "wrong" and correction.subject in subjects for correction in corrections)
+def is_marked_wrong(keys: Collection[str] | None, corrections: Iterable[Correction]) -> bool:
+    """Whether somebody rejected the finding with these keys; with None, any finding."""
+    return any(each.kind == "wrong" and (keys is None or each.subject in keys) for each in corrections)
 
 
 def why_withhold(
@@ -42,7 +41,7 @@ def why_withhold(
         return "the issue is closed"
     if sum(other.comment_id != 0 for other in spoken) >= MAX_CHECKS_PER_ISSUE:
         return f"{MAX_CHECKS_PER_ISSUE} other people's builds were checked on this issue already"
-    if diagnosis.verdict in _ABOUT_THEIR_BUILD:
+    if VERDICTS[diagnosis.verdict].about_their_build:
         return None
     if diagnosis.verdict == "advice":
         return "general advice would add nothing here" if replies or reported.comment_id else None

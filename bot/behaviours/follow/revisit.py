@@ -6,7 +6,6 @@ from datetime import timedelta
 from bot.behaviours.context import Context
 from bot.behaviours.follow.plan import NEWS
 from bot.behaviours.follow.restraint import is_muted
-from bot.behaviours.follow.sources import sources_digest
 from bot.behaviours.follow.store import DiagnosisStore, StoredDiagnosis
 from bot.jobs import tasks
 from bot.outbox.actions import Action
@@ -39,7 +38,7 @@ def revisit_diagnoses(context: Context) -> Iterable[Action]:
 
 
 def _is_overtaken(context: Context, stored: StoredDiagnosis) -> bool:
-    if stored.sources_digest == sources_digest(context, stored.number, stored.verdict, stored.cited):
+    if not stored.is_overtaken(context.knowledge):
         return False
     # Issues where the bot may not speak would otherwise use up every run.
     thread = context.knowledge.threads.get(stored.number)

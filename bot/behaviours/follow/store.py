@@ -7,11 +7,14 @@ from typing import Any
 
 import sqlalchemy as sa
 
-from bot.diagnosis.result import Diagnosis, Verdict
+from bot.behaviours.follow.hashes import sources_hash
+from bot.diagnosis.result import Diagnosis
+from bot.render.evidence import in_english
 from bot.store.tables.diagnoses import citations, diagnoses
+from bot.verdicts import WAITING, Verdict
+from index.knowledge import Knowledge
 from index.store.database import Database
-
-WAITING_VERDICTS = ("known", "unreleased")
+from signatures.facts import Language
 
 
 @dataclass(frozen=True, slots=True)
@@ -33,8 +36,23 @@ class StoredDiagnosis:
     sources_digest: str
     created_at: datetime
     updated_at: datetime
+    on_request: bool = False
+    """It answers one `/fixtrail diagnose` alone, and `comment_id` is that command's comment."""
     cited: frozenset[int] = frozenset()
     """The issues and pull requests that it names."""
+
+    @property
+    def language(self) -> Language:
+        return "zh" if self.evidence.get("language") == "zh" else "en"
+
+    @property
+    def keys(self) -> list[str]:
+        """What `/fixtrail wrong` records to reject it. Rows written by release 0.1.0 have only their citations."""
+        return self.evidence.get("keys") or [f"#{number}" for number in sorted(self.cited)] or [""]
+
+    def is_overtaken(self, knowledge: Knowledge) -> bool:
+        """Whether something that it rests on has changed."""
+        return self.sources_digest != sources_hash(knowledge, self.number, self.verdict, self.cited)
 
 
 _COLUMNS = [diagnoses.c[field.name] for field in fields(StoredDiagnosis) if field.name != "cited"]
@@ -48,11 +66,11 @@ def evidence_of(diagnosis: Diagnosis) -> dict[str, Any]:
         "language": diagnosis.report.language,
         "package": diagnosis.package,
         "failure": failure and {"type": failure.type, **asdict(failure.fingerprint)},
-        "build": asdict(diagnosis.build),
-        "containment": containment and asdict(containment),
+        "build": asdict(diagnosis.build) | {"evidence": in_english(diagnosis.build.evidence)},
+        "containment": containment and asdict(containment) | {"evidence": in_english(containment.evidence)},
         "signals": dict(diagnosis.basis.signals) if diagnosis.basis else {},
         "open_pulls": list(diagnosis.open_pulls),
-        "advice": diagnosis.advice,
+        "keys": sorted(diagnosis.keys),
     }
 
 
@@ -89,11 +107,11 @@ class DiagnosisStore:
 
     def waiting(self) -> list[StoredDiagnosis]:
         """Those that wait for a fix, or for its release."""
-        return self._select(diagnoses.c.verdict.in_(WAITING_VERDICTS))
+        return self._select(diagnoses.c.verdict.in_(WAITING))
 
     def worth_revisiting(self, recent: datetime) -> list[StoredDiagnosis]:
         is_recent = sa.and_(diagnoses.c.verdict != "none", diagnoses.c.updated_at >= recent)
-        return self._select(sa.or_(diagnoses.c.verdict.in_(WAITING_VERDICTS), is_recent))
+        return self._select(sa.or_(diagnoses.c.verdict.in_(WAITING), is_recent))
 
     def citing(self, numbers: Collection[int]) -> list[int]:
         """The issues with a diagnosis that names one of these threads."""

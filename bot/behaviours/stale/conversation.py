@@ -14,42 +14,29 @@ from bot.behaviours.stale.moves import (
     team_move,
     user_move,
 )
+from bot.render.wording import Message, Wording
 from index.threads.maintainers import Maintainers
 from index.threads.model import Actor, Comment, Thread
 from index.threads.statements import Statement, read_statement
 
 Party = Literal["maintainers", "release", "reporter", "nobody"]
 
-# Every ground for a turn: who is then awaited, and how to say so.
-GROUNDS: dict[str, tuple[Party, str]] = {
-    "unanswered": ("maintainers", "no maintainer has answered"),
-    "promises": ("maintainers", "a maintainer took it on"),
-    "will-fix": ("maintainers", "a maintainer said that it would be fixed"),
-    "proposes-fix": ("maintainers", "a maintainer proposed a fix"),
-    "hands-over": ("maintainers", "a maintainer passed it to a colleague"),
-    "confirms-bug": ("maintainers", "a maintainer confirmed the problem"),
-    "remarks": ("maintainers", "a maintainer commented without settling it"),
-    "replied": ("maintainers", "the reporter replied, and has had no answer"),
-    "joined": ("maintainers", "another user followed up, and has had no answer"),
-    "open-fix": ("maintainers", "a fix is waiting to be merged"),
-    "reverted": ("maintainers", "its fix was reverted"),
-    "has-fix": ("maintainers", "the reporter's build has the known fix and still fails"),
-    "unreleased": ("release", "the fix is merged, and no release has it yet"),
-    "asks": ("reporter", "a maintainer asked a question, and has had no answer"),
-    "suggests": ("reporter", "a maintainer suggested something to try"),
-    "cannot-reproduce": ("reporter", "a maintainer could not reproduce it"),
-    "will-try": ("reporter", "the reporter said that they would come back"),
-    "labelled-waiting": ("reporter", "a maintainer labelled it as waiting for the reporter"),
-    "told-to-upgrade": ("reporter", "the reporter was told which release has the fix"),
-    "answers": ("nobody", "a maintainer answered, and nobody asked for more"),
-    "settles": ("nobody", "a maintainer declined it, or pointed elsewhere"),
-    "names-fix": ("nobody", "a maintainer said that it is fixed"),
-    "solved": ("nobody", "the reporter said that it is solved"),
-    "merged": ("nobody", "the fix is merged"),
-    "released": ("nobody", "the fix is in a release"),
-    "duplicate": ("nobody", "it is tracked in another issue"),
-    "dismissed": ("nobody", "a maintainer labelled it as needing no work"),
-}
+# Who is awaited, and on which grounds. `conversation.toml` puts each ground into words.
+_AWAITED: dict[Party, tuple[str, ...]] = {
+    "maintainers": (
+        "unanswered", "promises", "will-fix", "proposes-fix", "hands-over", "confirms-bug", "remarks", "replied",
+        "joined", "open-fix", "reverted", "has-fix",
+    ),
+    "release": ("unreleased",),
+    "reporter": (
+        "asks", "suggests", "cannot-reproduce", "will-try", "labelled-waiting", "told-to-upgrade",
+    ),
+    "nobody": (
+        "answers", "settles", "names-fix", "solved", "merged", "released", "duplicate", "dismissed",
+    ),
+}  # fmt: skip
+GROUNDS = {ground: party for party, grounds in _AWAITED.items() for ground in grounds}
+_say = Wording(__name__)
 # Advice or a workaround does not undo these: the fault is still there.
 _ADMISSIONS = ("will-fix", "proposes-fix", "confirms-bug")
 _UNDERTAKINGS = (*_ADMISSIONS, "promises", "hands-over")
@@ -67,7 +54,7 @@ class Turn:
 
     @property
     def waiting_on(self) -> Party:
-        return GROUNDS[self.ground][0]
+        return GROUNDS[self.ground]
 
     @property
     def hold(self) -> bool:
@@ -76,7 +63,11 @@ class Turn:
     @property
     def reason(self) -> str:
         """A clause that quotes and names nobody, so it is safe in any comment."""
-        return GROUNDS[self.ground][1] + (f" (#{self.pull})" if self.pull else "")
+        return str(self.in_words)
+
+    @property
+    def in_words(self) -> Message:
+        return _say("with-pull", ground=_say(self.ground), pull=self.pull) if self.pull else _say(self.ground)
 
 
 def turn_in_conversation(thread: Thread, maintainers: Maintainers, repository: str, package: str | None) -> Turn:
@@ -112,7 +103,7 @@ class _Conversation:
         else:
             ground = self._after_other(user_move(said, statement), comment.author.login.lower())
         if ground:
-            has_passed = GROUNDS[ground][0] != self.turn.waiting_on
+            has_passed = GROUNDS[ground] != self.turn.waiting_on
             self.turn = Turn(ground, comment.created_at if has_passed else self.turn.since, comment.id)
 
     def _is_reporter(self, actor: Actor) -> bool:

@@ -7,11 +7,12 @@ from bot.behaviours.follow.restraint import is_marked_wrong
 from bot.behaviours.stale.conversation import Party, Turn, turn_in_conversation
 from bot.behaviours.stale.moves import is_only_command
 from bot.behaviours.stale.traces import is_ours, last_event
-from bot.checks.reading import question_about
 from bot.diagnosis.diagnose import diagnose
+from bot.diagnosis.reports import question_about
 from bot.diagnosis.result import Diagnosis
 from bot.settings.repository import RepositorySettings
 from bot.settings.stale import StaleSettings
+from bot.verdicts import VERDICTS
 from index.knowledge import Knowledge
 from index.threads.labels import label_means
 from index.threads.model import Thread
@@ -21,7 +22,6 @@ __all__ = ["Party", "Turn", "whose_turn"]
 
 # A person has had the last word on these, whatever the diagnosis finds.
 _BEYOND_DIAGNOSIS = ("solved", "settles", "duplicate", "asks")
-_UPGRADE_VERDICTS = ("upgrade", "wrong-install", "need-version")
 
 
 def whose_turn(
@@ -76,16 +76,16 @@ def _by_diagnosis(
     knowledge: Knowledge, thread: Thread, spoken: Turn, settings: RepositorySettings, moment: datetime | None
 ) -> Turn | None:
     told = next((c for c in reversed(thread.comments) if is_ours(c.author, c.body, "diagnosis")), None)
-    # Diagnosing is the dear step, and can take a turn from the maintainers only if the reporter was told the result.
+    # Diagnosing is slow. Skip it when maintainers owe a reply and we posted no diagnosis.
     if spoken.ground in _BEYOND_DIAGNOSIS or (spoken.hold and told is None):
         return None
-    diagnosis = diagnose(knowledge, question_about(thread), settings, moment)
-    if is_marked_wrong(diagnosis.cited, knowledge.corrections.about(thread.number, moment)):
+    diagnosis = diagnose(knowledge, question_about(knowledge, thread), settings, moment)
+    if is_marked_wrong(diagnosis.keys, knowledge.corrections.about(thread.number, moment)):
         return None
     if ground := _holding_ground(diagnosis):
         pulls = diagnosis.fix.pulls if diagnosis.fix else diagnosis.open_pulls
         return Turn(ground, spoken.since, told.id if told else spoken.comment_id, next(iter(pulls), None))
-    if told and diagnosis.verdict in _UPGRADE_VERDICTS and spoken.hold and _last_word(thread) <= told.created_at:
+    if told and VERDICTS[diagnosis.verdict].means_upgrade and spoken.hold and _last_word(thread) <= told.created_at:
         return Turn("told-to-upgrade", told.created_at, told.id)
     return None
 

@@ -9,8 +9,10 @@ from bot.behaviours.stale.remedies import Step
 from bot.behaviours.stale.threats import Threat
 from bot.behaviours.stale.traces import PURPOSE
 from bot.outbox.actions import Action, AddLabel, PostComment, RemoveLabel, Reopen
-from bot.render.templating import render
+from bot.render.wording import Message, Wording, paragraphs
 from signatures import parse_report
+
+_say = Wording(__name__)
 
 
 def writes_for(case: Case, threat: Threat, step: Step, reason: str) -> tuple[Action, ...]:
@@ -40,20 +42,23 @@ def writes_to_lift(hold: Hold, remove: Iterable[str], restore: Iterable[str], re
 
 
 def _comment(case: Case, threat: Threat, step: Step, reason: str) -> str:
-    thread, policy = case.thread, threat.policy
-    is_commanded = case.maintainers_hold is not None
+    thread, is_commanded = case.thread, case.maintainers_hold is not None
     comment_id = None if is_commanded else case.turn.comment_id
-    label = label_to_exempt(policy, case.settings)
-    return render(
-        "behaviours/stale/templates/comment.md.j2",
-        language=parse_report(thread.body, thread.title).language,
-        reopened=step.reopens,
-        is_futile=step.is_futile,
-        ground="kept-open" if is_commanded else case.turn.ground,
-        reason=reason,
-        pull=None if is_commanded else case.turn.pull,
-        link=case.repository.link(thread.number, comment_id) if comment_id and comment_id > 0 else None,
-        source=policy.source if policy.bot != "unknown" else None,
-        line=label and policy.line_to_exempt(label),
-        label=label,
+    link = case.repository.link(thread.number, comment_id) if comment_id and comment_id > 0 else None
+    headline = _say(
+        "reopened" if step.reopens else "not-stale",
+        why=case.turn.in_words if reason == case.turn.reason else _say("kept-open", reason=reason),
+        link=_say("link", url=link) if link else None,
+        futile=_say("futile") if step.is_futile else None,
     )
+    language = parse_report(thread.body, thread.title).language
+    return paragraphs([headline, _how_to_exempt(case, threat), _say("footer")], language)
+
+
+def _how_to_exempt(case: Case, threat: Threat) -> Message | None:
+    policy = threat.policy
+    if (label := label_to_exempt(policy, case.settings)) is None:
+        return None
+    line = policy.line_to_exempt(label)
+    key = "add-line" if line else "name-label" if policy.bot == "unknown" else "skip-label"
+    return _say(key, source=policy.source, line=line, label=label)

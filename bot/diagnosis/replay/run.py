@@ -3,8 +3,8 @@
 from collections.abc import Iterator, Sequence
 from dataclasses import dataclass, replace
 
-from bot.checks.reading import question_about
 from bot.diagnosis.diagnose import diagnose
+from bot.diagnosis.reports import question_about
 from bot.diagnosis.result import Diagnosis
 from bot.settings.repository import RepositorySettings
 from index.knowledge import Knowledge
@@ -24,5 +24,5 @@ def replay(knowledge: Knowledge, numbers: Sequence[int], settings: RepositorySet
     maintainers = knowledge.maintainers()
     for thread in knowledge.threads.each(numbers):
         filed = thread.created_at
-        diagnosis = diagnose(knowledge, question_about(thread.as_of(filed)), settings, filed)
+        diagnosis = diagnose(knowledge, question_about(knowledge, thread.as_of(filed)), settings, filed)
         yield Replayed(thread, diagnosis, settings.diagnosis.covers(thread.author, replace(maintainers, moment=filed)))

@@ -5,6 +5,7 @@ from functools import cache
 
 import jinja2
 
+from bot.render.evidence import in_english
 from bot.render.html.comments import markdown_to_html
 
 
@@ -22,7 +23,7 @@ def _environment() -> jinja2.Environment:
         trim_blocks=True,
         lstrip_blocks=True,
     )
-    environment.filters.update(markdown=markdown_to_html, moment=_moment, number="{:,}".format)
+    environment.filters.update(markdown=markdown_to_html, moment=_moment, in_english=in_english, number="{:,}".format)
     return environment
 
 

@@ -3,8 +3,9 @@
 from fastapi import APIRouter, Request, Response
 from fastapi.concurrency import run_in_threadpool
 
+from bot.checks.question import Question
 from bot.diagnosis.diagnose import diagnose
-from bot.diagnosis.result import Diagnosis, Question
+from bot.diagnosis.result import Diagnosis
 from bot.runtime.service import Service
 from bot.server.pages.visits import REPOSITORY_PATH, CurrentService, NamedRepository, page, read_form
 from bot.stored_settings import settings_for

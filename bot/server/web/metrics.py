@@ -3,7 +3,7 @@
 import hmac
 from collections.abc import Iterator, Mapping
 from datetime import UTC, datetime
-from typing import Annotated, get_args
+from typing import Annotated
 
 import sqlalchemy as sa
 from fastapi import APIRouter, Header, HTTPException, Response
@@ -12,12 +12,10 @@ from prometheus_client.core import GaugeMetricFamily
 from prometheus_client.registry import Collector
 
 from bot.behaviours.follow.store import verdict_counts
-from bot.diagnosis.result import Verdict
 from bot.jobs.heartbeats import living_workers
 from bot.jobs.store import UNFINISHED
 from bot.runtime.service import Service
-
-_VERDICTS = [name for literal in get_args(Verdict) for name in get_args(literal)]
+from bot.verdicts import VERDICTS
 
 
 def metrics_routes(service: Service) -> APIRouter:
@@ -62,7 +60,7 @@ class _State(Collector):
         yield GaugeMetricFamily("fixtrail_queue_age_seconds", "The longest that a due job has waited to start.", age)
         workers = living_workers(workspace.database, workspace.settings.heartbeat_seconds)
         yield GaugeMetricFamily("fixtrail_workers", "Working servers with a recent heartbeat.", workers)
-        verdicts = dict.fromkeys(_VERDICTS, 0) | verdict_counts(workspace.database)
+        verdicts = dict.fromkeys(VERDICTS, 0) | verdict_counts(workspace.database)
         yield _by("verdict", "fixtrail_verdicts", "Reports by their present verdict.", verdicts)
 
     def _quotas(self) -> GaugeMetricFamily:

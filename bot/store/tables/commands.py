@@ -1,4 +1,4 @@
-"""The slash commands received, and the diagnoses given in reply."""
+"""The slash commands that have been heard."""
 
 import sqlalchemy as sa
 
@@ -15,17 +15,4 @@ commands = sa.Table(
     sa.Column("fate", sa.Text, nullable=False),
     sa.Column("given_at", UtcTime, nullable=False),
     sa.Index(None, "repository_id", "login", "given_at"),
-)
-
-asked_diagnoses = sa.Table(
-    "asked_diagnoses",
-    metadata,
-    repository_key(),
-    sa.Column("number", sa.Integer, primary_key=True),
-    sa.Column("comment_id", sa.BigInteger, primary_key=True, comment="The comment that asked."),
-    sa.Column("login", sa.Text, nullable=False),
-    sa.Column("verdict", sa.Text, nullable=False),
-    sa.Column("cited", sa.JSON, nullable=False),
-    sa.Column("language", sa.Text, nullable=False),
-    sa.Column("created_at", UtcTime, nullable=False),
 )

@@ -22,6 +22,7 @@ diagnoses = sa.Table(
     sa.Column("sources_digest", sa.Text, nullable=False),
     sa.Column("created_at", UtcTime, nullable=False),
     sa.Column("updated_at", UtcTime, nullable=False),
+    sa.Column("on_request", sa.Boolean, nullable=False, server_default=sa.false()),
     sa.Index(None, "repository_id", "verdict"),
 )
 

@@ -3,8 +3,7 @@
 from dataclasses import dataclass
 from datetime import datetime
 
-from index.code import evidence
-from index.code.evidence import Evidence
+from index.code.evidence import Evidence, evidence, short_commit
 from index.code.facts import Release
 from index.code.package_code import PackageCode
 from index.code.versions import Label, release_order
@@ -25,25 +24,31 @@ def resolve(label: Label, catalog: PackageCode, moment: datetime | None) -> Clai
     if label.commit and catalog.history:
         commit = catalog.history.find(label.commit, moment)
         if commit is None:
-            return Claim(label, evidence.unknown_commit(label.commit))
+            return Claim(label, evidence("unknown-commit", sha=short_commit(label.commit)))
         return _claim_of_commit(label, commit.sha, catalog, moment)
     if variant := _variant_tag(label, catalog, moment):
         return _claim_of_commit(label, variant, catalog, moment)
     release = catalog.release(label.version, moment)
     if release and (not label.commit or _has_wheel_named(label, release, catalog)):
-        return Claim(label, evidence.stated_release(label.text), releases=(release,))
+        return Claim(label, evidence("stated-release", version=label.text), releases=(release,))
     if label.version and label.version.is_devrelease and (commits := catalog.commits_declaring(label.version, moment)):
-        return Claim(label, evidence.stated_span(label.text, len(commits)), commits=frozenset(commits))
+        return Claim(label, evidence("stated-span", version=label.text, count=len(commits)), commits=frozenset(commits))
     if catalog.history is None and catalog.wheels is None:
-        return Claim(label, evidence.stated_release(label.text))
-    return Claim(label, evidence.unknown_version(label.text))
+        return Claim(label, evidence("stated-release", version=label.text))
+    return Claim(label, evidence("unknown-version", version=label.text))
 
 
 def _claim_of_commit(label: Label, sha: str, catalog: PackageCode, moment: datetime | None) -> Claim:
     releases = tuple(release for release in catalog.releases(moment) if release.commit == sha)
     if not releases and (release := _misnamed_release(label, sha, catalog, moment)):
-        return Claim(label, evidence.misnamed(label.text, release.version), (release,), frozenset({sha}))
-    sentence = evidence.stated_commit(label.text, sha) if label.version else evidence.stated_release(label.text)
+        return Claim(
+            label, evidence("misnamed", version=label.text, release=release.version), (release,), frozenset({sha})
+        )
+    sentence = (
+        evidence("stated-commit", version=label.text, sha=short_commit(sha))
+        if label.version
+        else evidence("stated-release", version=label.text)
+    )
     return Claim(label, sentence, releases, frozenset({sha}))
 
 

@@ -5,11 +5,11 @@ from collections.abc import Iterable
 from dataclasses import replace
 from datetime import datetime
 
-from index.code import evidence
 from index.code.dating.claim import Claim, resolve
 from index.code.dating.field import Field, Mask
 from index.code.dating.fit import Fit, are_strays, find_fit
 from index.code.dating.frames import Clue, find_clues
+from index.code.evidence import evidence, name_of_code
 from index.code.facts import Agreement, Build
 from index.code.layout import is_installed
 from index.code.package_code import PackageCode
@@ -22,7 +22,7 @@ _FRAMES_TO_SEE_A_FORK = 4
 def build_of(version: str, catalog: PackageCode, moment: datetime | None) -> Build:
     label = read_label(version)
     if label is None:
-        return Build(evidence=(evidence.not_a_version(),))
+        return Build(evidence=(evidence("not-a-version"),))
     claim = resolve(label, catalog, moment)
     field = Field(catalog, moment, claim.commits, label.version)
     return _as_stated(claim, field, field.mask(claim.releases, claim.commits))
@@ -71,7 +71,8 @@ def _weigh(claim: Claim, stated: Mask, namesakes: Mask, fit: Fit, field: Field) 
     if not closest or not missed:  # Its wheel turned out to be unreadable.
         return _as_stated(claim, field, stated)
 
-    differences = evidence.frames_differ(len(missed), claim.label.text, missed[-1].module, missed[-1].line)
+    kind, last = "frame-differs" if len(missed) == 1 else "frames-differ", missed[-1]
+    differences = evidence(kind, count=len(missed), version=claim.label.text, module=last.module, line=last.line)
     if not fit.candidates:
         build = _as_stated(claim, field, stated)
     elif _is_contradiction(missed, fit, field):
@@ -122,9 +123,11 @@ def _from_fit(agreement: Agreement, claim: Claim | None, fit: Fit, field: Field)
     matched = len(fit.clues) - fit.misses
     where = _describe(field, fit.candidates)
     if fit.on_disk:
-        sentence = evidence.started_before_upgrade(where, _describe(field, fit.on_disk))
+        sentence = evidence("started-before-upgrade", running=where, on_disk=_describe(field, fit.on_disk))
     else:
-        sentence = evidence.frames_fit(matched, len(fit.clues), where)
+        whole = {1: "one-frame-fits", 2: "both-frames-fit"}.get(matched, "all-frames-fit")
+        kind = whole if matched == len(fit.clues) else "some-frames-fit"
+        sentence = evidence(kind, matched=matched, checked=len(fit.clues), where=where)
     gaps = () if agreement == "agrees" else _gaps(field, fit.candidates)
     build = Build(
         stated=claim.label.text if claim else None,
@@ -150,9 +153,9 @@ def _is_long(fit: Fit) -> bool:
 def _patched(claim: Claim | None, fit: Fit, field: Field) -> Build:
     stated, said = (claim.label.text, (claim.evidence,)) if claim else (None, ())
     if field.is_shallow:
-        return Build(stated, evidence=(*said, evidence.shallow_clone()), incomplete=True)
+        return Build(stated, evidence=(*said, evidence("shallow-clone")), incomplete=True)
     matched = len(fit.clues) - fit.misses
-    sentence = evidence.frames_fit_nothing(matched, len(fit.clues))
+    sentence = evidence("frames-fit-nothing", matched=matched, checked=len(fit.clues))
     return Build(stated, agreement="patched", frames_matched=matched, evidence=(*said, sentence))
 
 
@@ -161,24 +164,24 @@ def _covering(build: Build, field: Field, mask: Mask) -> Build:
 
 
 def _describe(field: Field, mask: Mask) -> str:
-    return evidence.code(field.releases(mask), field.span(mask) or next(iter(field.stretches(mask)), None))
+    return name_of_code(field.releases(mask), field.span(mask) or next(iter(field.stretches(mask)), None))
 
 
 def _gaps(field: Field, fitting: Mask) -> tuple[str, ...]:
     """Why code that was not compared may fit too."""
     gaps = []
     if field.unreadable:
-        gaps.append(evidence.wheels_unread(field.releases(field.unreadable)))
+        gaps.append(evidence("wheels-unread", which=name_of_code(field.releases(field.unreadable))))
     if fitting & field.edge:
-        gaps.append(evidence.wheels_uncompared())
+        gaps.append(evidence("wheels-uncompared"))
     if fitting and field.is_shallow:
-        gaps.append(evidence.shallow_clone())
+        gaps.append(evidence("shallow-clone"))
     return tuple(gaps)
 
 
 def _why_no_clues(catalog: PackageCode, field: Field) -> tuple[str, ...]:
     if catalog.history is None and catalog.wheels and not catalog.wheels.by_version:
-        return (evidence.wheels_unlisted(),)
+        return (evidence("wheels-unlisted"),)
     return _gaps(field, 0)
 
 

@@ -5,7 +5,7 @@ from datetime import datetime
 
 from packaging.version import Version
 
-from index.code import evidence
+from index.code.evidence import evidence, short_commit
 from index.code.facts import Build, Release
 from index.code.fixes.in_code import Judgement, agreed
 from index.code.git.history import History
@@ -34,7 +34,7 @@ class FixByThread:
         else:
             judgements = [self._in_version(stated)] if stated else []
         judgement = agreed(judgements)
-        return Judgement(judgement.answer, (evidence.thread_says(self.first_release), *judgement.evidence))
+        return Judgement(judgement.answer, (evidence("thread-says", version=self.first_release), *judgement.evidence))
 
     def in_release(self, release: Release) -> Judgement:
         return self._in_version(release.version)
@@ -71,12 +71,12 @@ class FixByThread:
                 is_earlier = False
             elif any(release.commit and history.is_ancestor(sha, release.commit) for release in older[-3:]):
                 is_earlier = True
-        return self._judge(evidence.commit(sha), is_earlier)
+        return self._judge(short_commit(sha), is_earlier)
 
     def _judge(self, name: str, is_earlier: bool | None) -> Judgement:
         if is_earlier is None:
-            return Judgement("unknown", (evidence.not_comparable(name, self.first_release),))
-        sentence = evidence.compared(name, self.first_release, is_earlier)
+            return Judgement("unknown", (evidence("not-comparable", build=name, version=self.first_release),))
+        sentence = evidence("came-before" if is_earlier else "not-before", build=name, version=self.first_release)
         return Judgement("lacks" if is_earlier else "contains", (sentence,))
 
     def _is_dated(self, version: str) -> bool:

@@ -6,7 +6,7 @@ from functools import lru_cache
 
 from packaging.version import Version
 
-from index.code import evidence
+from index.code.evidence import evidence
 from index.code.facts import Build, Containment, Fix, FixStatus, Release
 from index.code.fixes.by_thread import FixByThread
 from index.code.fixes.change import Change
@@ -77,8 +77,8 @@ class FixChecker:
     def _doubt(self, build: Build) -> Judgement | None:
         wheels = self._catalog.wheels
         if wheels and wheels.problem and not wheels.by_version and not (build.releases or build.stretches):
-            return Judgement("unknown", (evidence.wheels_unlisted(),))
-        return Judgement("unknown", (evidence.build_unknown(),)) if build.incomplete else None
+            return Judgement("unknown", (evidence("wheels-unlisted"),))
+        return Judgement("unknown", (evidence("build-unknown"),)) if build.incomplete else None
 
     def _recommend(
         self, judge: FixInCode | FixByThread, build: Build, first: str | None, moment: datetime | None
@@ -106,9 +106,9 @@ class FixChecker:
 
     def _locate(self, fix: Fix, moment: datetime | None) -> Located:
         if not fix.pulls and not fix.commits:
-            return Located(missing=(evidence.no_fix_named(),))
+            return Located(missing=(evidence("no-fix-named"),))
         if self._catalog.history is None:
-            return Located(missing=(evidence.no_history(),))
+            return Located(missing=(evidence("no-history"),))
         return locate(fix, self._catalog.history, moment)
 
     def _in_code(self, located: Located, moment: datetime | None) -> FixInCode | None:

@@ -4,7 +4,7 @@ from collections.abc import Sequence
 from dataclasses import dataclass
 from datetime import datetime, timedelta
 
-from index.code import evidence
+from index.code.evidence import Evidence, evidence, name_of_code, short_commit
 from index.code.facts import Answer, Build, Release
 from index.code.fixes.in_wheel import find_in_wheel
 from index.code.fixes.trail import FixHistory, Presence
@@ -20,22 +20,22 @@ _WORST_FIRST: tuple[Answer, ...] = ("lacks", "unknown", "contains")
 @dataclass(frozen=True, slots=True)
 class Judgement:
     answer: Answer
-    evidence: tuple[str, ...]
+    evidence: tuple[Evidence, ...]
 
 
 def agreed(judgements: Sequence[Judgement]) -> Judgement:
     """The answer for a build that can be any of several things."""
     if not judgements:
-        return Judgement("unknown", (evidence.build_unknown(),))
+        return Judgement("unknown", (evidence("build-unknown"),))
     examples: dict[Answer, Judgement] = {}
     for judgement in judgements:
         examples.setdefault(judgement.answer, judgement)
     if "lacks" in examples and "contains" in examples:
         both = (*examples["lacks"].evidence, *examples["contains"].evidence)
-        return Judgement("unknown", (evidence.candidates_disagree(), *both))
+        return Judgement("unknown", (evidence("candidates-disagree"), *both))
     if "unknown" in examples or len(judgements) == 1:
         return examples.get("unknown", judgements[0])
-    return Judgement(judgements[0].answer, (*judgements[0].evidence, evidence.all_agree(len(judgements))))
+    return Judgement(judgements[0].answer, (*judgements[0].evidence, evidence("all-agree", count=len(judgements))))
 
 
 class FixInCode:
@@ -59,9 +59,9 @@ class FixInCode:
 
     def in_commit(self, sha: str, name: str | None = None) -> Judgement:
         findings = [trail.checked_at(sha) for trail in self._trails]
-        judgement = self._judge(findings, name or evidence.commit(sha))
+        judgement = self._judge(findings, name or short_commit(sha))
         if judgement.answer == "lacks" and self._history.refs.shallow:
-            return Judgement("unknown", (evidence.shallow_clone(),))
+            return Judgement("unknown", (evidence("shallow-clone"),))
         return judgement
 
     def in_release(self, release: Release) -> Judgement:
@@ -72,7 +72,7 @@ class FixInCode:
         except WheelError as error:
             if self._catalog.wheels:
                 self._catalog.wheels.warn(error)
-            return Judgement("unknown", (evidence.wheels_unread([release.version]),))
+            return Judgement("unknown", (evidence("wheels-unread", which=name_of_code([release.version])),))
 
     def is_in(self, release: Release) -> bool:
         """Cheaper than `in_release`, as it need not tell a lack from a doubt."""
@@ -105,8 +105,13 @@ class FixInCode:
         """A build needs every part of the fix, so one missing part decides."""
         answer = min((finding.answer for finding in findings), key=_WORST_FIRST.index)
         sentences = [
-            evidence.finding(finding.reason, name, evidence.fix_name(trail.commit.sha, trail.commit.pull), finding.by)
+            evidence(finding.reason, build=name, fix=_name_of(trail), by=finding.by and short_commit(finding.by))
             for trail, finding in zip(self._trails, findings, strict=True)
             if finding.answer == answer
         ]
         return Judgement(answer, tuple(sentences))
+
+
+def _name_of(fix: FixHistory) -> Evidence | str:
+    sha = short_commit(fix.commit.sha)
+    return evidence("pull-and-commit", pull=fix.commit.pull, sha=sha) if fix.commit.pull else sha

@@ -3,8 +3,7 @@
 from dataclasses import dataclass, replace
 from datetime import datetime
 
-from index.code import evidence
-from index.code.evidence import Evidence
+from index.code.evidence import Evidence, evidence, short_commit
 from index.code.facts import Fix
 from index.code.fixes import messages
 from index.code.git.commits import Commit
@@ -30,14 +29,18 @@ def locate(fix: Fix, history: History, moment: datetime | None) -> Located:
         if found and all(_had_merged(history, commit, moment) for commit in found):
             commits += [replace(commit, pull=commit.pull or number) for commit in found]
         else:
-            missing.append(evidence.unknown_pull(number))
+            missing.append(evidence("unknown-pull", number=number))
     for name in map(str.lower, fix.commits):
         if commit := history.find(name, moment):
             commits.append(commit)
         else:
-            missing.append(evidence.unknown_commit(name) if COMMIT.fullmatch(name) else evidence.not_a_version())
+            missing.append(
+                evidence("unknown-commit", sha=short_commit(name))
+                if COMMIT.fullmatch(name)
+                else evidence("not-a-version")
+            )
     if missing and history.refs.shallow:
-        missing.append(evidence.shallow_clone())
+        missing.append(evidence("shallow-clone"))
     return Located(tuple({commit.sha: commit for commit in commits}.values()), tuple(missing))
 
 

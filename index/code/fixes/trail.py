@@ -2,8 +2,8 @@
 
 from bisect import bisect_right
 from dataclasses import dataclass, replace
+from typing import Literal
 
-from index.code.evidence import Reason
 from index.code.facts import Answer
 from index.code.fixes import messages
 from index.code.fixes.change import Change
@@ -13,6 +13,12 @@ from index.code.git.history import History
 
 _SOME_PROGRESS = 0.3
 _MERGED_COMMITS = 50
+
+Reason = Literal[
+    "ancestor", "trailer", "number", "patch", "lines", "wheel-has", "wheel-matches",
+    "absent", "reverted", "undone", "wheel-lacks",
+    "removed", "partial", "altered", "reworked", "already", "wheel-unclear",
+]  # fmt: skip
 
 
 @dataclass(frozen=True, slots=True)

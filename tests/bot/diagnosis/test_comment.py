@@ -6,8 +6,8 @@ from pathlib import Path
 
 import pytest
 
+from bot.checks.question import Question
 from bot.diagnosis.diagnose import diagnose
-from bot.diagnosis.result import Question
 from bot.settings.repository import RepositorySettings
 from tests.support.sample_project import ISSUE, build_history, register, report, resolved_thread
 from tests.support.threads import BYSTANDER, MAINTAINER, REPORTER, day, event, issue, pull, said

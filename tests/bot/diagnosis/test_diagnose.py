@@ -2,9 +2,9 @@ from dataclasses import replace
 
 import pytest
 
-from bot.checks.reading import question_about
+from bot.checks.question import Question
 from bot.diagnosis.diagnose import diagnose
-from bot.diagnosis.result import Question
+from bot.diagnosis.reports import question_about
 from bot.settings.repository import RepositorySettings
 from index.threads.model import Correction
 from tests.support.sample_project import FIX, ISSUE, build_history, register, report, resolved_thread, traceback
@@ -213,4 +213,4 @@ def test_someone_who_does_not_use_python_gets_no_pip_command(workspace):
 
 def test_the_version_that_cured_it_is_not_the_one_that_failed(knowledge):
     thread = issue(20, "Crash", report(), said(REPORTER, "Upgraded to tinyserve==1.1.0 and it works now", 26), on=25)
-    assert diagnose(knowledge, question_about(thread), RepositorySettings()).verdict == "upgrade"
+    assert diagnose(knowledge, question_about(knowledge, thread), RepositorySettings()).verdict == "upgrade"

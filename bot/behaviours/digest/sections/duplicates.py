@@ -26,7 +26,7 @@ def likely_duplicates(survey: Survey, _listed: set[int]) -> Section:
 
 def _weak_match(survey: Survey, thread: Thread, diagnosis: Diagnosis) -> Match | None:
     resolution = survey.resolution(thread.number)
-    if diagnosis.verdict not in ("none", "advice") or (resolution and (resolution.duplicates or resolution.fixes)):
+    if (diagnosis.comment and diagnosis.basis) or (resolution and (resolution.duplicates or resolution.fixes)):
         return None
     earlier = (m for m in diagnosis.matches if m.kind == "issue" and m.number < thread.number)
     match = next((match for match in earlier if _is_worth_a_look(match)), None)

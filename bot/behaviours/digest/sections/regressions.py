@@ -6,6 +6,7 @@ from bot.behaviours.digest.model import Line, Section, references, section_of
 from bot.behaviours.digest.sections.fixes import fix_name
 from bot.behaviours.digest.survey import Survey
 from bot.diagnosis.result import Diagnosis
+from bot.verdicts import VERDICTS
 from index.code.versions import read_label
 from index.threads.model import Thread
 
@@ -13,7 +14,6 @@ from index.threads.model import Thread
 _REGRESSION = re.compile(
     r"(?<!linear )(?<!logistic )(?<!ridge )(?<!auto-)\bregress(?:ion|ed)\b(?! (?:model|task|test|head))", re.IGNORECASE
 )
-_EXPLAINED = ("upgrade", "unreleased", "wrong-install", "need-version", "answered")
 
 
 def possible_regressions(survey: Survey, _listed: set[int]) -> Section:
@@ -25,7 +25,7 @@ def possible_regressions(survey: Survey, _listed: set[int]) -> Section:
             continue
         if diagnosis.verdict == "has-fix":
             ranked.append((0, _despite_fix(thread, comment_id, diagnosis)))
-        elif comment_id or diagnosis.verdict in _EXPLAINED:
+        elif comment_id or VERDICTS[diagnosis.verdict].explains:
             continue
         elif line := _worked_before(thread, diagnosis):
             ranked.append((1, line))

@@ -9,8 +9,8 @@ from bot.behaviours.digest.survey import Survey
 from bot.behaviours.follow.plan import COMMENT
 from bot.behaviours.follow.store import DiagnosisStore
 from bot.behaviours.stale.traces import is_ours
-from bot.checks.reading import question_about
 from bot.diagnosis.diagnose import diagnose
+from bot.diagnosis.reports import question_about
 from bot.outbox.audit_log import AuditLine, AuditLog
 from index.threads.model import Thread
 from index.threads.statements import read_statement
@@ -93,7 +93,9 @@ def _replayed(survey: Survey, thread: Thread) -> _Said | None:
     if thread.author in survey.maintainers and not survey.settings.diagnosis.maintainers_issues:
         return None
     filed = thread.created_at
-    diagnosis = diagnose(survey.knowledge, question_about(thread.as_of(filed)), survey.settings, filed)
+    diagnosis = diagnose(
+        survey.knowledge, question_about(survey.knowledge, thread.as_of(filed)), survey.settings, filed
+    )
     cited = diagnosis.cited if diagnosis.comment else set()
     return _Said(frozenset(cited), diagnosis.fix.first_release if diagnosis.fix else None)
 

@@ -11,12 +11,12 @@ from bot.behaviours.stale.audit import stale_closures
 from bot.behaviours.stale.conversation import Turn
 from bot.behaviours.stale.kinds import kind_of
 from bot.behaviours.stale.traces import closing_time
+from bot.verdicts import LACKING_FIX
 from index.threads.model import Thread
 
 _FAIR_WAIT = timedelta(days=3)
 _STILL_ASKING = timedelta(days=14)
 _MOST_JUDGED = 500
-_FIX_IS_FOUND = ("upgrade", "wrong-install", "unreleased")
 _STEPS = {
     "unanswered": "Give it a first answer.",
     "replied": "Answer the reply.",
@@ -35,7 +35,7 @@ def waiting_on_maintainers(survey: Survey, listed: set[int]) -> Section:
 
     Otherwise the same few from years ago would be the whole section, week after week.
     """
-    with_fix = (key for key, diagnosis in survey.diagnoses.items() if diagnosis.verdict in _FIX_IS_FOUND)
+    with_fix = (key for key, diagnosis in survey.diagnoses.items() if diagnosis.verdict in LACKING_FIX)
     elsewhere = listed | {number for number, comment_id in with_fix if not comment_id}
     by_users = [t for t in survey.open_issues if t.number not in elsewhere and t.author not in survey.maintainers]
     lively = [thread for thread in by_users if _is_still_asking(survey, thread)]

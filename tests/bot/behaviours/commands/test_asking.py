@@ -1,6 +1,6 @@
 """`diagnose`, `contains` and `wrong`, from the comment to the reply."""
 
-from bot.behaviours.commands.asked import ANSWER_WATCH
+from bot.behaviours.commands.handler import ANSWER_WATCH
 from bot.behaviours.follow.store import DiagnosisStore
 from bot.settings.file import SETTINGS_PATH
 from tests.support import sample_project

@@ -8,10 +8,10 @@ from hypothesis import given
 from hypothesis import strategies as st
 
 import bot.behaviours.commands
-from bot.behaviours.command_lines import command_lines
 from bot.behaviours.commands.handler import RUN
 from bot.behaviours.commands.parser import Mistake, Parsed, parse
 from bot.behaviours.commands.table import COMMANDS, as_markdown
+from bot.diagnosis.command_lines import command_lines
 
 REPOSITORY = "Acme/engine"
 MUTE = "/fixtrail mute"

@@ -1,0 +1,95 @@
+"""What a check returns: a fact that it stands behind, or the reason why it has none."""
+
+from collections.abc import Sequence
+from dataclasses import dataclass
+from datetime import datetime
+
+from bot.render.wording import Message
+from bot.verdicts import SpokenVerdict
+from index.code.facts import Containment
+from index.search.match import Match
+from index.threads.resolution import Resolution, Source
+
+
+@dataclass(frozen=True, slots=True)
+class FoundFix:
+    pulls: tuple[int, ...] = ()
+    commit: str | None = None
+    first_release: str | None = None
+    containment: Containment | None = None
+    named_by: Source | None = None
+    """None for a fix that was found by searching the changes."""
+    merged_at: datetime | None = None
+
+    @property
+    def names(self) -> list[str]:
+        """Its pull requests, or else its commit."""
+        return [f"#{number}" for number in self.pulls] or ([self.commit[:9]] if self.commit else [])
+
+    @property
+    def target(self) -> str | None:
+        """The release to move to."""
+        return (self.containment.recommended if self.containment else None) or self.first_release
+
+
+@dataclass(frozen=True, slots=True, kw_only=True)
+class Finding:
+    check: str
+    verdict: SpokenVerdict | None
+    """None for a finding that only supports another, and is never a comment by itself."""
+    text: Message
+    """The fact, in a sentence or two. It is the JSON's `text`, and a line under another check's headline."""
+    paragraphs: Sequence[Message | str | None] = ()
+    """The comment's body where this is the headline. By default, `text` in bold."""
+    steps: Sequence[Message] = ()
+    """The lines of "How this was checked"."""
+    request: Message | None = None
+    """A question for the reporter, which the settings may allow where there is no verdict."""
+    reason: str = ""
+    """Why this verdict, in English, for maintainers. By default, `text`."""
+
+    subject: str | None = None
+    package: str | None = None
+    change: str | None = None
+    release: str | None = None
+    pull: int | None = None
+
+    fix: FoundFix | None = None
+    """The change that the verdict is about."""
+    open_pulls: tuple[int, ...] = ()
+    """Fixes that are proposed and not merged."""
+    basis: Match | None = None
+    """Set where the finding rests on resemblance. Such a finding speaks only as the headline."""
+    resolution: Resolution | None = None
+
+    @property
+    def cited(self) -> set[int]:
+        """The issues and pull requests that it names."""
+        numbers = {*self.open_pulls, *(self.fix.pulls if self.fix else ()), *([self.pull] if self.pull else [])}
+        return numbers | {source.number for source in (self.basis, self.resolution) if source}
+
+    @property
+    def keys(self) -> set[str]:
+        """What `/fixtrail wrong` records to reject it: the threads of a match, or else its check and subject."""
+        if self.basis:
+            return {f"#{number}" for number in self.cited}
+        return {":".join(filter(None, [self.check, self.package, self.subject]))}
+
+    def to_json(self) -> dict[str, object]:
+        return {
+            "check": self.check,
+            "package": self.package,
+            "subject": self.subject,
+            "change": self.change,
+            "issue": self.basis.number if self.basis and self.basis.kind == "issue" else None,
+            "release": self.release or (self.fix.first_release if self.fix else None),
+            "pull": self.pull or next(iter(self.fix.pulls if self.fix else self.open_pulls), None),
+            "text": str(self.text),
+        }
+
+
+@dataclass(frozen=True, slots=True)
+class Skipped:
+    """Why a check that had something to look at says nothing. A check with nothing to look at yields nothing."""
+
+    reason: str

@@ -1,0 +1,68 @@
+"""What to tell a reporter about a fix, whichever check found it: the news, and how to get it."""
+
+from bot.checks.finding import FoundFix
+from bot.checks.inquiry import Inquiry
+from bot.checks.install import install_command
+from bot.render.evidence import each_told, name_of_build
+from bot.render.wording import Message, Wording
+from bot.verdicts import Verdict
+
+_say = Wording(__name__)
+
+
+def news_of_fix(inquiry: Inquiry, verdict: Verdict, fix: FoundFix, *, is_sure: bool = True) -> Message:
+    """The first paragraph: the verdict in bold, and what it means for their build."""
+    build, package = inquiry.build, inquiry.knowledge.package
+    running, fixed, by = name_of_build(build), _say("fixed" if is_sure else "likely-fixed"), names_of(fix)
+    first = fix.first_release
+    release = _say("nightly", day=first) if first and first.isdigit() else f"{package} {first}"
+    match verdict:
+        case "upgrade":
+            move = _say("move-to", target=fix.target) if fix.target != first else None
+            return _say(verdict, fixed=fixed, release=release, theirs=their_build(inquiry), move=move)
+        case "wrong-install":
+            folder = _say("in-folder", folder=build.folder) if build.folder else None
+            return _say(verdict, package=package, stated=build.stated, running=running, folder=folder)
+        case "has-fix":
+            return _say(verdict, running=_say("and-running", running=running) if running else None)
+        case "need-version" if not first:
+            merged = _say("merged-on", day=fix.merged_at.date()) if fix.merged_at else None
+            return _say("need-version-and-release", fixed=fixed, by=by, merged=merged)
+    return _say(verdict, fixed=fixed, release=release, by=by)
+
+
+def how_to_get(inquiry: Inquiry, verdict: Verdict, fix: FoundFix) -> Message | None:
+    """The reporter's next step, in the way that they installed."""
+    build, package = inquiry.build, inquiry.knowledge.package
+    match verdict:
+        case "upgrade":
+            if command := install_command(inquiry, fix):
+                return _say("command", command=command)
+            method = inquiry.report.environment.install
+            return _say(f"get-{method}" if method in ("image", "vendor") else "get-release", target=fix.target)
+        case "unreleased":
+            command = install_command(inquiry, fix)
+            return _say("get-now", command=command) if command else _say("get-nightly", by=names_of(fix))
+        case "wrong-install":
+            return _say("restart" if build.needs_restart else "find-copy", package=package)
+        case "need-version" if fix.first_release and build.stated:
+            return _say("try-release", stated=build.stated, target=fix.target)
+        case "need-version" if fix.first_release:
+            return _say("print-version", package=package)
+    return None
+
+
+def their_build(inquiry: Inquiry) -> Message:
+    """ "You are running 1.2.0", or what the traceback shows where that is all there is to go by."""
+    build = inquiry.build
+    is_dated = not build.stated or build.agreement == "contradicts"
+    return _say("traceback-from" if is_dated else "running", running=name_of_build(build))
+
+
+def names_of(fix: FoundFix) -> Message:
+    return _say("changes", names=fix.names)
+
+
+def steps_behind(inquiry: Inquiry, fix: FoundFix) -> list[Message]:
+    """How the build was identified, and how the fix was looked for in it."""
+    return each_told([*inquiry.build.evidence, *(fix.containment.evidence if fix.containment else ())])

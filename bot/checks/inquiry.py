@@ -1,0 +1,104 @@
+"""All that a check may read about one report. Each costly part is computed once, when it is first asked for."""
+
+from collections.abc import Callable, Iterable
+from dataclasses import dataclass
+from datetime import UTC, datetime
+from typing import Generic, TypeVar
+
+from bot.checks.question import Question, read_question
+from bot.settings.repository import RepositorySettings
+from index.changes.search import ChangeQuery
+from index.code.facts import Build
+from index.knowledge import Knowledge
+from index.search.match import Match
+from index.search.reports import MOST_MATCHES, Found, Query
+from index.threads.model import Correction
+from signatures import Report
+
+_Value = TypeVar("_Value")
+
+
+class _Lazy(Generic[_Value]):
+    """`functools.cached_property` without its lock, which in Python 3.11 makes all instances wait for each other."""
+
+    def __init__(self, compute: Callable[["Inquiry"], _Value]) -> None:
+        self._compute = compute
+
+    def __get__(self, inquiry: "Inquiry", _: type) -> _Value:
+        value = vars(inquiry)[self._compute.__name__] = self._compute(inquiry)
+        return value
+
+
+@dataclass(frozen=True)
+class Inquiry:
+    knowledge: Knowledge
+    question: Question
+    settings: RepositorySettings
+    moment: datetime | None = None
+    """Only what existed at this time may be used. None is the present."""
+
+    @property
+    def now(self) -> datetime:
+        return self.moment or datetime.now(UTC)
+
+    @property
+    def own_issue(self) -> int | None:
+        """The issue that this person opened."""
+        return None if self.question.comment_id else self.question.number
+
+    @_Lazy
+    def report(self) -> Report:
+        return read_question(self.question, self.knowledge.package)
+
+    @_Lazy
+    def build(self) -> Build:
+        return self.knowledge.codebase.identify(self.report, self.moment)
+
+    @_Lazy
+    def rejections(self) -> list[Correction]:
+        """Each `/fixtrail wrong` on this issue."""
+        corrections = (
+            self.knowledge.corrections.about(self.question.number, self.moment) if self.question.number else []
+        )
+        return [correction for correction in corrections if correction.kind == "wrong"]
+
+    @_Lazy
+    def excluded(self) -> set[int]:
+        """Threads that are no match: this person's own, and those that a maintainer rejected."""
+        subjects = [each.subject.removeprefix("#") for each in self.rejections if each.by_maintainer]
+        return {int(subject) for subject in subjects if subject.isdigit()} | set(filter(None, [self.own_issue]))
+
+    @_Lazy
+    def similar(self) -> Found:
+        """The earlier reports most like this one."""
+        question, generic_errors = self.question, self.settings.diagnosis.generic_errors
+        query = Query(self.report, question.author, self.own_issue, question.comment_id, self.excluded, generic_errors)
+        return self.knowledge.search.find(query, self.moment)
+
+    @_Lazy
+    def change_query(self) -> ChangeQuery:
+        found, number = self.similar, self.question.number
+        return ChangeQuery(self.report, self.build, found.summary, found.vector, found.generic, number, self.excluded)
+
+    @_Lazy
+    def pulls(self) -> list[Match]:
+        """Possible fixes, best first: pull requests that quote the failure, and changes in git."""
+        found = [*self.similar.pulls, *self.knowledge.changes.fixes(self.change_query, self.moment)]
+        return distinct(sorted(found, key=lambda match: -match.confidence))
+
+    @_Lazy
+    def suspects(self) -> list[Match]:
+        """Changes since the last good version that may have caused the failure."""
+        knowledge, versions = self.knowledge, self.report.environment.last_good
+        if last_good := versions.get(knowledge.package) or versions.get(""):
+            good_build = knowledge.codebase.build_of(last_good, self.moment)
+            return knowledge.changes.suspects(self.change_query, good_build, self.moment)
+        return []
+
+
+def distinct(matches: Iterable[Match]) -> list[Match]:
+    """The first match for each thread, up to `MOST_MATCHES`."""
+    first: dict[int, Match] = {}
+    for match in matches:
+        first.setdefault(match.number, match)
+    return list(first.values())[:MOST_MATCHES]

@@ -1,0 +1,46 @@
+"""What a diagnosis is asked: a report, with what its author added later."""
+
+from dataclasses import dataclass, fields, replace
+
+from signatures import Environment, Failure, Report, parse_report
+
+
+@dataclass(frozen=True, slots=True)
+class Question:
+    title: str
+    body: str
+    number: int | None = None
+    """The issue that the text is from: it is never matched to itself."""
+    comment_id: int | None = None
+    """Set to check another user's comment on that issue. The issue's own fix may then be the answer."""
+    additions: tuple[str, ...] = ()
+    """What the same person added later, oldest first: comments and attached logs. Later facts win."""
+    author: str = ""
+
+
+def read_question(question: Question, package: str | None) -> Report:
+    report = parse_report(question.body, question.title, package)
+    for text in question.additions:
+        report = _updated(report, parse_report(text, package=package))
+    return report
+
+
+def _updated(report: Report, later: Report) -> Report:
+    environment = _merged(report.environment, later.environment)
+    if later.failure is None or not _supersedes(later.failure, report.failure):
+        return replace(report, environment=environment)
+    return replace(report, environment=environment, failure=later.failure, failures=later.failures)
+
+
+def _supersedes(later: Failure, earlier: Failure | None) -> bool:
+    """A later failure wins, unless it says less: a wrapper, or an error line quoted without its traceback."""
+    if earlier is None or earlier.is_wrapper:
+        return True
+    return not later.is_wrapper and (bool(later.frames) or not earlier.frames)
+
+
+def _merged(earlier: Environment, later: Environment) -> Environment:
+    stated = {field.name: value for field in fields(later) if (value := getattr(later, field.name))}
+    stated["packages"] = {**earlier.packages, **later.packages}
+    stated["last_good"] = {**earlier.last_good, **later.last_good}
+    return replace(earlier, **stated)
