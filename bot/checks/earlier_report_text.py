@@ -15,14 +15,13 @@ _say = Wording(__name__)
 
 def fix_in(inquiry: Inquiry, match: Match, resolution: Resolution, verdict: SpokenVerdict, fix: FoundFix) -> Finding:
     news, by, number = news_of_fix(inquiry, verdict, fix), names_of(fix), resolution.number
+    names_release = verdict == "has-fix" and fix.names and fix.first_release
     same = _say(
         "same-and-fixed",
         same=_same_as(match),
         repeat=_say("a-repeat-of", number=number) if number != match.number else None,
         fixed=_say("fixed-by", by=by) if fix.names else _say("fixed-in", release=fix.first_release),
-        released=_say("in-release", release=fix.first_release)
-        if verdict == "has-fix" and fix.names and fix.first_release
-        else None,
+        released=_say("in-release", release=fix.first_release) if names_release else None,
     )
     steps = [what_is_shared(inquiry.report.failure, match, by)]
     if fix.named_by:

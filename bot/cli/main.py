@@ -2,6 +2,8 @@
 
 import io
 import sys
+from importlib.metadata import version
+from typing import Annotated
 
 import typer
 
@@ -26,6 +28,7 @@ app = typer.Typer(
     help="Follow a bug report to its fix, and check whether the reporter's build has it.",
     no_args_is_help=True,
     add_completion=False,
+    rich_markup_mode=None,  # Typer's Rich help prints `<bool>` beside every flag.
     pretty_exceptions_enable=False,
 )
 app.command("parse")(parse.parse)
@@ -44,6 +47,20 @@ app.command("restore")(backup.restore)
 app.command("settings")(settings.settings)
 app.command("stale")(stale.stale)
 app.command("digest")(digest.digest)
+
+
+def _print_version(is_wanted: bool) -> None:
+    if is_wanted:
+        print(f"fixtrail {version('fixtrail')}")
+        raise typer.Exit
+
+
+_VERSION = typer.Option("--version", callback=_print_version, is_eager=True, help="Show the version and exit.")
+
+
+@app.callback()
+def _options(_: Annotated[bool, _VERSION] = False) -> None:
+    """Options that come before a command."""
 
 
 def main() -> None:
