@@ -77,7 +77,7 @@ class Follower:
     def _follow_requested(self, before: StoredDiagnosis, may_speak: bool) -> None:
         """Where the bot may not speak, a requested answer still must not outlive the text that it quotes."""
         comment = next((each for each in self._thread.comments if each.id == before.comment_id), None)
-        reported = comment and requested_in(self._context, self._thread, comment).reported
+        reported = requested_in(self._context, self._thread, comment).reported if comment else None
         if reported is None or not (may_speak or (before.evidence and _is_same_report(before, reported))):
             self._withdraw(before)
         elif may_speak and self._is_outdated(before, reported):

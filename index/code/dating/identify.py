@@ -9,7 +9,7 @@ from index.code.dating.claim import Claim, resolve
 from index.code.dating.field import Field, Mask
 from index.code.dating.fit import Fit, are_strays, find_fit
 from index.code.dating.frames import Clue, find_clues
-from index.code.evidence import evidence, name_of_code
+from index.code.evidence import Evidence, evidence, name_of_code
 from index.code.facts import Agreement, Build
 from index.code.layout import is_installed
 from index.code.package_code import PackageCode
@@ -163,11 +163,11 @@ def _covering(build: Build, field: Field, mask: Mask) -> Build:
     return replace(build, releases=field.releases(mask), commits=field.span(mask), stretches=field.stretches(mask))
 
 
-def _describe(field: Field, mask: Mask) -> str:
+def _describe(field: Field, mask: Mask) -> Evidence:
     return name_of_code(field.releases(mask), field.span(mask) or next(iter(field.stretches(mask)), None))
 
 
-def _gaps(field: Field, fitting: Mask) -> tuple[str, ...]:
+def _gaps(field: Field, fitting: Mask) -> tuple[Evidence, ...]:
     """Why code that was not compared may fit too."""
     gaps = []
     if field.unreadable:
@@ -179,7 +179,7 @@ def _gaps(field: Field, fitting: Mask) -> tuple[str, ...]:
     return tuple(gaps)
 
 
-def _why_no_clues(catalog: PackageCode, field: Field) -> tuple[str, ...]:
+def _why_no_clues(catalog: PackageCode, field: Field) -> tuple[Evidence, ...]:
     if catalog.history is None and catalog.wheels and not catalog.wheels.by_version:
         return (evidence("wheels-unlisted"),)
     return _gaps(field, 0)

@@ -1,5 +1,6 @@
 import pytest
 
+from bot.render.evidence import in_english, told
 from index.code.facts import Fix
 from signatures import parse_report
 from tests.support.git_repository import moment
@@ -34,8 +35,8 @@ def test_a_traceback_alone_names_its_releases_and_commits(codebase, commits):
     assert build.commits == (commits["1.0.0"], commits["1.0.1"])
     assert (build.frames_matched, build.frames_checked) == (4, 4)
     assert build.folder == "/env/lib/python3.11/site-packages/acme"
-    assert build.evidence == ("All 4 frames in the package fit 1.0.0 and 1.0.1.",)
-    assert build.evidence[0].zh == "包内全部 4 个栈帧与 1.0.0、1.0.1 的代码吻合。"
+    assert in_english(build.evidence) == ["All 4 frames in the package fit 1.0.0 and 1.0.1."]
+    assert told(build.evidence[0]).text("zh") == "包内全部 4 个栈帧与 1.0.0、1.0.1 的代码吻合。"
 
 
 def test_a_checkout_from_between_releases_has_commits_only(codebase, commits):
@@ -81,7 +82,7 @@ def test_a_source_build_that_prints_the_last_release_is_no_contradiction(codebas
 def test_the_traceback_outranks_the_stated_version(codebase):
     build = identify(codebase, traceback_in(OLD), "1.1.0")
     assert (build.agreement, build.stated, build.releases) == ("contradicts", "1.1.0", ("1.0.0", "1.0.1"))
-    assert build.evidence[-1] == "3 frames do not fit 1.1.0, such as line 6 of `acme/model.py`."
+    assert in_english(build.evidence)[-1] == "3 frames do not fit 1.1.0, such as line 6 of `acme/model.py`."
 
 
 def test_one_frame_is_too_little_to_contradict(codebase, commits):
@@ -98,14 +99,14 @@ def test_one_locally_edited_file_does_not_unseat_the_stated_version(codebase):
 def test_a_long_traceback_that_fits_nothing_is_a_patched_copy(codebase, commits):
     build = identify(codebase, traceback_in(package_files(api=1, engine=1, worker=1)), "1.0.0")
     assert (build.agreement, build.releases) == ("patched", ())
-    assert "fork" in build.evidence[-1]
+    assert "fork" in in_english(build.evidence)[-1]
     assert codebase.contains(Fix(commits=(commits["1.1.0"],)), build).answer == "unknown"
 
 
 def test_a_process_that_outlived_an_upgrade_runs_the_old_code(codebase):
     build = identify(codebase, traceback_in(OLD, on_disk=NEW), "1.1.0")
     assert (build.agreement, build.needs_restart, build.releases) == ("contradicts", True, ("1.0.0", "1.0.1"))
-    assert "started before" in build.evidence[-1]
+    assert "started before" in in_english(build.evidence)[-1]
 
 
 def test_a_release_may_name_itself_after_the_commit_before_its_tag(codebase, commits):
@@ -153,6 +154,6 @@ def test_a_shallow_clone_does_not_pass_off_missing_history_as_a_fork(repository,
     older, newest = (identify(codebase, traceback_in(files)) for files in (OLD, NEW))
 
     assert older.agreement == "unknown"
-    assert "shallow" in older.evidence[-1]
+    assert "shallow" in in_english(older.evidence)[-1]
     assert newest.incomplete  # Older commits, which are missing, may fit as well.
     assert not identify(codebase, traceback_in(NEW), "1.1.0").incomplete

@@ -1,5 +1,6 @@
 import pytest
 
+from bot.render.evidence import in_english
 from index.code.facts import Fix, FixStatus
 
 
@@ -24,7 +25,7 @@ def test_with_no_code_the_thread_is_the_source(open_codebase, named, running, an
     found = codebase.contains(fix, codebase.build_of(running))
 
     assert (found.answer, found.first_release) == (answer, first_release)
-    assert "The thread says" in found.evidence[0]
+    assert "The thread says" in in_english(found.evidence)[0]
     assert codebase.status(fix, example_version=running) == FixStatus(None, None, first_release, "thread")
 
 

@@ -2,6 +2,7 @@
 
 import pytest
 
+from bot.render.evidence import in_english, told
 from index.code.facts import Build, Fix, FixStatus
 from tests.support.git_repository import moment
 
@@ -33,8 +34,10 @@ def test_a_release_has_what_was_merged_before_it(repository, codebase):
 
     assert answers(codebase, f"1.0.0 v1.1.0 1.1 1.1.0+cu118 {fix[:7]}") == "lacks contains contains contains contains"
     assert codebase.status(FIX) == FixStatus(merged=True, commit=fix, first_release="1.1.0")
-    assert check(codebase, "1.0.0").evidence == (f"1.0.0 has neither #12 (`{fix[:9]}`) nor a backport of it.",)
-    assert "回移植" in check(codebase, "1.0.0").evidence[0].zh
+    assert in_english(check(codebase, "1.0.0").evidence) == [
+        f"1.0.0 has neither #12 (`{fix[:9]}`) nor a backport of it."
+    ]
+    assert "回移植" in told(check(codebase, "1.0.0").evidence[0]).text("zh")
 
 
 def test_a_later_release_from_an_older_branch_lacks_it(repository, codebase):
@@ -67,7 +70,7 @@ def test_backports(repository, codebase, message, text, answer, words):
 
     found = check(codebase, "1.0.1")
     assert found.answer == answer
-    assert words in found.evidence[0]
+    assert words in in_english(found.evidence)[0]
 
 
 def test_a_backport_is_known_by_its_patch_where_its_lines_are_not_its_own(repository, codebase):
@@ -80,7 +83,7 @@ def test_a_backport_is_known_by_its_patch_where_its_lines_are_not_its_own(reposi
     repository.cherry_pick(fix, branch="release", message="Patch")
     repository.tag("v1.0.1", "release")
 
-    assert "the same patch" in check(codebase, "1.0.1").evidence[0]
+    assert "the same patch" in in_english(check(codebase, "1.0.1").evidence)[0]
 
 
 def test_a_backport_to_a_file_that_has_moved_since(repository, codebase):
@@ -172,7 +175,7 @@ def test_what_is_not_known_is_never_said_to_lack_it(repository, codebase):
 
     assert answers(codebase, "0.9.0 1.0.0+abcdef1 abcdef1 1.0.0.dev0 --all") == " ".join(["unknown"] * 5)
     assert codebase.contains(FIX, Build()).answer == "unknown"
-    assert "#99" in check(codebase, "1.0.0", Fix(pulls=(99,))).evidence[0]
+    assert "#99" in in_english(check(codebase, "1.0.0", Fix(pulls=(99,))).evidence)[0]
     assert answers(codebase, "1.0.0", Fix(commits=("abcdef1",))) == "unknown"
 
 
@@ -185,7 +188,7 @@ def test_a_shallow_clone_cannot_show_a_lack_until_it_is_deepened(repository, ope
     codebase = open_codebase(tmp_path / "shallow")
 
     assert answers(codebase, "1.0.1 1.1.0") == "unknown contains"
-    assert "shallow" in check(codebase, "1.0.1").evidence[0]
+    assert "shallow" in in_english(check(codebase, "1.0.1").evidence)[0]
 
     repository.git("-C", tmp_path / "shallow", "fetch", "--quiet", "--unshallow", "--tags")
     codebase.refresh()
@@ -274,5 +277,5 @@ def test_a_fix_that_was_replaced_before_its_release_is_not_waiting_for_one(repos
     repository.tag("v1.1.0")
 
     assert answers(codebase, "1.1.0") == "unknown"
-    assert ("was reverted" in check(codebase, "1.1.0").evidence[0]) == is_reverted_first
+    assert ("was reverted" in in_english(check(codebase, "1.1.0").evidence)[0]) == is_reverted_first
     assert codebase.status(FIX) == FixStatus(merged=False, commit=fix, reverted=True)

@@ -2,6 +2,7 @@
 
 import pytest
 
+from bot.render.evidence import in_english
 from index.code.facts import Fix
 from index.code.source import MAX_FILE_BYTES
 from index.code.wheels.archive import WheelError
@@ -72,7 +73,7 @@ def test_a_wheel_that_cannot_be_read_leaves_the_answer_open(open_codebase, folde
     build = identify(codebase, OLD)
 
     assert codebase.contains(FIX, build).answer == "unknown"
-    assert "The wheel could not be read for 1.0.1." in build.evidence
+    assert "The wheel could not be read for 1.0.1." in in_english(build.evidence)
     assert identify(codebase, OLD, "acme==1.0.1").agreement == "stated-only"
 
 
