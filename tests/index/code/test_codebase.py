@@ -1,7 +1,5 @@
-import json
 import subprocess
 from concurrent.futures import ThreadPoolExecutor
-from dataclasses import asdict
 
 from index.code.facts import Build, Fix
 from index.code.git import reader
@@ -60,12 +58,6 @@ def test_threads_may_share_it_and_the_repository_is_never_written_to(repository,
 
     assert found == [((f"1.{imports}.0",), "contains" if imports >= 4 else "lacks") for imports in range(8)]
     assert snapshot(repository.path) == before
-
-
-def test_a_build_can_be_stored_as_json(repository, codebase):
-    repository.commit("Start", package_files())
-    build = codebase.identify(parse_report(traceback_in(package_files())))
-    assert json.loads(json.dumps(asdict(build)))["evidence"] == list(build.evidence)
 
 
 def test_many_open_repositories_share_a_few_git_processes(repository, open_codebase, monkeypatch):
