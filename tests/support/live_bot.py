@@ -6,6 +6,7 @@ def test_something(bot, tracker):
     assert "Fixed in" in bot.comments_on(issue)[0]
 """
 
+import threading
 from datetime import UTC, datetime, timedelta
 
 import pytest
@@ -30,10 +31,12 @@ class LiveBot:
         self.running = Running(self.service)
         self.running.start()
         self.http = TestClient(create_app(self.running))
+        self._receiving = threading.Lock()
         github.webhooks.receiver = self.receive
 
     def receive(self, delivery):
-        return self.http.post("/webhook", content=delivery.body, headers=delivery.headers).status_code
+        with self._receiving:  # The test client starts an event loop for each request, and a real server has one.
+            return self.http.post("/webhook", content=delivery.body, headers=delivery.headers).status_code
 
     def work(self, *, may_fail=False):
         """Run every job that is due, and those that follow from them. A failure fails the test, unless `may_fail`."""
