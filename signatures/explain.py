@@ -43,6 +43,8 @@ def _error(failure: Failure, label: str) -> Iterator[str]:
     yield from (f"    {line}" for line in failure.message.split("\n")[1:])
     if failure.is_wrapper:
         yield "  This does not show the cause, so it never matches another report on its own."
+    elif failure.is_survived:
+        yield "  The program went on after this, so the report may be about something else."
 
 
 def _place(frame: Frame) -> str:

@@ -48,9 +48,11 @@ class Failure:
     frames: tuple[Frame, ...]
     fingerprint: Fingerprint
     is_wrapper: bool = False
-    """It only reports that something else failed. Never match reports on it alone."""
+    """It only relays another failure, as an exit code or an HTTP status does. Never match reports on it alone."""
     standing: str = ""
     """The reason for its rank among the report's failures."""
+    is_survived: bool = False
+    """The program printed it and went on, and the title is about something else."""
 
 
 @dataclass(frozen=True, slots=True)

@@ -74,6 +74,7 @@ def _failure_record(failure: Failure, *, with_reasons: bool) -> dict[str, object
         "frames": frames,
         "fingerprint": failure.fingerprint.digest,
         "is_wrapper": failure.is_wrapper,
+        "is_survived": failure.is_survived,
     }
     if with_reasons:
         record |= {"standing": failure.standing, "masked_message": failure.fingerprint.message}

@@ -12,7 +12,14 @@ from signatures.environment.fields import Field, find_fields, read_fields
 from signatures.environment.install import read_install_method
 from signatures.environment.listings import read_installer_output, read_listings
 from signatures.environment.names import Names, without_flavour
-from signatures.environment.ranking import choose_installed, choose_last_good, explain_passed_over, without_echoes
+from signatures.environment.ranking import (
+    choose_installed,
+    choose_last_good,
+    explain_passed_over,
+    without_echoes,
+    without_planned,
+)
+from signatures.environment.remarks import read_shell_comments, read_warnings
 from signatures.environment.sentences import read_sentences
 from signatures.facts import Environment, Frame, Package
 from signatures.isolation import isolated
@@ -20,7 +27,7 @@ from signatures.text.line import Line
 
 T = TypeVar("T")
 
-_HAS_VERSION = re.compile(r"\d\.\d|[0-9a-f]{7}")
+_HAS_VERSION = re.compile(r"\d\.\d|[0-9a-f]{7}|b\d{4}")
 _PLATFORM_FIELD = re.compile(r"(?:os|target platform|compiler|.{0,30}(?:library|driver))(?: version)?")
 _PYTHON_IN_PATH = re.compile(r"[/\\][Pp]ython(?:(3)\.?(\d{1,2})|(2)\.?(7))t?[/\\]")
 _PYTHON_VERSION = re.compile(r"2\.7|3\.(?:[4-9]|[12]\d)(?!\d)")
@@ -43,7 +50,7 @@ class EnvironmentReader:
         with isolated("find_images", self._notes):
             self._images = find_images(self._lines, names)
         self._run(read_listings, self._lines)
-        for reader in (read_installer_output, read_banners, read_wheel_names):
+        for reader in (read_installer_output, read_banners, read_wheel_names, read_warnings, read_shell_comments):
             self._run(reader, lines)
         self._run(read_fields, self._unclaimed(self._fields))
         self._run(read_image_tags, self._images)
@@ -67,7 +74,7 @@ class EnvironmentReader:
         text = "\n".join([title, *(line.text for line in self._lines)])
         prose = f"{title}\n{prose}"
         claims = [claim for claim in self.claims if claim.name != PYTHON or _PYTHON_VERSION.match(claim.version or "")]
-        claims = without_echoes(claims)
+        claims = without_planned(without_echoes(claims))
         installed = choose_installed(claims, self._names.own)
         passed_over = explain_passed_over(claims, installed)
         python = _python_version(installed.pop(PYTHON, None), frames, text)

@@ -6,7 +6,7 @@ from dataclasses import dataclass
 
 from signatures.environment.claims import NAME, VERSION, Claim, commit_of
 from signatures.environment.names import Names, normalize
-from signatures.rules import read_pairs
+from signatures.rules import WORDS, read_pairs
 from signatures.text.line import Line
 
 _IMAGE = re.compile(
@@ -14,6 +14,7 @@ _IMAGE = re.compile(
     r":(?P<tag>v?\d{1,4}\.\d[\w.+-]{0,100}|(?:latest|nightly|main|dev|rocm|cu)[\w.-]{0,100})"
 )
 _TAG = re.compile(rf"v?(?P<version>{VERSION})")
+_DATE = re.compile(r"[12]\d\.[01]\d")
 _NAMED_IN_TAG = re.compile(r"(?P<name>[a-z]{2,30})[_-]?v?(?P<version>\d{1,4}\.\d{1,4}\.\d{1,4}(?:\.post\d)?)")
 _WHEEL = re.compile(
     rf"(?<![\w.-])(?P<name>[A-Za-z][\w.]{{0,80}}+)-(?P<version>{VERSION})(?:-[\w.]{{1,120}}+){{3,4}}(?<=\.whl)"
@@ -52,8 +53,9 @@ def _package_of(image: str, names: Names) -> str | None:
 def read_image_tags(images: Sequence[Image], names: Names) -> Iterator[Claim]:
     for image in images:
         tag = _TAG.match(image.tag)
-        # Two numbers, as in 24.01-py3, are the date of a vendor's bundle.
-        if image.package and tag and tag["version"].count(".") > 1:
+        # 24.01-py3 is the date of a vendor's bundle, and no version of the library in it.
+        is_dated = tag and _DATE.fullmatch(tag["version"]) and not WORDS["dated image"].fullmatch(image.package or "")
+        if image.package and tag and not is_dated:
             yield Claim(image.package, tag["version"], "image", image.line)
         for part in _NAMED_IN_TAG.finditer(image.tag):
             if name := names.find(part["name"]):
@@ -75,4 +77,6 @@ def read_banners(lines: Sequence[Line], names: Names) -> Iterator[Claim]:
         for pattern, implied in _BANNERS:
             match = pattern.search(line.text, 0, 300)
             if match and (name := implied or names.find(match["name"])):
-                yield Claim(name, match["version"], "banner", line.number, commit_of(match["version"]))
+                parts = match.groupdict()
+                version = parts.get("version") or f"b{parts['build']}"
+                yield Claim(name, version, "banner", line.number, parts.get("commit") or commit_of(version))

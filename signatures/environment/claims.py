@@ -8,8 +8,11 @@ Origin = Literal["dump", "listing", "banner", "form", "installer", "image", "whe
 
 PYTHON = "python"
 """The name under which the interpreter's version is claimed."""
+PLANNED = "the release that the issue plans"
+"""The status of the version in a title such as "v0.6.0 release tracker"."""
 
-_RELEASE = r"\d{1,4}(?:\.\d{1,9}){1,3}+"
+# Not 0.03.412.930, which is the time since a program started.
+_RELEASE = r"(?!\d{1,4}\.\d\d\.\d{3}\.\d{3})\d{1,4}(?:\.\d{1,9}){1,3}+"
 _SUFFIXES = r"(?:[.-]?(?:a|b|rc|alpha|beta)\.?\d{1,14})?(?:[.-]?post\d{1,9})?(?:[.-]?dev\d{0,14})?"
 _LOCAL = r"(?:\+[A-Za-z0-9]{1,60}+(?:[._][A-Za-z0-9]{1,60}+){0,8})?"
 # Not 3.1-8B, 1.x, 0.5s or 2.4%.
@@ -21,6 +24,7 @@ COMMIT = r"(?=[0-9]{0,39}[a-f])(?=[a-f]{0,39}[0-9])[0-9a-f]{7,40}(?![0-9A-Za-z])
 # +g1a2b3c4.d20250309 ends in a date, which looks like a commit too.
 _COMMIT_IN_VERSION = re.compile(rf"\+(?:\w{{1,20}}\.)??(?:g(?:it)?\.?([0-9a-f]{{7,40}})\b|(?!d20\d{{6}}\b)({COMMIT}))")
 _COMMIT_AFTER_VERSION = re.compile(rf"\+?(?:@\[?| \(git sha: | ?\(?(?:commit|at commit):? )({COMMIT})")
+_UNDOTTED_POST = re.compile(r"(?<=\d)-?post(?=\d)")
 _DETACHED_POST = re.compile(r"(?<=\d)[ -][Pp]ost(?=\d)")
 
 
@@ -36,6 +40,10 @@ class Claim:
     """`installed`; `running` where a sentence stresses that; `good` where it is said to work; or why it is none."""
     is_implied: bool = False
     """The sentence names no package, and the repository's own was assumed."""
+
+    def __post_init__(self) -> None:
+        if self.version and "post" in self.version:
+            object.__setattr__(self, "version", _UNDOTTED_POST.sub(".post", self.version))
 
     @property
     def is_installed(self) -> bool:

@@ -25,7 +25,7 @@ _HEADING = re.compile(
     r"#{1,6} (?P<label>.{1,120})|\*\*(?P<bold>[^*]{1,120})\*\*:?"
     r"|(?:- )?(?P<plain>[A-Za-z -]{1,40} [Vv]ersion)(?: \([^()]{1,60}\))?:?"
 )
-_VERSION_QUERY = re.compile(r"\b(\w{1,60})\.__version__\)?[\"']?$")
+_VERSION_QUERY = re.compile(r"\b(\w{1,60})(?:\.__version__\)?[\"']?| --version)$")
 _RULER = re.compile(r"[-|: ]+")
 # "1.9.0 works, 1.10.0 fails" and "2.4.0, numpy: 1.26.4" are left to the reader of sentences.
 _SAYS_MORE = re.compile(
@@ -68,7 +68,7 @@ def find_fields(lines: Sequence[Line]) -> list[Field]:
             heading = None
             continue
         for line in group:
-            if heading and not _HEADING.fullmatch(line.text):
+            if heading and not line.level and not _HEADING.fullmatch(line.text):
                 fields.append(_field(heading, line.text, line, "form"))
             heading = _heading(line.text)
             fields += _labelled_field(line)
@@ -79,7 +79,7 @@ def _heading(text: str) -> str | None:
     """If the line is a heading or a `__version__` query, the label of the value on the next line."""
     if title := _HEADING.fullmatch(text):
         return title["label"] or title["bold"] or title["plain"]
-    query = _VERSION_QUERY.search(text) if "__version__" in text else None
+    query = _VERSION_QUERY.search(text) if "version" in text else None
     return query and f"{query[1]} version"
 
 
@@ -128,6 +128,8 @@ def _subject(label: str) -> str:
 def _read_version(field: Field, value: re.Match[str], names: Names) -> Iterator[Claim]:
     version = value["version"]
     label, says_version = _VERSION_WORDS.subn("", field.label)
+    if WORDS["environment label"].fullmatch(label) and value[0] == value.string and version.count(".") > 1:
+        label, says_version = "", 1
     name = _package_named(_subject(label), version, names, says_version=bool(says_version))
     if not name:
         return

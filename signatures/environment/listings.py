@@ -18,6 +18,8 @@ _PIN = re.compile(
     rf"{_BULLET}(?P<name>{NAME})(?:\[[\w,-]+\])?(?P<sign> ?===? ?|=)(?P<version>{VERSION})(?P<build>=\w+)?"
 )
 _FROM_GIT = re.compile(rf"(?:(?P<name>{NAME}) @ |-e )git\+\S{{1,300}}@(?P<commit>{COMMIT})(?:#egg=(?P<egg>{NAME}))?")
+# pywin32 306
+_NUMBER_ROW = re.compile(rf"(?P<name>{NAME})\s++(?P<version>\d{{1,8}})")
 _TABLE_HEADER = re.compile(r"Package\s+Version")
 _PART_OF_LISTING = re.compile(rf"[- ]+$|{NAME}(?:\[[\w,-]+\])?(?: ?[<>~!]=? ?\d| @ )|[a-z][\w-]{{1,60}}$")
 _REQUIREMENTS_FILE = re.compile(r"requirements[\w-]{0,40}\.(?:txt|in)\b|install_requires|pyproject\.toml")
@@ -40,6 +42,8 @@ def read_listings(lines: Sequence[Line], names: Names) -> Iterator[Claim]:
         text = line.text.strip("`")
         if row := _ROW.fullmatch(text):
             yield from _read_row(row, line, names, is_under_header=bool(_TABLE_HEADER.match(introduction)))
+        elif (row := _NUMBER_ROW.fullmatch(text)) and _TABLE_HEADER.match(introduction):
+            yield from _claim(row, line, "listing", names)
         elif pin := _PIN.fullmatch(text):
             is_pin = pin["sign"] != "=" or pin["build"] or names.find(pin["name"])
             if is_pin and not (text.startswith("- ") and pin["name"] in replaced):

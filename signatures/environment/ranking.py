@@ -3,7 +3,7 @@
 from collections.abc import Iterable, Sequence
 from typing import get_args
 
-from signatures.environment.claims import Claim, Origin
+from signatures.environment.claims import PLANNED, Claim, Origin
 from signatures.environment.names import without_flavour
 from signatures.facts import Package
 
@@ -18,6 +18,12 @@ def without_echoes(claims: Sequence[Claim]) -> list[Claim]:
         if not claim.is_implied and claim.origin in ("prose", "title", "command", "form"):
             owners.setdefault(claim.version, set()).add(without_flavour(claim.name))
     return [claim for claim in claims if not claim.is_implied or claim.name in owners.get(claim.version, {claim.name})]
+
+
+def without_planned(claims: Sequence[Claim]) -> list[Claim]:
+    """Drop the mentions, in sentences, of a release that the title plans."""
+    planned = {claim.version for claim in claims if claim.status == PLANNED}
+    return [claim for claim in claims if claim.origin != "prose" or claim.version not in planned]
 
 
 def choose_installed(claims: Iterable[Claim], own: str | None) -> dict[str, Package]:

@@ -4,7 +4,16 @@ import re
 from collections.abc import Iterator, Sequence
 from dataclasses import dataclass
 
-from signatures.environment.claims import COMMIT, VERSION, Claim, Origin, commit_of, is_address, join_post_release
+from signatures.environment.claims import (
+    COMMIT,
+    PLANNED,
+    VERSION,
+    Claim,
+    Origin,
+    commit_of,
+    is_address,
+    join_post_release,
+)
 from signatures.environment.names import Names, is_package, is_platform, normalize
 from signatures.rules import WORDS, read_patterns_by_value
 from signatures.text.line import Line
@@ -14,10 +23,11 @@ _CONTEXT_LENGTH = 100
 _MAX_MENTIONS_A_LINE = 30
 
 _VERSION = re.compile(rf"(?<![\d.])(?P<version>{VERSION})")
-_LINK = re.compile(r"\]\([^)\s]{1,500}\)|https?://\S{1,500}")
+_LINK = re.compile(r"(?:\[(?P<text>[^\[\]]{0,300}))?\]\([^)\s]{1,500}\)|https?://\S{1,500}")
 # What may stand between a name and its version: "torch==2.4", "vllm (v0.6.3)", "lmdeploy的版本是0.4.2".
 _JOINT = re.compile(
-    r"(?:\[[\w,]{1,30}\])?(?P<word>(?:[ _]?\(?| -|\.__)(?:version_{0,2}|ver\.?|release|(?:nuget |npm |pip )?package)"
+    r"(?:\[[\w,]{1,30}\])?(?P<word>(?:[ _]?\(?| -|\.__)(?:version_{0,2}|ver\.?|release|(?:nuget |npm |pip )?package"
+    r"|(?<= )(?:docker )?image(?: tag)?)"
     r"(?: is| was| of)?| ?的?版本号?[是为]?)?"
     r"(?P<sign> ?(?:[<>~!]=|===?|[=<>:：@^-]) ?| {0,3}[(（]?)(?P<v>v[. ]?)?$"
 )
@@ -67,7 +77,13 @@ def read_sentences(lines: Sequence[Line], names: Names, origin: Origin = "prose"
 
 
 def _plain(text: str) -> str:
-    return _LINK.sub(" ", join_post_release(text)).replace("`", "").replace("**", "").replace('": "', ": ")
+    return _LINK.sub(_link_text, join_post_release(text)).replace("`", "").replace("**", "").replace('": "', ": ")
+
+
+def _link_text(link: re.Match[str]) -> str:
+    """A link's text names its target, so it is dropped unless the sentence says that the reporter runs it."""
+    before = link.string[max(link.start() - _CONTEXT_LENGTH, 0) : link.start()].lower()
+    return link["text"] if link["text"] and WORDS["runs"].search(before) else " "
 
 
 def _read_versions(line: Line, names: Names, origin: Origin) -> Iterator[Claim]:
@@ -80,6 +96,8 @@ def _read_versions(line: Line, names: Names, origin: Origin) -> Iterator[Claim]:
     for mention in mentions:
         if mention.name is not None and not is_address(mention.version):
             status = "a requirement" if mention.is_bound else _status(_clause(text, mention, mentions))
+            if origin == "title" and status != "running" and WORDS["release title"].search(text):
+                status = PLANNED
             commit = commit_of(mention.version, text[mention.end :])
             name = mention.name or names.own or ""
             yield Claim(name, mention.version, origin, line.number, commit, status, is_implied=not mention.name)
@@ -111,8 +129,9 @@ def _name_at_end(before: str, names: Names, *, is_version: bool, joint: re.Match
             return name, len(spelling)
     name = normalize(words["last"])
     # An unknown word is taken for a package when it is pinned, or is spelled as only packages are.
+    has_joined_words = "-" in words["last"] or (joint[0] == " " and "_" in words["last"].strip("_"))
     looks_like_package = ("==" in joint["sign"] and not joint["word"]) or (
-        "-" in words["last"] and joint["sign"] != "-" and name.replace("-", "").isalpha()
+        has_joined_words and joint["sign"] != "-" and name.replace("-", "").isalpha()
     )
     return (name, len(words["last"])) if is_version and looks_like_package and is_package(name) else (None, 0)
 

@@ -12,13 +12,22 @@ from signatures.text.line import Line
 
 _EVIDENCE = {"crash": Evidence.CRASH, "error": Evidence.ERROR_LINE, "signal": Evidence.SIGNAL}
 _CRASHES = [(re.compile(rule), _EVIDENCE[kind]) for rule, kind in read_pairs("crashes")]
+_MAX_LINES_TO_MESSAGE = 3
 _NAME = r"(?:[A-Za-z_][\w$]{0,60}+\.){0,12}+[A-Za-z][\w$]{1,100}(?:Error|Exception)"
-_EXCEPTION = re.compile(rf"(?<![\w.$])(?P<type>{_NAME})(?:\*\*|`| \(0x\w{{8}}\))?(?: ?[:：] ?(?P<message>\S.*)|:?$)")
+EXCEPTION = re.compile(rf"(?<![\w.$])(?P<type>{_NAME})(?:\*\*|`| \(0x\w{{8}}\))?(?: ?[:：] ?(?P<message>\S.*)|:?$)")
+REPR = re.compile(
+    rf"""(?<![\w.$])(?P<type>{_NAME})\((?:-?\d{{1,6}}, )?(?P<quote>["'])"""
+    r"""(?P<message>(?:(?!(?P=quote)[,)]).){1,1500}+)"""
+)
+# Before `ValueError("...")`, these show that it is source code and not a printed exception.
+_MAKES_EXCEPTION = re.compile(r"(?:\b(?:raise|throw|new|return|yield)|\w = ?|effect=|\w\()\s*$")
 _INTRODUCTION = re.compile(
     r"(?:Caused by:|Exception in thread \"[^\"]{0,100}\"|Unhandled [Ee]xception[.:]|Uncaught(?: \(in promise\))?|--->)"
 )
 _LABELLED_TYPE = re.compile(r"\W{0,6}(?:Exception|Error) [Tt]ype\W{1,6}(?P<type>[\w.]{1,200})")
-_LABELLED_MESSAGE = re.compile(r"\W{0,6}(?:(?:Exception|Error) )?[Mm]essage[*:= ]{1,6}(?P<message>.+)")
+_DETAILS_TYPE = re.compile(rf"[`*]{{0,3}}(?P<type>{_NAME}|System\.Exception)(?:[`*:]{{1,3}}| occurred| was .*)?")
+_LABELLED_MESSAGE = re.compile(r"\W{0,6}(?:(?:Exception|Error) )?(?:[Mm]essage|消息)[*:= ]{1,6}(?P<message>.+)")
+_OTHER_DETAIL = re.compile(r"\w{1,20} ?= ?\S")
 _CODE = re.compile(
     r"(?:raise|except|throw|catch|class|def|return|assert|if|elif|with|import|from|public|private)\b.{0,300}[(:{\w]$"
     r"|(?:raise|except|throw)\b|//|#(?!#)\s|:raises|@throws|\} catch|[\w.:]{1,80}\([frb]?[\"']|.{0,80}<< ?\""
@@ -32,35 +41,41 @@ def read_error_lines(lines: Sequence[Line]) -> Iterator[Sighting]:
     while index < len(lines):
         line = lines[index]
         sighting = None
-        if WORDS["trouble"].search(line.text.lower()) and _may_report_failure(lines, index):
+        if WORDS["trouble"].search(line.text.lower()) and may_report_failure(lines, index):
             sighting = _read_labelled(lines, index) or _read_line(lines, index)
         if sighting:
             yield sighting
         index += len(sighting.error_lines) if sighting else 1
 
 
-def _may_report_failure(lines: Sequence[Line], index: int) -> bool:
+def may_report_failure(lines: Sequence[Line], index: int) -> bool:
+    """False for warnings, source code and documentation."""
     line = lines[index]
     if line.level in ("W", "D", "V") or HEADER in line.text:
         return False
-    if "Warning: " in line.text:
+    above = lines[index - 1].text if index else ""
+    if "Warning: " in line.text or ("Warning: " in above and above.endswith(":")):
         return False
-    is_documented = line.indent and any(above.text == "Raises:" for above in lines[max(index - 4, 0) : index])
-    return not is_documented and not _CODE.match(line.text)
+    is_documented = line.indent and any(other.text == "Raises:" for other in lines[max(index - 4, 0) : index])
+    is_printed = (line.is_logged or not line.indent) and REPR.match(line.text)
+    return not is_documented and bool(is_printed or not _CODE.match(line.text))
 
 
 def _read_labelled(lines: Sequence[Line], index: int) -> Sighting | None:
-    """Read an error whose type and message are two labelled lines."""
-    if index + 1 == len(lines):
+    """Read an error whose type and message are labelled lines, as in Visual Studio's exception details."""
+    name = _LABELLED_TYPE.fullmatch(lines[index].text) or _DETAILS_TYPE.fullmatch(lines[index].text)
+    if not name:
         return None
-    line, following = lines[index], lines[index + 1]
-    name = _LABELLED_TYPE.fullmatch(line.text) or _EXCEPTION.fullmatch(line.text)
-    message = name and _LABELLED_MESSAGE.fullmatch(following.text)
-    if not name or not message:
-        return None
-    sighting = Sighting(Evidence.ERROR_LINE, line.number, following.number, name["type"], message["message"])
-    sighting.error_lines = [line.number, following.number]
-    return sighting
+    numbers = [lines[index].number]
+    for line in lines[index + 1 : index + 1 + _MAX_LINES_TO_MESSAGE]:
+        numbers.append(line.number)
+        if message := _LABELLED_MESSAGE.fullmatch(line.text):
+            return Sighting(
+                Evidence.ERROR_LINE, numbers[0], line.number, name["type"], message["message"], error_lines=numbers
+            )
+        if line.text and not _OTHER_DETAIL.match(line.text):
+            break
+    return None
 
 
 def _read_line(lines: Sequence[Line], index: int) -> Sighting | None:
@@ -72,12 +87,26 @@ def _read_line(lines: Sequence[Line], index: int) -> Sighting | None:
         return _sight(crash, evidence, lines, index)
     if exception:
         return _sight(exception, Evidence.ERROR_LINE, lines, index)
-    return _read_plain_error(lines, index)
+    return _read_repr(line) or _read_plain_error(lines, index)
+
+
+def _read_repr(line: Line) -> Sighting | None:
+    """Read an exception that was printed with `repr`: `KeyError('gate')`."""
+    match = REPR.search(line.text)
+    if not match or (line.indent and not line.is_logged):
+        return None
+    before = line.text[max(match.start() - 80, 0) : match.start()]
+    if _MAKES_EXCEPTION.search(before) or _HYPOTHETICAL.search(before):
+        return None
+    message = match["message"].replace("\\n", "\n").replace("\\'", "'").strip()
+    if match["type"] == "KeyError":  # Its own message is the key's repr.
+        message = f"'{message}'"
+    return Sighting(Evidence.MENTION, line.number, line.number, match["type"], message, error_lines=[line.number])
 
 
 def _match_exception(line: Line) -> re.Match[str] | None:
     # .NET prints inner exceptions after arrows, the innermost last.
-    match = _EXCEPTION.search(line.text, max(line.text.rfind("---> "), 0))
+    match = EXCEPTION.search(line.text, max(line.text.rfind("---> "), 0))
     if not match:
         return None
     before = line.text[: match.start()].strip()
@@ -117,17 +146,17 @@ def _sight(match: re.Match[str], evidence: Evidence, lines: Sequence[Line], inde
         sighting.evidence = Evidence.MENTION
     if message is None and line.text.endswith(":"):
         message = ""
-    quoted = _quoted_part(before, message or "")
-    if message is not None and quoted == message and leads_in(message):
+    quoted = quoted_part(before, message or "")
+    if message is not None and quoted == message and (leads_in(message) or parts.get("continued") is not None):
         read_message(sighting, message, lines, index)
     else:
         sighting.message, sighting.error_lines = quoted.strip(), [line.number]
     return sighting
 
 
-def _quoted_part(before: str, message: str) -> str:
+def quoted_part(before: str, message: str) -> str:
     """The message up to the end of the quotation that opened before it."""
-    opening = "`" if before.count("`") % 2 or before.endswith("```") else before.rstrip()[-1:]
+    opening = "`" if len(re.findall("`+", before)) % 2 else before.rstrip()[-1:]
     if opening == "`":
         # Backticks inside the message come in pairs, each opening after a space.
         end = re.match(r"(?:[^`]|(?<= )`[^`\s]{1,100}`)*+", message)

@@ -29,7 +29,7 @@ _NOT_A_MESSAGE = re.compile(
     r"|Killed$|Aborted|Segmentation fault|Process \S{1,60}:$|Exception (?:ignored|in thread)|terminate called"
     r"|.{0,300}(?:Warning: |\d%\||exited with code|finished with exit code)|\d{1,3} {1,9}0x"
 )
-_HUMAN_WORDS = re.compile(r"(?:I|I'm|I've|My|We|Any|How|Thanks?)\b|[A-Z]\w+(?: \w+){0,2}:?$|.*\?$|[\u4e00-\u9fff]")
+HUMAN_WORDS = re.compile(r"(?:I|I'm|I've|My|We|Any|How|Thanks?)\b|[A-Z]\w+(?: \w+){0,2}:?$|.*\?$|[\u4e00-\u9fff]")
 
 
 def read_error_line(text: str, *, is_expected: bool = False) -> tuple[str, str | None] | None:
@@ -79,7 +79,7 @@ def _continues(previous: Line, line: Line, *, is_awaited: bool) -> bool:
     if line.number - previous.number > 1 and not line.stream:
         return False
     is_plain_text = not line.is_fenced and not line.is_logged
-    return not read_error_line(line.text) and not (is_plain_text and _HUMAN_WORDS.match(line.text))
+    return not read_error_line(line.text) and not (is_plain_text and HUMAN_WORDS.match(line.text))
 
 
 def _without_closing_marks(message: str) -> str:

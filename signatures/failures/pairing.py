@@ -23,7 +23,7 @@ def pair_up(sightings: list[Sighting], lines: Sequence[Line]) -> list[Sighting]:
     ordered = _attach_native_stacks(sorted(sightings, key=lambda sighting: sighting.first))
     _name_java_stacks(ordered, lines)
     _mark_outer_exceptions(ordered, lines)
-    return _drop_fragments(_complete_python_stacks(ordered))
+    return _drop_fragments(complete_python_stacks(ordered, (Evidence.ERROR_LINE, Evidence.MENTION)))
 
 
 def _attach_native_stacks(ordered: list[Sighting]) -> list[Sighting]:
@@ -65,9 +65,10 @@ def _mark_outer_exceptions(ordered: list[Sighting], lines: Sequence[Line]) -> No
             outer.aside = "caused by the next exception"
 
 
-def _complete_python_stacks(ordered: list[Sighting]) -> list[Sighting]:
-    """Give a stack without an error line the error right below it, or else the only one in the report."""
-    lone_errors = [s for s in ordered if not s.frames and s.evidence in (Evidence.ERROR_LINE, Evidence.MENTION)]
+def complete_python_stacks(sightings: list[Sighting], kinds: tuple[Evidence, ...]) -> list[Sighting]:
+    """Give a stack without an error line the error of these kinds right below it, or else the report's only one."""
+    ordered = sorted(sightings, key=lambda sighting: sighting.first)
+    lone_errors = [s for s in ordered if not s.frames and s.evidence in kinds and not s.survived]
     candidates = {id(sighting) for sighting in lone_errors}
     is_only_stack = len({sighting.frames[-1] for sighting in ordered if sighting.has_python_frames}) == 1
     only_error = _only_error(lone_errors) if is_only_stack else None
@@ -78,7 +79,7 @@ def _complete_python_stacks(ordered: list[Sighting]) -> list[Sighting]:
         is_adjacent = below and id(below) in candidates and below.first - stack.last <= _MAX_LINES_BELOW
         error = below if is_adjacent else only_error
         if error and _may_have_raised(stack, error):
-            stack.evidence, stack.type, stack.message = Evidence.TRACEBACK, error.type, error.message
+            stack.evidence, stack.type, stack.message = Evidence.TRACEBACK, error.type or stack.type, error.message
             taken.add(id(error))
         stack.type = stack.type or _raised_type(stack)
     return [sighting for sighting in ordered if id(sighting) not in taken]
@@ -91,7 +92,7 @@ def _only_error(errors: list[Sighting]) -> Sighting | None:
 
 def _may_have_raised(stack: Sighting, error: Sighting) -> bool:
     expected = stack.type or _raised_type(stack)
-    return not expected or expected == (error.type or "").rpartition(".")[2]
+    return not expected or error.evidence == Evidence.MESSAGE or expected == (error.type or "").rpartition(".")[2]
 
 
 def _raised_type(stack: Sighting) -> str | None:

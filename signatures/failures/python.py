@@ -27,7 +27,6 @@ _NOT_SOURCE = re.compile(
 )
 _NUMBERED_FRAME = re.compile(r"\d{1,3}: (?P<function>\S.*)|\[bt\] \(\d{1,3}\)")
 _FRAME_PLACE = re.compile(r"at (?P<path>\S{1,500}):(?P<line>\d{1,9})")
-_IGNORED_BY_PYTHON = re.compile(r"Exception ignored|Error in (?:atexit|sys\.excepthook)")
 
 
 def read_tracebacks(lines: Sequence[Line]) -> Iterator[Sighting]:
@@ -56,23 +55,13 @@ class _TracebackReader:
         self.has_indentation = False
 
     def read(self) -> Sighting:
-        self._read_introduction()
+        above = self.lines[max(self.index - 3, 0) : self.index]
+        self.sighting.has_header = any(HEADER in line.text for line in above)
         while self.index < len(self.lines) and self._read_line(self.lines[self.index]):
             pass
         if not self.has_indentation:
             self.sighting.frames = _with_dunders_restored(self.sighting.frames)
-        if WORDS["environment script"].search(self.sighting.frames[-1].path):
-            self.sighting.aside = "raised by the script that collects the environment"
         return self.sighting
-
-    def _read_introduction(self) -> None:
-        for line in self.lines[max(self.index - 3, 0) : self.index]:
-            if HEADER in line.text:
-                self.sighting.has_header = True
-                if line.level == "W":
-                    self.sighting.aside = "logged as a warning"
-            if _IGNORED_BY_PYTHON.search(line.text):
-                self.sighting.aside = "ignored by the interpreter"
 
     def _read_line(self, line: Line) -> bool:
         """Consume the line if it belongs to the traceback. Returns whether the traceback may continue."""

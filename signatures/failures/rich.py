@@ -1,8 +1,9 @@
-"""Read the boxed tracebacks that Rich and Typer draw."""
+"""Read the boxed tracebacks and usage errors that Rich and Typer draw."""
 
 import re
 from collections.abc import Iterator, Sequence
 from dataclasses import replace
+from itertools import takewhile
 
 from signatures.failures.frames import make_frame
 from signatures.failures.messages import read_error_line, read_message
@@ -10,9 +11,12 @@ from signatures.failures.sighting import Evidence, Sighting
 from signatures.text.line import Line
 
 _SIDES = ("│", "|")
+_TOP = ("╭", "┌", "+-")
 _BOTTOM = ("╰", "└", "+-")
 _MAX_WRAPPED_ROWS = 4
+_MAX_MESSAGE_ROWS = 12
 
+_ERROR_TITLE = re.compile(r".[─-]{1,3} Error [─-]")
 # Rows are joined without the space at which they may have been wrapped.
 _FRAME = re.compile(r"(?P<path>[^:]{0,3}:?[^:]{1,600}):(?P<line>\d{1,9}) ?in ?(?P<function>[\w<>.]{1,200})")
 _CODE = re.compile(r"(?P<marker>[❱>] {0,3})?\d{1,9}(?: (?P<source>.*))?")
@@ -28,6 +32,17 @@ def read_boxed_tracebacks(lines: Sequence[Line]) -> Iterator[Sighting]:
             _read_error(sighting, lines, end)
             yield sighting
         index = max(end, index + 1)
+
+
+def read_boxed_errors(lines: Sequence[Line]) -> Iterator[Sighting]:
+    """Read the message of a box titled "Error", joining its wrapped rows."""
+    for index, line in enumerate(lines):
+        if line.text.startswith(_TOP) and _ERROR_TITLE.match(line.text):
+            following = lines[index + 1 : index + 1 + _MAX_MESSAGE_ROWS]
+            if rows := list(takewhile(lambda row: row.text.startswith(_SIDES), following)):
+                message = " ".join(row.text.strip("│| ") for row in rows).strip()
+                numbers = [row.number for row in rows]
+                yield Sighting(Evidence.ERROR_LINE, line.number, numbers[-1], message=message, error_lines=numbers)
 
 
 def _read_box(box: Sequence[Line]) -> Sighting | None:

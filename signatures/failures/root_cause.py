@@ -27,10 +27,13 @@ class _Standing(Enum):
     SIGNAL = "a signal with a native stack"
     BYSTANDER = "usually harmless, or the aftermath of another failure"
     MENTION = "quoted in a sentence or the title"
+    MESSAGE = "an error message without its type"
     STACK_ONLY = "a stack whose error is missing"
+    LOGGED = "a line that was printed as an error"
     BYSTANDER_LINE = "a line that is usually the aftermath of another failure"
     WRAPPER = "only says that something else failed"
     BLANK = "says nothing about the cause"
+    SURVIVED = "the program went on after it"
 
 
 _RANKS = {standing: rank for rank, standing in enumerate(_Standing)}
@@ -43,11 +46,26 @@ def rank_failures(sightings: list[Sighting], package: str | None, known: Collect
     candidates = [_judge(sighting, package, known) for sighting in best]
     candidates.sort(key=lambda candidate: _order(candidate[0], candidate[1]))
     failures: list[Failure] = []
-    for standing, _, failure in candidates:
-        if standing == _Standing.BLANK and not all(earlier.is_wrapper for earlier in failures):
+    for standing, sighting, failure in candidates:
+        is_last_resort = standing == _Standing.BLANK or sighting.evidence == Evidence.LOGGED
+        if is_last_resort and not all(earlier.is_wrapper for earlier in failures):
             continue
         _add_or_merge(failures, failure)
     return failures[:MAX_FAILURES]
+
+
+def is_conclusive(sighting: Sighting) -> bool:
+    """Whether it outranks any error that has neither a type nor a stack, so that those need not be read."""
+    return _RANKS[_standing(sighting)] <= _RANKS[_Standing.MENTION] and sighting.evidence != Evidence.SIGNAL
+
+
+def is_wrapper(sighting: Sighting) -> bool:
+    return bool(_WRAPPER.match(_summary(sighting)))
+
+
+def _summary(sighting: Sighting) -> str:
+    name = _short_name(sighting.type)
+    return f"{name}: {sighting.message}" if name else sighting.message
 
 
 def _order(standing: _Standing, sighting: Sighting) -> tuple[int, Evidence, int]:
@@ -55,13 +73,13 @@ def _order(standing: _Standing, sighting: Sighting) -> tuple[int, Evidence, int]
 
 
 def _standing(sighting: Sighting) -> _Standing:
-    name = _short_name(sighting.type)
-    summary = f"{name}: {sighting.message}" if name else sighting.message
-    if _WRAPPER.match(summary):
+    if sighting.survived:
+        return _Standing.SURVIVED
+    if is_wrapper(sighting):
         return _Standing.WRAPPER
     if not sighting.frames and (sighting.evidence == Evidence.SIGNAL or not sighting.message):
         return _Standing.BLANK
-    if sighting.aside or _BYSTANDER.match(summary):
+    if sighting.aside or _BYSTANDER.match(_summary(sighting)):
         return _Standing.BYSTANDER if sighting.frames else _Standing.BYSTANDER_LINE
     return _Standing[sighting.evidence.name]
 
@@ -80,8 +98,9 @@ def _judge(sighting: Sighting, package: str | None, known: Collection[str]) -> _
         message=sighting.message,
         frames=tuple(frame for frame, _ in placed),
         fingerprint=fingerprint,
-        is_wrapper=standing in (_Standing.WRAPPER, _Standing.BLANK),
-        standing=sighting.aside or standing.value,
+        is_wrapper=standing == _Standing.BLANK or is_wrapper(sighting),
+        standing=sighting.survived or sighting.aside or standing.value,
+        is_survived=standing == _Standing.SURVIVED,
     )
     return standing, sighting, failure
 
@@ -89,7 +108,8 @@ def _judge(sighting: Sighting, package: str | None, known: Collection[str]) -> _
 def _add_or_merge(failures: list[Failure], failure: Failure) -> None:
     """Append the failure unless it repeats an earlier one. A repeat with more frames replaces the earlier one."""
     for index, earlier in enumerate(failures[:MAX_FAILURES]):
-        if _is_excerpt(earlier, of=failure) and len(failure.frames) > len(earlier.frames) and not failure.is_wrapper:
+        is_fuller = len(failure.frames) > len(earlier.frames) and not failure.is_wrapper
+        if is_fuller and _is_excerpt(earlier, of=failure):
             failures[index] = failure
             return
         if failure.fingerprint.digest == earlier.fingerprint.digest or _is_excerpt(failure, of=earlier):

@@ -13,8 +13,10 @@ class Evidence(IntEnum):
     CRASH = 1
     ERROR_LINE = 2
     MENTION = 3
-    STACK_ONLY = 4
-    SIGNAL = 5
+    MESSAGE = 4
+    STACK_ONLY = 5
+    LOGGED = 6
+    SIGNAL = 7
 
 
 @dataclass(slots=True)
@@ -32,6 +34,8 @@ class Sighting:
     has_header: bool = False
     aside: str | None = None
     """Why the context shows that it is not the root cause, if it does."""
+    survived: str | None = None
+    """What shows that the program went on, if anything does."""
 
     @property
     def has_python_frames(self) -> bool:

@@ -2,14 +2,15 @@
 
 import hashlib
 import re
+from collections import Counter
 from collections.abc import Sequence
 
 from signatures.facts import Fingerprint, Frame
-from signatures.fingerprint.message import mask_message
+from signatures.fingerprint.message import BARE_MESSAGE, mask_message
 from signatures.fingerprint.paths import Owner, PlacedFrame
 from signatures.rules import read_pattern
 
-FINGERPRINT_VERSION = 1
+FINGERPRINT_VERSION = 2
 """Raise it with any change, in code or rules, that alters the fingerprint of a report that was read correctly."""
 
 # Outer frames differ between the ranks of one job, and between the ways of starting it.
@@ -29,17 +30,19 @@ _CLASS_OF_CALLEE = re.compile(r"^[\w.<>]{1,200}\.(?=\w{1,200}\(\) (?:missing|got
 
 def take_fingerprint(error_type: str | None, message: str, placed: Sequence[PlacedFrame]) -> Fingerprint:
     masked = mask_message(message)
-    left_out = _reasons_to_leave_out(placed)
+    is_overflow = masked.startswith("maximum recursion depth exceeded")
+    left_out = _reasons_to_leave_out(placed, is_overflow=is_overflow)
     counted = [pair for pair, reason in zip(placed, left_out, strict=True) if reason is None]
     substance = _CLASS_OF_CALLEE.sub("", masked)
     if placed and not substance:
         # A bare `assert` has no message, and its condition is all that tells it from its neighbours.
         innermost, _ = placed[-1]
         substance = innermost.source or _short_key(innermost)
-    short_type = "" if _PORTABLE_ERROR.match(message) else (error_type or "").rpartition(".")[2]
-    error = [short_type, substance]
+    is_portable = _PORTABLE_ERROR.match(message) or BARE_MESSAGE.match(message)
+    error = ["" if is_portable else (error_type or "").rpartition(".")[2], substance]
+    keys = [_short_key(frame) for frame, _ in counted]
     return Fingerprint(
-        digest=_digest([*error, *(_short_key(frame) for frame, _ in counted[-DIGEST_DEPTH:])]),
+        digest=_digest([*error, *(sorted(set(keys)) if is_overflow else keys)[-DIGEST_DEPTH:]]),
         error_digest=_digest(error),
         message=masked,
         stack=tuple(_key(*pair) for pair in counted),
@@ -47,9 +50,12 @@ def take_fingerprint(error_type: str | None, message: str, placed: Sequence[Plac
     )
 
 
-def _reasons_to_leave_out(placed: Sequence[PlacedFrame]) -> list[str | None]:
+def _reasons_to_leave_out(placed: Sequence[PlacedFrame], *, is_overflow: bool) -> list[str | None]:
     reasons: list[str | None] = []
     previous_key, has_python = None, False
+    calls = Counter(map(_call_site, (frame for frame, _ in placed)))
+    has_cycle = is_overflow and any(count > 1 for count in calls.values())
+    recursive: set[str] = set()
     for frame, owner in placed:
         key = _key(frame, owner)
         reason = _LEFT_OUT.get(owner) or _uninformative(frame, key)
@@ -57,10 +63,20 @@ def _reasons_to_leave_out(placed: Sequence[PlacedFrame]) -> list[str | None]:
             reason = "native frames depend on the build"
         if not reason and previous_key and _is_same_call(frame, key, previous_key):
             reason = "same function as the frame before"
+        if not reason and key in recursive:
+            reason = "recursion, whose depth varies"
+        if not reason and has_cycle and calls[_call_site(frame)] == 1:
+            reason = "outside the endless recursion"
         if not reason:
             previous_key, has_python = key, has_python or frame.language == "python"
+            if calls[_call_site(frame)] > 1:
+                recursive.add(key)
         reasons.append(reason)
     return reasons
+
+
+def _call_site(frame: Frame) -> tuple[str, int | None, str | None]:
+    return frame.file, frame.line, frame.function
 
 
 def _uninformative(frame: Frame, key: str) -> str | None:

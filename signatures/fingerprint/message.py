@@ -2,10 +2,12 @@
 
 import re
 
-from signatures.rules import read_pairs
+from signatures.rules import read_pairs, read_pattern
 
 _MAX_LENGTH = 600
 _MAX_HEADLINE_LINES = 6
+
+BARE_MESSAGE = read_pattern("bare_messages")
 
 _MASKS = [(re.compile(pattern), replacement) for pattern, replacement in read_pairs("message_masks")]
 # The real message is on the next line: "Exception from core.cpp:107:", "1 validation error for Config".

@@ -43,8 +43,11 @@ def _record_text(row: str) -> str | None:
     except (ValueError, RecursionError):
         return None
     texts = (record[key] for key in _RECORD_TEXT_KEYS if isinstance(record.get(key), str))
-    text = next(texts, None) if record.keys() & _RECORD_KEYS else None
-    return None if text is None else text.encode(errors="replace").decode()
+    text: str | None = next(texts, None) if record.keys() & _RECORD_KEYS else None
+    if text is None:
+        return None
+    is_error = str(record.get("level")).lower() in ("error", "fatal") and "\n" not in text.rstrip()
+    return ("ERROR: " if is_error else "") + text.encode(errors="replace").decode()
 
 
 def _unescape_once(row: str) -> str:

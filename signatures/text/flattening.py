@@ -29,6 +29,8 @@ _NOTEBOOK_LANDMARK = re.compile(
     r"(?<!\S)(?:File \S{1,500}:\d{1,9}(?:, in [\w.<>]{1,200})?|Cell In ?\[\d{0,9}\], line \d{1,9}"
     r"|(?:<ipython-input-[\w-]{1,60}>|\S{1,500}\.py) in [\w<>]{1,200}|-{1,9}> (?P<line>\d{1,9}) )"
 )
+# A banner that ends without a line break
+_GLUED_HEADER = re.compile(r"(?<=\d)Traceback \(most recent call last\):$")
 _JAVA_BREAK = re.compile(r" (?=at [\w$.<>/]{1,400}+\(|Caused by: )")
 _CRASH_BREAK = re.compile(r" (?=terminate called |what\(\): |Aborted \(core dumped\)|frame #\d{1,3}: )")
 _NATIVE_PART_BREAK = re.compile(r" (?=\d{1,3}: \w{1,100}::|at \S{1,500}:\d)")
@@ -50,6 +52,8 @@ def unflatten(row: str) -> list[str]:
         return _BOX_BREAK.split(row)
     if "Version" in row and _LISTING_START.search(row):
         return _LISTING_BREAK.split(row)
+    if row.endswith("call last):") and (glued := _GLUED_HEADER.search(row)):
+        return [row[: glued.start()], glued[0]]
     return [row]
 
 

@@ -32,7 +32,7 @@ _ESCAPED_PUNCTUATION = re.compile(r"\\([_*<>\[\]()#.-])")
 _NOTEBOOK_LINK = re.compile(r"\[([^\[\]\n]{1,500})\]\((?:https?://localhost|file:|vscode-)[^)\n]{0,1000}\)")
 # Copying a rendered page turns the `#8` of a debugger's frame into the issue that it was linked to.
 _LINKED_FRAME_NUMBER = re.compile(r"https://github\.com/[\w./-]{1,150}/(?:issues|pull)/(\d{1,3})(?= {1,3}0x|: )")
-_SMART_QUOTES = {"“": '"', "”": '"', "‘": "'", "’": "'"}
+_TYPOGRAPHY = {"“": '"', "”": '"', "‘": "'", "’": "'", "＝": "="}
 
 _FENCE = re.compile(r"```++|^ {0,3}~~~(?=\w{0,20}$)|\{(?:code|noformat)(?::[^}]{0,100})?\}")
 _FENCE_LANGUAGE = re.compile(r"\s*+[\w+#-]{0,20}\s*+")
@@ -72,7 +72,7 @@ def _without_comments(text: str) -> str:
 
 def repair_markdown(text: str) -> str:
     if not text.isascii():
-        for smart, plain in _SMART_QUOTES.items():
+        for smart, plain in _TYPOGRAPHY.items():
             text = text.replace(smart, plain)
     if "\\" in text and _ESCAPED_FRAME.search(text):
         text = _ESCAPED_PUNCTUATION.sub(r"\1", text)

@@ -12,7 +12,11 @@ _MAX_LEARNED_PREFIXES = 4
 _MIN_LINES_TO_LEARN = 3
 
 _PREFIX = re.compile(rf"[ \t`]{{0,12}}+(?:{read_pattern('log_prefixes').pattern}) ?")
-_LEVEL = re.compile(r"\b(?:(DEBUG|INFO|WARN|ERROR|CRITICAL|FATAL)|([IWEF])\d{3,8} )|\[([VIWE])[ :]")
+# A word, glog's E0412, [E:..., or a letter on its own. In Android's logs, DEBUG is the tag of the crash reporter.
+_LEVEL = re.compile(
+    r"\b(?:(DEBUG(?!.{0,200} [EFA] )|INFO|WARN|ERROR|CRITICAL|FATAL)|([IWEF])\d{3,8} )"
+    r"|\[([VIWE])[ :\]]|(?<!\S)([VDIWEFA])[ /](?!System\.err)"
+)
 _FRAME_START = re.compile(
     r'File "[^"]{1,500}", line \d|(?<!\S)(?:-{2,9}> \d|(?:frame )?#\d{1,3}:? {1,2}0x|frame #\d|│ ❱)'
 )
@@ -67,7 +71,7 @@ def _strip_known(line: Line, text: str) -> None:
     if position:
         line.prefix += text[:position]
         if not line.level and (level := _LEVEL.search(line.prefix)):
-            line.level = (level[1] or level[2] or level[3])[0]
+            line.level = level[level.lastindex or 0][0].replace("A", "F")
             line.stream += line.level
     line.set_text(text[position:])
 

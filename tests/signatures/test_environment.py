@@ -40,6 +40,16 @@ def versions(text, package="quill"):
         "Name: quill Version: 0.5.1 Summary: An engine",
         '{"output": "Package  Version\\nquill    0.5.1\\n"}',
         "I'm on v0.5.1.",
+        "I am using [v0.5.1](https://example.com/releases)",
+        "Just using Docker image 0.5.1",
+        "quill＝0.5.1",
+        "### Your current environment\n\n0.5.1",
+        "$ quill --version\n0.5.1",
+        "```\npip list | grep quill  # -> 0.5.1\n```",
+        "```python\nprint(quill.__version__)  # '0.5.1'\n```",
+        "[Quill] Quill version: 0.5.1Traceback (most recent call last):",
+        "WARNING 03-09 10:15:01 [a.py:7] Plugin requires quill version: [0.3.0 ~ 0.4.0], but found version: 0.5.1",
+        "a.py:7: UserWarning: A Quill version >=0.3 and <0.5 is required for this plugin (detected version 0.5.1)",
         "It needs quill>=0.3.0, and I have quill 0.5.1",
         "Is it fixed in quill 0.6.0? I am using 0.5.1",
         "I will try quill 0.6.0 next week. This is quill 0.5.1",
@@ -58,6 +68,11 @@ def test_installed_version(text):
         "<!-- quill 0.1.0 -->",
         "- Quill version [e.g. 0.4.2]:",
         "I upgraded jetty to 9.4.21.",
+        "See [quill 0.4.0 is slow](https://example.com/issues/1).",
+        "### Quill version\n\n0.00.101.204 I srv load: loading",
+        "### Quill version\n\n0.00.101.204",
+        "```\npip install quill  # needs 0.4.0\n```",
+        "docker run nvcr.io/nvidia/pytorch:24.01-py3",
         "The server listens on 127.0.0.1 with CUDA 12.4.1 and Ubuntu 22.04.3.",
         "### OS Version\n\n20.04.3 LTS",
         "temperature: 0.7\nloss 0.25",
@@ -162,3 +177,24 @@ def test_machine_and_model_in_prose():
     environment = read("On Windows 11 with an RTX 4090 and CUDA 12.6: --model /models/Tiny-7B --quantization gptq")
     assert (environment.os, environment.gpu, environment.cuda) == ("Windows 11", "RTX 4090", "12.6")
     assert (environment.model, environment.quantization) == ("Tiny-7B", "gptq")
+
+
+@pytest.mark.parametrize(
+    ("text", "expected"),
+    [
+        ("quill 0.6.6post1", {"quill": "0.6.6.post1"}),
+        ("build: 4100 (0a1b2c3d) with cc for x86_64-linux-gnu", {"llama-cpp": "b4100"}),
+        ("version: 4100 (0a1b2c3d)\nbuilt with MSVC", {"llama-cpp": "b4100"}),
+        ("image: ghcr.io/ggml-org/llama.cpp:server-cuda-b4100", {"llama-cpp": "b4100"}),
+        ("docker run nvcr.io/nvidia/tritonserver:24.08-trtllm-python-py3", {"tritonserver": "24.08"}),
+        ("Package   Version\n-------   -------\npywin32   306", {"pywin32": "306"}),
+        ("With quill_core 0.1.26 it stops.", {"quill-core": "0.1.26"}),
+    ],
+)
+def test_unusual_spellings_of_versions(text, expected):
+    assert versions(text) == expected
+
+
+@pytest.mark.parametrize("title", ["v0.6.0 release tracker", "Release v0.6.0", "[Tracker] Fixes for quill 0.6.0"])
+def test_a_planned_release_is_not_the_reporters_version(title):
+    assert parse_report("These go in v0.6.0.", title, "quill").environment.packages == {}
