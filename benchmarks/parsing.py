@@ -30,6 +30,7 @@ AWKWARD = (
     *("0x1", "#1 ", "at a.b(", "│ ", "E  a", 'File "', 'File "a", line 1, in f ', f"{HEADER[:-1]} ", "[rank0]: "),
     *("torch 1.2.3 ", "v1.2 ", "a.cc:1: ", "Assertion `", "12:00:00 ", "a/b:", "a==1.0 ", "commit ", "--model "),
     *("docker run ", "-> 1 ", "a-1b-", "a.cc:1 a::b<(", 'In Node, ("a", b', "Name: a Version: 1 ", "-gpu"),
+    *('aError("', '"message": "', "a() ", "ggml", "a exited ", "after 3 tries: ", "found a ", " # ", "[a](", "a_b: "),
 )
 
 
@@ -60,6 +61,8 @@ def growing_inputs() -> dict[str, Callable[[int], str]]:
         "many writers": lambda size: "".join(f"(Worker pid={pid}) {HEADER}" for pid in range(size // 50)),
         "many errors": lambda size: "".join(f"KeyError: 'key{number}'\n" for number in range(size // 20)),
         "many folders": lambda size: "".join(f'File "/a/b{n}/c.py", line 1, in f\n' for n in range(size // 35)),
+        "many logged errors": lambda size: "".join(f"ERROR: step {n} failed\n" for n in range(size // 25)),
+        "many survivals": lambda size: "```\n" + "KeyError: 1\n" * (size // 12) + "Application startup complete",
         "many packages": lambda size: "".join(f"package{number}==1.0\n" for number in range(size // 20)),
     }
     for unit in AWKWARD:

@@ -45,7 +45,7 @@ def find_images(lines: Sequence[Line], names: Names) -> list[Image]:
 
 
 def _package_of(image: str, names: Names) -> str | None:
-    words = normalize(image.rpartition("/")[2]).split("-")[:6]
+    words = normalize(WORDS["image variant"].sub("", image).rpartition("/")[2]).split("-")[:6]
     leading_parts = ("-".join(words[:count]) for count in range(len(words), 0, -1))
     return next(filter(None, map(names.find, leading_parts)), None)
 

@@ -33,6 +33,7 @@ _CODE = re.compile(
     r"|(?:raise|except|throw)\b|//|#(?!#)\s|:raises|@throws|\} catch|[\w.:]{1,80}\([frb]?[\"']|.{0,80}<< ?\""
 )
 _HYPOTHETICAL = re.compile(r"\b(?:should|would|could|might|e\.g\.|such as|instead of|propose)\b[^.]{0,60}$")
+_END_OF_JSON_STRING = re.compile(r'(?<!\\)"(?:, ?"\w{1,40}":|\})')
 _CLOSING = {"`": "`", '"': '"', "'": "'", "(": ")", "「": "」"}
 
 
@@ -161,6 +162,8 @@ def quoted_part(before: str, message: str) -> str:
         # Backticks inside the message come in pairs, each opening after a space.
         end = re.match(r"(?:[^`]|(?<= )`[^`\s]{1,100}`)*+", message)
         return end[0] if end else message
+    if opening == '"' and (end := _END_OF_JSON_STRING.search(message)):
+        return message[: end.start()]
     if opening in _CLOSING and _CLOSING[opening] in message:
         return message.rpartition(_CLOSING[opening])[0]
     return message.rstrip("*") if before.endswith("*") else message

@@ -1,7 +1,6 @@
 """Mark the failures that the program printed and then outlived."""
 
 import re
-from bisect import bisect_right
 from collections.abc import Iterator, Sequence
 
 from signatures.failures.messages import CHAIN_LINK, HEADER, MAX_LINE_GAP
@@ -18,10 +17,10 @@ _QUOTED_WORDS = 6
 
 def mark_survived(sightings: Sequence[Sighting], lines: Sequence[Line], title: str) -> None:
     """Set `survived` where the output shows that the program went on, unless the title is about that failure."""
-    successes = [line for line in lines if _SIGNS["success"].search(line.text, 0, 200)] if sightings else []
     in_body = sorted((s for s in sightings if s.first < len(lines)), key=lambda sighting: sighting.first)
+    before_success = _lines_before_success(lines[in_body[0].last :]) if in_body else set()
     for chain in _chains(in_body, lines):
-        reason = _reason(chain, lines, successes)
+        reason = _reason(chain, lines, before_success)
         if reason and not any(_is_named_in(title, sighting) for sighting in chain):
             for sighting in chain:
                 sighting.survived = reason
@@ -40,7 +39,7 @@ def _chains(ordered: list[Sighting], lines: Sequence[Line]) -> Iterator[list[Sig
         yield chain
 
 
-def _reason(chain: list[Sighting], lines: Sequence[Line], successes: list[Line]) -> str | None:
+def _reason(chain: list[Sighting], lines: Sequence[Line], before_success: set[int]) -> str | None:
     first, last = chain[0], chain[-1]
     if last.evidence in (Evidence.CRASH, Evidence.SIGNAL):
         return None
@@ -52,10 +51,7 @@ def _reason(chain: list[Sighting], lines: Sequence[Line], successes: list[Line])
             return None
         if reason := _read_introduction(first, lines):
             return reason
-    later = bisect_right(successes, last.last, key=lambda line: line.number)
-    if later < len(successes) and _is_same_run(lines[last.last : successes[later].number + 1]):
-        return "the program went on after it"
-    return None
+    return "the program went on after it" if last.last in before_success else None
 
 
 def _read_introduction(sighting: Sighting, lines: Sequence[Line]) -> str | None:
@@ -77,11 +73,17 @@ def _read_introduction(sighting: Sighting, lines: Sequence[Line]) -> str | None:
     return "caught and worked around" if is_output and _SIGNS["handled"].search(introduction.text) else None
 
 
-def _is_same_run(stretch: Sequence[Line]) -> bool:
-    """Whether these lines are one piece of output: in one code block or log, with no new command in between."""
-    first, last = stretch[0], stretch[-1]
-    is_output = last.is_fenced or last.is_logged
-    return first.block == last.block and is_output and not any(_SIGNS["prompt"].match(line.text) for line in stretch)
+def _lines_before_success(lines: Sequence[Line]) -> set[int]:
+    """The lines that a sign of success follows in the same code block or log, with no new command in between."""
+    numbers: set[int] = set()
+    block_of_success = None
+    for line in reversed(lines):
+        if line.block == block_of_success and not _SIGNS["prompt"].match(line.text):
+            numbers.add(line.number)
+        else:
+            is_success = (line.is_fenced or line.is_logged) and _SIGNS["success"].search(line.text, 0, 200)
+            block_of_success = line.block if is_success else None
+    return numbers
 
 
 def _is_named_in(title: str, sighting: Sighting) -> bool:

@@ -80,7 +80,8 @@ def _read_logged(lines: Sequence[Line], index: int) -> Sighting | None:
     elif line.level in ("E", "C", "F") and not line.indent:
         if text.startswith(("msg=", "err=", "error=")):
             text = ": ".join(map(_unquote, _LOGFMT_TEXT.findall(text)))
-        if line.level != "F" and not WORDS["complaint"].search(text.lower()):
+        is_continuation = index and lines[index - 1].prefix == line.prefix
+        if is_continuation and not WORDS["complaint"].search(text.lower()):
             return None
     elif not (_FORMS["line"].match(text) and (line.is_fenced or line.is_logged or text[0].islower())):
         return None

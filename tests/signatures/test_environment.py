@@ -182,6 +182,7 @@ def test_machine_and_model_in_prose():
 @pytest.mark.parametrize(
     ("text", "expected"),
     [
+        ("```\nPyTorch 2.1.0 with CUDA 1201 (you have 2.2.0)\n```", {"torch": "2.2.0"}),
         ("quill 0.6.6post1", {"quill": "0.6.6.post1"}),
         ("build: 4100 (0a1b2c3d) with cc for x86_64-linux-gnu", {"llama-cpp": "b4100"}),
         ("version: 4100 (0a1b2c3d)\nbuilt with MSVC", {"llama-cpp": "b4100"}),

@@ -34,6 +34,8 @@ UNTYPED = [
     ),
     ('{"timestamp":"2025-01-02T03:04:05Z","level":"ERROR","message":"cannot map the cache"}', "cannot map the cache"),
     ("[01/02/2025-03:04:05] [TRT] [E] plan is invalid for this device", "plan is invalid for this device"),
+    ("[2025-01-02 03:04:05] ERROR - Input is longer than the limit", "Input is longer than the limit"),
+    ("2025-01-02 03:04:05,678 quill.worker 12 ERROR    Weights are corrupt", "Weights are corrupt"),
     ("error: linker `cc` not found", "linker `cc` not found"),
     ("0.01.200.300 E llama_model_load: error loading model: missing tensor 'a.b'", "missing tensor 'a.b'"),
     ("gguf_init_from_file: failed to read the header", "gguf_init_from_file: failed to read the header"),
@@ -103,6 +105,7 @@ def test_a_well_known_message_is_read_anywhere_and_equals_its_exception(message)
     [
         ("It logs `ValueError('no (free) slot')` and stops.", ("ValueError", "no (free) slot")),
         ("ERROR 01-02 03:04:05 api.py:9] KeyError('gate')", ("KeyError", "'gate'")),
+        ('{"error":{"message":"ValueError: bad rope","code":500}}', ("ValueError", "bad rope")),
         ("The job ends with OSError(28, 'No space left on device')", ("OSError", "No space left on device")),
         (
             "Quill.LoadException\n  HResult=0x80131500\n  Message=No provider\n  Source=Quill",
@@ -158,6 +161,8 @@ def test_a_relay_is_a_wrapper_and_gives_way_to_the_inner_failure(relay):
     [
         ("Process finished with exit code -1073740791 (0xC0000409)", "0xC0000409"),
         ("Error: llama runner process has terminated: exit status 0xc0000135", "0xc0000135"),
+        ("quill.exe (process 12) exited with code -1073741819.", "-1073741819"),
+        ("进程已结束，退出代码为 -1073741819 (0xC0000005)", "0xC0000005"),
         ("Exception code: 0xc0000005", "0xc0000005"),
         ("ERROR: Shard process was signaled to shutdown with signal 9\nError: ShardFailed", "signal 9"),
         ("zsh: illegal hardware instruction  python app.py", "illegal hardware instruction"),
