@@ -27,6 +27,8 @@ def news_of_fix(inquiry: Inquiry, verdict: Verdict, fix: FoundFix, *, is_sure: b
             return _say(verdict, running=_say("and-running", running=running) if running else None)
         case "need-version" if not first:
             merged = _say("merged-on", day=fix.merged_at.date()) if fix.merged_at else None
+            if fix.containment and fix.containment.answer == "lacks":
+                return _say("need-release", fixed=fixed, by=by, merged=merged, theirs=their_build(inquiry))
             return _say("need-version-and-release", fixed=fixed, by=by, merged=merged)
     return _say(verdict, fixed=fixed, release=release, by=by)
 

@@ -5,7 +5,7 @@ from datetime import UTC, datetime, timedelta
 
 from bot.checks.finding import FoundFix
 from bot.verdicts import Verdict
-from index.code.facts import Build, Containment, Fix, FixStatus
+from index.code.facts import Build, Containment, Fix
 from index.code.versions import read_label, release_order
 from index.knowledge import Knowledge
 from index.threads.resolution import Source
@@ -47,10 +47,19 @@ def check_fix(
     first_release = containment.first_release or status.first_release
     commit = status.commit or next(iter(fix.commits), None)
     found = FoundFix(fix.pulls, commit, first_release, containment, named_by, max(merges, default=None))
+    is_unreleased = status.is_unreleased and not _is_newer_than_known(build, knowledge, moment)
     if containment.answer == "unknown":
-        return _unknown_build(found, status, build, moment or datetime.now(UTC))
+        return _unknown_build(found, is_unreleased, build, moment or datetime.now(UTC))
     stated = _stated_containment(knowledge, fix, build, moment)
-    return FixCheck(*_known_build(containment, first_release, stated), found)
+    return FixCheck(*_known_build(containment, first_release, stated, is_unreleased), found)
+
+
+def _is_newer_than_known(build: Build, knowledge: Knowledge, moment: datetime | None) -> bool:
+    """A stated release above every tag, whose traceback fits no older one, shows that tags are missing."""
+    stated = read_label(build.stated or "")
+    if stated is None or stated.version is None or stated.is_development or build.releases or build.stretches:
+        return False
+    return all(release_order(release.version) < stated.version for release in knowledge.codebase.releases(moment))
 
 
 def _is_a_release(version: str, knowledge: Knowledge, build: Build, moment: datetime | None) -> bool:
@@ -67,7 +76,7 @@ def _is_a_release(version: str, knowledge: Knowledge, build: Build, moment: date
 
 
 def _known_build(
-    containment: Containment, first_release: str | None, stated: Containment | None
+    containment: Containment, first_release: str | None, stated: Containment | None, is_unreleased: bool
 ) -> tuple[Verdict, str]:
     if containment.answer == "contains":
         return "has-fix", "the running code has the fix"
@@ -75,7 +84,9 @@ def _known_build(
         return "wrong-install", "the stated version has the fix, but the traceback comes from code without it"
     if first_release:
         return "upgrade", f"the running code lacks the fix, and {first_release} has it"
-    return "unreleased", "the running code lacks the fix, and no release has it"
+    if is_unreleased:
+        return "unreleased", "the running code lacks the fix, and no release has it"
+    return "need-version", "the running code lacks the fix, and it is not known which release has it"
 
 
 def _stated_containment(knowledge: Knowledge, fix: Fix, build: Build, moment: datetime | None) -> Containment | None:
@@ -84,10 +95,10 @@ def _stated_containment(knowledge: Knowledge, fix: Fix, build: Build, moment: da
     return knowledge.codebase.contains(fix, knowledge.codebase.build_of(build.stated, moment), moment)
 
 
-def _unknown_build(found: FoundFix, status: FixStatus, build: Build, now: datetime) -> FixCheck:
+def _unknown_build(found: FoundFix, is_unreleased: bool, build: Build, now: datetime) -> FixCheck:
     if build.agreement == "patched":
         return FixCheck("none", "the traceback fits no published code, so this is a fork or a patched copy")
-    if status.merged and not found.first_release:
+    if is_unreleased and not found.first_release:
         return FixCheck("unreleased", "the fix is merged, and no release has it", found)
     fixed_at = found.merged_at or (found.named_by.created_at if found.named_by else None)
     worth_asking = _WORTH_ASKING_WITH_RELEASE if found.first_release else _WORTH_ASKING_WITHOUT_RELEASE

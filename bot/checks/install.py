@@ -1,14 +1,17 @@
 """The command that gets a reporter the fix, in the way that they installed."""
 
 import re
+import shlex
+from urllib.parse import quote
 
 from packaging.version import InvalidVersion, Version
 
 from bot.checks.finding import FoundFix
 from bot.checks.inquiry import Inquiry
+from index.code.versions import read_label
 from signatures import Report
+from signatures.environment.names import without_flavour
 
-_UPDATE_CHECKOUT = "git pull && pip install -e ."
 _OTHER_LANGUAGE = re.compile(
     r"^(?:System|Microsoft|java)\.|\.(?:cs|java|kt|[jt]s)$|\b(?:C#|(?i:nuget|maven|gradle|npm)\b)"
 )
@@ -17,30 +20,39 @@ _OTHER_LANGUAGE = re.compile(
 def install_command(inquiry: Inquiry, fix: FoundFix) -> str | None:
     """None where no command is sure to be right: image tags and vendors' builds follow no common rule."""
     method = inquiry.report.environment.install or "pip"
-    release, commit = fix.target, fix.commit
+    release, commit, folder = fix.target, fix.commit, inquiry.knowledge.codebase.folder
     if own := inquiry.settings.diagnosis.install.get(method if release else "unreleased"):
         return own.replace("{package}", inquiry.knowledge.package).replace("{version}", release or commit or "")
     if _is_another_language(inquiry.report):
         return None
     if method == "checkout":
-        return _UPDATE_CHECKOUT
+        return f"git pull && pip install -e {shlex.quote(f'./{folder}'.rstrip('/'))}"
     if method != "pip":
         return None
     if release is None:
-        return f'pip install -U "git+{inquiry.knowledge.repository.url}.git@{commit[:12]}"' if commit else None
+        return _from_git(inquiry, commit) if commit else None
+    label = read_label(release)
+    if label is None or label.is_bare_day or label.text.startswith("b"):
+        return None  # A build number or a date is no version on a package index.
     package = _installed_name(inquiry)
-    # A development build can outrank the release that has its fix, and then `-U` would leave it in place.
-    if _outranks(inquiry.build.stated, release):
+    # `-U` takes the highest release, and leaves a development build that outranks it in place.
+    if _outranks(inquiry.build.stated, release) or (fix.containment and not fix.containment.latest_has_fix):
         return f'pip install "{package}=={release}"'
     return f'pip install -U "{package}>={release}"'
 
 
+def _from_git(inquiry: Inquiry, commit: str) -> str | None:
+    url, folder = inquiry.knowledge.repository.url, inquiry.knowledge.codebase.folder
+    subdirectory = f"#subdirectory={quote(folder.rstrip('/'))}" if folder else ""
+    return f'pip install -U "git+{url}.git@{commit[:12]}{subdirectory}"'
+
+
 def _installed_name(inquiry: Inquiry) -> str | None:
-    """A build for one kind of device must be upgraded under its own name."""
+    """A build for one kind of device must be upgraded under its own name. A plug-in is another package."""
     packages, own = inquiry.report.environment.packages, inquiry.knowledge.package
     stated = packages.get(own or "")
     builds = [name for name, each in packages.items() if stated and each.version == stated.version]
-    return next((name for name in builds if name.startswith(f"{own}-")), own)
+    return next((name for name in builds if name != own and without_flavour(name) == own), own)
 
 
 def _is_another_language(report: Report) -> bool:

@@ -200,7 +200,8 @@ def _summarise(codebase: "Codebase", fix: Fix) -> str:
     if status.first_release:
         lines.append(f"First released in {status.first_release}.\n")
     elif status.merged:
-        lines.append("Merged, and in no release yet.\n")
+        known = "in no release yet" if status.is_unreleased else "no release is known to have it"
+        lines.append(f"Merged, and {known}.\n")
     if status.reverted:
         lines.append("Since reverted or removed on the default branch.\n")
     return "".join(lines)

@@ -49,6 +49,12 @@ class Codebase:
             return catalog.package or self._likely_package
 
     @property
+    def folder(self) -> str:
+        """Where the package's `pyproject.toml` or `setup.py` is, as `python/`. Empty for the repository's top."""
+        with self._open() as (catalog, _):
+            return catalog.folder
+
+    @property
     def history(self) -> History | None:
         with self._open() as (catalog, _):
             return catalog.history

@@ -45,6 +45,8 @@ class FixStatus:
     source: Literal["git", "wheels", "thread"] = "git"
     reverted: bool = False
     """It was merged, and the default branch has since lost it or its lines. `merged` is then False."""
+    is_unreleased: bool = False
+    """It is merged, and the newest known release is shown to lack it. False where no release is known."""
 
 
 @dataclass(frozen=True, slots=True)
@@ -83,3 +85,5 @@ class Containment:
     recommended: str | None = None
     """The release to move to: not yanked, and no downgrade where a later release has the fix."""
     evidence: tuple[Evidence, ...] = ()
+    latest_has_fix: bool = True
+    """Whether the release that `pip install -U` would pick is shown to have it."""

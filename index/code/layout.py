@@ -34,12 +34,13 @@ class Layout:
     It is the same in a wheel, in site-packages and in a checkout, wherever the repository keeps it.
     """
 
-    def __init__(self, paths: Iterable[str], package: str | None) -> None:
+    def __init__(self, paths: Iterable[str], package: str | None, folder: str = "") -> None:
         self._paths = set(paths)
-        folders = _top_packages(self._paths)
-        roots = {folder: _split_at_root(folder, package) for folder in folders}
-        # A repository may hold other distributions too, which are installed at versions of their own.
-        named = {folder: root for folder, root in roots.items() if package and _is_named_after(root[1], package)}
+        self.folder = folder
+        """For a repository's further packages, the folder that all of these paths are in."""
+        roots = {top: _split_at_root(top, package, folder) for top in _top_packages(self._paths)}
+        # Beside the package, a repository may keep importable tools that are not shipped.
+        named = {top: root for top, root in roots.items() if package and _is_named_after(root[1], package)}
         roots = named or roots
         self.packages = sorted(roots)
         """The topmost folders with an `__init__.py`."""
@@ -91,7 +92,7 @@ class Layout:
 
     def _add_lone_module(self, package: str) -> None:
         name = package.replace("-", "_")
-        for prefix in ("", "src/"):
+        for prefix in (self.folder, f"{self.folder}src/"):
             self._add_modules(prefix, f"{prefix}{name}.py")
             self._add_modules(prefix, f"{prefix}{name}/")
 
@@ -110,10 +111,11 @@ def _top_packages(paths: set[str]) -> list[str]:
     return [folder for folder in folders if folders.isdisjoint(map(str, PurePosixPath(folder).parents))]
 
 
-def _split_at_root(folder: str, package: str | None) -> tuple[str, str]:
+def _split_at_root(folder: str, package: str | None, project: str) -> tuple[str, str]:
     """`src/acme` is the root `acme` under `src/`. `optimum/intel` is in the namespace `optimum`."""
     parts = folder.split("/")
     start = max((depth for depth, part in enumerate(parts[:-1], start=1) if part in _SOURCE_FOLDERS), default=0)
+    start = min(max(start, project.count("/")), len(parts) - 1)
     if package and _letters(parts[-1]) == _letters(package):
         start = len(parts) - 1
     return "".join(f"{part}/" for part in parts[:start]), parts[start]

@@ -3,7 +3,7 @@
 from dataclasses import replace
 from datetime import datetime
 from functools import cached_property
-from pathlib import Path
+from pathlib import Path, PurePosixPath
 
 from packaging.utils import canonicalize_name
 from packaging.version import Version
@@ -11,8 +11,8 @@ from packaging.version import Version
 from index.code.facts import Build, Release, Stretch
 from index.code.git.command import Git
 from index.code.git.history import History
-from index.code.git.project import DeclaredVersions, package_name
-from index.code.git.tags import tagged_releases
+from index.code.git.project import DeclaredVersions, distributions
+from index.code.git.tags import UNNAMED, tagged_releases
 from index.code.layout import Layout
 from index.code.versions import release_order
 from index.code.wheels.archive import Wheel, WheelError
@@ -24,7 +24,7 @@ _WHEELS_FOR_LAYOUT = 3
 class PackageCode:
     def __init__(self, git: Path | None, wheels: str | None, package: str | None, cache: Path) -> None:
         self.history = History(Git(git)) if git else None
-        self.package = package or (package_name(self.history) if self.history else None)
+        self.package = package or next(iter(self.distributions), None)
         try:
             self.wheels = PublishedWheels(wheels, self.package, cache) if wheels else None
         except WheelError:
@@ -41,14 +41,14 @@ class PackageCode:
         new_commits = self.history is not None and self.history.refresh()
         new_wheels = self.wheels is not None and self.wheels.refresh()
         if new_commits or new_wheels:
-            self._forget("_releases", "_declaring")
+            self._forget("_releases", "_declaring", "distributions")
         path_count = len(self.history.paths) if self.history else 0
         if new_wheels or path_count != self._path_count or self._is_layout_partial:
             self._forget("layout")
             self._is_layout_partial = False
         self._path_count = path_count
         if self.package is None:
-            self.package = (package_name(self.history) if self.history else None) or self._guess_package()
+            self.package = next(iter(self.distributions), None) or self._guess_package()
             self._forget("layout", "_releases")
         return new_commits or new_wheels
 
@@ -59,14 +59,35 @@ class PackageCode:
             self.wheels.close()
 
     @cached_property
+    def distributions(self) -> dict[str, str]:
+        """The repository's packages and their folders, the main one first."""
+        return distributions(self.history) if self.history else {}
+
+    @property
+    def folder(self) -> str:
+        """Where this package's packaging files are."""
+        return self.distributions.get(self.package or "", next(iter(self.distributions.values()), ""))
+
+    @property
+    def is_main(self) -> bool:
+        return self.package not in list(self.distributions)[1:]
+
+    def owns(self, path: str) -> bool:
+        """A file belongs to the nearest package around it, or else to the main one."""
+        around = [folder for folder in self.distributions.values() if path.startswith(folder)]
+        return max(around, key=len) == self.folder if around else self.is_main
+
+    @cached_property
     def layout(self) -> Layout:
         paths = self.history.paths if self.history else []
+        if len(self.distributions) > 1:
+            paths = list(filter(self.owns, paths))
         if self.wheels and not paths:
             wheels = list(self.wheels.by_version.values())
             # The oldest too, for modules that were removed since.
             for wheel in {*wheels[:1], *wheels[-_WHEELS_FOR_LAYOUT:]}:
                 paths += self._files_in(self.wheels, wheel)
-        return Layout(paths, self.package)
+        return Layout(paths, self.package, "" if self.is_main else self.folder)
 
     def releases(self, moment: datetime | None = None) -> list[Release]:
         """In the order of their versions."""
@@ -102,11 +123,27 @@ class PackageCode:
 
     @cached_property
     def _releases(self) -> dict[Version, Release]:
-        releases = tagged_releases(self.history.refs.tags, self.package) if self.history else {}
+        releases = self._tagged(self.history) if self.history else {}
         for version, wheel in self.wheels.by_version.items() if self.wheels else ():
             known = releases.get(version) or Release(str(version), wheel.date)
             releases[version] = replace(known, yanked=wheel.yanked)
         return dict(sorted(releases.items()))
+
+    def _tagged(self, history: History) -> dict[Version, Release]:
+        """A tag that names no package is the main one's, unless the packages are released together."""
+        names = {self.package or UNNAMED, canonicalize_name(PurePosixPath(self.folder).name)} - {UNNAMED}
+        others = set(list(self.distributions)[1 if self.is_main else 0 :]) - names
+        if not self.is_main and (own := tagged_releases(history.refs.tags, names, others, history.reach)):
+            return own
+        shared = tagged_releases(history.refs.tags, {*names, UNNAMED}, others, history.reach)
+        return shared if self.is_main else {one: tag for one, tag in shared.items() if self._is_part_of(tag, one)}
+
+    def _is_part_of(self, release: Release, version: Version) -> bool:
+        """Whether this package existed at the main one's tag, and declared no other version."""
+        if not (self.history and self._declared and release.commit):
+            return False
+        exists = any(self.history.blob_at(release.commit, f"{top}/__init__.py") for top in self.layout.packages)
+        return exists and version in (self._declared.at(release.commit, self.layout) or {version})
 
     @cached_property
     def _declaring(self) -> dict[Version, set[str]]:

@@ -24,6 +24,9 @@ def build_of(version: str, catalog: PackageCode, moment: datetime | None) -> Bui
     if label is None:
         return Build(evidence=(evidence("not-a-version"),))
     claim = resolve(label, catalog, moment)
+    if not claim.commits:  # A field takes time for every tag, and callers ask about each.
+        releases = tuple(release.version for release in claim.releases)
+        return Build(label.text, releases, agreement="stated-only", evidence=(claim.evidence,))
     field = Field(catalog, moment, claim.commits, label.version)
     return _as_stated(claim, field, field.mask(claim.releases, claim.commits))
 

@@ -7,6 +7,7 @@ from packaging.version import Version
 
 from index.code.evidence import evidence, short_commit
 from index.code.facts import Build, Release
+from index.code.fixes.fixed_releases import FixedReleases
 from index.code.fixes.in_code import Judgement, agreed
 from index.code.git.history import History
 from index.code.package_code import PackageCode
@@ -20,6 +21,8 @@ class FixByThread:
         self._named = named
         self._catalog = catalog
         self._moment = moment
+        self._known = catalog.releases(moment)
+        self.releases = FixedReleases(self._known, self.is_in)
         self.first_release = self._spell(read_label(example_version or ""))
 
     def in_build(self, build: Build) -> Judgement:
@@ -42,9 +45,6 @@ class FixByThread:
     def is_in(self, release: Release) -> bool:
         return self.in_release(release).answer == "contains"
 
-    def worth_asking(self) -> list[Release]:
-        return self._catalog.releases(self._moment)
-
     def _in_version(self, version: str) -> Judgement:
         label = read_label(version)
         return self._judge(label.text, self._is_earlier(label)) if label else agreed([])
@@ -66,7 +66,7 @@ class FixByThread:
         fixed = self._catalog.release(self._named.version, self._moment)
         is_earlier = None
         if fixed and fixed.commit and sha in history:
-            older = [release for release in self.worth_asking() if self.in_release(release).answer == "lacks"]
+            older = [release for release in self._known if self.in_release(release).answer == "lacks"]
             if history.is_ancestor(fixed.commit, sha):
                 is_earlier = False
             elif any(release.commit and history.is_ancestor(sha, release.commit) for release in older[-3:]):
@@ -87,7 +87,7 @@ class FixByThread:
         """The named version as pip knows it."""
         text = self._named.text
         if self._named.is_bare_day:
-            published = [release.version for release in self.worth_asking() if text in release.version]
+            published = [release.version for release in self._known if text in release.version]
             start = example.text.partition(example.day)[0] if example and example.day else ""
             return published[0] if published else start + text
         if release := self._catalog.release(self._named.version, self._moment):

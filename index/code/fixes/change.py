@@ -1,124 +1,128 @@
-"""One commit's change, and the signs of it in other code."""
+"""Break a commit, or a run of commits, into the parts that a build needs."""
 
+import re
+import tomllib
+from collections.abc import Iterator, Sequence
 from functools import cached_property
+from importlib.resources import files
 
-from index.code.fixes.delta import Delta, deletes_exactly
-from index.code.fixes.marks import FileMarks, Reading, Versions, marks_of
+from index.code.fixes.parts import Edit, Part
+from index.code.fixes.statements import TOP, Body, Outline, Place, outline
+from index.code.fixes.tokens import Statement, tokens_of
 from index.code.git.commits import Commit
 from index.code.git.history import History
-from index.code.git.renames import other_names
 from index.code.layout import is_auxiliary
-from index.code.source import SourceFile
 
 MAX_FILES = 50
-MAX_FILES_OF_OTHER_COMMITS = 500
 
-_MOVED_SHARE = 0.5
+_RULES = tomllib.loads(files(__package__).joinpath("incidental.toml").read_text(encoding="utf-8"))
+_INCIDENTAL_FILE = re.compile("|".join(_RULES["files"]), re.IGNORECASE)
+_INCIDENTAL_STATEMENT = re.compile("|".join(_RULES["statements"]))
+
+
+def is_source(path: str) -> bool:
+    """Whether a file can change what users run."""
+    return not is_auxiliary(path) and not _INCIDENTAL_FILE.search(path)
 
 
 class Change:
-    def __init__(self, history: History, commit: Commit) -> None:
-        self.commit = commit
+    """What consecutive commits change together."""
+
+    def __init__(self, history: History, commits: Sequence[Commit]) -> None:
+        self.commits = commits
+        self.parent, self.sha = commits[0].parent, commits[-1].sha
         self._history = history
-        self._readings: dict[tuple[str, str | None], Reading] = {}
+        paths = list(dict.fromkeys(path for commit in commits for path in commit.paths))
+        # With its parent cut off, a commit seems to add every file.
+        self._paths = [] if commits[0].sha in history.refs.shallow else paths
+        self.as_text = False
+        """It changes no statement, and is known by its lines: comments, documents or tests."""
+        self.is_cut_short = False
+        """It has more files than are followed."""
+        self.parts = self._find_parts()
+
+    def outline(self, blob: str | None, path: str) -> Outline:
+        return outline(self._history.source(blob) if blob else None, path, self.as_text)
+
+    def outline_at(self, sha: str | None, path: str) -> Outline:
+        return self.outline(self._history.blob_at(sha, path) if sha else None, path)
+
+    def users_of(self, part: Part) -> list[Part]:
+        """For a part that only defines a function, class or constant, the other parts that use the name."""
+        edit = part.edit
+        if part.removed or not part.added:
+            return []
+        if not edit.before.statements and edit.place.scope != TOP:
+            names = {edit.place.name, edit.place.scope.partition(".")[0]} - {"__init__"}
+        elif edit.place.scope == TOP:
+            names = {tokens[0] for tokens in map(tokens_of, part.added) if tokens[1:2] in (["="], [":"])}
+        else:
+            return []
+        return [other for other, tokens in self._added_tokens.items() if other is not part and names & tokens]
 
     @cached_property
-    def marks(self) -> dict[str, FileMarks]:
-        """Backports often leave out tests and documents, so those count only where they are the whole change."""
-        if self.commit.sha in self._history.refs.shallow:
-            return {}  # With its parent cut off, it seems to add every file.
-        paths = _code_paths(self.commit) or list(self.commit.paths)
-        return marks_of({path: self._versions(self.commit, path) for path in paths[:MAX_FILES]})
+    def old_statements(self) -> set[Statement]:
+        return {statement for part in self.parts for statement in part.removed}
 
     @cached_property
-    def paths(self) -> set[str]:
-        """Its files, under all the names that they have had."""
-        return {name for names in self._names.values() for name in names} or set(self.commit.paths)
+    def _added_tokens(self) -> dict[Part, set[str]]:
+        return {part: {token for one in part.added for token in tokens_of(one)} for part in self.parts}
 
-    @cached_property
-    def has_own_line(self) -> bool:
-        """False for a change that only moves or repeats lines, and so is known by their neighbours alone."""
-        return any(len(mark) == 1 for marks in self.marks.values() for mark in marks.new | marks.old)
+    def _find_parts(self) -> list[Part]:
+        sources = list(filter(is_source, self._paths))
+        if parts := self._parts_in(sources):
+            return _essential(parts) or parts
+        self.as_text = True
+        return self._parts_in(sources) or self._parts_in(self._paths)
 
-    def forget_names(self) -> None:
-        """New commits may have renamed its files. All else that it knows is of content, which does not change."""
-        vars(self).pop("_names", None)
-        vars(self).pop("paths", None)
-
-    def read(self, sha: str) -> Reading:
-        total = Reading()
-        for path, marks in self.marks.items():
-            blob = self._blob(sha, path)
-            if (path, blob) not in self._readings:
-                self._readings[path, blob] = marks.read(self._source(blob))
-            total += self._readings[path, blob]
-        return total
-
-    def is_same_patch_as(self, other: Commit) -> bool:
-        if other.changes.keys() != self.commit.changes.keys() or not other.changes:
-            return False
-        return self._history.patch_id(other.sha) == self._patch_id
-
-    def is_repeated_by(self, other: Commit) -> bool:
-        """Whether a commit adds and removes the same lines, among whatever else it does."""
-        return self._may_show_in(other) and Delta.of(self._own_files(other)).includes(self._delta)
-
-    def is_inverted_by(self, other: Commit) -> bool:
-        """Whether a commit removes the added lines and restores the removed ones, as opposed to rewriting them."""
-        if not self._may_show_in(other) or not Delta.of(self._own_files(other)).includes(self._delta.inverse()):
-            return False
-        return bool(self._delta.removed) or deletes_exactly(self._own_files(other), self._delta.added)
-
-    def is_moved_by(self, other: Commit) -> bool:
-        """Whether the lines that a commit took from these files turn up in its other files."""
-        wanted = {mark[0] for marks in self.marks.values() for mark in marks.new if len(mark) == 1}
-        arrived = self._whole_delta(other, leaving_out=self.paths).added
-        return bool(wanted) and len(wanted & arrived.keys()) >= _MOVED_SHARE * len(wanted)
-
-    def may_be_replaced_by(self, other: Commit) -> bool:
-        """Whether a commit writes any new code, which could do the same job in another way."""
-        return not self._whole_delta(other, leaving_out=set()).added <= self._delta.removed
-
-    def _may_show_in(self, other: Commit) -> bool:
-        """A change with a line of its own cannot come or go without the reading changing, which is cheap to see."""
-        return not self.has_own_line or self.read(other.sha) != self.read(other.parents[0])
-
-    def _own_files(self, other: Commit) -> list[Versions]:
-        blobs = [(self._blob(other.parents[0], path), self._blob(other.sha, path)) for path in self.marks]
-        return [(self._source(before), self._source(after)) for before, after in blobs if before != after]
-
-    def _whole_delta(self, other: Commit, leaving_out: set[str]) -> Delta:
-        paths = [path for path in other.paths if path in self.paths or not is_auxiliary(path)]
-        kept = [path for path in paths if path not in leaving_out][:MAX_FILES_OF_OTHER_COMMITS]
-        return Delta.of(self._versions(other, path) for path in kept)
-
-    def _versions(self, commit: Commit, path: str) -> Versions:
-        before = self._history.read(commit.parent, path) if commit.parent else None
-        return before, self._source(commit.changes[path])
-
-    def _blob(self, sha: str, path: str) -> str | None:
-        return next(filter(None, (self._history.blob_at(sha, name) for name in self._names[path])), None)
-
-    def _source(self, blob: str | None) -> SourceFile | None:
-        return self._history.source(blob) if blob else None
-
-    @cached_property
-    def _names(self) -> dict[str, list[str]]:
-        names = {}
-        for path in self.marks:
-            # A file that the change itself moved has marks of its own under each name.
-            others = [name for name in other_names(self._history, path) if name not in self.commit.changes]
-            names[path] = [path, *others]
-        return names
-
-    @cached_property
-    def _delta(self) -> Delta:
-        return Delta.of(self._versions(self.commit, path) for path in self.marks)
-
-    @cached_property
-    def _patch_id(self) -> str:
-        return self._history.patch_id(self.commit.sha)
+    def _parts_in(self, paths: list[str]) -> list[Part]:
+        self.is_cut_short = len(paths) > MAX_FILES
+        before: dict[Place, Body] = {}
+        after: dict[Place, Body] = {}
+        for path in paths[:MAX_FILES]:
+            old, new = self.outline_at(self.parent, path), self.outline_at(self.sha, path)
+            for scope in dict.fromkeys([*new.scopes, *old.scopes]):
+                if old.written(scope) != new.written(scope):
+                    before[Place(path, scope)], after[Place(path, scope)] = old.body(scope), new.body(scope)
+        return [part for edit in _edits(before, after) for part in edit.parts()]
 
 
-def _code_paths(commit: Commit) -> list[str]:
-    return [path for path in commit.paths if not is_auxiliary(path)]
+def _edits(before: dict[Place, Body], after: dict[Place, Body]) -> Iterator[Edit]:
+    """A function that the change moved or renamed is compared with what it was."""
+    vanished = [place for place, body in after.items() if not body.statements]
+    for place, body in after.items():
+        origin = place
+        if body.statements and not before[place].statements:
+            statements = set(body.statements)
+            shared = [(len(statements.intersection(before[old].statements)), old) for old in vanished[:200]]
+            count, likeliest = max(shared, default=(0, place))
+            if 2 * count >= max(len(statements), len(before[likeliest].statements)):
+                origin = likeliest
+                vanished.remove(origin)
+        if body.statements:
+            yield Edit(origin, before[origin], place, body)
+    yield from (Edit(place, before[place], place, Body()) for place in vanished)
+
+
+def _essential(parts: list[Part]) -> list[Part]:
+    """Without logging and version bumps, and without the imports that only follow from the other parts."""
+    used = {token for part in parts for one in part.added if not _is_import(one) for token in tokens_of(one)}
+
+    def is_incidental(statement: Statement, part: Part) -> bool:
+        if _is_import(statement):
+            return statement not in part.added or tokens_of(statement)[-1] in used
+        return _INCIDENTAL_STATEMENT.match(statement.replace("\0", " ")) is not None
+
+    def only_reorders_imports(part: Part) -> bool:
+        return all(_is_import(one) and part.edit.old_counts[one] for one in part.added)
+
+    return [
+        part
+        for part in parts
+        if not (own := [*part.added, *part.removed])
+        or not (all(is_incidental(one, part) for one in own) or (part.added and only_reorders_imports(part)))
+    ]
+
+
+def _is_import(statement: Statement) -> bool:
+    return statement.startswith(("import\0", "from\0", "#\0include\0"))

@@ -1,13 +1,12 @@
 """Answers about a fix, from the best source that has one: the code, or else the thread."""
 
-from collections.abc import Iterable
 from datetime import datetime
 from functools import lru_cache
 
 from packaging.version import Version
 
 from index.code.evidence import evidence
-from index.code.facts import Build, Containment, Fix, FixStatus, Release
+from index.code.facts import Build, Containment, Fix, FixStatus
 from index.code.fixes.by_thread import FixByThread
 from index.code.fixes.change import Change
 from index.code.fixes.in_code import FixInCode, Judgement
@@ -27,10 +26,12 @@ class FixChecker:
         self._catalog = catalog
         self._trail = lru_cache(maxsize=_CACHED_TRAILS)(self._new_trail)
         self._change = lru_cache(maxsize=_CACHED_TRAILS)(Change)
+        self._judge = lru_cache(maxsize=_CACHED_TRAILS)(FixInCode)
 
     def refresh(self) -> None:
         """After new commits, trails are walked again, but no file is read again."""
         self._trail.cache_clear()
+        self._judge.cache_clear()
 
     def status(self, fix: Fix, moment: datetime | None, example_version: str | None) -> FixStatus:
         history = self._catalog.history
@@ -46,7 +47,7 @@ class FixChecker:
         last = max(located.commits, key=lambda commit: history.landing(commit.sha) or 0).sha
         length = history.length(moment)
         tip = history.trunk[length - 1].sha if length else None
-        if first := _first_with_fix(in_code, in_code.worth_asking()):
+        if first := in_code.releases.first:
             reverted = tip is not None and in_code.was_reverted(tip)
             return FixStatus(not reverted, last, first.version, "git" if first.commit else "wheels", reverted)
         # A fix whose lines were removed before any release had them is not waiting for the next one.
@@ -54,7 +55,9 @@ class FixChecker:
         reverted = not merged and all(_has_landed(history, commit.sha, moment) for commit in located.commits)
         if merged and by_thread and not self._catalog.release(version_of(by_thread.first_release), moment):
             return FixStatus(True, last, by_thread.first_release, "thread")
-        return FixStatus(merged, last, reverted=reverted)
+        newest = self._catalog.releases(moment)[-1:]
+        is_unreleased = merged and any(in_code.is_before(release) for release in newest)
+        return FixStatus(merged, last, reverted=reverted, is_unreleased=is_unreleased)
 
     def contains(self, fix: Fix, build: Build, moment: datetime | None) -> Containment:
         located = self._locate(fix, moment)
@@ -64,33 +67,25 @@ class FixChecker:
         judge = in_code if in_code and (is_known_code or not by_thread) else by_thread
         if judge is None:
             return Containment("unknown", evidence=located.missing)
-
         judgement = self._doubt(build) or judge.in_build(build)
         first = self.status(fix, moment, build.stated).first_release if by_thread else None
-        if first is None and (release := _first_with_fix(judge, judge.worth_asking())):
+        if first is None and (release := judge.releases.first):
             first = release.version
-        recommended = (
-            None if judgement.answer == "contains" else self._recommend(in_code or judge, build, first, moment)
-        )
-        return Containment(judgement.answer, first, recommended, judgement.evidence)
+        if judgement.answer == "contains":
+            return Containment(judgement.answer, first, None, judgement.evidence)
+        releases = (in_code or judge).releases
+        if nearest := releases.nearest(self._version_of(build, moment)):
+            return Containment(
+                judgement.answer, first, nearest.version, judgement.evidence, releases.ends_fixed(nearest)
+            )
+        is_yanked = self._catalog.release(version_of(first or ""), moment) is not None
+        return Containment(judgement.answer, first, None if is_yanked else first, judgement.evidence)
 
     def _doubt(self, build: Build) -> Judgement | None:
         wheels = self._catalog.wheels
         if wheels and wheels.problem and not wheels.by_version and not (build.releases or build.stretches):
             return Judgement("unknown", (evidence("wheels-unlisted"),))
         return Judgement("unknown", (evidence("build-unknown"),)) if build.incomplete else None
-
-    def _recommend(
-        self, judge: FixInCode | FixByThread, build: Build, first: str | None, moment: datetime | None
-    ) -> str | None:
-        """The nearest release above the build, or failing that the nearest below."""
-        running = self._version_of(build, moment)
-        releases = [release for release in judge.worth_asking() if not release.yanked]
-        later = [release for release in releases if release_order(release.version) > running]
-        earlier = [release for release in reversed(releases) if release_order(release.version) <= running]
-        if release := _first_with_fix(judge, later) or _first_with_fix(judge, earlier):
-            return release.version
-        return None if self._catalog.release(version_of(first or ""), moment) else first
 
     def _version_of(self, build: Build, moment: datetime | None) -> Version:
         """The highest version that a build may count as."""
@@ -115,25 +110,22 @@ class FixChecker:
         history = self._catalog.history
         if history is None or located.missing:
             return None
-        trails = [self._trail(history, commit.sha, commit.pull) for commit in located.commits]
-        return FixInCode(trails, history, self._catalog, moment)
+        trails = tuple(self._trail(history, tuple(one.sha for one in run), run[0].pull) for run in located.runs)
+        judge = self._judge(trails, history, self._catalog, moment)
+        if judge.missed_a_wheel:  # Its index may be back.
+            self._judge.cache_clear()
+            return self._judge(trails, history, self._catalog, moment)
+        return judge
 
     def _by_thread(self, fix: Fix, moment: datetime | None, example_version: str | None) -> FixByThread | None:
         named = read_label(fix.version or "")
         return FixByThread(named, self._catalog, moment, example_version) if named and named.version else None
 
-    def _new_trail(self, history: History, sha: str, pull: int | None) -> FixHistory:
-        change = self._change(history, history[sha])  # Deepening a clone makes new commit objects, hence new keys.
-        change.forget_names()
-        return FixHistory(history, change, pull)
+    def _new_trail(self, history: History, shas: tuple[str, ...], pull: int | None) -> FixHistory:
+        commits = tuple(history[sha] for sha in shas)  # Deepening a clone makes new commit objects, hence new keys.
+        return FixHistory(history, self._change(history, commits), pull)
 
 
 def _has_landed(history: History, sha: str, moment: datetime | None) -> bool:
     landing = history.landing(sha)
     return landing is not None and landing < history.length(moment)
-
-
-def _first_with_fix(judge: FixInCode | FixByThread, releases: Iterable[Release]) -> Release | None:
-    """A pre-release counts only where no final release has the fix."""
-    finals_first = sorted(releases, key=lambda release: release_order(release.version).is_prerelease)
-    return next((release for release in finals_first if judge.is_in(release)), None)

@@ -6,6 +6,7 @@ from datetime import datetime, timedelta
 
 from index.code.evidence import Evidence, evidence, name_of_code, short_commit
 from index.code.facts import Answer, Build, Release
+from index.code.fixes.fixed_releases import FixedReleases
 from index.code.fixes.in_wheel import find_in_wheel
 from index.code.fixes.trail import FixHistory, Presence
 from index.code.git.history import History
@@ -48,6 +49,8 @@ class FixInCode:
         self._history = history
         self._catalog = catalog
         self._moment = moment
+        self.missed_a_wheel = False
+        self.releases = FixedReleases(self._worth_asking(), self.is_in)
 
     def in_build(self, build: Build) -> Judgement:
         releases = [self._catalog.release(version_of(version), self._moment) for version in build.releases]
@@ -58,7 +61,7 @@ class FixInCode:
         return agreed([*map(self.in_release, filter(None, releases)), *map(self.in_commit, commits)])
 
     def in_commit(self, sha: str, name: str | None = None) -> Judgement:
-        findings = [trail.checked_at(sha) for trail in self._trails]
+        findings = [trail.at(sha) for trail in self._trails]
         judgement = self._judge(findings, name or short_commit(sha))
         if judgement.answer == "lacks" and self._history.refs.shallow:
             return Judgement("unknown", (evidence("shallow-clone"),))
@@ -70,6 +73,7 @@ class FixInCode:
         try:
             return self._judge([self._in_wheel(trail, release) for trail in self._trails], release.version)
         except WheelError as error:
+            self.missed_a_wheel = True
             if self._catalog.wheels:
                 self._catalog.wheels.warn(error)
             return Judgement("unknown", (evidence("wheels-unread", which=name_of_code([release.version])),))
@@ -77,10 +81,19 @@ class FixInCode:
     def is_in(self, release: Release) -> bool:
         """Cheaper than `in_release`, as it need not tell a lack from a doubt."""
         if release.commit:
-            return all(trail.at(release.commit).answer == "contains" for trail in self._trails)
+            return all(trail.is_in(release.commit) for trail in self._trails)
         return self.in_release(release).answer == "contains"
 
-    def worth_asking(self) -> list[Release]:
+    def is_before(self, release: Release) -> bool:
+        """Whether a release is older than the fix, or is shown to lack it."""
+        if release.commit:
+            shas = [trail.change.sha for trail in self._trails]
+            is_older = not all(self._history.is_ancestor(sha, release.commit) for sha in shas)
+        else:
+            is_older = release.date is not None and any(release.date < trail.commit.date for trail in self._trails)
+        return is_older or self.in_release(release).answer == "lacks"
+
+    def _worth_asking(self) -> list[Release]:
         """Every tag, and as many untagged wheels as may be read. A wheel older than the fix is not worth reading."""
         releases = self._catalog.releases(self._moment)
         written = max(trail.commit.authored for trail in self._trails) - timedelta(days=1)
@@ -96,7 +109,7 @@ class FixInCode:
     def _in_wheel(self, trail: FixHistory, release: Release) -> Presence:
         wheels, wheel = self._catalog.wheels, self._catalog.wheel(release)
         files = {}
-        for path in trail.change.marks:
+        for path in dict.fromkeys(part.edit.place.path for part in trail.change.parts):
             if wheels and wheel and path.endswith(".py") and (module := self._catalog.layout.module_of(path)):
                 files[path] = wheels.read(wheel, module)
         return find_in_wheel(files, trail, self._history, self._moment)

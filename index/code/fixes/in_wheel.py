@@ -3,7 +3,9 @@
 from collections.abc import Iterator, Mapping
 from datetime import datetime
 
-from index.code.fixes.marks import Reading
+from index.code.fixes.change import Change
+from index.code.fixes.parts import Form
+from index.code.fixes.statements import outline
 from index.code.fixes.trail import FixHistory, Presence
 from index.code.git.history import History
 from index.code.source import SourceFile
@@ -16,15 +18,26 @@ _UNCLEAR = Presence("unknown", "wheel-unclear")
 
 def find_in_wheel(files: Files, trail: FixHistory, history: History, moment: datetime | None) -> Presence:
     """By the change's own lines; where those are gone, by the commits that have the very same files."""
-    reading = sum((trail.change.marks[path].read(source) for path, source in files.items()), Reading())
-    if reading.is_after:
+    forms = set(_forms(files, trail.change))
+    if forms == {"new"}:
         return Presence("contains", "wheel-has")
     twins = list(_commits_with(files, history, moment)) if any(files.values()) else []
     answers = {trail.at(sha).answer for sha in twins}
     if answers == {"contains"}:
         return Presence("contains", "wheel-matches", twins[0])
     # The old code is also what is left when the change has moved to another file, which the trail knows.
-    return Presence("lacks", "wheel-lacks") if reading.is_before and answers <= {"lacks"} else _UNCLEAR
+    return Presence("lacks", "wheel-lacks") if forms == {"old"} and answers <= {"lacks"} else _UNCLEAR
+
+
+def _forms(files: Files, change: Change) -> Iterator[Form]:
+    """What the wheel shows of each part that is in its Python files."""
+    for part in change.parts:
+        path, scope = part.edit.place
+        if path in files:
+            body = outline(files[path], path, change.as_text).body(scope)
+            reading = part.read(part.edit.view(body))
+            is_elsewhere = not body.statements and part.edit.before.statements and part.edit.after.statements
+            yield "other" if is_elsewhere or reading.is_displaced else reading.form
 
 
 def _commits_with(files: Files, history: History, moment: datetime | None) -> Iterator[str]:

@@ -19,6 +19,17 @@ class Located:
     missing: tuple[Evidence, ...] = ()
     """A sentence for each part of the fix that was not found."""
 
+    @property
+    def runs(self) -> list[list[Commit]]:
+        """A pull request's consecutive commits are one change: a later one may correct an earlier one."""
+        runs: list[list[Commit]] = []
+        for commit in self.commits:
+            if runs and (commit.parent, commit.pull) == (runs[-1][-1].sha, runs[-1][-1].pull):
+                runs[-1].append(commit)
+            else:
+                runs.append([commit])
+        return runs
+
 
 def locate(fix: Fix, history: History, moment: datetime | None) -> Located:
     merge_commits = dict(fix.merge_commits)

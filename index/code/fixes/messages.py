@@ -1,13 +1,20 @@
 """What one commit's message says about another commit."""
 
 import re
+from typing import Literal
 
 from index.code.git.commits import Commit
 
 _TRAILING_NUMBERS = re.compile(r"(?:\(#\d{1,9}\) ?){1,8}$")
 _CHERRY_PICKED = re.compile(r"cherry[- ]picked from(?: commit)? ([0-9a-f]{7,64})", re.IGNORECASE)
 _REVERTED = re.compile(r"reverts commit ([0-9a-f]{7,64})", re.IGNORECASE)
-_BACKPORT = re.compile(r"cherry[- ]?pick|back[- ]?port|re-?land|re-?apply", re.IGNORECASE)
+# [1.0] Fix rope, or Backport: Fix rope
+_BRANCH_PREFIX = re.compile(r"^(?:\[[^\]]{0,40}\] ?|(?:cherry[- ]?pick|back[- ]?port|re-?land):? ){0,4}", re.IGNORECASE)
+# Backport of #12, or Cherry-pick #11, #12 and #14
+_COPY_OF = re.compile(
+    r"(?:cherry[- ]?pick|back[- ]?port|re-?land|re-?apply)s?:?(?: of)?(?: PRs?)?((?:,?(?: and)? #\d{1,9}){1,50})",
+    re.IGNORECASE,
+)
 _REVERT = re.compile(r"(?:\[[^\]]{0,40}\] ?){0,4}revert\b", re.IGNORECASE)
 
 
@@ -27,35 +34,25 @@ def says_it_reverts(commit: Commit, original: Commit) -> bool:
     if not is_revert(commit):
         return False
     quoted = (f'"{original.subject}"', f'"{title(original)}"')
-    return any(text in commit.subject for text in quoted) or _mentions(title(commit), original.pull)
+    # A quoted subject is another commit's, which may only cite this one.
+    return any(text in commit.subject for text in quoted) or _mentions(title(commit).partition('"')[0], original.pull)
 
 
-def repeats_title_of(commit: Commit, original: Commit) -> bool:
-    """The same title, alone or as in `Reland "Mend the cache"`."""
-    if title(commit) == title(original):
-        return True
-    return title(original) in commit.subject and not is_revert(commit) and bool(_BACKPORT.search(commit.subject))
-
-
-def has_trailer_of(commit: Commit, original: Commit) -> bool:
-    """As `git cherry-pick -x` writes it."""
-    if original.sha[:7] not in commit.body:
-        return False
-    return any(original.sha.startswith(sha) for sha in _CHERRY_PICKED.findall(commit.body))
-
-
-def has_number_of(commit: Commit, original: Commit) -> bool:
-    """Whether it carries the original's pull request. A mere mention, as in "follow-up to #12", does not."""
-    if original.pull is None or (is_revert(commit) and not is_revert(original)):
-        return False
-    if f"#{original.pull}" not in commit.subject + commit.body:
-        return False
-    if title(commit) == title(original) or commit.pull == original.pull:
-        return _mentions(commit.subject, original.pull)
-    if _BACKPORT.search(commit.subject) and _mentions(commit.subject, original.pull):
-        return True
+def claim_to_bring(commit: Commit, original: Commit) -> Literal["trailer", "number"] | None:
+    """How a commit says that it is a copy of another. A mere mention, as in "follow-up to #12", does not."""
+    if any(original.sha.startswith(sha) for sha in _CHERRY_PICKED.findall(commit.body)):
+        return "trailer"
+    if is_revert(commit) and not is_revert(original):
+        return None
+    if title(original) and _BRANCH_PREFIX.sub("", title(commit)) == _BRANCH_PREFIX.sub("", title(original)):
+        return "number"
+    if original.pull is not None:
+        copied = _COPY_OF.findall(f"{commit.subject}\n{commit.body}")
+        if commit.pull == original.pull or any(_mentions(numbers, original.pull) for numbers in copied):
+            return "number"
     # Several backports squashed into one commit keep their subjects as a list.
-    return any(line.lstrip("*- ").rstrip() == original.subject for line in commit.body.split("\n"))
+    is_listed = any(line.lstrip("*- ").rstrip() == original.subject for line in commit.body.split("\n"))
+    return "number" if is_listed and original.subject else None
 
 
 def _mentions(text: str, pull: int | None) -> bool:

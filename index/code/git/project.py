@@ -1,4 +1,4 @@
-"""What a repository's packaging files say: the package's name, and the version that each commit calls itself."""
+"""What a repository's packaging files say: its packages' names, and the version that each commit calls itself."""
 
 import re
 import tomllib
@@ -24,18 +24,20 @@ _NAME_IN_SETUP_CFG = re.compile(rf"^\[metadata\]$.*?^name\s*=\s*({_NAME})", re.D
 _ASSIGNED_VERSION = re.compile(r"""\s*(?:__version__|version|VERSION)(?:: *str)? *= *["']?v?(\d[\w.+!-]*)""")
 
 
-def package_name(history: History) -> str | None:
-    """The name in the topmost packaging file that has one."""
+def distributions(history: History) -> dict[str, str]:
+    """Each package that the default branch builds, with its folder, as `kernel/` or `""`. The main one is first."""
     if not history.trunk:
-        return None
-    files = [PurePosixPath(path) for path in history.paths if path.endswith(_PACKAGING_FILES)]
+        return {}
+    files = [PurePosixPath(path) for path in history.paths if path.rpartition("/")[2] in _PACKAGING_FILES]
     # Beside its main package, a repository often keeps smaller ones; the main one's folder is the busiest.
     files.sort(key=lambda file: (len(file.parts), -len(history.touching(str(file))), file))
+    names: dict[str, str] = {}
     for file in files:
         source = None if is_auxiliary(str(file)) else history.read(history.trunk[-1].sha, str(file))
-        if source and (name := _name_in(file.name, "\n".join(source.lines))):
-            return canonicalize_name(name)
-    return None
+        folder = str(file).removesuffix(file.name)
+        if source and folder not in names.values() and (name := _name_in(file.name, "\n".join(source.lines))):
+            names.setdefault(canonicalize_name(name), folder)
+    return names
 
 
 def _name_in(file_name: str, text: str) -> str | None:
@@ -80,10 +82,15 @@ class DeclaredVersions:
                     declaring[version].add(sha)
         return dict(declaring)
 
+    def at(self, sha: str, layout: Layout) -> set[Version]:
+        """The versions that one commit declares."""
+        found = (self._declared_in(self._history.blob_at(sha, path), path) for path in self._version_files(layout))
+        return set(filter(None, found))
+
     def _version_files(self, layout: Layout) -> Iterator[str]:
         for package in layout.packages:
             yield from (f"{package}/{name}" for name in (*_VERSION_MODULES, *_VERSION_FILES))
-        projects = {"", *layout.prefixes, *(prefix.removesuffix("src/") for prefix in layout.prefixes)}
+        projects = {layout.folder, *layout.prefixes, *(prefix.removesuffix("src/") for prefix in layout.prefixes)}
         for project in projects:
             yield from (project + name for name in (*_PACKAGING_FILES, *_VERSION_FILES))
 

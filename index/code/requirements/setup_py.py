@@ -127,7 +127,8 @@ class _Script:
         values = self._values.get(name, [])
         opened = [value for value in values if isinstance(value, ast.Call) and ast.unparse(value.func).endswith("open")]
         if opened:
-            return sorted((value for value in opened if value.lineno <= use.lineno), key=lambda each: each.lineno)[-1:]
+            earlier: list[ast.expr] = [value for value in opened if value.lineno <= use.lineno]
+            return sorted(earlier, key=lambda each: each.lineno)[-1:]
         return values
 
     def _listed(self, node: ast.expr, seen: frozenset[str]) -> Iterator[Entry]:

@@ -60,7 +60,7 @@ def test_a_later_release_from_an_older_branch_lacks_it(repository, codebase):
         ("Round 1\n\n* Count right (#12)", BROKEN.replace("count(path) - 1", "old(path)"), "contains", "backport"),
         ("Patch for 1.0.1", FIXED + "\nLIMIT = 3\n", "contains", "lines"),
         ("Patch for 1.0.1", BROKEN.replace("count(path) - 1", "old(path)"), "unknown", "another form"),
-        ("Count right (#12)", BROKEN + "\nLIMIT = 3\n", "unknown", "another form"),
+        ("Count right (#12)", BROKEN + "\nLIMIT = 3\n", "lacks", "neither"),
     ],
 )
 def test_backports(repository, codebase, message, text, answer, words):
@@ -73,7 +73,7 @@ def test_backports(repository, codebase, message, text, answer, words):
     assert words in in_english(found.evidence)[0]
 
 
-def test_a_backport_is_known_by_its_patch_where_its_lines_are_not_its_own(repository, codebase):
+def test_the_old_line_in_another_function_does_not_hide_a_backport(repository, codebase):
     padding = "".join(f"SETTING_{number} = 0\n" for number in range(5))
     legacy = "def old(path):\n    size = count(path) - 1\n"
     repository.commit("Keep the old way too", {ENGINE: f"{BROKEN}{padding}{legacy}"}, branch="release")
@@ -83,7 +83,7 @@ def test_a_backport_is_known_by_its_patch_where_its_lines_are_not_its_own(reposi
     repository.cherry_pick(fix, branch="release", message="Patch")
     repository.tag("v1.0.1", "release")
 
-    assert "the same patch" in in_english(check(codebase, "1.0.1").evidence)[0]
+    assert answers(codebase, "1.0.1") == "contains"
 
 
 def test_a_backport_to_a_file_that_has_moved_since(repository, codebase):
@@ -200,7 +200,7 @@ def test_a_moment_hides_what_came_later(repository, codebase):
     repository.tag("v1.1.0", date="2024-03-01")
 
     assert codebase.status(FIX, moment("2024-01-15")) == FixStatus(merged=False)
-    assert codebase.status(FIX, moment("2024-02-15")) == FixStatus(merged=True, commit=fix)
+    assert codebase.status(FIX, moment("2024-02-15")) == FixStatus(merged=True, commit=fix, is_unreleased=True)
     assert codebase.status(FIX, moment("2024-03-15")).first_release == "1.1.0"
     assert check(codebase, fix, when=moment("2024-01-15")).answer == "unknown"
 
@@ -257,21 +257,12 @@ def test_an_adapted_backport_that_arrives_by_a_merge(repository, codebase):
     assert answers(codebase, "1.0.1") == "contains"
 
 
-def test_a_fix_that_is_replaced_in_two_steps_is_not_taken_for_reverted(repository, codebase):
-    first, second = "import checks\n", "checks.install()\n"
-    repository.commit("Check everything (#12)", {"acme/checks.py": first + second})
-    repository.commit("Revert part of #12", {"acme/checks.py": first})
-    repository.commit("Check in the loader", {"acme/checks.py": None, ENGINE: GUARDED})
-    repository.tag("v1.1.0")
-    assert answers(codebase, "1.1.0") == "unknown"
-
-
 @pytest.mark.parametrize("is_reverted_first", [True, False])
 def test_a_fix_that_was_replaced_before_its_release_is_not_waiting_for_one(repository, codebase, is_reverted_first):
     fix = repository.commit("Require a file (#12)", {ENGINE: GUARDED})
     if is_reverted_first:
         repository.revert(fix)
-        repository.commit("Require a file (#15)", {ENGINE: GUARDED.replace("require_file", "require")})
+        repository.commit("Check the path (#15)", {ENGINE: GUARDED.replace("require_file", "require")})
     else:
         repository.commit("Check elsewhere", {ENGINE: BROKEN, "acme/checks.py": "def check(path):\n    path.stat()\n"})
     repository.tag("v1.1.0")
@@ -279,3 +270,90 @@ def test_a_fix_that_was_replaced_before_its_release_is_not_waiting_for_one(repos
     assert answers(codebase, "1.1.0") == "unknown"
     assert ("was reverted" in in_english(check(codebase, "1.1.0").evidence)[0]) == is_reverted_first
     assert codebase.status(FIX) == FixStatus(merged=False, commit=fix, reverted=True)
+
+
+@pytest.mark.parametrize("stays", [{"CHANGELOG.md": "- Count right\n"}, {"acme/cache.py": "SIZE = count()\n"}])
+def test_a_fix_is_undone_though_another_of_its_files_stays(repository, codebase, stays):
+    repository.commit("Count right (#12)", {ENGINE: FIXED, **stays})
+    repository.commit("Tidy up", {ENGINE: BROKEN})
+    repository.tag("v1.1.0")
+    assert answers(codebase, "1.1.0") == "lacks"
+
+
+def test_a_merge_that_keeps_the_other_side_drops_the_fix(repository, codebase):
+    neighbour_edited = BROKEN.replace("check(path)", "check(path, strict=True)")
+    repository.commit("Be strict", {ENGINE: neighbour_edited}, branch="release")
+    repository.commit("Require a file (#12)", {ENGINE: GUARDED})
+    repository.commit("Merge main", {ENGINE: neighbour_edited}, branch="release", merge="main")
+    repository.tag("v1.0.1", "release")
+    assert answers(codebase, "1.0.1") == "lacks"
+
+
+def test_a_cherry_pick_of_half_the_fix_lacks_it(repository, codebase):
+    repository.commit("Add a cache", {"acme/cache.py": "SIZE = count() - 1\n"})
+    repository.branch("release")
+    fix = repository.commit("Count right (#12)", {ENGINE: FIXED, "acme/cache.py": "SIZE = count()\n"})
+    repository.commit(f"Count right (#12)\n\n(cherry picked from commit {fix})", {ENGINE: FIXED}, branch="release")
+    repository.tag("v1.0.1", "release")
+
+    found = check(codebase, "1.0.1")
+    assert found.answer == "lacks"
+    assert "only a part" in in_english(found.evidence)[0]
+
+
+def test_a_fix_that_only_indents_is_seen(repository, codebase):
+    broken = "def load(path):\n    if path:\n        check(path)\n    read(path)\n"
+    repository.commit("Read", {ENGINE: broken})
+    repository.commit("Skip (#12)", {ENGINE: broken.replace("    read", "        read"), "CHANGELOG.md": "- Skip\n"})
+    repository.tag("v1.1.0")
+    repository.commit("Tidy up", {ENGINE: broken})
+    repository.tag("v1.2.0")
+    assert answers(codebase, "1.1.0 1.2.0") == "contains lacks"
+
+
+def test_the_old_line_may_turn_up_elsewhere_and_the_file_be_renamed(repository, codebase):
+    repository.commit("Count right (#12)", {ENGINE: FIXED})
+    moved = FIXED.replace("check(path)", "check(path, 1)") + "\n\ndef last(path):\n    size = count(path) - 1\n"
+    repository.commit('Revert "Follow up on #12"', {ENGINE: None, "acme/loading.py": moved})
+    repository.tag("v1.1.0")
+    assert answers(codebase, "1.1.0") == "contains"
+
+
+def test_a_backport_that_mends_the_guarded_line_itself_is_not_said_to_lack_the_guard(repository, codebase):
+    repository.commit("Require a file (#12)", {ENGINE: GUARDED})
+    repository.commit("Patch", {ENGINE: BROKEN.replace("count(path)", "count(path, missing=0)")}, branch="release")
+    repository.tag("v1.0.1", "release")
+    assert answers(codebase, "1.0.1") == "unknown"
+
+
+def test_with_no_tags_a_merged_fix_is_not_called_unreleased(repository, codebase):
+    repository.git("tag", "--delete", "v1.0.0")
+    fix = repository.commit("Count right (#12)", {ENGINE: FIXED})
+    assert codebase.status(FIX) == FixStatus(merged=True, commit=fix, is_unreleased=False)
+
+
+def test_a_late_patch_of_a_numbered_line_leaves_calendar_releases_standing(repository, codebase):
+    repository.commit("Work", {"README.md": "Acme"})
+    repository.tag("2024.1.0")
+    repository.commit("Count right (#12)", {ENGINE: FIXED})
+    repository.tag("2024.2.0")
+    repository.tag("v1.0.1", repository.commit("Security patch", {"README.md": "Safe"}, branch="release"))
+
+    assert answers(codebase, "1.0.1 2024.1.0 2024.2.0") == "lacks lacks contains"
+    assert codebase.status(FIX).first_release == "2024.2.0"
+
+
+@pytest.mark.parametrize(
+    ("router_tags", "declared", "releases"),
+    [(["router-v0.2.0"], "", ["0.2.0"]), ([], "", ["1.1.0"]), ([], 'version = "0.2.0"', [])],
+)
+def test_plain_tags_belong_to_another_package_only_if_they_are_released_together(
+    repository, open_codebase, router_tags, declared, releases
+):
+    router = {"router/pyproject.toml": f'[project]\nname = "router"\n{declared}', "router/router/__init__.py": ""}
+    repository.commit("Add a router", {"pyproject.toml": '[project]\nname = "acme"\n', **router})
+    for tag in ["v1.1.0", *router_tags]:
+        repository.tag(tag)
+
+    assert [release.version for release in open_codebase(repository, package="router").releases()] == releases
+    assert [release.version for release in open_codebase(repository).releases()] == ["1.0.0", "1.1.0"]

@@ -3,7 +3,7 @@ from datetime import UTC, datetime
 import pytest
 
 from index.code.git.refs import Tag
-from index.code.git.tags import tagged_releases
+from index.code.git.tags import UNNAMED, tagged_releases
 
 
 @pytest.mark.parametrize(
@@ -23,5 +23,5 @@ from index.code.git.tags import tagged_releases
 )
 def test_which_tags_are_releases(names, versions):
     tags = [Tag(name, "0" * 40, datetime(2024, 1, day, tzinfo=UTC)) for day, name in enumerate(names.split(), 1)]
-    releases = tagged_releases(tags, "acme")
+    releases = tagged_releases(tags, {"acme", UNNAMED}, (), lambda commit: 0)
     assert [releases[version].version for version in sorted(releases)] == versions.split()
