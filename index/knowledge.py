@@ -40,7 +40,7 @@ class Knowledge:
         self.corrections = CorrectionStore(database, repository.id)
         self.documents = DocumentStore(database, repository.id)
         self._catalog = DocumentIndex(self.documents, embedder.name)
-        self.search = ReportSearch(self.documents, self._catalog, embedder)
+        self.search = ReportSearch(self.documents, self._catalog, embedder, lambda: self.package)
         self.changes = ChangeSearch(codebase, embedder, self.threads, repository.name, cache)
         self._indexing_everything = threading.Lock()
 
@@ -61,11 +61,20 @@ class Knowledge:
         self, number: int, moment: datetime | None = None, *, follow_duplicates: bool = True
     ) -> Resolution | None:
         """How a thread ended. For a duplicate, how its original did."""
-        maintainers = self.maintainers(moment)
+        return self._resolution(number, self.maintainers(moment), moment, follow_duplicates)
+
+    def resolutions(self, numbers: Collection[int], moment: datetime | None = None) -> dict[int, Resolution]:
+        """The `resolution` of each thread that exists."""
+        maintainers = self.maintainers(moment) if numbers else Maintainers()
+        return {number: found for number in numbers if (found := self._resolution(number, maintainers, moment, True))}
+
+    def _resolution(
+        self, number: int, maintainers: Maintainers, moment: datetime | None, follow_duplicates: bool
+    ) -> Resolution | None:
         found = self._own_resolution(number, maintainers, moment)
         followed: list[int] = []
         while follow_duplicates and found and found.duplicate_of and len(followed) < _LONGEST_DUPLICATE_CHAIN:
-            if found.duplicate_of in followed:
+            if found.duplicate_of in followed or found.is_guess:
                 break
             original = self._own_resolution(found.duplicate_of, maintainers, moment)
             if original is None:

@@ -2,15 +2,18 @@
 
 import re
 from dataclasses import dataclass
+from difflib import SequenceMatcher
 
-from index.search.generic import DEEP_STACK, names_in, specificity
+from index.search.generic import names_in, specificity
 from index.search.keywords import keywords
 from index.search.profile import Profile
 from index.search.rules import WORDS
 
-_SAME_STACK = 0.6
-_OTHER_STACK = 0.35
 _NEARLY_SAME_MESSAGE = 0.9
+_CALL_PATH = 3
+"""So many of the project's own frames make a call path."""
+_DEEP_STACK = 4
+"""So many frames place a failure, however common each of them is."""
 _FAMILY = re.compile(r"[a-z]{3,}")
 
 
@@ -21,42 +24,62 @@ class Background:
     generic: bool
     common_site: bool
     """Many different errors surface where this one did, as at the door to native code."""
+    fixed_raise: bool
+    """Some report of this error shows that the project raises it on purpose, with a fixed message."""
 
 
-def failure_signals(
-    query: Profile, other: Profile, background: Background, *, message: float, stack: float
-) -> dict[str, float]:
-    """`message` and `stack` are similarities from 0 to 1."""
+def failure_signals(query: Profile, other: Profile, background: Background, message: float) -> dict[str, float]:
+    """Compare two root causes. `message` is the similarity of their messages, from 0 to 1."""
     if not query.error or not other.error:
         return {}
-    signals = {"similar_error": message, "stack": stack}
-    same_names = names_in(query.error) == names_in(other.error)
-    if query.error_digest != other.error_digest and not (message >= _NEARLY_SAME_MESSAGE and same_names):
+    signals = {"similar_error": message}
+    if query.error_digest != other.error_digest and not _is_nearly_same(query.error, other.error, message):
         shared = {query.error_digest, *query.other_errors} & {other.error_digest, *other.other_errors}
         return signals if shared else signals | {"other_error": 1 - message}
-    if background.generic:
+    if background.generic or other.is_survived:
         return signals | {"generic_error": 1}
-    signals["same_error"] = 1
-    if _other_setup(query, other):
-        signals["other_setup"] = 1
-    if query.has_frames and other.has_frames and (query.stack or other.stack):
-        if stack >= _SAME_STACK and query.stack[-1] == other.stack[-1]:
-            if _is_telling(len({*query.stack} & {*other.stack}), background):
-                return signals | {"same_stack": stack}
-            signals["same_site"] = float(not background.common_site)
-        elif stack < _OTHER_STACK:
-            return signals | {"other_stack": 1 - stack}
-    return signals | {"specific_error": specificity(query.error) if _nothing_swapped(query.error, other.error) else 0}
+    return signals | {
+        "same_error": 1,
+        "specific_error": min(specificity(query.error), specificity(other.error)),
+        "fixed_raise": background.fixed_raise,
+        "other_setup": _other_setup(query, other),
+        **_place_signals(query, other, background),
+    }
 
 
-def _nothing_swapped(one: str, other: str) -> bool:
+def shared_error(one: Profile, other: Profile) -> str:
+    """The words of the error line that both reports show, with an ellipsis wherever they differ."""
+    own, theirs = one.quote.split(), other.quote.split()
+    parts = SequenceMatcher(None, own, theirs, autojunk=False).get_opcodes()
+    return " ".join(" ".join(own[start:end]) if kind == "equal" else "…" for kind, start, end, _, _ in parts)
+
+
+def _is_nearly_same(one: str, other: str, similarity: float) -> bool:
     """A paste can lose words or gain them. Where each message has words of its own, they tell of different things."""
+    if similarity < _NEARLY_SAME_MESSAGE:
+        return False
     shorter, longer = sorted((set(keywords(one)), set(keywords(other))), key=len)
-    return shorter <= longer
+    return shorter <= longer and names_in(one) == names_in(other)
 
 
-def _is_telling(shared_frames: int, background: Background) -> bool:
-    return shared_frames >= (DEEP_STACK if background.common_site else 2)
+def _place_signals(query: Profile, other: Profile, background: Background) -> dict[str, float]:
+    """Compare where the two failed. Only the project's own frames count in favour: every user shares a library's."""
+    if not (query.has_frames and other.has_frames):
+        return {}
+    if not (query.own_stack and other.own_stack):
+        # People cut a traceback from the top, so a missing frame proves nothing unless the ends differ too.
+        return {"other_stack": query.stack[-1:] != other.stack[-1:]}
+    shared = 0
+    for own, theirs in zip(reversed(query.own_stack), reversed(other.own_stack), strict=False):
+        if own != theirs:
+            break
+        shared += 1
+    if not shared:
+        return {"other_stack": 1}
+    if background.common_site and shared < _DEEP_STACK:
+        return {}
+    is_whole_path = shared > 1 and query.own_stack == other.own_stack
+    return {"same_site": 1, "same_stack": is_whole_path or shared >= _CALL_PATH}
 
 
 def _other_setup(query: Profile, other: Profile) -> bool:

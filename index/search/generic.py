@@ -2,26 +2,21 @@
 
 import re
 from collections.abc import Iterable, Sequence
-from datetime import timedelta
 from fnmatch import fnmatchcase
-from functools import cache
+from functools import cache, lru_cache
 from importlib import resources
 
-from index.search.profile import Profile
+from index.search.keywords import keywords
 from index.search.rules import PHRASES, WORDS
-from index.store.documents import Document
 
-# One bug is raised from one place, and is reported in a burst until it is fixed.
+# One bug is raised from one place.
 _MANY_CRASH_SITES = 3
-_MANY_REPORTS = 3
-_LONG_TIME = timedelta(days=180)
-DEEP_STACK = 4
-"""So many frames place a failure, however common each of them is."""
-_LONG_MESSAGE_WORDS = 10
+# A message with this many uncommon words is fully specific. An identifier counts as two.
+_SPECIFIC_WORDS = 6
 _PLACEHOLDER = re.compile(r"<\w+>")
-_COMPOUND = re.compile(r"[A-Za-z]\w*[_.]\w*[A-Za-z]\w*|\b[a-z]+[A-Z]\w+|\b[A-Z]+[a-z]+[A-Z]\w*")
-_IDENTIFIER = re.compile(_COMPOUND.pattern + r"|'\w{3,}'|\"\w{3,}\"")
+_IDENTIFIER = re.compile(r"[A-Za-z]\w*[_.]\w*[A-Za-z]\w*|\b[a-z]+[A-Z]\w+|\b[A-Z]+[a-z]+[A-Z]\w*|'\w{3,}'|\"\w{3,}\"")
 _BUILT_IN_NAMES = WORDS["built_in_names"]
+_STOCK_WORDS = frozenset(keywords(" ".join(WORDS["stock_error_words"] | _BUILT_IN_NAMES)))
 
 
 def matches_any(error: str, patterns: Iterable[str]) -> bool:
@@ -30,29 +25,32 @@ def matches_any(error: str, patterns: Iterable[str]) -> bool:
     return any(pattern.lower() in text or fnmatchcase(text, pattern.lower()) for pattern in patterns)
 
 
-def is_generic(profile: Profile, same_error: Sequence[Document], extra_patterns: Iterable[str]) -> bool:
-    """`same_error` are the earlier reports with this error."""
-    if matches_any(profile.error, (*_built_in(), *extra_patterns)):
-        return True
-    sites = {document.profile["stack"][-1] for document in same_error if document.profile["stack"]}
-    if len(sites) >= _MANY_CRASH_SITES:
-        return True
-    if any(len(document.profile["stack"]) >= DEEP_STACK for document in same_error):
-        return False
-    seen = {document.number: document.created_at for document in same_error}.values()
-    return len(seen) >= _MANY_REPORTS and max(seen) - min(seen) > _LONG_TIME
+def is_listed_generic(error: str, extra_patterns: Iterable[str]) -> bool:
+    """Whether `generic_errors.txt` or the repository's settings list the error."""
+    return matches_any(error, (*_built_in(), *extra_patterns))
 
 
+def is_raised_all_over(stacks: Iterable[Sequence[str]]) -> bool:
+    """Whether the stacks of one error's earlier reports end in so many places that it must have many causes."""
+    return len({stack[-1] for stack in stacks if stack}) >= _MANY_CRASH_SITES
+
+
+@lru_cache(maxsize=1024)
 def specificity(error: str) -> float:
     """From 0 to 1: how well a message names one problem with no stack to help it."""
     message = _message(error)
     if PHRASES.says("about_the_input", message.lower()):
         return 0.0
-    if PHRASES.says("asserted_condition", message.lower()):
+    if asserts_condition(error):
         return 1.0
-    compounds = {name.lower() for name in _COMPOUND.findall(message)} - _BUILT_IN_NAMES
-    is_long = len(re.findall(r"[^\W\d]{2,}", message)) >= _LONG_MESSAGE_WORDS
-    return min(1.0, 0.5 * (len(compounds) + is_long))
+    names = [name for name in names_in(error) if set(keywords(name)) - _STOCK_WORDS]
+    words = {word for word in keywords(_IDENTIFIER.sub(" ", message)) if word.isalpha()} - _STOCK_WORDS
+    return min(1.0, (2 * len(names) + len(words)) / _SPECIFIC_WORDS)
+
+
+def asserts_condition(error: str) -> bool:
+    """Whether the message quotes the condition of a failed assertion, which places it as a stack would."""
+    return PHRASES.says("asserted_condition", _message(error).lower())
 
 
 def names_in(error: str) -> set[str]:

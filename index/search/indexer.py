@@ -22,7 +22,7 @@ from signatures.fingerprint import FINGERPRINT_VERSION
 Progress = Callable[[str, int, int], None]
 """Told the stage, how much of it is done, and its size."""
 
-ANALYSIS_VERSION = 1
+ANALYSIS_VERSION = 2
 """Raise it when keywords, profiles or summaries change: stored documents are then made again."""
 _THREADS_PER_BATCH = 200
 _VECTORS_PER_BATCH = 256
@@ -113,7 +113,7 @@ class Indexer:
         def repeats(keys: Sequence[str]) -> list[int]:
             return [count + lines_in_batch[key] for key, count in zip(keys, in_catalog(keys), strict=True)]
 
-        analysis = analyse(report, text.author.login, repeats)
+        analysis = analyse(report, text.author.login, repeats, self._package)
         if is_issue:
             lines_in_batch.update(line_keys(report.prose))
         return Document(

@@ -16,3 +16,5 @@ class Match:
     signals: Mapping[str, float] = field(default_factory=dict)
     comment_id: int | None = None
     """Set where it was a comment's traceback that matched."""
+    shared_error: str = ""
+    """The part of the error line that both reports show."""

@@ -1,7 +1,7 @@
 """Finds the earlier reports most like a new one: cheap searches propose candidates, then every signal ranks them."""
 
 import math
-from collections.abc import Collection, Sequence
+from collections.abc import Callable, Collection, Sequence
 from dataclasses import dataclass
 from datetime import UTC, datetime
 
@@ -10,8 +10,8 @@ import numpy as np
 from index.search import confidence
 from index.search.document_index import DocumentIndex
 from index.search.embedder import Embedder, Vectors
-from index.search.failure_signals import Background, failure_signals
-from index.search.generic import is_generic
+from index.search.failure_signals import Background, failure_signals, shared_error
+from index.search.generic import is_listed_generic, is_raised_all_over
 from index.search.indexer import earlier_lines
 from index.search.match import Match
 from index.search.postings import Mask
@@ -25,6 +25,8 @@ from signatures import Report
 MOST_MATCHES = 10
 _CANDIDATES = {Field.TEXT: 25, Field.MESSAGE: 8, Field.FRAME: 8, Field.FINGERPRINT: 25}
 _NEIGHBOURS = 25
+# Past this many reports of one error, only the oldest and the newest are compared.
+_MOST_REPEATS = 600
 # Each model has its own scale, so a cosine is measured from that of an unrelated report.
 _UNRELATED_RANK = 100
 _UNRELATED_COSINE = 0.5
@@ -53,10 +55,15 @@ class Found:
     generic: bool
     summary: str
     vector: Vectors | None
+    repeats: Sequence[Match] = ()
+    """Every issue that shows the same error, best first. `issues` has only the ten best matches of any kind."""
 
 
 class ReportSearch:
-    def __init__(self, documents: DocumentStore, catalog: DocumentIndex, embedder: Embedder) -> None:
+    def __init__(
+        self, documents: DocumentStore, catalog: DocumentIndex, embedder: Embedder, package: Callable[[], str]
+    ) -> None:
+        self._package = package
         self._documents = documents
         self._catalog = catalog
         self._embedder = embedder
@@ -67,13 +74,18 @@ class ReportSearch:
 
     def find(self, query: Query, moment: datetime | None = None) -> Found:
         self.warm_up()
-        analysis = analyse(query.report, query.author, earlier_lines(self._catalog, moment, query.number))
+        analysis = analyse(
+            query.report, query.author, earlier_lines(self._catalog, moment, query.number), self._package()
+        )
         vector = self._vector(analysis, query.number)
         with self._catalog.lock:
             issues, generic = self._rank("issue", query, analysis, vector, moment)
             pulls, _ = self._rank("pull", query, analysis, None, moment) if analysis.profile.error else ([], False)
-        same_failure = [pull for pull in pulls if "same_error" in pull.signals and not generic]
-        return Found(issues, same_failure, generic, analysis.summary, vector)
+        # A pull request of the reporter's own is no news to them.
+        quoting = [p for p in pulls if "same_error" in p.signals and "same_author" not in p.signals and not generic]
+        same_failure = [confidence.with_named_fix(pull) for pull in quoting]
+        repeats = [issue for issue in issues if "same_error" in issue.signals]
+        return Found(issues[:MOST_MATCHES], same_failure[:MOST_MATCHES], generic, analysis.summary, vector, repeats)
 
     def _vector(self, analysis: Analysis, number: int | None) -> Vectors | None:
         if not self._embedder.wanted:
@@ -94,22 +106,36 @@ class ReportSearch:
         visible = catalog.visible(kind, moment) & ~np.isin(catalog.entries["number"], list(query.excluded))
         visible &= catalog.entries["comment_id"] != query.comment_id
         slots, unrelated = self._candidates(analysis, vector, visible) if visible.any() else (set(), 0.0)
+        own = analysis.profile
+        generic = bool(own.error) and (own.is_survived or is_listed_generic(own.error, query.generic_errors))
+        repeats = self._slots_with(Field.FINGERPRINT, [own.error_digest] if own.error else [], visible)
+        if not generic:
+            slots.update(repeats[: _MOST_REPEATS // 2], repeats[-_MOST_REPEATS // 2 :])
         keys = {catalog.key(slot): slot for slot in slots}
         documents = self._documents.get_many(keys) if keys else {}
-        same_error = [d for d in documents.values() if d.profile["error_digest"] == analysis.profile.error_digest]
-        generic = bool(analysis.profile.error) and is_generic(analysis.profile, same_error, query.generic_errors)
         if not documents:
             return [], generic
-        at_site = catalog.postings.frequencies(term_ids(Field.FRAME, analysis.profile.stack[-1:]), visible).sum()
-        background = Background(generic, common_site=at_site - len(same_error) >= _COMMON_SITE)
-        measured = self._signals(analysis, list(documents.values()), visible, background, moment)
+        same_error = [Profile(**d.profile) for d in documents.values() if d.profile["error_digest"] == own.error_digest]
+        generic = generic or is_raised_all_over(other.stack for other in same_error)
+        others_at_site = set(self._slots_with(Field.FRAME, own.own_stack[-1:], visible)) - set(repeats)
+        fixed_raise = any(profile.is_fixed_raise for profile in (own, *same_error))
+        background = Background(generic, len(others_at_site) >= _COMMON_SITE, fixed_raise)
+        # The words of a popular bug are not common words, so its own reports do not count toward their frequency.
+        others = visible.copy()
+        others[[] if generic else repeats] = False
+        measured = self._signals(analysis, list(documents.values()), others, background, moment)
         for key, signals in zip(documents, measured, strict=True):
             if vector is not None and (other := catalog.vectors.get(keys[key])) is not None:
                 signals["meaning"] = max(0.0, (float(vector @ other) - unrelated) / max(1 - unrelated, 0.05))
             else:
                 # Without vectors, keywords are the best guess at it, and one threshold serves with or without a model.
                 signals["meaning"] = signals["keywords"]
-        return _best_per_thread(kind, list(documents.values()), measured), generic
+        return _best_per_thread(kind, own, list(documents.values()), measured), generic
+
+    def _slots_with(self, field: Field, terms: Sequence[str], visible: Mask) -> list[int]:
+        """The documents that have one of the terms, oldest first."""
+        slots = self._catalog.postings.hits(term_ids(field, terms), visible).slots
+        return [int(slot) for slot in slots[np.argsort(self._catalog.entries["time"][slots], kind="stable")]]
 
     def _candidates(self, analysis: Analysis, vector: Vectors | None, visible: Mask) -> tuple[set[int], float]:
         slots: set[int] = set()
@@ -157,8 +183,7 @@ class ReportSearch:
                 ),
                 "same_author": float(bool(own.author) and own.author == other.author),
             }
-            stack = rarities.stack_similarity(own.stack, other.stack)
-            signals |= failure_signals(own, other, background, message=float(message[position]), stack=stack)
+            signals |= failure_signals(own, other, background, float(message[position]))
             measured.append(signals)
         return measured
 
@@ -171,7 +196,7 @@ def _top(scores: Scores, count: int) -> list[int]:
 
 
 def _best_per_thread(
-    kind: ThreadKind, documents: Sequence[Document], measured: Sequence[dict[str, float]]
+    kind: ThreadKind, own: Profile, documents: Sequence[Document], measured: Sequence[dict[str, float]]
 ) -> list[Match]:
     matches = [
         Match(
@@ -179,12 +204,13 @@ def _best_per_thread(
             document.number,
             document.profile["title"],
             confidence.confidence(signals),
-            {name: value for name, value in signals.items() if value},
+            {name: float(value) for name, value in signals.items() if value},
             document.comment_id if signals["in_comment"] else None,
+            shared_error(own, Profile(**document.profile)) if "same_error" in signals else "",
         )
         for document, signals in zip(documents, measured, strict=True)
     ]
     best: dict[int, Match] = {}
     for match in sorted(matches, key=lambda match: (-match.confidence, match.number)):
         best.setdefault(match.number, match)
-    return list(best.values())[:MOST_MATCHES]
+    return list(best.values())

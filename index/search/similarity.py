@@ -6,13 +6,11 @@ import numpy as np
 from numpy.typing import NDArray
 
 from index.search.postings import Mask, Postings
-from index.search.terms import Field, TermIds, Terms, in_field, term_ids
+from index.search.terms import Field, TermIds, Terms, in_field
 
 Scores = NDArray[np.float64]
 _BM25_SATURATION = 1.5
 _BM25_LENGTH_WEIGHT = 0.75
-# Each step away from the crash leaves a frame this much of its weight.
-_FRAME_DECAY = 0.8
 
 
 def rarity(frequencies: NDArray[np.intp], documents: int) -> Scores:
@@ -61,20 +59,6 @@ class Rarities:
         )
         norms = np.sqrt(np.bincount(owners, weights**2, len(candidates))) * np.linalg.norm(own_weights)
         return np.asarray(shared / np.maximum(norms, 1e-9))
-
-    def stack_similarity(self, one: Sequence[str], other: Sequence[str]) -> float:
-        """The share of two stacks' weight that is in both. A frame weighs more when rare and near the crash."""
-        if not one or not other:
-            return 0.0
-        # People cut a traceback from the top, so compare only as deep as both go.
-        depth = max(3, min(len(one), len(other)))
-        shared = total = 0.0
-        for stack, against in ((one, other), (other, one)):
-            near = list(reversed(stack[-depth:]))
-            weights = self.of(term_ids(Field.FRAME, near)) * _FRAME_DECAY ** np.arange(len(near))
-            shared += float(weights[[frame in against for frame in near]].sum())
-            total += float(weights.sum())
-        return shared / total
 
     def _weights(self, terms: Terms) -> Scores:
         return np.asarray(self.of(terms["term"]) * (1 + np.log(terms["count"], dtype=float)))

@@ -3,6 +3,7 @@
 from collections.abc import Sequence
 from dataclasses import replace
 from datetime import timedelta
+from itertools import dropwhile, takewhile
 
 from index.threads.conversation import Remark
 from index.threads.labels import label_means
@@ -18,7 +19,8 @@ _CLOSING_WORDS = timedelta(hours=1)
 
 def linked_numbers(thread: Thread, said: Sequence[Remark]) -> set[int]:
     """The other threads that `how_it_ended` wants to see."""
-    fixes = [fix for remark in said for fix in (*remark.statement.fixes, *remark.statement.suggested_fixes)]
+    statements = [remark.statement for remark in said]
+    fixes = [fix for each in statements for fix in (*each.fixes, *each.suggested_fixes, *each.doubted_fixes)]
     numbers = {number for fix in fixes for number in fix.pulls}
     numbers |= {remark.statement.duplicate_of for remark in said if remark.statement.duplicate_of}
     return numbers | {event.number for event in thread.events if event.number}
@@ -33,11 +35,14 @@ def how_it_ended(thread: Thread, said: Sequence[Remark], around: Surroundings) -
     if fix := next((fix for fix in fixes if _may_have_merged(fix, around)), None):
         return replace(found, ending="fixed", source=fix.source)
     if duplicate := _duplicate(thread, said, around):
-        return replace(found, ending="duplicate", duplicate_of=duplicate[0], source=duplicate[1])
+        original, source = duplicate
+        is_guess = any(remark.source == source and remark.statement.is_duplicate_guessed for remark in said)
+        if thread.state == "closed" or not is_guess:
+            return replace(found, ending="duplicate", duplicate_of=original, source=source, is_guess=is_guess)
     if thread.state == "open":
         return found
     found = _without_code_change(found, thread, said, timed_out)
-    return replace(found, has_clear_answer=_is_clear_answer(found, on_topic))
+    return replace(found, has_clear_answer=found.source == _accepted_answer(said) and _is_clear(found, on_topic))
 
 
 def _on_topic(said: Sequence[Remark]) -> Sequence[Remark]:
@@ -47,12 +52,13 @@ def _on_topic(said: Sequence[Remark]) -> Sequence[Remark]:
     return early[: next(turns, None)]
 
 
-def _is_clear_answer(found: Resolution, on_topic: Sequence[Remark]) -> bool:
+def _is_clear(found: Resolution, on_topic: Sequence[Remark]) -> bool:
+    """Whether the comment that the ending rests on tells a reader of the same problem what to do."""
     answer = next((remark for remark in on_topic if remark.source == found.source), None)
-    if answer is None or found.ending not in ("answered", "workaround", "upstream"):
+    if answer is None or found.ending not in ("answered", "workaround"):
         return False
     explains = answer.says("solved_it") and answer.statement.length >= 2 * _SHORTEST_ANSWER
-    return found.ending == "upstream" or explains or answer.says("advises") or answer.says("workaround")
+    return explains or answer.says("advises") or answer.says("workaround")
 
 
 def _without_code_change(found: Resolution, thread: Thread, said: Sequence[Remark], timed_out: bool) -> Resolution:
@@ -71,8 +77,6 @@ def _without_code_change(found: Resolution, thread: Thread, said: Sequence[Remar
         return replace(found, ending="declined", source=closing)
     if found.workaround:
         return replace(found, ending="workaround", source=found.workaround)
-    if parting := _parting_answer(thread, said):
-        return replace(found, ending="answered", source=parting)
     return replace(found, ending="closed", source=closing)
 
 
@@ -132,19 +136,17 @@ def _accepted_answer(said: Sequence[Remark]) -> Source | None:
         if remark.says("still_failing"):
             return None
         if remark.says("confirms"):
-            advice = [earlier for earlier in said[:position] if not earlier.by_reporter and _is_substantial(earlier)]
-            advice = [earlier for earlier in advice if earlier.says("advises")] or advice
-            return advice[-1].source if advice else None
+            # "That worked" is about what was said since they last spoke. Of two suggestions, it may mean either.
+            replies = takewhile(lambda r: not r.by_reporter, dropwhile(_is_aside, reversed(said[:position])))
+            substantial = [reply for reply in replies if _is_substantial(reply)]
+            advice = [reply for reply in substantial if reply.says("advises")] or substantial
+            return advice[0].source if len(advice) == 1 else None
     return None
 
 
-def _parting_answer(thread: Thread, said: Sequence[Remark]) -> Source | None:
-    """A maintainer explained, and it was closed with nothing more than thanks."""
-    before = [r for r in said if thread.closed_at and r.source.created_at <= thread.closed_at + _CLOSING_WORDS]
-    last = next((remark for remark in reversed(before) if remark.statement.length >= 2 * _SHORTEST_ANSWER), None)
-    if last and last.source.role == "maintainer" and not last.by_reporter and _is_substantial(last):
-        return last.source
-    return None
+def _is_aside(remark: Remark) -> bool:
+    """Whether it is a short note of the reporter's, such as "I will try that"."""
+    return remark.by_reporter and remark.statement.length < _SHORTEST_ANSWER and not remark.says("still_failing")
 
 
 def _is_substantial(remark: Remark) -> bool:

@@ -31,10 +31,12 @@ def named_fixes(thread: Thread, said: Sequence[Remark], around: Surroundings, ti
     standing = [claim for claim in claims if not _is_withdrawn(claim, thread, said, closed_at)]
     standing.sort(key=lambda claim: (claim.confirmed, claim.source.created_at), reverse=True)
     ranked = [*_from_corrections(around.corrections), *standing]
-    version = next((claim.fix.version for claim in ranked if claim.fix.version), None)
-    changes = [claim for claim in ranked if claim.fix.pulls or claim.fix.commits]
+    # "It works since I upgraded to 1.4" does not outrank a maintainer's "fixed in 1.2".
+    versions = sorted((c for c in ranked if c.fix.version), key=lambda claim: claim.source.role != "maintainer")
+    version = versions[0].fix.version if versions else None
+    changes = [claim for claim in ranked if claim.is_change]
     distinct: dict[object, NamedFix] = {}
-    for claim in changes or ranked[:1]:
+    for claim in changes or versions[:1]:
         merges = tuple(
             (n, commit) for n in claim.fix.pulls if n in around.linked and (commit := around.linked[n].merge_commit)
         )
@@ -95,6 +97,9 @@ def _from_remarks(said: Sequence[Remark], closed_at: datetime | None, around: Su
         for fix in remark.statement.suggested_fixes:
             usable = _without_issues(fix, around)
             if usable and (confirmed or (remark.is_trusted and _closed_on(usable, remark, closed_at, around))):
+                yield NamedFix(usable, remark.source, confirmed)
+        for fix in remark.statement.doubted_fixes:
+            if confirmed and (usable := _without_issues(fix, around)):
                 yield NamedFix(usable, remark.source, confirmed)
 
 

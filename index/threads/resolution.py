@@ -28,6 +28,16 @@ class NamedFix:
     confirmed: bool = False
     """The reporter said that it worked, or it closed the issue."""
 
+    @property
+    def is_change(self) -> bool:
+        """Whether it is a pull request or a commit, and not only a version."""
+        return bool(self.fix.pulls or self.fix.commits)
+
+    @property
+    def is_vouched_for(self) -> bool:
+        """Whether a maintainer named it, or GitHub links it as the fix."""
+        return self.source.role in ("maintainer", "event")
+
 
 @dataclass(frozen=True, slots=True)
 class Resolution:
@@ -43,6 +53,8 @@ class Resolution:
     """The other project's issue, as `OWNER/NAME#123`."""
     workaround: Source | None = None
     has_clear_answer: bool = False
-    """`source` gives advice, and came before the thread had turned to other problems."""
+    """`source` is advice that the reporter confirmed, or their own solution, and is about the reported problem."""
     duplicates: tuple[int, ...] = ()
     """The duplicates that were followed to get here."""
+    is_guess: bool = False
+    """It was only called a likely duplicate, so it does not share the ending of `duplicate_of`."""

@@ -18,7 +18,7 @@ _VERSION = re.compile(
         (?<![\w.])v?(?P<version>\d{1,4}(?:\.\d{1,4}){1,3}(?:\.?(?:post|rc|a|b|dev)\d{1,10})?|20\d\d[01]\d[0-3]\d)(?!\w|\.\w)""",
     re.VERBOSE | re.ASCII,
 )
-_FLAGS = ("confirms", "still_failing", "solved_it", "workaround", "advises", "declines", "times_out")
+_FLAGS = ("confirms", "still_failing", "solved_it", "workaround", "advises", "declines", "times_out", "upgraded")
 _PASTED_ERROR = re.compile(r"Traceback \(most|[a-z](?:Error|Exception)[:\]]|\b[Ee]rror(?::| [A-Z]+\d)")
 
 
@@ -27,8 +27,11 @@ class Statement:
     fixes: list[Fix] = field(default_factory=list)
     suggested_fixes: list[Fix] = field(default_factory=list)
     """Offered to try, without a claim that they fix it."""
+    doubted_fixes: list[Fix] = field(default_factory=list)
+    """Named in a question, or with a reservation."""
     denied_fixes: list[Fix] = field(default_factory=list)
     duplicate_of: int | None = None
+    is_duplicate_guessed: bool = False
     not_duplicate_of: int | None = None
     upstream: str | None = None
     flags: set[str] = field(default_factory=set)
@@ -110,8 +113,9 @@ def _read_references(statement: Statement, sentence: str, group: list[Reference]
             statement.not_duplicate_of = first.number
         elif not says("hedges", text):
             statement.duplicate_of = first.number
+            statement.is_duplicate_guessed = says("guesses", text)
     elif says("names_fix", text):
-        (statement.suggested_fixes if says("hedges", text) else statement.fixes).append(fix)
+        (statement.doubted_fixes if says("hedges", text) else statement.fixes).append(fix)
     elif says("suggests_fix", text) and first.kind != "issue" and (first.number or "/commit" in sentence):
         statement.suggested_fixes.append(fix)
 

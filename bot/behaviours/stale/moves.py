@@ -2,10 +2,10 @@
 
 import re
 from collections.abc import Collection, Iterator
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from typing import Literal, get_args
 
-from bot.behaviours.stale.phrases import says
+from bot.behaviours.stale.phrases import PHRASES, says
 from index.threads.phrases import normalised
 from index.threads.references import plain_links
 from index.threads.speech import sentences
@@ -31,6 +31,7 @@ UserMove = Literal["solved", "will-try", "thanks", "asks-reporter", "presses", "
 
 _MOST_SENTENCES = 60
 _MENTION = re.compile(r"(?<![\w/`])@([A-Za-z0-9][\w-]*(?:/[\w-]+)?)", re.ASCII)
+_LINKED_MENTION = re.compile(r"@\[([\w-]{1,40})\]\([^\s()]{1,200}\)")
 _LINK = re.compile(r"https?://[^\s)>，。]*[^\s)>，。.?!,]")
 _OPENS_WITH_NAME = re.compile(r"(?:(?:hi|hey|hello),? )?@")
 _COMMAND = re.compile(r"/[a-z][\w-]*(?: |$)")
@@ -51,10 +52,16 @@ class Sentence:
     def says(self, *kinds: str) -> bool:
         return any(says(kind, self.text) for kind in kinds)
 
+    def asserts(self, kind: str) -> bool:
+        """Whether it says so without a denial before, as in "I don't think there is a fix"."""
+        found = PHRASES.find(kind, self.text)
+        return found is not None and not says("negates", self.text[: found.start()])
+
 
 def read_sentences(body: str) -> list[Sentence]:
     """A command to a bot is not speech."""
-    said = [sentence for sentence in sentences(plain_links(body)) if not _COMMAND.match(sentence)]
+    text = plain_links(_LINKED_MENTION.sub(r"@\1", body))
+    said = [sentence for sentence in sentences(text) if not _COMMAND.match(sentence)]
     if len(said) > _MOST_SENTENCES:
         said = said[: _MOST_SENTENCES // 2] + said[-_MOST_SENTENCES // 2 :]
     return [_sentence(_LINK.sub("¤", sentence)) for sentence in said]
@@ -71,7 +78,9 @@ def _sentence(text: str) -> Sentence:
 
 def team_move(said: list[Sentence], statement: Statement, users: Collection[str]) -> TeamMove:
     """`users` are the reporter and whoever else came with the problem. Anybody else who is named is a colleague."""
-    moves = {_team_move_in(sentence, users) for sentence in said} | set(_team_moves_claimed(statement))
+    moves = {_team_move_in(sentence, users) for sentence in _with_addressees(said)} | set(
+        _team_moves_claimed(statement)
+    )
     if "promises" in moves and not any(sentence.says("requests") for sentence in said):
         moves.discard("asks")  # A passing question does not suspend a promise, as a request for logs does.
     if "remarks" in moves and not any(sentence.says("addresses") for sentence in said):
@@ -79,6 +88,13 @@ def team_move(said: list[Sentence], statement: Statement, users: Collection[str]
     if _is_between_colleagues(said, users):
         moves -= {"answers", "explains"}
     return next((move for move in get_args(TeamMove) if move in moves), "remarks")
+
+
+def _with_addressees(said: list[Sentence]) -> Iterator[Sentence]:
+    """A sentence that names nobody goes to those whom the sentence before it opened with."""
+    for before, sentence in zip([None, *said], said, strict=False):
+        is_continued = before and not sentence.mentions and _OPENS_WITH_NAME.match(before.text)
+        yield replace(sentence, mentions=before.mentions) if before and is_continued else sentence
 
 
 def _is_between_colleagues(said: list[Sentence], users: Collection[str]) -> bool:
@@ -117,9 +133,9 @@ def _team_move_in(sentence: Sentence, users: Collection[str]) -> TeamMove | None
 def _team_statement_in(sentence: Sentence) -> TeamMove | None:
     if sentence.says("cannot_reproduce"):
         return "cannot-reproduce"
-    if sentence.says("says_fixed") and not sentence.says("not_yet"):
+    if sentence.asserts("says_fixed") and not sentence.says("not_yet"):
         return "names-fix"
-    if sentence.says("proposes_fix") and not sentence.says("conditional"):
+    if sentence.asserts("proposes_fix") and not sentence.says("conditional"):
         return "proposes-fix"
     if sentence.says("owns") and not sentence.says("disowns"):
         return "confirms-bug"
