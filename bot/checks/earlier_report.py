@@ -1,63 +1,98 @@
-"""`earlier-report`: an earlier issue shows the same failure, and the way it ended helps this reporter."""
+"""`earlier-report`: earlier issues show the same failure. Together they are one bug, with one best-known ending."""
 
-from collections.abc import Iterator
-from dataclasses import replace
-from datetime import timedelta
+from collections.abc import Iterator, Sequence
+from dataclasses import dataclass, replace
 
-from bot.checks.earlier_report_text import answer_in, fix_in, still_open
+from bot.checks.earlier_report_text import answer_in, fix_in, reported_in
 from bot.checks.finding import Finding, Skipped
 from bot.checks.fix_check import FixCheck, check_fix
 from bot.checks.inquiry import Inquiry
 from index.code.facts import Fix
-from index.search.confidence import with_named_fix
+from index.search.confidence import may_share_cause, with_named_fix
+from index.search.generic import asserts_condition
 from index.search.match import Match
-from index.threads.resolution import NamedFix, Resolution, Source
+from index.threads.references import find_references
+from index.threads.resolution import NamedFix, Resolution
 
-_MOST_FOLLOWED = 5
-_WORTH_LINKING_AFTER_TIMEOUT = timedelta(days=365)
-# Below this, two stacks reach one crash through different models or backends.
-_SAME_PATH = 0.85
+_MOST_FIXES_CHECKED = 5
+
+
+@dataclass(frozen=True, slots=True)
+class _Repeat:
+    match: Match
+    """If it names a fix, its confidence counts that in."""
+    resolution: Resolution
+    is_sure_without_fix: bool
 
 
 def earlier_report(inquiry: Inquiry) -> Iterator[Finding | Skipped]:
-    for match in inquiry.similar.issues[:_MOST_FOLLOWED]:
-        for found in _follow(inquiry, match):
-            yield replace(found, reason=f"#{match.number} matches; {found.reason}.")
-
-
-def _follow(inquiry: Inquiry, match: Match) -> Iterator[Finding | Skipped]:
-    """Yield a result for each fix named in the matched issue, or one for its ending; none below the threshold."""
-    threshold, if_fixed = inquiry.settings.diagnosis.confidence, with_named_fix(match)
-    if if_fixed.confidence < threshold:
-        return
-    resolution = inquiry.knowledge.resolution(match.number, inquiry.moment)
-    if resolution is None or resolution.number in inquiry.excluded:
-        return
-    match = if_fixed if resolution.fixes else match
-    if match.confidence < threshold:
-        return
-    open_pulls: list[int] = []
-    is_fixed = False
-    for named in resolution.fixes:
-        if set(named.fix.pulls) & inquiry.excluded or not _came_after(inquiry, named.source, match):
-            continue
-        check = _check_named(inquiry, named, match)
-        open_pulls += check.open_pulls
-        is_fixed |= not check.open_pulls
+    group = _same_bug(inquiry)
+    checks = [(repeat, _check(inquiry, repeat, named)) for repeat, named in _strongest_fixes(inquiry, group)]
+    for repeat, check in checks:
+        reason = f"#{repeat.match.number} matches; {check.reason}."
         if check.fix is None or check.verdict == "none":
-            yield Skipped(check.reason)
+            yield Skipped(reason)
         else:
-            yield replace(fix_in(inquiry, match, resolution, check.verdict, check.fix), reason=check.reason)
-    if not is_fixed:
-        yield _without_fix(inquiry, match, resolution, tuple(dict.fromkeys(open_pulls)))
+            yield replace(fix_in(inquiry, repeat.match, repeat.resolution, check.verdict, check.fix), reason=reason)
+    if group and all(check.verdict == "none" for _, check in checks):
+        proposed = {repeat.match.number: check.open_pulls for repeat, check in checks if check.open_pulls}
+        yield _without_fix(inquiry, group, proposed)
 
 
-def _check_named(inquiry: Inquiry, named: NamedFix, match: Match) -> FixCheck:
+def _same_bug(inquiry: Inquiry) -> list[_Repeat]:
+    """The earlier issues that are likely enough to have this cause, best first."""
+    threshold = inquiry.settings.diagnosis.confidence
+    matches = [match for match in inquiry.similar.repeats if may_share_cause(match.signals)]
+    # A bug that is still being reported is a live one, however old its first report.
+    recent = max((match.signals.get("recent", 0) for match in matches if match.confidence >= threshold), default=0)
+    matches = [match for match in matches if with_named_fix(match, recent).confidence >= threshold]
+    resolutions = inquiry.knowledge.resolutions([match.number for match in matches], inquiry.moment)
+    group = [
+        _Repeat(with_named_fix(match, recent) if resolution.fixes else match, resolution, match.confidence >= threshold)
+        for match in matches
+        if (resolution := resolutions.get(match.number)) and resolution.number not in inquiry.excluded
+    ]
+    return [repeat for repeat in group if repeat.match.confidence >= threshold]
+
+
+def _strongest_fixes(inquiry: Inquiry, group: Sequence[_Repeat]) -> list[tuple[_Repeat, NamedFix]]:
+    """Each fix once. A version that somebody mentioned counts only where no report names a change."""
+    named = [
+        (repeat, each)
+        for repeat in group
+        for each in repeat.resolution.fixes
+        if inquiry.excluded.isdisjoint(each.fix.pulls) and _came_after(inquiry, each, repeat.match)
+    ]
+    named = [pair for pair in named if pair[1].is_change] or named
+    named = [pair for pair in named if pair[1].is_vouched_for] or named
+    distinct: dict[object, tuple[_Repeat, NamedFix]] = {}
+    for repeat, each in sorted(named, key=lambda pair: bool(pair[0].resolution.duplicates)):
+        key = (each.fix.pulls, each.fix.commits) if each.is_change else each.fix.version
+        distinct.setdefault(key, (repeat, each))
+    return list(distinct.values())[:_MOST_FIXES_CHECKED]
+
+
+def _check(inquiry: Inquiry, repeat: _Repeat, named: NamedFix) -> FixCheck:
     check = check_fix(inquiry.knowledge, named.fix, named.source, inquiry.build, inquiry.moment)
-    differs = "other_setup" in match.signals or match.signals.get("stack", 1) < _SAME_PATH
-    if check.verdict != "none" and differs and not _touches_own_frames(inquiry, named.fix):
+    signals = repeat.match.signals
+    if check.verdict == "none":
+        return check
+    if "other_setup" in signals and not _touches_own_frames(inquiry, named.fix):
         return FixCheck("none", "it came through another model or backend, and its fix is not in the shared code")
+    if check.verdict == "has-fix" and not _shows_regression(inquiry, repeat.match, named):
+        return FixCheck("none", "the running code has its fix, and the match is too weak to call this a regression")
     return check
+
+
+def _shows_regression(inquiry: Inquiry, match: Match, named: NamedFix) -> bool:
+    """A build that has the fix is evidence of another bug, so only the same path through the fixed code outweighs it."""
+    if "in_comment" in match.signals or not (named.is_vouched_for or named.confirmed):
+        return False
+    failure = inquiry.report.failure
+    if failure and not any(frame.language == "python" for frame in failure.frames):
+        return asserts_condition(failure.message)
+    is_placed = inquiry.build.agreement in ("agrees", "traceback-only")
+    return "same_stack" in match.signals and is_placed and _touches_own_frames(inquiry, named.fix)
 
 
 def _touches_own_frames(inquiry: Inquiry, fix: Fix) -> bool:
@@ -66,36 +101,40 @@ def _touches_own_frames(inquiry: Inquiry, fix: Fix) -> bool:
     return bool(own & (knowledge.changes.paths(fix, inquiry.moment) or set()))
 
 
-def _without_fix(
-    inquiry: Inquiry, match: Match, resolution: Resolution, open_pulls: tuple[int, ...]
-) -> Finding | Skipped:
-    ending, source = resolution.ending, resolution.source
-    if match.comment_id is not None:
-        return Skipped("only a comment there shows this error")
-    if "other_setup" in match.signals and "same_stack" not in match.signals:
-        return Skipped("it came through another model, and no stack shows the same path")
+def _without_fix(inquiry: Inquiry, group: Sequence[_Repeat], proposed: dict[int, tuple[int, ...]]) -> Finding | Skipped:
+    """Point to the report that has most to offer: a confirmed answer, a proposed fix, or else the best match."""
+    question = inquiry.question
+    text = "\n".join([question.title, question.body, *question.additions])
+    cited = {each.number for each in find_references(text, inquiry.knowledge.repository.name) if not each.foreign}
+    if known := next((each.match for each in group if cited & {each.match.number, each.resolution.number}), None):
+        return Skipped(f"#{known.number} matches; the reporter cites it already.")
+    usable = [
+        each
+        for each in group
+        if each.match.signals.keys().isdisjoint({"same_author", "in_comment"})
+        and each.is_sure_without_fix
+        and _is_earlier_or_helps(inquiry, each, proposed)
+    ]
+    if not usable:
+        return Skipped(f"#{group[0].match.number} matches; it has nothing that would be news to the reporter.")
+    best = max(usable, key=lambda each: (each.resolution.has_clear_answer, each.match.number in proposed))
+    match, resolution, open_pulls = best.match, best.resolution, proposed.get(best.match.number, ())
     # An answer is about one person's set-up, and a bare message can come from many.
-    if resolution.has_clear_answer and ("same_stack" in match.signals or "same_site" in match.signals):
+    if resolution.has_clear_answer and "same_site" in match.signals:
         return replace(answer_in(inquiry, match, resolution), open_pulls=open_pulls)
-    age = inquiry.now - source.created_at if source else timedelta(0)
-    is_live = ending == "open" or (ending == "timed-out" and age < _WORTH_LINKING_AFTER_TIMEOUT)
-    if inquiry.own_issue and resolution.number > inquiry.own_issue and not (open_pulls or resolution.workaround):
-        return Skipped("it was reported after this one, and adds nothing")
-    # A pull request that git does not show may still have closed the thread, under a subject without its number.
-    if is_live or (open_pulls and not (ending == "fixed" and _is_closed(inquiry, resolution.number))):
-        return still_open(inquiry, match, resolution, open_pulls)
-    return Skipped(f"it ended as {ending}, with nothing to pass on")
+    return reported_in(inquiry, match, resolution, open_pulls)
 
 
-def _is_closed(inquiry: Inquiry, number: int) -> bool:
-    thread = inquiry.knowledge.threads.get(number, inquiry.moment)
-    return thread is not None and thread.state == "closed"
+def _is_earlier_or_helps(inquiry: Inquiry, repeat: _Repeat, proposed: dict[int, tuple[int, ...]]) -> bool:
+    resolution = repeat.resolution
+    helps = repeat.match.number in proposed or resolution.workaround is not None or resolution.has_clear_answer
+    return helps or not inquiry.own_issue or resolution.number < inquiry.own_issue
 
 
-def _came_after(inquiry: Inquiry, source: Source, match: Match) -> bool:
+def _came_after(inquiry: Inquiry, named: NamedFix, match: Match) -> bool:
     """Whether the fix was named after the matching comment. An earlier one says nothing of that comment's failure."""
     if match.comment_id is None:
         return True
     thread = inquiry.knowledge.threads.get(match.number, inquiry.moment)
     pasted = [c.created_at for c in (thread.comments if thread else ()) if c.id == match.comment_id]
-    return bool(pasted) and source.created_at >= pasted[0]
+    return bool(pasted) and named.source.created_at >= pasted[0]

@@ -19,11 +19,11 @@ def fix_in(inquiry: Inquiry, match: Match, resolution: Resolution, verdict: Spok
     same = _say(
         "same-and-fixed",
         same=_same_as(match),
-        repeat=_say("a-repeat-of", number=number) if number != match.number else None,
+        repeat=_repeat_of(match, resolution),
         fixed=_say("fixed-by", by=by) if fix.names else _say("fixed-in", release=fix.first_release),
         released=_say("in-release", release=fix.first_release) if names_release else None,
     )
-    steps = [what_is_shared(inquiry.report.failure, match, by)]
+    steps = [what_is_shared(match, by)]
     if fix.named_by:
         link = _link(inquiry, resolution, fix.named_by)
         steps.append(_say(f"named-by-{fix.named_by.role}", by=by, number=number, link=link))
@@ -40,40 +40,52 @@ def fix_in(inquiry: Inquiry, match: Match, resolution: Resolution, verdict: Spok
 
 
 def answer_in(inquiry: Inquiry, match: Match, resolution: Resolution) -> Finding:
-    key = resolution.ending if resolution.ending in ("upstream", "workaround") else "answered"
+    is_own = resolution.source is not None and resolution.source.role == "reporter"
     link = _link(inquiry, resolution, resolution.source)
-    text = _say(key, number=resolution.number, link=link, upstream=resolution.upstream)
+    text = _say("solved-alone" if is_own else "confirmed-reply", number=resolution.number, link=link)
     return Finding(
         check=_CHECK,
         verdict="answered",
         text=text,
-        paragraphs=[text, _say("same", same=_same_as(match))],
-        steps=[what_is_shared(inquiry.report.failure, match, "")],
-        reason="it was settled without a code change",
+        paragraphs=[text, _say("same", same=_same_as(match), repeat=_repeat_of(match, resolution))],
+        steps=[what_is_shared(match, "")],
+        reason=f"#{match.number} matches; its reporter confirmed a solution.",
         basis=match,
         resolution=resolution,
     )
 
 
-def still_open(inquiry: Inquiry, match: Match, resolution: Resolution, open_pulls: tuple[int, ...]) -> Finding:
-    timed_out = _say("timed-out") if resolution.ending == "timed-out" else None
-    state = _say("proposed", pulls=open_pulls) if open_pulls else timed_out
-    workaround = None
+def reported_in(inquiry: Inquiry, match: Match, resolution: Resolution, open_pulls: tuple[int, ...]) -> Finding:
+    """States only what the tracker shows. That no fix was found does not prove that there is none."""
+    original = inquiry.knowledge.threads.get(resolution.number, inquiry.moment)
+    is_open = original is not None and original.state == "open"
+    state = _say("is-open" if is_open else "timed-out" if resolution.ending == "timed-out" else "is-closed")
+    extras = [_say("proposed", pulls=open_pulls)] if open_pulls and is_open else []
     if source := resolution.workaround:
-        who = _say(source.role if source.role in ("maintainer", "reporter") else "another-user")
-        workaround = _say("has-workaround", who=who, link=_link(inquiry, resolution, source))
-    text = _say("known", number=resolution.number, state=state, workaround=workaround)
+        extras.append(_say("has-workaround", who=_who(source), link=_link(inquiry, resolution, source)))
+    if resolution.upstream and (source := resolution.source):
+        link = _link(inquiry, resolution, source)
+        extras.append(_say("upstream", who=_who(source), link=link, upstream=resolution.upstream))
+    text = _say("known", number=match.number, repeat=_repeat_of(match, resolution), state=state, extras=extras)
     return Finding(
         check=_CHECK,
         verdict="known",
         text=text,
         paragraphs=[text],
-        steps=[what_is_shared(inquiry.report.failure, match, "")],
-        reason="it has no merged fix",
-        open_pulls=open_pulls,
+        steps=[what_is_shared(match, "")],
+        reason=f"#{match.number} matches; it names no fix that applies here.",
+        open_pulls=open_pulls if is_open else (),
         basis=match,
         resolution=resolution,
     )
+
+
+def _who(source: Source) -> Message:
+    return _say(source.role if source.role in ("maintainer", "reporter") else "another-user")
+
+
+def _repeat_of(match: Match, resolution: Resolution) -> Message | None:
+    return _say("a-repeat-of", number=resolution.number) if resolution.number != match.number else None
 
 
 def _same_as(match: Match) -> Message:

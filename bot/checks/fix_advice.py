@@ -24,7 +24,7 @@ def news_of_fix(inquiry: Inquiry, verdict: Verdict, fix: FoundFix, *, is_sure: b
             folder = _say("in-folder", folder=build.folder) if build.folder else None
             return _say(verdict, package=package, stated=build.stated, running=running, folder=folder)
         case "has-fix":
-            return _say(verdict, running=_say("and-running", running=running) if running else None)
+            return _say(verdict, running=_say("and-theirs", theirs=their_build(inquiry)) if running else None)
         case "need-version" if not first:
             merged = _say("merged-on", day=fix.merged_at.date()) if fix.merged_at else None
             if fix.containment and fix.containment.answer == "lacks":

@@ -6,7 +6,7 @@ from bot.checks.finding import Finding, Skipped
 from bot.checks.fix_advice import how_to_get, names_of, news_of_fix, steps_behind
 from bot.checks.fix_check import check_fix
 from bot.checks.inquiry import Inquiry
-from bot.checks.resemblance import shares_error, what_is_shared
+from bot.checks.resemblance import what_is_shared
 from bot.render.wording import Wording
 from index.code.facts import Fix
 
@@ -19,7 +19,7 @@ def fixing_change(inquiry: Inquiry) -> Iterator[Finding | Skipped]:
     # A traceback in a pull request's comments is most often its failing CI.
     if match is None or match.confidence < inquiry.settings.diagnosis.confidence or match.comment_id is not None:
         return
-    knowledge, failure, matches = inquiry.knowledge, inquiry.report.failure, f"#{match.number} matches"
+    knowledge, matches = inquiry.knowledge, f"#{match.number} matches"
     pull = knowledge.threads.get(match.number, inquiry.moment)
     merges = ((match.number, pull.merge_commit),) if pull and pull.merge_commit else ()
     check = check_fix(knowledge, Fix((match.number,), merge_commits=merges), None, inquiry.build, inquiry.moment)
@@ -31,7 +31,7 @@ def fixing_change(inquiry: Inquiry) -> Iterator[Finding | Skipped]:
             verdict="known",
             text=text,
             paragraphs=[text],
-            steps=[what_is_shared(failure, match, "")],
+            steps=[what_is_shared(match, "")],
             reason=f"{matches}; an open pull request quotes this failure.",
             open_pulls=check.open_pulls,
             basis=match,
@@ -42,13 +42,13 @@ def fixing_change(inquiry: Inquiry) -> Iterator[Finding | Skipped]:
         yield Skipped(f"{matches}; {check.reason}.")
     else:
         news, by = news_of_fix(inquiry, check.verdict, fix, is_sure=False), names_of(fix)
-        link = _say("quotes-error" if shares_error(match) else "changes-code", by=by)
+        link = _say("quotes-error" if match.shared_error else "changes-code", by=by)
         yield Finding(
             check=_CHECK,
             verdict=check.verdict,
             text=news,
             paragraphs=[news, how_to_get(inquiry, check.verdict, fix), link],
-            steps=[what_is_shared(failure, match, by), *steps_behind(inquiry, fix)],
+            steps=[what_is_shared(match, by), *steps_behind(inquiry, fix)],
             reason=f"{matches}; {check.reason}.",
             fix=fix,
             basis=match,

@@ -2,6 +2,7 @@
 
 from dataclasses import dataclass, fields, replace
 
+from index.threads.statements import read_statement
 from signatures import Environment, Failure, Report, parse_report
 
 
@@ -21,8 +22,28 @@ class Question:
 def read_question(question: Question, package: str | None) -> Report:
     report = parse_report(question.body, question.title, package)
     for text in question.additions:
-        report = _updated(report, parse_report(text, package=package))
+        # The version that they moved to is not the one that the traceback came from.
+        if not says_upgrade_failed(text):
+            report = _updated(report, parse_report(text, package=package))
     return report
+
+
+def says_upgrade_failed(text: str) -> bool:
+    """ "I upgraded and still get the same error", with no new traceback to check."""
+    if not {"upgraded", "still_failing"} <= read_statement(text, "", None).flags:
+        return False
+    failure = parse_report(text).failure
+    return failure is None or not failure.frames
+
+
+def has_tried_upgrading(question: Question) -> bool:
+    """Whether their last word on the failure is that an upgrade did not help."""
+    for text in reversed(question.additions):
+        if says_upgrade_failed(text):
+            return True
+        if parse_report(text).failure:
+            break
+    return False
 
 
 def _updated(report: Report, later: Report) -> Report:

@@ -12,12 +12,12 @@ from bot.checks.finding import Finding, Skipped
 from bot.checks.fixing_change import fixing_change
 from bot.checks.inquiry import Inquiry, distinct
 from bot.checks.missing import missing
-from bot.checks.question import Question
+from bot.checks.question import Question, has_tried_upgrading
 from bot.checks.stock_reply import stock_reply
 from bot.diagnosis.comment import write_comment, write_request
 from bot.diagnosis.result import Diagnosis
 from bot.settings.repository import RepositorySettings
-from bot.verdicts import preference
+from bot.verdicts import VERDICTS, preference
 from index.knowledge import Knowledge
 from index.search.match import Match
 from signatures.errors import FixtrailError
@@ -31,6 +31,7 @@ CHECKS: dict[str, Check] = {
     "stock-reply": stock_reply,
     "missing": missing,
 }
+UPGRADE_FAILED = "The reporter says that upgrading did not help, and shows no new traceback."
 _MOST_FINDINGS = 3
 _OUTAGES = (FixtrailError, SQLAlchemyError, OSError, MemoryError)
 logger = logging.getLogger(__name__)
@@ -51,6 +52,8 @@ def diagnose(
     if headline is None or headline.verdict is None:
         reasons = [each.reason for each in results if isinstance(each, Skipped)] or [_why_no_lead(inquiry, matches)]
         return _asking(replace(silent, reasons=tuple(dict.fromkeys(reasons))), findings)
+    if VERDICTS[headline.verdict].means_upgrade and has_tried_upgrading(question):
+        return replace(silent, headline=None, reasons=(UPGRADE_FAILED,))
     reason = headline.reason or str(headline.text)
     if not settings.diagnosis.verdicts.get(headline.verdict, True):
         turned_off = f"The verdict would be {headline.verdict}, which the settings turn off."

@@ -4,7 +4,7 @@ import re
 from dataclasses import dataclass, replace
 from datetime import datetime
 
-from bot.checks.question import Question
+from bot.checks.question import Question, says_upgrade_failed
 from bot.diagnosis.command_lines import command_lines
 from bot.github.attachments import attached_logs, read_attachment
 from bot.settings.operator import OperatorSettings
@@ -72,7 +72,7 @@ def reports_in(
         if comment.author.is_bot or not login or is_passed_over or command_lines(comment.body):
             continue
         if not shows_failure(_without_quoted_replies(thread, comment), operator):
-            if position is not None and _names_their_build(thread, comment):
+            if position is not None and (_names_their_build(thread, comment) or says_upgrade_failed(comment.body)):
                 reports[position] = reports[position].with_addition(comment)
         # An issue is never matched to itself, so a reporter who tried its fix needs a check of their own.
         elif position is not None and not (with_own and position == 0 and _follows_fix(knowledge, thread, comment)):

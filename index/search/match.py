@@ -18,3 +18,5 @@ class Match:
     """Set where it was a comment's traceback that matched."""
     shared_error: str = ""
     """The part of the error line that both reports show."""
+    shared_site: str = ""
+    """The innermost of the project's own frames, if it is the same in both."""

@@ -97,7 +97,7 @@ def _profile(report: Report, author: str, failures: Sequence[Failure], package: 
         stack=list(root.fingerprint.stack),
         own_stack=[key for key in root.fingerprint.stack if key in own],
         is_fixed_raise=bool(own) and _is_own(root.frames[-1], package) and _is_fixed_raise(root.frames[-1], error),
-        is_survived=getattr(root, "is_survived", False),
+        is_survived=root.is_survived,
         has_frames=bool(root.frames),
         other_errors=[failure.fingerprint.error_digest for failure in others],
         model=report.environment.model,

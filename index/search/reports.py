@@ -207,6 +207,7 @@ def _best_per_thread(
             {name: float(value) for name, value in signals.items() if value},
             document.comment_id if signals["in_comment"] else None,
             shared_error(own, Profile(**document.profile)) if "same_error" in signals else "",
+            own.own_stack[-1].removesuffix(":") if signals.get("same_site") else "",
         )
         for document, signals in zip(documents, measured, strict=True)
     ]

@@ -134,7 +134,7 @@ class Follower:
         elif decision.step == "request":
             yield plan.request_for(stored, diagnosis.request or "")
         elif decision.step == "withdraw":
-            yield plan.withdrawal_of(stored, decision.withheld or "no verdict holds any more")
+            yield plan.withdrawal_of(stored, decision.withheld or diagnosis.reasons[0])
         if before and situation.is_same_report and decision.withheld != MARKED_WRONG:
             yield from plan.news_for(self._context, self._thread, before, diagnosis)
         if not stored.comment_id:

@@ -5,6 +5,7 @@ from collections.abc import Iterator
 from bot.behaviours.context import Context
 from bot.behaviours.follow.decision import MARKED_WRONG, CommentState, Trigger
 from bot.behaviours.follow.store import StoredDiagnosis
+from bot.diagnosis.diagnose import UPGRADE_FAILED
 from bot.diagnosis.result import Diagnosis
 from bot.outbox.actions import Action, AddLabel, PostComment, RemoveLabel
 from bot.outbox.outbox import Entry
@@ -17,6 +18,7 @@ COMMENT = "diagnosis"
 REQUESTED = "command-diagnosis"
 NEWS = "diagnosis-news"
 LABEL = "diagnosis-label"
+_WITHDRAWALS = {MARKED_WRONG: "marked-wrong", UPGRADE_FAILED: "upgrade-failed"}
 _say = Wording(__name__)
 
 
@@ -45,7 +47,7 @@ def request_for(stored: StoredDiagnosis, body: str) -> PostComment:
 
 
 def withdrawal_of(stored: StoredDiagnosis, why: str) -> PostComment:
-    return _comment(stored, _say("marked-wrong" if why == MARKED_WRONG else "withdrawn").text(stored.language), why)
+    return _comment(stored, _say(_WITHDRAWALS.get(why, "withdrawn")).text(stored.language), why)
 
 
 def news_for(context: Context, thread: Thread, before: StoredDiagnosis, diagnosis: Diagnosis) -> Iterator[PostComment]:
