@@ -50,6 +50,10 @@ class Tree(ABC):
     def modules(self) -> list[str]:
         """Every file of the package itself, sorted."""
 
+    @abstractmethod
+    def containing(self, text: str) -> list[str] | None:
+        """The package's Python modules that have this text. None where that would mean downloading a whole wheel."""
+
     def read_module(self, module: str) -> SourceFile | None:
         path = self.path_of(module)
         return self.read(path) if path else None
@@ -61,6 +65,7 @@ class GitTree(Tree):
     def __init__(self, history: History, layout: Layout, commit: str, release: Release | None = None) -> None:
         super().__init__(layout, release, commit)
         self.history = history
+        self._found: dict[tuple[str, ...], list[str]] = {}
 
     def key(self, path: str) -> str | None:
         return self.history.blob_at(self.commit, path)
@@ -83,6 +88,20 @@ class GitTree(Tree):
         return sorted(
             {module for path in self.history.paths if (module := self.layout.module_of(path)) and self.key(path)}
         )
+
+    def containing(self, text: str) -> list[str]:
+        starts = [prefix + root for prefix in self.layout.prefixes for root in self.layout.roots]
+        modules = map(self.layout.module_of, self.grep(text, *starts))
+        return sorted({module for module in modules if module and module.endswith(".py")})
+
+    def grep(self, text: str, *folders: str) -> list[str]:
+        """The paths of the files that have this text, in these folders or else anywhere."""
+        if (text, *folders) not in self._found:
+            options = ("-l", "-z", "-F", "--no-color", "--no-textconv", "--no-recurse-submodules")
+            listing = self.history.git.run("grep", *options, "-e", text, self.commit, "--", *folders, may_find_none=True)
+            entries = listing.decode(errors="replace").split("\0")[:-1]
+            self._found[text, *folders] = [entry.partition(":")[2] for entry in entries]
+        return self._found[text, *folders]
 
 
 class WheelTree(Tree):
@@ -114,6 +133,13 @@ class WheelTree(Tree):
 
     def modules(self) -> list[str]:
         return [path for path in self.paths() if path.partition("/")[0].removesuffix(".py") in self.layout.roots]
+
+    def containing(self, text: str) -> list[str] | None:
+        if self._wheel.location.lower().startswith(("http://", "https://")):
+            return None
+        sources = {module: self.read(module) for module in self.modules() if module.endswith(".py")}
+        # A file that is too large to read may have anything.
+        return [module for module, source in sources.items() if not source or text in "\n".join(source.lines)]
 
 
 class Trees:

@@ -49,7 +49,8 @@ class Git:
         # From here on, paths count from the repository's top, whichever of its folders was given.
         self._location = ["-C", git_folder, "--git-dir=."]
 
-    def run(self, *arguments: str, stdin: bytes = b"") -> bytes:
+    def run(self, *arguments: str, stdin: bytes = b"", may_find_none: bool = False) -> bytes:
+        """`may_find_none` is for `git grep`, which exits with 1 when nothing matches."""
         try:
             done = subprocess.run(
                 self._command(*arguments),
@@ -62,7 +63,7 @@ class Git:
             raise GitError("git is not installed, or is not on PATH") from None
         except subprocess.TimeoutExpired:
             raise GitError(f"git {arguments[0]} took over {TIMEOUT_SECONDS} seconds in {self.folder}") from None
-        if done.returncode:
+        if done.returncode and not (may_find_none and done.returncode == 1 and not done.stderr):
             cause = done.stderr.decode(errors="replace").strip().removeprefix("fatal: ")
             if cause.startswith("not a git repository"):
                 raise GitError(f"{self.folder} is not a git repository")

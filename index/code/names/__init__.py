@@ -1,0 +1,1 @@
+"""Finds the name that an error complains of, and the release that added or removed it."""
