@@ -27,10 +27,16 @@ class CrashSite:
     """The statements around the line, outermost first."""
     called: tuple[Frame, ...]
     """The frames further in, which are other packages'."""
+    caller: Frame | None = None
+    """The frame before it, if that is another package's."""
 
     @property
     def statement(self) -> ast.stmt:
         return self.nesting[-1]
+
+    @property
+    def is_import(self) -> bool:
+        return isinstance(self.statement, ast.Import | ast.ImportFrom)
 
     @property
     def function(self) -> Function | None:
@@ -54,11 +60,10 @@ def find_crash_site(failure: Failure, build: Build, trees: Trees) -> CrashSite |
         if path and source and clue.fits(source):
             module = parse(source)
             nesting = tuple(statements_around(module, clue.line)) if module else ()
-            return (
-                CrashSite(tree, path, source, module, clue.line, nesting, frames[at + 1 :])
-                if module and nesting
-                else None
-            )
+            if module is None or not nesting:
+                return None
+            caller = frames[at - 1] if at and not layout.find_module(frames[at - 1]) else None
+            return CrashSite(tree, path, source, module, clue.line, nesting, frames[at + 1 :], caller)
     return None
 
 

@@ -3,8 +3,8 @@
 import re
 from dataclasses import dataclass
 
-from index.changes.commit_terms import SHORTEST_QUOTE, phrases, plain_name, subject_words, with_families
-from index.changes.setups import Setup, setup_of
+from index.changes.commit_terms import phrases, plain_name, subject_words, with_families
+from index.changes.setups import Names, setup_of
 from index.code.codebase import Codebase
 from index.code.facts import Build
 from index.search.generic import names_in
@@ -40,17 +40,14 @@ class Clues:
     """Of the model and its quantisation."""
     all_words: frozenset[str]
     """Of all the above, the reporter's own words and the files in the traceback."""
-    setup: Setup
+    setup: Names
     message_names: frozenset[str]
     """The identifiers in the error alone."""
-    error_names: frozenset[str]
-    """The identifiers in the error and the title."""
-    other_names: frozenset[str]
+    names: frozenset[str]
+    """The identifiers in the title, the error, the reporter's own words and the crashing line."""
     error_phrases: frozenset[str]
     file_names: frozenset[str]
     """Those that the reporter mentions."""
-    quotes: frozenset[str]
-    """What may be lines of the code, pasted outside a traceback."""
     sites: tuple[Site, ...]
     """Innermost first."""
 
@@ -69,7 +66,6 @@ def gather(report: Report, summary: str, prose: str, build: Build, codebase: Cod
     setup = f"{model} {report.environment.quantization or ''}"
     places = " ".join(f"{site.path} {site.function or ''}" for site in sites)
     crash_line = sites[0].line or "" if sites else ""
-    error_names = _identifiers(f"{title}\n{error}")
     return Clues(
         title_words=frozenset(keywords(title)),
         error_words=frozenset(keywords(error)),
@@ -77,12 +73,10 @@ def gather(report: Report, summary: str, prose: str, build: Build, codebase: Cod
         setup=setup_of(report),
         message_names=_identifiers(error),
         all_words=frozenset(with_families(keywords("\n".join((title, error, setup, summary, places))))),
-        error_names=error_names,
-        other_names=_identifiers(f"{summary}\n{prose}\n{crash_line}") - error_names,
+        names=_identifiers("\n".join((title, error, summary, prose, crash_line))),
         error_phrases=frozenset(phrases(error)),
         title_pairs=frozenset(subject_words(title) - set(keywords(title))),
         file_names=frozenset(_FILE_NAME.findall(f"{summary}\n{prose}")),
-        quotes=_quotes(prose),
         sites=sites,
     )
 
@@ -92,11 +86,6 @@ def _identifiers(text: str) -> frozenset[str]:
     options = (option.replace("-", "_") for option in _OPTION.findall(text))
     parts = (part for name in (*names_in(f" {text}"), *options) for part in name.split("."))
     return frozenset(map(plain_name, parts))
-
-
-def _quotes(prose: str) -> frozenset[str]:
-    pieces = (piece.strip() for line in prose.split("\n") for piece in (line.lstrip("-"), *line.split("`")))
-    return frozenset(piece for piece in pieces if len(piece) >= SHORTEST_QUOTE)
 
 
 def _sites(failure: Failure, build: Build, codebase: Codebase) -> tuple[Site, ...]:

@@ -18,7 +18,6 @@ _MESSAGE_CHARACTERS = 2000
 _PHRASE_WORDS = 4
 # A shorter line, such as `else:`, places nothing.
 _SHORTEST_LINE = 8
-SHORTEST_QUOTE = 20
 _MAX_TERMS_OF_A_KIND = 2000
 _MAX_EDITED_LINES = 60
 _TRAILER = re.compile(r"^[\w-]+-by:.*$", re.MULTILINE | re.IGNORECASE)
@@ -46,7 +45,6 @@ class Kind(IntEnum):
     SUBJECT = 1
     CODE_WORD = 2
     PATH_WORD = 3
-    NAME = 4
     FILE = 5
     FUNCTION = 6
     REMOVED_LINE = 7
@@ -63,8 +61,6 @@ class Kind(IntEnum):
     TEST_WORD = 16
     """Of what was added to tests, examples and documents."""
     FUNCTION_NAME = 17
-    REMOVED_TEXT = 18
-    """A removed line, whatever its file."""
 
 
 def term_ids(kind: Kind, words: Collection[str]) -> TermIds:
@@ -99,10 +95,8 @@ def digest(commit: Commit, files: Sequence[FileChange]) -> Terms:
         Kind.CODE_WORD: set(keywords(" ".join(identifiers))),
         Kind.TEST_WORD: with_families(keywords(" ".join(set(_NAME.findall(beside_code))))),
         Kind.FUNCTION_NAME: {plain_name(name) for change in changes for name in change.functions},
-        Kind.REMOVED_TEXT: {line for change in changes for line in change.removed if len(line) >= SHORTEST_QUOTE},
         Kind.FILE_NAME: {path.rpartition("/")[2] for path in commit.paths},
         Kind.PATH_WORD: {word for path in paths or commit.paths for word in path_words(path)},
-        Kind.NAME: {plain_name(name) for name in identifiers.union(*(change.functions for change in changes))},
         Kind.TRADED_NAME: {plain_name(name) for change in changes for name in _traded_names(change)},
         Kind.NUMBER: set(_NUMBER.findall(f"{commit.subject}\n{commit.body}")),
         Kind.FILE: set(paths),
@@ -136,6 +130,15 @@ def subject_of(commit: Commit) -> str:
     if commit.subject.startswith("Merge ") and commit.pull and commit.body.strip():
         return commit.body.strip().partition("\n")[0]
     return title(commit)
+
+
+def says_fix(commit: Commit) -> bool:
+    return _REPAIR.search(subject_of(commit)) is not None
+
+
+def is_chore(commit: Commit) -> bool:
+    """Whether a commit calls itself a clean-up, a speed-up or a change of wording."""
+    return _CHORE.search(subject_of(commit)) is not None
 
 
 def body_of(commit: Commit) -> str:

@@ -12,9 +12,9 @@ Signals = Mapping[str, float]
 
 MAX_MATCHES = 10
 # The score of a rival that is always there: none of these changes is the one.
-_NONE_OF_THESE = 7.8
-# Sooner or later some change rewrites every line, and a wide one meets a traceback by chance. These help that rival.
-_DOUBTS = {"distance": 4.0, "age": 4.0, "newer_code": 3.0, "breadth": 2.0}
+_NONE_OF_THESE = 6.5
+# Sooner or later some change rewrites every line. These help that rival.
+_DOUBTS = {"distance": 4.0, "age": 4.0, "newer_code": 3.0}
 # What `meaning` commonly adds to a good match, and so what that rival gains where there is a model.
 _USUAL_MEANING = 2.2
 # A lead of one point is this much in log odds.
@@ -24,7 +24,7 @@ _CEILING = 0.99
 
 
 def best_matches(candidates: Sequence[Candidate], is_strong: Callable[[Signals], bool]) -> list[Match]:
-    """The changes share one whole between them, so two that are as good as each other get half at most."""
+    """Rank the candidates. Confidence is a softmax over them and a "none of these" option."""
     best: dict[int | str, Candidate] = {}
     for candidate in sorted(candidates, key=lambda candidate: -candidate.score):
         best.setdefault(candidate.commit.pull or candidate.commit.sha, candidate)
@@ -46,7 +46,7 @@ def best_matches(candidates: Sequence[Candidate], is_strong: Callable[[Signals],
 
 
 def proves_fix(signals: Signals, *, generic: bool, placed: bool, has_frames: bool) -> bool:
-    """`placed` says that the build is known, and so that it lacks the change."""
+    """Whether the signals are evidence enough to speak on. `placed` says that the build is known."""
     has = defaultdict(float, signals)
     if has["closes_issue"]:
         return True
@@ -58,10 +58,10 @@ def proves_fix(signals: Signals, *, generic: bool, placed: bool, has_frames: boo
     at_crash = max(has["line"], has["function"], has["error_text"]) >= 0.25
     names_cause = has["error_name"] >= 0.6 and has["function"] >= 0.5
     if names_cause or max(has["near_line"], has["error_text"]) >= 0.25:
-        described = max(has["subject"], has["identifiers"], has["description"]) >= 0.3
+        described = has["subject"] >= 0.3
     else:
         # One function has many bugs, all on one topic, so a change to another part of it must restate the report.
-        described = max(has["title_covered"], has["identifiers"], has["description"]) >= 0.5
+        described = has["title_covered"] >= 0.5
     return at_crash and described and (bool(has["says_fix"]) or names_cause)
 
 

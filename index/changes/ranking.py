@@ -1,41 +1,32 @@
-"""What each signal is worth. docs/fix-search.md says what they mean."""
+"""What each signal is worth in the ranking. docs/fix-search.md says what they mean."""
 
 from dataclasses import dataclass
 from functools import cached_property
 
 from index.code.git.commits import Commit
 
-WEIGHTS = {
-    "file": 3.5,
-    "function": 0.5,
-    "near_line": 0.5,
-    "line": 2.0,
-    "error_text": 1.0,
-    "error_name": 1.5,
-    "identifiers": 1.5,
-    "named_file": 2.5,
-    "named_function": 1.5,
-    "quoted_line": 1.5,
-    "code_words": 4.0,
-    "test_words": 3.0,
-    "path_words": 1.5,
-    "subject": 2.5,
-    "subject_covered": 3.5,
-    "title_covered": 1.5,
-    "meaning": 6.0,
-    "description": 2.0,
-    "quotes_error": 4.0,
-    "same_setup": 0.5,
-    "other_setup": -1.0,
-    "says_fix": 2.0,
-    "chore": -1.0,
-    "closes_issue": 30.0,
-    "newer_code": -3.0,
-    "distance": -1.5,
-    "age": -3.5,
-    "breadth": -0.5,
-    "no_code": -0.5,
+# Fitted by `benchmarks/fix_search.py --fit`. A signal that is not listed only decides whether to speak.
+FITTED = {
+    "file": 2.9,
+    "line": 1.0,
+    "error_name": 2.2,
+    "named_file": 2.2,
+    "named_function": 1.8,
+    "code_words": 3.8,
+    "test_words": 4.5,
+    "path_words": 1.7,
+    "subject": 2.4,
+    "subject_covered": 3.4,
+    "title_covered": 3.3,
+    "other_setup": -1.3,
+    "says_fix": 1.4,
+    "chore": -0.8,
+    "newer_code": -2.1,
+    "age": -5.2,
+    "no_code": -1.0,
 }
+# Set by judgement: they need a model or stored pull requests, and the fit had neither.
+WEIGHTS = FITTED | {"meaning": 6.0, "quotes_error": 4.0, "closes_issue": 30.0}
 
 
 @dataclass(frozen=True)
@@ -45,4 +36,4 @@ class Candidate:
 
     @cached_property
     def score(self) -> float:
-        return sum(WEIGHTS[name] * value for name, value in self.signals.items())
+        return sum(WEIGHTS.get(name, 0) * value for name, value in self.signals.items())

@@ -123,7 +123,7 @@ class ChangeSearch:
             if for_fix:
                 signals |= repair_signals(window, placed=stretch.placed)
                 signals["closes_issue"] = self._closing(query.number, history, trunk, window)
-            scores = np.sum([WEIGHTS[name] * values for name, values in signals.items()], axis=0)
+            scores = np.sum([WEIGHTS.get(name, 0) * values for name, values in signals.items()], axis=0)
             ranked = (
                 at for at in np.argsort(-scores, kind="stable") if trunk[positions[at]].pull not in query.excluded
             )
@@ -142,7 +142,7 @@ class ChangeSearch:
         return self._with_meaning(sorted(candidates, key=lambda candidate: -candidate.score), query.vector)
 
     def _with_meaning(self, ranked: list[Candidate], vector: Vectors | None) -> list[Candidate]:
-        """Embedding is the dearest step, so only the leaders get it. The others count as the least near of those."""
+        """Add the `meaning` signal. Embedding is slow, so only the leaders are embedded; the rest get their lowest."""
         nearness = self._meanings.nearness(vector, [subject_of(each.commit) for each in ranked[:_EMBEDDED]])
         if nearness is None:
             return ranked

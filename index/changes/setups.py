@@ -2,13 +2,13 @@
 
 import re
 from collections.abc import Iterable
-from dataclasses import dataclass
 from functools import lru_cache
 from itertools import accumulate
 
 from index.changes.commit_terms import subject_of
 from index.changes.diffs import code_paths
 from index.code.git.commits import Commit
+from index.threads.rule_files import read_rule_file
 from signatures.facts import Report
 
 _CHARACTERS = 3000
@@ -17,20 +17,7 @@ _FAMILY = re.compile(
     r"(?:^|/)(?:models?|model_zoo|backends?|quantization|quantizers?|platforms?|providers?|devices?)/(?=([\w-]+))"
 )
 _SHARED = re.compile(r"_|(?:\w+_)?(?:utils?|base|common|registry|interfaces?|abstract|config|loader|auto)(?:_|$)")
-# Those that have no file of their own in every project, each with its other names.
-_WELL_KNOWN = (
-    "rocm amd hip mi210 mi250 mi300 mi300x radeon",
-    "tpu xla pallas",
-    "xpu ipex",
-    "hpu gaudi habana",
-    "npu ascend",
-    "neuron inferentia trainium",
-    "macos mps metal",
-    "bitsandbytes bnb",
-    "gguf ggml",
-    *("openvino", "tensorrt", "directml", "vulkan", "windows", "awq", "gptq", "fp8", "marlin", "flashinfer"),
-)
-_ALIASES = {name: names.split() for names in _WELL_KNOWN for name in names.split()}
+_ALIASES = {name: names for names in read_rule_file(__package__, "setups")["well_known"] for name in names}
 _WORD = re.compile(r"[A-Z]?[a-z]+|[A-Z]+|[0-9]+")
 
 Scope = tuple[frozenset[str], ...]
@@ -55,22 +42,13 @@ class Names:
         return all(any(name in self for name in names) for names in scope)
 
 
-@dataclass(frozen=True, slots=True)
-class Setup:
-    """Where a report may name what it runs."""
-
-    stated: Names
-    """Its title, model and quantisation."""
-    mentioned: Names
-    """Anywhere."""
-
-
-def setup_of(report: Report) -> Setup:
+def setup_of(report: Report) -> Names:
+    """All the places where a report may name what it runs."""
     environment, failure = report.environment, report.failure
     stated = (report.title, environment.model, environment.quantization)
     machine = (environment.gpu, environment.os, environment.image, environment.cuda and "cuda")
     crash = (" ".join({frame.file: 0 for frame in reversed(failure.frames)}), failure.message) if failure else ()
-    return Setup(Names(*stated), Names(*stated, *machine, *crash, report.prose))
+    return Names(*stated, *machine, *crash, report.prose)
 
 
 def scope_of(commit: Commit) -> Scope:

@@ -16,7 +16,6 @@ from index.search.keywords import keywords
 from index.search.similarity import Scores
 
 _DESCRIPTION_CHARACTERS = 4000
-_SWEEP_FUNCTIONS = 100
 _FEWEST_QUOTED_PHRASES = 2
 # A bug is most often fixed soon after it is met, but not within so few commits that their order tells anything.
 _SOON = 100
@@ -24,11 +23,9 @@ _SOON = 100
 
 def indexed_signals(clues: Clues, window: Window, line_kind: Kind) -> dict[str, Scores]:
     """For all commits at once. `line_kind` is what the change should have done to a line of the traceback."""
-    size = np.log1p(window.count(Kind.FUNCTION)) / np.log(_SWEEP_FUNCTIONS)
     return {
         **_word_signals(clues, window),
         **_traceback_signals(clues.sites, window, line_kind),
-        "breadth": np.minimum(1, size),
         "no_code": (window.count(Kind.FILE) == 0).astype(float),
     }
 
@@ -57,10 +54,8 @@ def read_signals(
         yield {
             "subject_covered": _share(subject_words, clues.all_words),
             "title_covered": _share(title_words, subject_words),
-            "description": _share(title_words, set(keywords(told)).difference(subject_words)),
             "quotes_error": len(quoted) / len(clues.error_phrases) if len(quoted) >= _FEWEST_QUOTED_PHRASES else 0.0,
-            "same_setup": float(bool(message.scope) and clues.setup.stated.covers(message.scope)),
-            "other_setup": float(not clues.setup.mentioned.covers(message.scope)),
+            "other_setup": float(not clues.setup.covers(message.scope)),
         }
 
 
@@ -79,7 +74,7 @@ def _message(commit: Commit) -> _Message:
 
 def _word_signals(clues: Clues, window: Window) -> dict[str, Scores]:
     """Each levels off at a few rare words. The title's count most, and those deep in the body least."""
-    title, names = clues.title_words, clues.error_names
+    title = clues.title_words
     error = clues.error_words - title
     body = clues.all_words - title - error
     queries: dict[str, Query] = {
@@ -87,12 +82,10 @@ def _word_signals(clues: Clues, window: Window) -> dict[str, Scores]:
         "code_words": (Kind.CODE_WORD, [(title, 1 / 6), (error | body, 1 / 24)]),
         "test_words": (Kind.TEST_WORD, [(title | clues.setup_words, 1 / 6), (body, 1 / 24)]),
         "path_words": (Kind.PATH_WORD, [(title | error | clues.setup_words, 1 / 2)]),
-        "identifiers": (Kind.NAME, [(names, 1 / 2), (clues.other_names, 1 / 8)]),
         "error_name": (Kind.TRADED_NAME, [(clues.message_names, 1)]),
         "error_text": (Kind.PHRASE, [(clues.error_phrases, 1 / 2)]),
         "named_file": (Kind.FILE_NAME, [(clues.file_names, 1)]),
-        "named_function": (Kind.FUNCTION_NAME, [(names | clues.other_names, 1)]),
-        "quoted_line": (Kind.REMOVED_TEXT, [(clues.quotes, 1)]),
+        "named_function": (Kind.FUNCTION_NAME, [(clues.names, 1)]),
     }
     return dict(zip(queries, np.tanh(window.relevance(list(queries.values()))), strict=True))
 

@@ -10,7 +10,7 @@ from index.search.match import Match
 
 SHOWN = 3
 _AT_THE_FAILURE = ("line", "function", "error_text", "file")
-_IN_WORDS = ("keywords", "title", "similar_error", "meaning", "subject", "identifiers", "description")
+_IN_WORDS = ("keywords", "title", "similar_error", "meaning", "subject")
 # Searches rank whatever there is. With less in common than this, the best of it is no lead.
 _FAINTEST = 0.05
 _say = Wording(__name__)

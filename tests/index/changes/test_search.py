@@ -59,7 +59,6 @@ def test_a_report_without_a_traceback_leads_by_what_it_names(project):
 
     for body, number, signal in [
         ("I think that pick_token is to blame.", 10, "named_function"),
-        ("I doubt that `return tokens.filled(patches)` is right.", 11, "quoted_line"),
         ("Look in merging.py", 11, "named_file"),
         ("It happens with any emoji.", 12, "test_words"),
         ("流式输出出现乱码", 13, "subject"),

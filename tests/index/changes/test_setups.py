@@ -26,4 +26,4 @@ def test_whether_a_change_is_for_the_reporters_setup(subject, paths, environment
     commit = Commit("0" * 40, (), day(0), day(0), subject, "", None, dict.fromkeys(paths, "blob"))
     setup = setup_of(Report("It fails", environment=Environment(**environment)))
 
-    assert setup.mentioned.covers(scope_of(commit)) == applies
+    assert setup.covers(scope_of(commit)) == applies
