@@ -23,16 +23,16 @@ class VerdictRule:
     """The cause is known, so this is no regression."""
 
 
-# In order of preference: a fix that the build lacks is the best news.
+# In order of preference: a fix that the build lacks is the best news, and a proved cause outranks a resemblance.
 VERDICTS: dict[Verdict, VerdictRule] = {
     "wrong-install": VerdictRule(lacks_fix=True, means_upgrade=True, about_their_build=True, explains=True),
     "upgrade": VerdictRule(lacks_fix=True, means_upgrade=True, explains=True),
     "unreleased": VerdictRule(lacks_fix=True, waits=True, explains=True),
     "need-version": VerdictRule(means_upgrade=True, explains=True),
+    "explained": VerdictRule(explains=True),
     "has-fix": VerdictRule(about_their_build=True),
     "answered": VerdictRule(explains=True),
     "known": VerdictRule(waits=True),
-    "explained": VerdictRule(explains=True),
     "advice": VerdictRule(),
     "none": VerdictRule(),
 }

@@ -9,6 +9,7 @@ from pathlib import Path
 
 from index.changes.search import ChangeSearch
 from index.code.codebase import Codebase
+from index.code.packages import Packages
 from index.search.document_index import DocumentIndex
 from index.search.embedder import Embedder
 from index.search.indexer import Indexer, Progress
@@ -30,11 +31,19 @@ _LONGEST_DUPLICATE_CHAIN = 10
 
 class Knowledge:
     def __init__(
-        self, database: Database, repository: Repository, codebase: Codebase, embedder: Embedder, cache: Path
+        self,
+        database: Database,
+        repository: Repository,
+        codebase: Codebase,
+        embedder: Embedder,
+        cache: Path,
+        packages: Packages | None = None,
     ) -> None:
         self.database = database
         self.repository = repository
         self.codebase = codebase
+        """The main package."""
+        self.packages = packages or Packages(codebase, cache)
         self.embedder = embedder
         self.threads = ThreadStore(database, repository)
         self.corrections = CorrectionStore(database, repository.id)

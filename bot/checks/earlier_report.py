@@ -73,7 +73,7 @@ def _strongest_fixes(inquiry: Inquiry, group: Sequence[_Repeat]) -> list[tuple[_
 
 
 def _check(inquiry: Inquiry, repeat: _Repeat, named: NamedFix) -> FixCheck:
-    check = check_fix(inquiry.knowledge, named.fix, named.source, inquiry.build, inquiry.moment)
+    check = check_fix(inquiry, named.fix, named.source)
     signals = repeat.match.signals
     if check.verdict == "none":
         return check

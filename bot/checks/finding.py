@@ -20,11 +20,18 @@ class FoundFix:
     named_by: Source | None = None
     """None for a fix that was found by searching the changes."""
     merged_at: datetime | None = None
+    package: str | None = None
+    """None for the repository's main package."""
+    upstream: tuple[str, ...] = ()
+    """Its pull requests or commits in another project, as `OWNER/NAME#123`."""
+    others: tuple["FoundFix", ...] = ()
+    """The same fix in further packages, which the reporter lacks too."""
 
     @property
     def names(self) -> list[str]:
         """Its pull requests, or else its commit."""
-        return [f"#{number}" for number in self.pulls] or ([self.commit[:9]] if self.commit else [])
+        own = [f"#{number}" for number in self.pulls] or ([self.commit[:9]] if self.commit else [])
+        return list(self.upstream) or own
 
     @property
     def target(self) -> str | None:
@@ -59,7 +66,7 @@ class Finding:
     open_pulls: tuple[int, ...] = ()
     """Fixes that are proposed and not merged."""
     basis: Match | None = None
-    """Set where the finding rests on resemblance. Such a finding speaks only as the headline."""
+    """Set where the finding rests on resemblance. It is never proof."""
     resolution: Resolution | None = None
 
     @property
@@ -78,7 +85,7 @@ class Finding:
     def to_json(self) -> dict[str, object]:
         return {
             "check": self.check,
-            "package": self.package,
+            "package": self.package or (self.fix.package if self.fix else None),
             "subject": self.subject,
             "change": self.change,
             "issue": self.basis.number if self.basis and self.basis.kind == "issue" else None,
@@ -93,3 +100,5 @@ class Skipped:
     """Why a check that had something to look at says nothing. A check with nothing to look at yields nothing."""
 
     reason: str
+    is_outage: bool = False
+    """A dependency could not be read, so what an earlier diagnosis said may still hold."""

@@ -12,35 +12,48 @@ _say = Wording(__name__)
 
 def news_of_fix(inquiry: Inquiry, verdict: Verdict, fix: FoundFix, *, is_sure: bool = True) -> Message:
     """The first paragraph: the verdict in bold, and what it means for their build."""
-    build, package = inquiry.build, inquiry.knowledge.package
+    installed = inquiry.having(fix.package)
+    build, package = installed.build, installed.package
     running, fixed, by = name_of_build(build), _say("fixed" if is_sure else "likely-fixed"), names_of(fix)
     first = fix.first_release
     release = _say("nightly", day=first) if first and first.isdigit() else f"{package} {first}"
     match verdict:
         case "upgrade":
             move = _say("move-to", target=fix.target) if fix.target != first else None
-            return _say(verdict, fixed=fixed, release=release, theirs=their_build(inquiry), move=move)
+            return _say(verdict, fixed=fixed, release=release, theirs=their_build(inquiry, fix.package), move=move)
         case "wrong-install":
             folder = _say("in-folder", folder=build.folder) if build.folder else None
             return _say(verdict, package=package, stated=build.stated, running=running, folder=folder)
         case "has-fix":
-            return _say(verdict, running=_say("and-theirs", theirs=their_build(inquiry)) if running else None)
+            return _say(
+                verdict, running=_say("and-theirs", theirs=their_build(inquiry, fix.package)) if running else None
+            )
         case "need-version" if not first:
             merged = _say("merged-on", day=fix.merged_at.date()) if fix.merged_at else None
             if fix.containment and fix.containment.answer == "lacks":
-                return _say("need-release", fixed=fixed, by=by, merged=merged, theirs=their_build(inquiry))
+                return _say("need-release", fixed=fixed, by=by, merged=merged, theirs=their_build(inquiry, fix.package))
             return _say("need-version-and-release", fixed=fixed, by=by, merged=merged)
     return _say(verdict, fixed=fixed, release=release, by=by)
 
 
 def how_to_get(inquiry: Inquiry, verdict: Verdict, fix: FoundFix) -> Message | None:
-    """The reporter's next step, in the way that they installed."""
-    build, package = inquiry.build, inquiry.knowledge.package
+    """The reporter's next step, in the way that they installed, for each package that lacks the fix."""
+    step = _step(inquiry, verdict, fix)
+    for other in fix.others:
+        release = _say("other-released", release=other.first_release) if other.first_release else _say("other-waits")
+        more = _step(inquiry, "upgrade" if other.first_release else "unreleased", other)
+        step = _say("also-in", step=step, package=inquiry.having(other.package).package, release=release, more=more)
+    return step
+
+
+def _step(inquiry: Inquiry, verdict: Verdict, fix: FoundFix) -> Message | None:
+    installed = inquiry.having(fix.package)
+    build, package = installed.build, installed.package
     match verdict:
         case "upgrade":
             if command := install_command(inquiry, fix):
                 return _say("command", command=command)
-            method = inquiry.report.environment.install
+            method = None if fix.package else inquiry.report.environment.install
             return _say(f"get-{method}" if method in ("image", "vendor") else "get-release", target=fix.target)
         case "unreleased":
             command = install_command(inquiry, fix)
@@ -54,11 +67,12 @@ def how_to_get(inquiry: Inquiry, verdict: Verdict, fix: FoundFix) -> Message | N
     return None
 
 
-def their_build(inquiry: Inquiry) -> Message:
+def their_build(inquiry: Inquiry, package: str | None = None) -> Message:
     """ "You are running 1.2.0", or what the traceback shows where that is all there is to go by."""
-    build = inquiry.build
+    build = inquiry.having(package).build
     is_dated = not build.stated or build.agreement == "contradicts"
-    return _say("traceback-from" if is_dated else "running", running=name_of_build(build))
+    running = _say("of-package", package=package, running=name_of_build(build)) if package else name_of_build(build)
+    return _say("traceback-from" if is_dated else "running", running=running)
 
 
 def names_of(fix: FoundFix) -> Message:
@@ -67,4 +81,6 @@ def names_of(fix: FoundFix) -> Message:
 
 def steps_behind(inquiry: Inquiry, fix: FoundFix) -> list[Message]:
     """How the build was identified, and how the fix was looked for in it."""
-    return each_told([*inquiry.build.evidence, *(fix.containment.evidence if fix.containment else ())])
+    return each_told(
+        [*inquiry.having(fix.package).build.evidence, *(fix.containment.evidence if fix.containment else ())]
+    )

@@ -4,10 +4,13 @@ from dataclasses import dataclass, replace
 from datetime import UTC, datetime, timedelta
 
 from bot.checks.finding import FoundFix
-from bot.verdicts import Verdict
+from bot.checks.inquiry import Inquiry
+from bot.checks.installed import Installed
+from bot.verdicts import VERDICTS, Verdict
+from index.code.codebase import Codebase
 from index.code.facts import Build, Containment, Fix
+from index.code.git.commits import Commit
 from index.code.versions import read_label, release_order
-from index.knowledge import Knowledge
 from index.threads.resolution import Source
 
 # If the build is unknown, a fix older than this is not mentioned: the build most likely has it.
@@ -24,15 +27,36 @@ class FixCheck:
     open_pulls: tuple[int, ...] = ()
 
 
-def check_fix(
-    knowledge: Knowledge, fix: Fix, named_by: Source | None, build: Build, moment: datetime | None
-) -> FixCheck:
-    if fix.version and not _is_a_release(fix.version, knowledge, build, moment):
+def check_fix(inquiry: Inquiry, fix: Fix, named_by: Source | None = None) -> FixCheck:
+    """A fix that is in several packages is needed in each of them."""
+    codebases = inquiry.knowledge.packages.fixed_by(fix, inquiry.moment)
+    if not codebases:
+        return FixCheck("none", "its fix is in a project whose code is not at hand")
+    checks = [_check_in(inquiry, inquiry.installed(codebase), fix, named_by) for codebase in codebases]
+    lacking = [check for check in checks if check.fix and VERDICTS[check.verdict].lacks_fix]
+    if not lacking:
+        return next((check for check in checks if check.verdict != "has-fix"), checks[0])
+    first, *others = sorted(lacking, key=lambda check: check.verdict != "unreleased")
+    return replace(first, fix=first.fix and replace(first.fix, others=tuple(each.fix for each in others if each.fix)))
+
+
+def check_commit(inquiry: Inquiry, commit: Commit) -> FixCheck:
+    """For a change that was found in git."""
+    if commit.pull is None:
+        return check_fix(inquiry, Fix(commits=(commit.sha,)))
+    return check_fix(inquiry, Fix((commit.pull,), merge_commits=((commit.pull, commit.sha),)))
+
+
+def _check_in(inquiry: Inquiry, installed: Installed, fix: Fix, named_by: Source | None) -> FixCheck:
+    codebase, build, moment = installed.codebase, installed.build, inquiry.moment
+    package = None if codebase is inquiry.knowledge.codebase else installed.package
+    is_its_version = fix.package == package or fix.package == installed.package
+    if fix.version and not (is_its_version and _is_a_release(fix.version, codebase, build, moment)):
         fix = replace(fix, version=None)
     if not (fix.pulls or fix.commits or fix.version):
         return FixCheck("none", "the version that it names is no release of this package")
-    status = knowledge.codebase.status(fix, moment, example_version=build.stated)
-    pulls = knowledge.threads.get_many(fix.pulls, moment)
+    status = codebase.status(fix, moment, example_version=build.stated)
+    pulls = {} if fix.repository else inquiry.knowledge.threads.get_many(fix.pulls, moment)
     merges = [pull.merged_at for pull in pulls.values() if pull.merged_at]
     if status.reverted:
         return FixCheck("none", "its fix was reverted")
@@ -42,33 +66,38 @@ def check_fix(
     if status.merged is False or (status.merged is None and not all_merged and not fix.version):
         # With no git and no stored pull request, it may have merged unseen.
         proposed = [n for n in fix.pulls if (pulls[n].state == "open" if n in pulls else status.merged is False)]
-        return FixCheck("none", "its fix is not known to be merged", open_pulls=tuple(proposed))
-    containment = knowledge.codebase.contains(fix, build, moment)
+        return FixCheck(
+            "none", "its fix is not known to be merged", open_pulls=() if fix.repository else tuple(proposed)
+        )
+    containment = codebase.contains(fix, build, moment)
     first_release = containment.first_release or status.first_release
     commit = status.commit or next(iter(fix.commits), None)
-    found = FoundFix(fix.pulls, commit, first_release, containment, named_by, max(merges, default=None))
+    found = FoundFix(fix.pulls, commit, first_release, containment, named_by, max(merges, default=None), package)
+    if fix.repository:
+        upstream = [f"{fix.repository}#{pull}" for pull in fix.pulls] or [f"{fix.repository}@{(commit or '')[:9]}"]
+        found = replace(found, pulls=(), commit=None, upstream=tuple(upstream))
     is_unreleased = status.is_unreleased and not _is_newer_than_known(build, knowledge, moment)
     if containment.answer == "unknown":
         return _unknown_build(found, is_unreleased, build, moment or datetime.now(UTC))
-    stated = _stated_containment(knowledge, fix, build, moment)
+    stated = _stated_containment(codebase, fix, build, moment)
     return FixCheck(*_known_build(containment, first_release, stated, is_unreleased), found)
 
 
-def _is_newer_than_known(build: Build, knowledge: Knowledge, moment: datetime | None) -> bool:
+def _is_newer_than_known(build: Build, codebase: Codebase, moment: datetime | None) -> bool:
     """A stated release above every tag, whose traceback fits no older one, shows that tags are missing."""
     stated = read_label(build.stated or "")
     if stated is None or stated.version is None or stated.is_development or build.releases or build.stretches:
         return False
-    return all(release_order(release.version) < stated.version for release in knowledge.codebase.releases(moment))
+    return all(release_order(release.version) < stated.version for release in codebase.releases(moment))
 
 
-def _is_a_release(version: str, knowledge: Knowledge, build: Build, moment: datetime | None) -> bool:
+def _is_a_release(version: str, codebase: Codebase, build: Build, moment: datetime | None) -> bool:
     """People name releases that are only planned, and versions of drivers and other packages."""
     named, stated = read_label(version), read_label(build.stated or "")
     if named is None or named.version is None or named.day or named.is_development:
         return named is not None
-    releases = [release_order(release.version) for release in knowledge.codebase.releases(moment)]
-    if releases and knowledge.codebase.history:
+    releases = [release_order(release.version) for release in codebase.releases(moment)]
+    if releases and codebase.history:
         return named.version in releases
     known = [*releases, *([stated.version] if stated and stated.version else [])]
     majors = [each.major for each in known] or range(_HIGHEST_USUAL_MAJOR)
@@ -89,10 +118,10 @@ def _known_build(
     return "need-version", "the running code lacks the fix, and it is not known which release has it"
 
 
-def _stated_containment(knowledge: Knowledge, fix: Fix, build: Build, moment: datetime | None) -> Containment | None:
+def _stated_containment(codebase: Codebase, fix: Fix, build: Build, moment: datetime | None) -> Containment | None:
     if build.agreement != "contradicts" or build.stated is None:
         return None
-    return knowledge.codebase.contains(fix, knowledge.codebase.build_of(build.stated, moment), moment)
+    return codebase.contains(fix, codebase.build_of(build.stated, moment), moment)
 
 
 def _unknown_build(found: FoundFix, is_unreleased: bool, build: Build, now: datetime) -> FixCheck:

@@ -1,13 +1,16 @@
 """All that a check may read about one report. Each costly part is computed once, when it is first asked for."""
 
 from collections.abc import Callable, Iterable
-from dataclasses import dataclass
+from dataclasses import dataclass, field
 from datetime import UTC, datetime
 from typing import Generic, TypeVar
 
+from bot.checks.installed import Installed
 from bot.checks.question import Question, read_question
 from bot.settings.repository import RepositorySettings
+from index.causes.crash_site import CrashSite
 from index.changes.search import ChangeQuery
+from index.code.codebase import Codebase
 from index.code.facts import Build
 from index.knowledge import Knowledge
 from index.search.match import Match
@@ -36,6 +39,7 @@ class Inquiry:
     settings: RepositorySettings
     moment: datetime | None = None
     """Only what existed at this time may be used. None is the present."""
+    _installed: dict[Codebase, Installed] = field(default_factory=dict, init=False)
 
     @property
     def now(self) -> datetime:
@@ -50,9 +54,38 @@ class Inquiry:
     def report(self) -> Report:
         return read_question(self.question, self.knowledge.package)
 
-    @_Lazy
+    def installed(self, codebase: Codebase) -> Installed:
+        if codebase not in self._installed:
+            self._installed[codebase] = Installed.identify(codebase, self.report, self.moment)
+        return self._installed[codebase]
+
+    def having(self, package: str | None) -> Installed:
+        """The package that a finding is about, by its name."""
+        return self.installed(self.knowledge.packages.named(package, self.moment) or self.knowledge.codebase)
+
+    @property
+    def main(self) -> Installed:
+        """The repository's main package."""
+        return self.installed(self.knowledge.codebase)
+
+    @property
     def build(self) -> Build:
-        return self.knowledge.codebase.identify(self.report, self.moment)
+        return self.main.build
+
+    @_Lazy
+    def crashed(self) -> Installed:
+        """The repository's package that has the innermost frame, or else the main one."""
+        own, failure = self.knowledge.packages.own, self.report.failure
+        for frame in reversed(failure.frames if failure and len(own) > 1 else ()):
+            for codebase in own:
+                if codebase.trees(self.moment).layout.find_module(frame):
+                    return self.installed(codebase)
+        return self.main
+
+    @_Lazy
+    def site(self) -> CrashSite | None:
+        """The statement of `crashed` at which the traceback leaves the repository's code."""
+        return self.crashed.crash_site(self.report)
 
     @_Lazy
     def rejections(self) -> list[Correction]:

@@ -19,10 +19,14 @@ _OTHER_LANGUAGE = re.compile(
 
 def install_command(inquiry: Inquiry, fix: FoundFix) -> str | None:
     """None where no command is sure to be right: image tags and vendors' builds follow no common rule."""
-    method = inquiry.report.environment.install or "pip"
-    release, commit, folder = fix.target, fix.commit, inquiry.knowledge.codebase.folder
-    if own := inquiry.settings.diagnosis.install.get(method if release else "unreleased"):
-        return own.replace("{package}", inquiry.knowledge.package).replace("{version}", release or commit or "")
+    installed = inquiry.having(fix.package)
+    is_dependency = installed.codebase.is_dependency
+    method = "pip" if is_dependency else inquiry.report.environment.install or "pip"
+    release, commit, folder = fix.target, fix.commit, installed.codebase.folder
+    if is_dependency:
+        commit = None
+    elif own := inquiry.settings.diagnosis.install.get(method if release else "unreleased"):
+        return own.replace("{package}", installed.package).replace("{version}", release or commit or "")
     if _is_another_language(inquiry.report):
         return None
     if method == "checkout":
@@ -30,27 +34,26 @@ def install_command(inquiry: Inquiry, fix: FoundFix) -> str | None:
     if method != "pip":
         return None
     if release is None:
-        return _from_git(inquiry, commit) if commit else None
+        return _from_git(inquiry.knowledge.repository.url, folder, commit) if commit else None
     label = read_label(release)
     if label is None or label.is_bare_day or label.text.startswith("b"):
         return None  # A build number or a date is no version on a package index.
-    package = _installed_name(inquiry)
+    package = _installed_name(inquiry.report, installed.package)
     # `-U` takes the highest release, and leaves a development build that outranks it in place.
-    if _outranks(inquiry.build.stated, release) or (fix.containment and not fix.containment.latest_has_fix):
+    if _outranks(installed.build.stated, release) or (fix.containment and not fix.containment.latest_has_fix):
         return f'pip install "{package}=={release}"'
     return f'pip install -U "{package}>={release}"'
 
 
-def _from_git(inquiry: Inquiry, commit: str) -> str | None:
-    url, folder = inquiry.knowledge.repository.url, inquiry.knowledge.codebase.folder
+def _from_git(url: str, folder: str, commit: str) -> str:
     subdirectory = f"#subdirectory={quote(folder.rstrip('/'))}" if folder else ""
     return f'pip install -U "git+{url}.git@{commit[:12]}{subdirectory}"'
 
 
-def _installed_name(inquiry: Inquiry) -> str | None:
+def _installed_name(report: Report, own: str) -> str:
     """A build for one kind of device must be upgraded under its own name. A plug-in is another package."""
-    packages, own = inquiry.report.environment.packages, inquiry.knowledge.package
-    stated = packages.get(own or "")
+    packages = report.environment.packages
+    stated = packages.get(own)
     builds = [name for name, each in packages.items() if stated and each.version == stated.version]
     return next((name for name in builds if name != own and without_flavour(name) == own), own)
 

@@ -11,18 +11,40 @@ _IMAGE = re.compile(r"!\[[^\]\n]{0,200}\]\(|<img\s")
 _SPEAKS_OF_ERROR = re.compile(
     r"\b(?:error|exception|traceback|crash\w*|fail\w*)\b|报错|错误|异常|崩溃|失败", re.I | re.ASCII
 )
+_SAYS_IT_CRASHES = re.compile(
+    r"\b(?:crash(?:es|ed|ing)?|(?:an|throws|gives|got|get) error)\b|报错|崩溃", re.I | re.ASCII
+)
+_OUTPUT = re.compile(
+    r"(?:error|exception|fault|fatal|abort\w*|killed|failed)\b[:\]( ]+\S+ \S+.*[`'\"=/_]|\w(?:Error|Exception)\b", re.I
+)
+_LINKED_LOG = re.compile(r"\.(?:log|txt|zip)\b|gist\.|pastebin")
+_MAY_BE_VERSION = re.compile(
+    r"\d\.\d+\.\d|\bv\d|\dpost\d|\b(?=[a-f]*\d)[0-9a-f]{7,40}\b|(?i:latest|nightly|master|main branch)|最新"
+)
 _say = Wording(__name__)
 
 
 def missing(inquiry: Inquiry) -> Iterator[Finding]:
     if piece := _missing_piece(inquiry):
-        yield Finding(check="missing", verdict=None, subject=piece, text=_say(piece), request=_say(f"ask-{piece}"))
+        yield Finding(
+            check="missing",
+            verdict=None,
+            subject=piece,
+            text=_say(piece),
+            request=_say(f"ask-{piece}", package=inquiry.knowledge.package),
+        )
 
 
 def _missing_piece(inquiry: Inquiry) -> str | None:
-    question, failure = inquiry.question, inquiry.report.failure
+    question, failure, build = inquiry.question, inquiry.report.failure, inquiry.build
+    text = "\n".join([question.title, question.body, *question.additions])
+    if failure is not None and failure.is_wrapper:
+        return None if failure.type == "KeyboardInterrupt" else "wrapper"
     if failure is not None:
-        return "wrapper" if failure.is_wrapper else None
-    shows_image = any(_IMAGE.search(text) for text in (question.body, *question.additions))
+        is_placed = build.stated or build.releases or build.commits
+        return None if is_placed or _MAY_BE_VERSION.search(f"{question.title}\n{inquiry.report.prose}") else "version"
     # The title, since issue forms have a heading such as "Error traceback" in every report.
-    return "screenshot" if shows_image and _SPEAKS_OF_ERROR.search(question.title) else None
+    if _IMAGE.search(text):
+        return "screenshot" if _SPEAKS_OF_ERROR.search(question.title) else None
+    shows_output = _OUTPUT.search(inquiry.report.prose) or _LINKED_LOG.search(text)
+    return "error" if _SAYS_IT_CRASHES.search(question.title) and not shows_output else None

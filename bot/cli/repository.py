@@ -6,6 +6,7 @@ from typing import TYPE_CHECKING, Annotated
 import typer
 
 from bot.cli.output import JsonFlag, console, messages, print_json, progress_bars
+from bot.cli.sources import DependencyOption, existing_folder, package_name, read_dependencies
 from bot.cli.workspace import RepositoryName, open_workspace
 from signatures.errors import FixtrailError
 
@@ -22,25 +23,35 @@ def add(
         str | None, typer.Option(metavar="DIR|URL", help="A folder of wheels, or a simple index.")
     ] = None,
     package: Annotated[str | None, typer.Option(metavar="NAME", help="Its package, if that is not detected.")] = None,
+    dependencies: DependencyOption = None,
     as_json: JsonFlag = False,
 ) -> None:
     """Register a repository, or change where its code is."""
-
     with open_workspace() as workspace:
+        before = workspace.repositories.find(name)
         fields = _checked_fields(workspace, git, wheels, package)
-        verb = "Updated" if workspace.repositories.find(name) else "Added"
+        if dependencies:
+            fields["dependencies"] = (before.dependencies if before else {}) | read_dependencies(dependencies)
+        verb = "Updated" if before else "Added"
         knowledge = _register(workspace, name, fields)
         releases = [release.version for release in knowledge.codebase.releases()]
+        others = {
+            each.package: [release.version for release in each.releases()] for each in knowledge.codebase.siblings
+        }
         if problem := knowledge.codebase.problem:
             messages.print(f"fixtrail: {problem}", soft_wrap=True)
         if as_json:
-            print_json({"repository": name, "package": knowledge.package, "releases": releases})
+            print_json({"repository": name, "package": knowledge.package, "releases": releases, "packages": others})
             return
         if releases:
             count = f"{len(releases)} releases up to" if len(releases) > 1 else "one release,"
             console.print(f"{verb} {name}: package {knowledge.package}, {count} {releases[-1]}.", soft_wrap=True)
         else:
             console.print(f"{verb} {name}. No releases are known, so versions come from its threads.", soft_wrap=True)
+        for other, versions in others.items():
+            console.print(
+                f"It also builds {other}, {f'up to {versions[-1]}' if versions else 'with no known release'}."
+            )
 
 
 def import_threads(
@@ -72,8 +83,6 @@ def import_threads(
 def _checked_fields(
     workspace: "Workspace", git: str | None, wheels: str | None, package: str | None
 ) -> "RepositoryFields":
-    from packaging.utils import InvalidName, canonicalize_name
-
     from bot.sync.mirror import check_git_url
     from bot.workspace import is_remote
 
@@ -81,23 +90,20 @@ def _checked_fields(
     if git is not None:
         if is_remote(git):
             check_git_url(git, workspace.settings, any_host=True)
-        fields["git"] = git if is_remote(git) else _folder(git, "--git")
+        fields["git"] = git if is_remote(git) else existing_folder(git, "--git")
     if wheels is not None:
         is_index = wheels.lower().startswith(("http://", "https://"))
         if is_remote(wheels) and not is_index:
             raise FixtrailError("--wheels takes a folder, or the http or https URL of a package index")
-        fields["wheels"] = wheels if is_index else _folder(wheels, "--wheels")
+        fields["wheels"] = wheels if is_index else existing_folder(wheels, "--wheels")
     if package is not None:
-        try:
-            fields["package"] = canonicalize_name(package, validate=True)
-        except InvalidName:
-            raise FixtrailError(f"--package {package}: give the name that pip installs, such as my-package") from None
+        fields["package"] = package_name(package, "--package")
     return fields
 
 
 def _register(workspace: "Workspace", name: str, fields: "RepositoryFields") -> "Knowledge":
     """Where the code cannot be read, the registration is left as it was."""
-    from bot.sync.mirror import update_mirror
+    from bot.sync.mirror import update_dependencies, update_mirror
 
     before = workspace.repositories.find(name)
     repository = workspace.repositories.add(name, **fields)
@@ -106,18 +112,14 @@ def _register(workspace: "Workspace", name: str, fields: "RepositoryFields") -> 
             update_mirror(workspace, repository, any_host=True)
         knowledge = workspace.knowledge(repository)
         knowledge.codebase.releases()
+        if "dependencies" in fields:
+            update_dependencies(workspace, repository, any_host=True)
+            for codebase in filter(None, map(knowledge.packages.dependency, repository.dependencies)):
+                codebase.releases()
     except FixtrailError:
         if before:
-            workspace.repositories.add(before.name, git=before.git, wheels=before.wheels, package=before.package)
+            workspace.repositories.add(before.name, **{field: getattr(before, field) for field in fields})
         else:
             workspace.forget(repository)
         raise
     return knowledge
-
-
-def _folder(given: str, option: str) -> str:
-    folder = Path(given).expanduser()
-    if not given or not folder.is_dir():
-        why = "give the folder, not a file in it" if folder.is_file() else "no such folder, and not a full URL"
-        raise FixtrailError(f"{option} {given or repr(given)}: {why}")
-    return str(folder.resolve())

@@ -15,4 +15,5 @@ def serve(
     from bot.server.web.server import run_server
 
     with open_workspace() as workspace:
+        workspace.settings.default_to_public_index()
         run_server(workspace, host, port)

@@ -18,6 +18,7 @@ def sync(
     from bot.sync.foreground import ForegroundSync
 
     with open_workspace() as workspace:
+        workspace.settings.default_to_public_index()
         with progress_bars() as progress:
             synced = ForegroundSync(workspace, partial(messages.print, soft_wrap=True), progress).run(name, full=full)
         knowledge = workspace.knowledge(synced.repository)

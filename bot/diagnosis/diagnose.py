@@ -7,17 +7,23 @@ from datetime import datetime
 
 from sqlalchemy.exc import SQLAlchemyError
 
+from bot.checks.docs import docs
 from bot.checks.earlier_report import earlier_report
+from bot.checks.environment import environment
 from bot.checks.finding import Finding, Skipped
 from bot.checks.fixing_change import fixing_change
+from bot.checks.guard import guard
 from bot.checks.inquiry import Inquiry, distinct
 from bot.checks.missing import missing
+from bot.checks.name import name
 from bot.checks.question import Question, has_tried_upgrading
+from bot.checks.requirement import requirement
 from bot.checks.stock_reply import stock_reply
 from bot.diagnosis.comment import write_comment, write_request
 from bot.diagnosis.result import Diagnosis
 from bot.settings.repository import RepositorySettings
 from bot.verdicts import VERDICTS, preference
+from index.code.wheels.archive import WheelError
 from index.knowledge import Knowledge
 from index.search.match import Match
 from signatures.errors import FixtrailError
@@ -27,7 +33,12 @@ Check = Callable[[Inquiry], Iterable[Finding | Skipped]]
 # Of two findings with the same verdict, the one from the earlier check is the headline.
 CHECKS: dict[str, Check] = {
     "earlier-report": earlier_report,
+    "name": name,
+    "requirement": requirement,
     "fixing-change": fixing_change,
+    "environment": environment,
+    "docs": docs,
+    "guard": guard,
     "stock-reply": stock_reply,
     "missing": missing,
 }
@@ -49,6 +60,7 @@ def diagnose(
     headline = next((finding for finding in findings if finding.verdict), None)
     report, matches = inquiry.report, _matches(inquiry, headline)
     silent = Diagnosis("none", report, inquiry.build, knowledge.package, matches, tuple(inquiry.suspects), headline)
+    silent = replace(silent, is_partial=any(isinstance(each, Skipped) and each.is_outage for each in results))
     if headline is None or headline.verdict is None:
         reasons = [each.reason for each in results if isinstance(each, Skipped)] or [_why_no_lead(inquiry, matches)]
         return _asking(replace(silent, reasons=tuple(dict.fromkeys(reasons))), findings)
@@ -65,15 +77,19 @@ def diagnose(
 
 def _run_checks(inquiry: Inquiry) -> Iterator[Finding | Skipped]:
     """A bug loses only its own check. An outage is raised, since silence would withdraw a posted comment."""
-    turned_off = {name for name, is_on in inquiry.settings.diagnosis.checks.items() if not is_on}
-    for name, check in CHECKS.items():
+    for title, check in CHECKS.items():
+        if not all(is_on for each, is_on in inquiry.settings.diagnosis.checks.items() if each == title):
+            continue
         try:
-            yield from [] if name in turned_off else list(check(inquiry))
+            yield from list(check(inquiry))
+        except WheelError as error:
+            logger.warning("the %s check could not read a wheel: %s", title, error)
+            yield Skipped(f"The {title} check could not reach a package index.", is_outage=True)
         except _OUTAGES:
             raise
         except Exception as error:
-            logger.exception("the %s check failed", name)
-            yield Skipped(f"The {name} check failed with {type(error).__name__}.")
+            logger.exception("the %s check failed", title)
+            yield Skipped(f"The {title} check failed with {type(error).__name__}.")
 
 
 def _with_support(inquiry: Inquiry, headline: Finding, findings: Iterable[Finding]) -> tuple[Finding, ...]:
@@ -82,9 +98,13 @@ def _with_support(inquiry: Inquiry, headline: Finding, findings: Iterable[Findin
     said = {headline.check: headline}
     for finding in findings:
         is_proof = finding.basis is None and finding.request is None and finding.verdict != "advice"
+        # A second change would be a second piece of advice. That others met the same error is true beside any.
+        adds = finding.fix is None and (
+            is_proof or (headline.basis is None and finding.verdict in ("answered", "known"))
+        )
         is_allowed = finding.verdict is None or inquiry.settings.diagnosis.verdicts.get(finding.verdict, True)
         is_repeat = bool(finding.cited & headline.cited)
-        if is_proof and is_allowed and not is_repeat and rejected.isdisjoint(finding.keys):
+        if adds and is_allowed and not is_repeat and rejected.isdisjoint(finding.keys):
             said.setdefault(finding.check, finding)
     return tuple(said.values())[:_MOST_FINDINGS]
 

@@ -29,6 +29,8 @@ class Diagnosis:
     """Markdown; None exactly when the verdict is `none`."""
     request: str | None = None
     """Where there is no comment: the question that asks for what is missing."""
+    is_partial: bool = False
+    """A package index was down, so a finding may be missing."""
 
     @property
     def basis(self) -> Match | None:

@@ -25,6 +25,9 @@ def environment() -> jinja2.Environment:
     made.filters.update(code=markdown.code_span, block=markdown.code_block, plain=markdown.plain)
     made.filters.update(listed=_listed, bullets=lambda items: "\n".join(f"- {item}" for item in items))
     made.filters.update(sentence=lambda text: re.sub(r"^[a-z](?=[a-z]* )", lambda first: first[0].upper(), text))
+    made.filters.update(
+        lead=lambda text: re.sub(r"^.+?(?:\.(?= |$)|。|$)", r"**\g<0>** ", text, count=1).replace("  ", " ")
+    )
     return made
 
 

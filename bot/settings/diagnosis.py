@@ -42,6 +42,15 @@ class StockReply(Section):
     """Needed unless the reply's name is a built-in kind of failure."""
 
 
+class Cause(Section):
+    """A cause in the reporter's environment, beside those that the `environment` check knows."""
+
+    match: tuple[Pattern, ...] = Field(min_length=1)
+    text: str = Field(min_length=1, max_length=1000)
+    package: str | None = Field(default=None, max_length=100)
+    command: str | None = Field(default=None, max_length=200)
+
+
 def _check_kinds(replies: dict[str, StockReply]) -> dict[str, StockReply]:
     for name, reply in replies.items():
         if not reply.match and name not in FAILURE_KINDS:

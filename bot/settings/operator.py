@@ -31,6 +31,12 @@ def _check_api_url(url: str) -> str:
     return url.rstrip("/")
 
 
+def _check_index_url(url: str) -> str:
+    if url != "none" and not url.lower().startswith(("http://", "https://")):
+        raise ValueError("should be the http or https URL of a simple index, or none")
+    return url
+
+
 def _check_bare(names: tuple[str, ...]) -> tuple[str, ...]:
     if any("/" in name or ":" in name for name in names):
         raise ValueError("should be bare names separated by commas, with no scheme, port or slash")
@@ -52,6 +58,8 @@ class OperatorSettings(BaseSettings):
     home: Path = Field(default_factory=data_folder)
     database_url: SecretStr | None = None
     model: str = DEFAULT_MODEL
+    package_index: Annotated[str, AfterValidator(_check_index_url)] | None = None
+    """The simple index for dependencies' wheels, or `none`. Unset, only commands that are online anyway use PyPI."""
 
     app_id: str | None = None
     """The App's id, or its client id."""
@@ -93,6 +101,16 @@ class OperatorSettings(BaseSettings):
             with_app = OperatorSettings(**self.model_dump() | stored)
             for name in stored:
                 setattr(self, name, getattr(with_app, name))
+
+    def default_to_public_index(self) -> None:
+        """For commands that use the network anyway: PyPI, unless the operator chose otherwise."""
+        from pypi_simple import PYPI_SIMPLE_ENDPOINT
+
+        self.package_index = self.package_index or PYPI_SIMPLE_ENDPOINT
+
+    @property
+    def index_url(self) -> str | None:
+        return None if self.package_index == "none" else self.package_index
 
     @property
     def github_url(self) -> str:

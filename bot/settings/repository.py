@@ -7,7 +7,7 @@ from packaging.utils import InvalidName, canonicalize_name
 from pydantic import AfterValidator, Field
 
 from bot.settings.commands import CommandSettings
-from bot.settings.diagnosis import DiagnosisSettings, Replies
+from bot.settings.diagnosis import Cause, DiagnosisSettings, Replies
 from bot.settings.digest import DigestSettings
 from bot.settings.section import Section
 from bot.settings.stale import StaleSettings
@@ -39,6 +39,7 @@ class RepositorySettings(Section):
     wheels: WheelsUrl | None = None
     diagnosis: DiagnosisSettings = DiagnosisSettings()
     replies: Replies = Field(default_factory=dict)
+    causes: dict[str, Cause] = Field(default_factory=dict)
     stale: StaleSettings = StaleSettings()
     commands: CommandSettings = CommandSettings()
     digest: DigestSettings = DigestSettings()

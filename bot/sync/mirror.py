@@ -14,7 +14,7 @@ from filelock import FileLock
 from bot.github.client import GitHubClient
 from bot.github.errors import NotFound
 from bot.settings.operator import OperatorSettings
-from bot.workspace import Workspace, is_remote
+from bot.workspace import Workspace, is_git_url, is_remote
 from index.store.repositories import Repository
 from signatures.errors import FixtrailError
 
@@ -58,15 +58,20 @@ def update_mirror(
     check_git_url(url, workspace.settings, any_host=any_host)
     if not url.startswith(f"{workspace.settings.github_url}/"):
         client = None
-    folder = workspace.mirror_path(repository)
-    try:
-        folder.mkdir(parents=True, exist_ok=True, mode=0o700)
-    except OSError as error:
-        raise MirrorError(f"cannot create the mirror at {folder}: {error.strerror}") from None
-    with FileLock(folder / "updating"):
-        changed = _fetch_with_fresh_token(folder, url, client, any_host)
+    changed = _update(workspace.mirror_path(repository), url, client, any_host)
     workspace.knowledge(repository).codebase.refresh()
     return changed
+
+
+def update_dependencies(workspace: Workspace, repository: Repository, *, any_host: bool = False) -> None:
+    """Fetch the dependencies' new commits and releases. No token is sent, so only public code can be quoted."""
+    try:
+        for name, url in repository.dependencies.items():
+            if is_git_url(url):
+                check_git_url(url, workspace.settings, any_host=any_host)
+                _update(workspace.dependency_mirror_path(repository, name), url, None, any_host)
+    finally:
+        workspace.knowledge(repository).packages.refresh_dependencies()
 
 
 def check_git_url(url: str, settings: OperatorSettings, *, any_host: bool = False) -> None:
@@ -82,6 +87,15 @@ def check_git_url(url: str, settings: OperatorSettings, *, any_host: bool = Fals
     is_allowed = url.startswith(f"{settings.github_url}/") or (parts.hostname and settings.allows_host(parts.hostname))
     if not (any_host or is_allowed):
         raise MirrorError(f"{url} is not on GitHub; add its host to FIXTRAIL_ALLOWED_HOSTS to have it fetched")
+
+
+def _update(folder: Path, url: str, client: GitHubClient | None, any_host: bool) -> bool:
+    try:
+        folder.mkdir(parents=True, exist_ok=True, mode=0o700)
+    except OSError as error:
+        raise MirrorError(f"cannot create the mirror at {folder}: {error.strerror}") from None
+    with FileLock(folder / "updating"):
+        return _fetch_with_fresh_token(folder, url, client, any_host)
 
 
 def _fetch_with_fresh_token(folder: Path, url: str, client: GitHubClient | None, any_host: bool) -> bool:

@@ -44,9 +44,13 @@ class Section:
         return self.line, self.line + (filled[-1] if filled else 0)
 
 
+def help_pages(tree: GitTree) -> list[str]:
+    """The paths of the repository's docs and READMEs."""
+    return sorted(path for path in tree.history.paths if path.endswith(_ENDINGS) and _is_help(path) and tree.key(path))
+
+
 def sections_of(tree: GitTree) -> Iterator[Section]:
-    """Every section of the repository's docs and READMEs, in the order of their paths."""
-    for path in sorted(path for path in tree.history.paths if path.endswith(_ENDINGS) and _is_help(path)):
+    for path in help_pages(tree):
         if source := tree.read(path):
             yield from _split(source, path)
 

@@ -19,6 +19,8 @@ class FailedImport:
     """What the file tries to import the name from."""
     line: int
     """Of the import."""
+    statement: str
+    """The import, as it can be run alone."""
 
 
 def failed_import(failure: Failure, site: CrashSite) -> FailedImport | None:
@@ -58,7 +60,12 @@ def _guarded(node: ast.stmt, name: str, site: CrashSite, is_undefined: bool) -> 
         return None
     for statement in node.body:
         if isinstance(statement, ast.Import | ast.ImportFrom) and (module := imported_names(statement).get(name)):
-            return FailedImport(name, _absolute(module, site), statement.lineno)
+            module = _absolute(module, site)
+            wanted = next(
+                alias.name for alias in statement.names if name in (alias.asname, alias.name.partition(".")[0])
+            )
+            alone = f"from {module} import {wanted}" if isinstance(statement, ast.ImportFrom) else f"import {wanted}"
+            return FailedImport(name, module, statement.lineno, alone)
     return None
 
 

@@ -6,6 +6,8 @@ from collections.abc import Iterator, Sequence
 from dataclasses import dataclass, replace
 from datetime import timedelta
 
+from packaging.specifiers import SpecifierSet
+
 from index.causes.blame import error_text, named_in, suspects
 from index.causes.crash_site import CrashSite
 from index.causes.machine import Machine, machine_of
@@ -68,6 +70,14 @@ def unmet_requirements(
         elif name != PYTHON and not any(broken) and (installed or name in named_in(failure)):
             before = [need for own in needs for need in own]
             yield from _later_pin(name, installed, before, failure, machine, trees, later)
+
+
+def excluding(report: Report, build: Build, trees: Trees, name: str, version: str) -> SpecifierSet | None:
+    """The requirement by which the reporter's build rules out a version of a dependency."""
+    machine = machine_of(report)
+    machine = replace(machine, platform=machine.platform or _USUAL_PLATFORM)
+    needs = (_excluding(_needs(tree, name, machine), version) for tree in trees.of_build(build))
+    return next((need.specifier for need in needs if need), None)
 
 
 def replaced_pin(failure: Failure, build: Build, trees: Trees, later: Sequence[Commit]) -> ReplacedPin | None:

@@ -1,7 +1,7 @@
 """The way in: one package's code, from git, from wheels, from both or from neither."""
 
 import threading
-from collections.abc import Iterator
+from collections.abc import Iterator, Mapping
 from contextlib import contextmanager
 from datetime import datetime
 from pathlib import Path
@@ -9,7 +9,7 @@ from pathlib import Path
 from packaging.utils import canonicalize_name
 
 from index.code.dating.identify import build_of, identify
-from index.code.facts import Build, Containment, Fix, FixStatus, Release
+from index.code.facts import Build, Containment, Fix, FixStatus, PackagePlace, Release
 from index.code.fixes.checker import FixChecker
 from index.code.git.commits import Commit
 from index.code.git.history import History
@@ -28,12 +28,17 @@ class Codebase:
     def __init__(
         self,
         *,
-        git: Path | None,
+        git: Path | History | None,
         wheels: str | None,
         package: str | None,
         cache: Path,
         likely_package: str | None = None,
+        places: Mapping[str, PackagePlace] | None = None,
+        is_dependency: bool = False,
     ) -> None:
+        self.is_dependency = is_dependency
+        self._places = places or {}
+        self._siblings: dict[str, Codebase] = {}
         self._likely_package = likely_package
         self._git, self._wheels, self._cache = git, wheels, cache
         self._package = canonicalize_name(package) if package else None
@@ -55,6 +60,24 @@ class Codebase:
             return catalog.folder
 
     @property
+    def siblings(self) -> list["Codebase"]:
+        """The repository's other packages. They share this one's history and its lock."""
+        with self._open() as (catalog, _):
+            names = [name for name, folder in catalog.distributions.items() if folder != catalog.folder]
+            for name in set(names) - set(self._siblings):
+                wheels = self._places.get(name, PackagePlace()).wheels or self._wheels
+                self._siblings[name] = Codebase(
+                    git=catalog.history, wheels=wheels, package=name, cache=self._cache, places=self._places
+                )
+                self._siblings[name]._lock = self._lock
+            return [self._siblings[name] for name in names]
+
+    def owns(self, path: str) -> bool:
+        """Whether a file of the repository belongs to this package."""
+        with self._open() as (catalog, _):
+            return catalog.owns(path)
+
+    @property
     def history(self) -> History | None:
         with self._open() as (catalog, _):
             return catalog.history
@@ -65,6 +88,12 @@ class Codebase:
         with self._open() as (catalog, _):
             return catalog.wheels.problem if catalog.wheels else None
 
+    @property
+    def is_unreachable(self) -> bool:
+        """Whether its index failed, so that nothing is known of its wheels."""
+        with self._open() as (catalog, _):
+            return catalog.wheels is not None and catalog.wheels.has_failed and not catalog.wheels.by_version
+
     def refresh(self) -> None:
         """Notice new commits, tags and wheels."""
         with self._lock:
@@ -73,11 +102,15 @@ class Codebase:
             catalog, checker = self._opened
             if catalog.refresh():
                 checker.refresh()
+            for sibling in self._siblings.values():
+                sibling.refresh()
 
     def close(self) -> None:
         with self._lock:
             if self._opened:
                 self._opened[0].close()
+            while self._siblings:
+                self._siblings.popitem()[1].close()
             self._opened = None
 
     def releases(self, moment: datetime | None = None) -> list[Release]:
@@ -138,7 +171,7 @@ class Codebase:
     def _open(self) -> Iterator[tuple[PackageCode, FixChecker]]:
         with self._lock:
             if self._opened is None:
-                catalog = PackageCode(self._git, self._wheels, self._package, self._cache)
+                catalog = PackageCode(self._git, self._wheels, self._package, self._cache, self._places)
                 self._opened = catalog, FixChecker(catalog)
             yield self._opened
 

@@ -23,6 +23,17 @@ class Release:
 
 
 @dataclass(frozen=True, slots=True)
+class PackagePlace:
+    """Where one of a repository's packages is, if that cannot be detected."""
+
+    folder: str | None = None
+    """As `kernel/`, or empty for the repository's top."""
+    tag: str | None = None
+    """The name before the version in its tags: `kernel` for `kernel-v1.0`."""
+    wheels: str | None = None
+
+
+@dataclass(frozen=True, slots=True)
 class Fix:
     """A fix as somebody named it. A build needs all of its pull requests and commits."""
 
@@ -32,6 +43,10 @@ class Fix:
     """GitHub's merge commit for each pull request, where known: a rebase merge leaves no number in git."""
     version: str | None = None
     """The release or nightly that a thread says has the fix, such as `0.5.3` or `20240523`."""
+    package: str | None = None
+    """The package that `version` is of, where that is not the repository's main one."""
+    repository: str | None = None
+    """`OWNER/NAME` of the pull requests and commits, where they are another project's."""
 
 
 @dataclass(frozen=True, slots=True)

@@ -1,5 +1,6 @@
 """All the code that is known of one package: its history, its wheels and the releases that they make."""
 
+from collections.abc import Mapping
 from dataclasses import replace
 from datetime import datetime
 from functools import cached_property
@@ -8,7 +9,7 @@ from pathlib import Path, PurePosixPath
 from packaging.utils import canonicalize_name
 from packaging.version import Version
 
-from index.code.facts import Build, Release, Stretch
+from index.code.facts import Build, PackagePlace, Release, Stretch
 from index.code.git.command import Git
 from index.code.git.history import History
 from index.code.git.project import DeclaredVersions, distributions
@@ -18,18 +19,29 @@ from index.code.versions import release_order
 from index.code.wheels.archive import Wheel, WheelError
 from index.code.wheels.published import PublishedWheels
 
-_WHEELS_FOR_LAYOUT = 3
+_WHEELS_FOR_LAYOUT = 2
 
 
 class PackageCode:
-    def __init__(self, git: Path | None, wheels: str | None, package: str | None, cache: Path) -> None:
-        self.history = History(Git(git)) if git else None
+    def __init__(
+        self,
+        git: Path | History | None,
+        wheels: str | None,
+        package: str | None,
+        cache: Path,
+        places: Mapping[str, PackagePlace] | None = None,
+    ) -> None:
+        """A `History` is shared with the repository's other packages, and stays open when this one is closed."""
+        self._places = places or {}
+        self._own_git = Git(git) if isinstance(git, Path) else None
+        self.history = git if isinstance(git, History) else History(self._own_git) if self._own_git else None
+        self._refs = self.history.refs if self.history else None
         self.package = package or next(iter(self.distributions), None)
         try:
             self.wheels = PublishedWheels(wheels, self.package, cache) if wheels else None
         except WheelError:
-            if self.history:
-                self.history.git.close()
+            if self._own_git:
+                self._own_git.close()
             raise
         self.package = self.package or self._guess_package()
         self._declared = DeclaredVersions(self.history) if self.history else None
@@ -38,7 +50,10 @@ class PackageCode:
 
     def refresh(self) -> bool:
         """Notice new commits, tags and wheels, and say whether there were any."""
-        new_commits = self.history is not None and self.history.refresh()
+        if self.history and self._own_git:
+            self.history.refresh()
+        seen, self._refs = self._refs, self.history.refs if self.history else None
+        new_commits = self._refs is not seen
         new_wheels = self.wheels is not None and self.wheels.refresh()
         if new_commits or new_wheels:
             self._forget("_releases", "_declaring", "distributions")
@@ -53,15 +68,21 @@ class PackageCode:
         return new_commits or new_wheels
 
     def close(self) -> None:
-        if self.history:
-            self.history.git.close()
+        if self._own_git:
+            self._own_git.close()
         if self.wheels:
             self.wheels.close()
 
     @cached_property
     def distributions(self) -> dict[str, str]:
         """The repository's packages and their folders, the main one first."""
-        return distributions(self.history) if self.history else {}
+        if self.history is None:
+            return {}
+        placed = {name: place.folder for name, place in self._places.items() if place.folder is not None}
+        found = distributions(self.history)
+        return {
+            name: folder for name, folder in found.items() if name in placed or folder not in placed.values()
+        } | placed
 
     @property
     def folder(self) -> str:
@@ -132,7 +153,9 @@ class PackageCode:
     def _tagged(self, history: History) -> dict[Version, Release]:
         """A tag that names no package is the main one's, unless the packages are released together."""
         names = {self.package or UNNAMED, canonicalize_name(PurePosixPath(self.folder).name)} - {UNNAMED}
-        others = set(list(self.distributions)[1 if self.is_main else 0 :]) - names
+        tags = {name: canonicalize_name(place.tag) for name, place in self._places.items() if place.tag}
+        names |= {tags[self.package]} if self.package in tags else set()
+        others = {*list(self.distributions)[1 if self.is_main else 0 :], *tags.values()} - names
         if not self.is_main and (own := tagged_releases(history.refs.tags, names, others, history.reach)):
             return own
         shared = tagged_releases(history.refs.tags, {*names, UNNAMED}, others, history.reach)

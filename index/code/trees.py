@@ -98,7 +98,9 @@ class GitTree(Tree):
         """The paths of the files that have this text, in these folders or else anywhere."""
         if (text, *folders) not in self._found:
             options = ("-l", "-z", "-F", "--no-color", "--no-textconv", "--no-recurse-submodules")
-            listing = self.history.git.run("grep", *options, "-e", text, self.commit, "--", *folders, may_find_none=True)
+            listing = self.history.git.run(
+                "grep", *options, "-e", text, self.commit, "--", *folders, may_find_none=True
+            )
             entries = listing.decode(errors="replace").split("\0")[:-1]
             self._found[text, *folders] = [entry.partition(":")[2] for entry in entries]
         return self._found[text, *folders]

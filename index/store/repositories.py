@@ -1,9 +1,10 @@
 """The repositories that fixtrail knows."""
 
 import re
-from dataclasses import dataclass, fields
+from dataclasses import dataclass, field, fields
 from difflib import get_close_matches
 from typing import TypedDict, Unpack
+from urllib.parse import quote
 
 import sqlalchemy as sa
 
@@ -29,12 +30,22 @@ class Repository:
     package: str | None = None
     github_id: int | None = None
     installation_id: int | None = None
+    dependencies: dict[str, str] = field(default_factory=dict, hash=False)
+    """The folder or URL of each dependency's git repository or wheels."""
+    packages: dict[str, dict[str, str]] = field(default_factory=dict, hash=False)
+    """The fields of a `PackagePlace`, for each package that the settings place."""
 
     @property
     def url(self) -> str:
         """Its page. An Enterprise Server's host is known from the address that it is cloned from."""
         clone = re.fullmatch(rf"(https://[\w.:-]+)/{re.escape(self.name)}(?:\.git)?/?", self.git or "", re.IGNORECASE)
         return f"{clone[1] if clone else 'https://github.com'}/{self.name}"
+
+    def permalink(self, commit: str, path: str, first: int | None = None, last: int | None = None) -> str:
+        """Lines of a file. Markdown is shown as source, since only that has lines."""
+        lines = f"#L{first}{f'-L{last}' if last and last != first else ''}" if first else ""
+        as_source = "?plain=1" if lines and path.endswith((".md", ".mdx", ".rst")) else ""
+        return f"{self.url}/blob/{commit}/{quote(path)}{as_source}{lines}"
 
     def link(self, number: int, comment_id: int | None = None) -> str:
         anchor = f"#issuecomment-{comment_id}" if comment_id and comment_id > 0 else ""
@@ -47,9 +58,11 @@ class RepositoryFields(TypedDict, total=False):
     package: str | None
     github_id: int | None
     installation_id: int | None
+    dependencies: dict[str, str]
+    packages: dict[str, dict[str, str]]
 
 
-_COLUMNS = [repositories.c[field.name] for field in fields(Repository)]
+_COLUMNS = [repositories.c[each.name] for each in fields(Repository)]
 
 
 class RepositoryStore:

@@ -25,6 +25,8 @@ repositories = sa.Table(
     sa.Column("github_id", sa.BigInteger, unique=True),
     sa.Column("installation_id", sa.BigInteger),
     sa.Column("last_change", sa.BigInteger, nullable=False, server_default="0"),
+    sa.Column("dependencies", sa.JSON, nullable=False, server_default="{}"),
+    sa.Column("packages", sa.JSON, nullable=False, server_default="{}"),
     # Ids name cache folders and in-memory indexes, so a removed repository's id must not come back.
     sqlite_autoincrement=True,
 )

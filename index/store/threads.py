@@ -105,6 +105,17 @@ class ThreadStore:
         with self._database.read() as connection:
             return list(connection.scalars(query.order_by(threads.c.created_at, threads.c.number)))
 
+    def open_pulls_naming(self, word: str, moment: datetime | None = None) -> list[Thread]:
+        """The pull requests, open at that time, that have this text in their title or description. Newest first."""
+        was_open = threads.c.state == "open" if moment is None else sa.func.coalesce(threads.c.closed_at > moment, True)
+        names_it = sa.or_(*(column.contains(word, autoescape=True) for column in (threads.c.title, threads.c.body)))
+        query = sa.select(threads.c.number).where(
+            threads.c.repository_id == self._repository.id, threads.c.kind == "pull", was_open, names_it
+        )
+        with self._database.read() as connection:
+            numbers = list(connection.scalars(query.order_by(threads.c.number.desc()).limit(BATCH_SIZE)))
+        return [pull for pull in self.each(numbers, moment) if pull.state == "open"]
+
     def pulls_closing(self, issue: int) -> list[int]:
         """Pull requests whose description says that they fix the issue, at any time."""
         own = closing_links.c.repository_id == self._repository.id

@@ -2,7 +2,7 @@
 
 import re
 import tomllib
-from collections.abc import Iterator, Sequence
+from collections.abc import Callable, Iterator, Sequence
 from functools import cached_property
 from importlib.resources import files
 
@@ -28,11 +28,14 @@ def is_source(path: str) -> bool:
 class Change:
     """What consecutive commits change together."""
 
-    def __init__(self, history: History, commits: Sequence[Commit]) -> None:
+    def __init__(self, history: History, commits: Sequence[Commit], owns: Callable[[str], bool] = bool) -> None:
+        """Of a change to several packages, only the files that one of them `owns` count."""
         self.commits = commits
         self.parent, self.sha = commits[0].parent, commits[-1].sha
         self._history = history
         paths = list(dict.fromkeys(path for commit in commits for path in commit.paths))
+        if any(is_source(path) and owns(path) for path in paths):
+            paths = list(filter(owns, paths))
         # With its parent cut off, a commit seems to add every file.
         self._paths = [] if commits[0].sha in history.refs.shallow else paths
         self.as_text = False

@@ -123,7 +123,7 @@ class FixChecker:
 
     def _new_trail(self, history: History, shas: tuple[str, ...], pull: int | None) -> FixHistory:
         commits = tuple(history[sha] for sha in shas)  # Deepening a clone makes new commit objects, hence new keys.
-        return FixHistory(history, self._change(history, commits), pull)
+        return FixHistory(history, self._change(history, commits, self._catalog.owns), pull)
 
 
 def _has_landed(history: History, sha: str, moment: datetime | None) -> bool:

@@ -24,7 +24,6 @@ Kind = Literal[
     "model-type",
     "model-family",
     "feature",
-    "model",
 ]
 
 RULES = tomllib.loads(files(__package__).joinpath("errors.toml").read_text("utf-8"))

@@ -24,6 +24,10 @@ class WheelError(FixtrailError):
     """A wheel or an index cannot be read."""
 
 
+class NotPublished(WheelError):
+    """The index answered, and has no such package."""
+
+
 @dataclass(frozen=True, slots=True)
 class Wheel:
     filename: str

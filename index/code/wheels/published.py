@@ -10,7 +10,7 @@ from pathlib import Path
 from packaging.version import Version
 
 from index.code.source import SOURCES, SourceFile
-from index.code.wheels.archive import Listing, Wheel, WheelError, WheelSource
+from index.code.wheels.archive import Listing, NotPublished, Wheel, WheelError, WheelSource
 from index.code.wheels.folder import WheelFolder
 
 logger = logging.getLogger(__name__)
@@ -24,6 +24,7 @@ class PublishedWheels:
         self.by_version: dict[Version, Wheel] = {}
         self.problem: str | None = None
         """Why the list of wheels is missing or out of date."""
+        self.has_failed = False
         self._origin = _open(location, cache)
         self._location = location
         self._warnings: set[str] = set()
@@ -37,8 +38,9 @@ class PublishedWheels:
         except WheelError as error:
             if isinstance(self._origin, WheelFolder):
                 raise  # An index may be back in a minute; a missing folder is a mistake.
-            self.problem = str(error)
+            self.problem, self.has_failed = str(error), not isinstance(error, NotPublished)
             return False
+        self.has_failed = False
         packages = sorted({wheel.package for wheel in wheels})
         if len(packages) > 1:
             raise WheelError(f"there are wheels of {', '.join(packages[:5])}: choose one with --package")

@@ -16,7 +16,16 @@ from pypi_simple import ACCEPT_JSON_PREFERRED, ProjectPage, UnsupportedRepoVersi
 from remotezip import RemoteZipError
 
 from index.code.wheels import http
-from index.code.wheels.archive import Listing, Wheel, WheelError, list_members, read_filename, read_member, reading
+from index.code.wheels.archive import (
+    Listing,
+    NotPublished,
+    Wheel,
+    WheelError,
+    list_members,
+    read_filename,
+    read_member,
+    reading,
+)
 from index.code.wheels.cache import FileCache
 
 MAX_PAGE_BYTES = 64 * 1024**2
@@ -82,7 +91,7 @@ class SimpleIndex:
             return page
         if page := self._page(self._url):
             return page
-        raise WheelError(f"{http.printable(self._url)} has no page for {package or 'a package'} (HTTP 404)")
+        raise NotPublished(f"{http.printable(self._url)} has no page for {package or 'a package'} (HTTP 404)")
 
     def _page(self, url: str) -> ProjectPage | None:
         headers = {"Accept": ACCEPT_JSON_PREFERRED}

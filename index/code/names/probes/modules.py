@@ -22,6 +22,8 @@ class ModuleProbe(Probe):
         if file := scope.file_of(self.name.dotted):
             return Sighting("present" if self._is_packaged(scope) else "conditional", file)
         parent = self.name.module or ""
+        if not parent:
+            return self._top_level(scope)
         folder = parent.replace(".", "/") + "/"
         inside = [module.removeprefix(folder) for module in scope.tree.modules() if module.startswith(folder)]
         if file := next((each for each in inside if each.startswith(f"{self.word}/") and each.endswith(".py")), None):

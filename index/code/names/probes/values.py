@@ -76,7 +76,11 @@ class FlagProbe(ValueProbe):
     def _spellings(self) -> list[str]:
         if self.name.kind == "command":
             return _quoted(self.word)
-        return [f"--{self.word}", f" {self.word.replace('-', '_')}:", *([self.name.subject] if self._is_negated else [])]
+        return [
+            f"--{self.word}",
+            f" {self.word.replace('-', '_')}:",
+            *([self.name.subject] if self._is_negated else []),
+        ]
 
     def is_nowhere_in(self, tree: Tree) -> bool:
         """Parsers are also built from a function's or a dataclass's names, unless a flag has that very spelling."""

@@ -1,0 +1,46 @@
+"""One package as a reporter has it."""
+
+from dataclasses import dataclass
+from datetime import datetime
+from typing import Self
+
+from index.causes.crash_site import CrashSite, find_crash_site
+from index.causes.machine import machine_of
+from index.code.codebase import Codebase
+from index.code.facts import Build
+from index.code.git.commits import Commit
+from index.code.trees import Trees
+from index.code.wheels.archive import WheelError
+from signatures import Report
+
+
+@dataclass(frozen=True, slots=True)
+class Installed:
+    codebase: Codebase
+    build: Build
+    trees: Trees
+
+    @classmethod
+    def identify(cls, codebase: Codebase, report: Report, moment: datetime | None) -> Self:
+        """Raises `WheelError` where a dependency's index is down."""
+        if not codebase.is_dependency or codebase.history:
+            return cls(codebase, codebase.identify(report, moment), codebase.trees(moment))
+        if codebase.problem:
+            codebase.refresh()
+        if codebase.is_unreachable:
+            raise WheelError(codebase.problem)
+        # Dating a traceback would read dozens of wheels.
+        stated = report.environment.packages.get(codebase.package or "")
+        version = stated.version if stated and machine_of(report).is_consistent else None
+        return cls(codebase, codebase.build_of(version, moment) if version else Build(), codebase.trees(moment))
+
+    @property
+    def package(self) -> str:
+        return self.codebase.package or ""
+
+    def crash_site(self, report: Report) -> CrashSite | None:
+        return find_crash_site(report.failure, self.build, self.trees) if report.failure else None
+
+    def lacked(self) -> list[Commit]:
+        """The default branch's commits that came after the build, oldest first."""
+        return self.codebase.changes_lacking(self.build, self.trees.moment)

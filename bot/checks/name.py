@@ -1,0 +1,100 @@
+"""`name`: the error asks for an import, a keyword, a flag or a model that the running code does not have."""
+
+from collections.abc import Iterator
+
+from bot.checks.finding import Finding, Skipped
+from bot.checks.inquiry import Inquiry
+from bot.checks.installed import Installed
+from bot.checks.name_text import absent, added, listed, present, removed
+from index.causes.blame import distributions_of, installed_module, suspects
+from index.causes.crash_site import imported_names
+from index.causes.model_requests import listed_model, requested_architectures
+from index.code.codebase import Codebase
+from index.code.names.reading import Name, calling_frames, names_in
+from index.code.names.story import Story, story_of
+from index.code.versions import version_of
+from signatures.facts import Frame
+
+_MEMBERS = ("attribute", "keyword", "argument-count", "required-argument")
+_MODELS = ("architecture", "model-type")
+# These do not name one thing that could be said to be missing or gone.
+_ONLY_ADDED = ("argument-count", "required-argument", "model-family", "feature")
+_MOST_DEPENDENCIES = 2
+
+
+def name(inquiry: Inquiry) -> Iterator[Finding | Skipped]:
+    report = inquiry.report
+    for wanted in names_in(report) or requested_architectures(report):
+        for codebase in _possible_owners(inquiry, wanted):
+            installed = inquiry.installed(codebase)
+            story = story_of(wanted, installed.build, installed.trees)
+            if story and (finding := _judged(inquiry, wanted, installed, story)):
+                yield finding
+                return
+    tip = inquiry.main.trees.default_branch()
+    if tip and (model := listed_model(report, tip)):
+        yield from listed(inquiry, model)
+
+
+def _possible_owners(inquiry: Inquiry, wanted: Name) -> Iterator[Codebase]:
+    """The repository's own packages, then the dependencies that the error points to."""
+    packages, failure, root = inquiry.knowledge.packages, inquiry.report.failure, wanted.dotted.partition(".")[0]
+    is_imported = wanted.module is not None or wanted.kind == "module"
+    if not wanted.package and not _is_foreign(inquiry, wanted):
+        yield from (own for own in packages.own if not is_imported or root in own.trees(inquiry.moment).layout.roots)
+    if wanted.package:
+        names = [wanted.package]
+    elif wanted.module:
+        names = distributions_of(root)
+    else:
+        names = suspects(failure, inquiry.site) if failure and wanted.kind in _MEMBERS else []
+    for each in names[:_MOST_DEPENDENCIES]:
+        if dependency := packages.dependency(each, inquiry.moment):
+            yield dependency
+    if wanted.package:  # A project can bring models of its own that the library does not know.
+        yield packages.main
+
+
+def _is_foreign(inquiry: Inquiry, wanted: Name) -> bool:
+    """Whether the crashing file takes the owner from another package, whatever namesake ours has."""
+    site, owner = inquiry.site, (wanted.owner or "").partition(".")[0]
+    source = imported_names(site.module).get(owner) if site and wanted.kind in _MEMBERS else None
+    return site is not None and bool(source) and str(source).partition(".")[0] not in ("", *site.tree.layout.roots)
+
+
+def _judged(inquiry: Inquiry, wanted: Name, installed: Installed, story: Story) -> Finding | None:
+    """A true story is told only where it bears on this failure."""
+    build, caller = installed.build, _caller(inquiry)
+    is_own_call = caller is not None and installed.trees.layout.find_module(caller) is not None
+    is_for_user = wanted.kind not in ("module", "import", "module-attribute", *_MEMBERS)
+    library = installed_module(caller.path) if caller else None
+    if not story.is_public and not is_own_call:
+        return None
+    if story.change == "added":
+        stated, release = version_of(build.stated or ""), version_of(story.release or "")
+        is_unplaced = not (build.releases or build.commits or build.stretches)
+        claims_it = is_unplaced and stated is not None and (release is None or stated >= release)
+        return None if claims_it or build.agreement == "patched" else added(inquiry, wanted, installed, story)
+    if wanted.kind in _ONLY_ADDED or (is_own_call and not is_for_user):
+        return None
+    if story.change == "removed":
+        return removed(inquiry, wanted, installed, story, None if is_for_user else caller)
+    if story.change == "present":
+        could_have_run = build.agreement == "stated-only" and inquiry.report.failure is not None
+        return present(inquiry, wanted, installed, story) if could_have_run and not is_own_call else None
+    if installed.codebase.is_dependency or wanted.package or (library and not is_for_user):
+        return None
+    is_certain_owner = wanted.kind in _MODELS or not is_for_user or _names_our_program(wanted, installed)
+    return absent(inquiry, wanted, installed, story) if is_certain_owner else None
+
+
+def _caller(inquiry: Inquiry) -> Frame | None:
+    failure = inquiry.report.failure
+    return next(reversed(calling_frames(failure)), None) if failure else None
+
+
+def _names_our_program(wanted: Name, installed: Installed) -> bool:
+    """Whether it was this package that refused the flag or the value."""
+    program = wanted.program or ""
+    is_ours = program in (installed.package, *installed.trees.layout.roots)
+    return bool(wanted.listed) or is_ours or (program.endswith(".py") and program != "__main__.py")

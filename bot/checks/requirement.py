@@ -1,0 +1,96 @@
+"""`requirement`: a dependency that the failure bears on is outside what the build requires, or came to require."""
+
+from collections.abc import Iterator
+from dataclasses import replace
+
+from bot.checks.finding import Finding
+from bot.checks.fix_advice import how_to_get, names_of
+from bot.checks.fix_check import check_commit
+from bot.checks.inquiry import Inquiry
+from bot.render.evidence import each_told, name_of_build
+from bot.render.wording import Message, Wording
+from bot.verdicts import VERDICTS
+from index.causes.unmet_requirements import ReplacedPin, Unmet, replaced_pin, unmet_requirements
+from index.code.requirements.needs import PYTHON
+
+_CHECK = "requirement"
+_say = Wording(__name__)
+
+
+def requirement(inquiry: Inquiry) -> Iterator[Finding]:
+    report, crashed = inquiry.report, inquiry.crashed
+    if report.failure is None or report.failure.is_wrapper:
+        return
+    later = crashed.lacked()
+    for unmet in unmet_requirements(report, crashed.build, inquiry.site, crashed.trees, later):
+        yield from _pinned_later(inquiry, unmet) if unmet.commit else [_violated(inquiry, unmet)]
+    if pin := replaced_pin(report.failure, crashed.build, crashed.trees, later):
+        yield from _nightly_replaced(inquiry, pin)
+
+
+def _violated(inquiry: Inquiry, unmet: Unmet) -> Finding:
+    crashed, need = inquiry.crashed, unmet.need
+    text = _say(
+        "violated",
+        package=crashed.package,
+        build=name_of_build(crashed.build),
+        requirement=_spelled(unmet),
+        name=need.name,
+        installed=unmet.installed,
+    )
+    return Finding(
+        check=_CHECK,
+        verdict="explained",
+        text=text,
+        paragraphs=[_say("bold", text=text), _command(unmet)],
+        steps=[*each_told(crashed.build.evidence), _declared(inquiry, unmet)],
+        subject=str(need.specifier),
+        package=need.name,
+    )
+
+
+def _pinned_later(inquiry: Inquiry, unmet: Unmet) -> Iterator[Finding]:
+    check = check_commit(inquiry, unmet.commit) if unmet.commit else None
+    if check is None or check.fix is None or check.verdict not in ("upgrade", "unreleased"):
+        return
+    fix, need, package = check.fix, unmet.need, inquiry.crashed.package
+    since = _say("since-release", release=fix.first_release) if fix.first_release else _say("not-released")
+    text = _say("pinned", package=package, requirement=_spelled(unmet), by=names_of(fix), since=since)
+    theirs = _say("you-have", name=need.name, installed=unmet.installed) if unmet.installed else None
+    yield Finding(
+        check=_CHECK,
+        verdict=check.verdict,
+        text=text,
+        paragraphs=[_say("pinned-headline", text=text, name=need.name, theirs=theirs), _command(unmet)],
+        steps=[*each_told(inquiry.crashed.build.evidence), _declared(inquiry, unmet)],
+        subject=str(need.specifier),
+        package=need.name,
+        fix=fix,
+    )
+
+
+def _nightly_replaced(inquiry: Inquiry, pin: ReplacedPin) -> Iterator[Finding]:
+    check = check_commit(inquiry, pin.commit)
+    if check.fix and check.verdict != "none" and VERDICTS[check.verdict].lacks_fix:
+        since = _say("since-release", release=check.fix.first_release) if check.fix.first_release else None
+        text = _say("nightly", wanted=f"{pin.name}=={pin.version}", path=pin.path, by=names_of(check.fix), since=since)
+        finding = Finding(check=_CHECK, verdict=check.verdict, text=text, subject=f"=={pin.version}", package=pin.name)
+        step = how_to_get(inquiry, check.verdict, check.fix)
+        yield replace(finding, paragraphs=[_say("bold", text=text), step], fix=check.fix)
+
+
+def _spelled(unmet: Unmet) -> str:
+    """Without local parts such as `+cpu`, which only the project's own index has."""
+    clauses = sorted((str(clause).partition("+")[0] for clause in unmet.need.specifier), reverse=True)
+    return f"{unmet.need.name}{','.join(clauses)}"
+
+
+def _command(unmet: Unmet) -> Message | None:
+    return None if unmet.need.name == PYTHON else _say("install", requirement=_spelled(unmet))
+
+
+def _declared(inquiry: Inquiry, unmet: Unmet) -> Message:
+    need, commit = unmet.need, unmet.tree.commit
+    if commit is None:
+        return _say("in-metadata")
+    return _say("declared", path=need.path, link=inquiry.knowledge.repository.permalink(commit, need.path, need.line))
