@@ -85,7 +85,7 @@ def _check(inquiry: Inquiry, repeat: _Repeat, named: NamedFix) -> FixCheck:
 
 
 def _shows_regression(inquiry: Inquiry, match: Match, named: NamedFix) -> bool:
-    """A build that has the fix is evidence of another bug, so only the same path through the fixed code outweighs it."""
+    """A build that has the fix points to another bug. Only the same path through the fixed code outweighs that."""
     if "in_comment" in match.signals or not (named.is_vouched_for or named.confirmed):
         return False
     failure = inquiry.report.failure

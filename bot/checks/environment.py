@@ -47,14 +47,10 @@ def _listed(inquiry: Inquiry, failure: Failure) -> Finding | None:
         groups = {key: value or "" for key, value in found.groupdict().items()}
         module = groups.pop("module", "")
         library = (rule["package"] or None) if "package" in rule else _library(inquiry, failure, module)
-        if library is None and rule.get("needs_library") or library in rule.get("unless_library", ()):
+        if (library is None and rule.get("needs_library")) or library in rule.get("unless_library", ()):
             continue
-        versions = {
-            each: stated.packages[each].version
-            for each in (library, *rule.get("quotes", ()))
-            if each in stated.packages
-        }
-        theirs = [f"{each} {version}" for each, version in versions.items() if version]
+        listed = [(each, stated.packages.get(each)) for each in (library or "", *rule.get("quotes", ()))]
+        theirs = [f"{each} {package.version}" for each, package in dict(listed).items() if package and package.version]
         theirs += [stated.gpu] if stated.gpu and "gpu" in rule.get("quotes", ()) else []
         text = _say(
             "text", cause=_say(name, library=library, **groups), theirs=_say("you-have", all=theirs) if theirs else None

@@ -76,7 +76,7 @@ def _check_in(inquiry: Inquiry, installed: Installed, fix: Fix, named_by: Source
     if fix.repository:
         upstream = [f"{fix.repository}#{pull}" for pull in fix.pulls] or [f"{fix.repository}@{(commit or '')[:9]}"]
         found = replace(found, pulls=(), commit=None, upstream=tuple(upstream))
-    is_unreleased = status.is_unreleased and not _is_newer_than_known(build, knowledge, moment)
+    is_unreleased = status.is_unreleased and not _is_newer_than_known(build, codebase, moment)
     if containment.answer == "unknown":
         return _unknown_build(found, is_unreleased, build, moment or datetime.now(UTC))
     stated = _stated_containment(codebase, fix, build, moment)

@@ -39,9 +39,8 @@ def name(inquiry: Inquiry) -> Iterator[Finding | Skipped]:
 def _possible_owners(inquiry: Inquiry, wanted: Name) -> Iterator[Codebase]:
     """The repository's own packages, then the dependencies that the error points to."""
     packages, failure, root = inquiry.knowledge.packages, inquiry.report.failure, wanted.dotted.partition(".")[0]
-    is_imported = wanted.module is not None or wanted.kind == "module"
     if not wanted.package and not _is_foreign(inquiry, wanted):
-        yield from (own for own in packages.own if not is_imported or root in own.trees(inquiry.moment).layout.roots)
+        yield from (own for own in packages.own if not wanted.module or root in own.trees(inquiry.moment).layout.roots)
     if wanted.package:
         names = [wanted.package]
     elif wanted.module:

@@ -49,7 +49,7 @@ def added(inquiry: Inquiry, name: Name, installed: Installed, story: Story) -> F
     key = "added-in" if release else "added-unreleased" if installed.trees.releases else "added"
     text = _say(key, what=_what(name), package=installed.package, release=release, by=_by(installed, story))
     if is_known:
-        theirs = _say("stop", sentence=their_build(inquiry, fix.package))
+        theirs: Message | None = _say("stop", sentence=their_build(inquiry, fix.package))
     else:
         theirs = _say("error-shows" if story.is_proved else "cannot-tell") if release else None
     pinned = _required_by_build(inquiry, installed, release) if release else None

@@ -77,7 +77,8 @@ def _pattern(sentence: str) -> re.Pattern[str] | None:
 
 
 def _words(stretch: str) -> list[str]:
-    words, end = [], 0
+    words: list[str] = []
+    end = 0
     for quoted in _QUOTED.finditer(stretch):
         words += map(re.escape, _TOKEN.findall(stretch[end : quoted.start()]))
         words.append(f"(?:{re.escape(quoted[2])}|{_PLACEHOLDER})")

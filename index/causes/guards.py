@@ -41,6 +41,7 @@ def read_guard(failure: Failure, site: CrashSite) -> Guard | None:
     if site.called or failure.message.strip():
         return None
     branches = list(_branches(site))
+    conditions: tuple[str, ...]
     if isinstance(statement, ast.Assert) and statement.msg is None:
         asserted, conditions = _as_written(statement.test, site), ()
     elif isinstance(statement, ast.Raise) and _raises_without_message(statement, failure):
@@ -51,7 +52,7 @@ def read_guard(failure: Failure, site: CrashSite) -> Guard | None:
     if len(tested) > _LONGEST_CONDITION:
         return None
     # A comment above the `if` is about the guard only if the guard is all that the `if` holds.
-    commented = [statement, *(node for node, _ in branches[-1:] if node.body == [statement])]
+    commented: list[ast.stmt] = [statement, *(node for node, _ in branches[-1:] if node.body == [statement])]
     start, note = next(_notes(site, commented, tested), (None, None))
     # Only this error means "unsupported" by itself. With no condition it marks an abstract method.
     is_refusal = bool(conditions) and (failure.type or "").endswith("NotImplementedError")

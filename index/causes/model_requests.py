@@ -67,7 +67,7 @@ def _listing(model: str, tip: GitTree) -> ListedModel | None:
     for path in help_pages(tip):
         if lists(end, path):
             edits = [position for position in history.touching(path) if position <= end]
-            found.append((edits[bisect_left(edits, True, key=lambda position: lists(position, path))], path))  # noqa: B023
+            found.append((edits[bisect_left(edits, True, key=lambda position: lists(position, path))], path))
     if not found:
         return None
     position, path = min(found)

@@ -201,7 +201,7 @@ class Indentation(Part):
     def read(self, view: View) -> Reading:
         header = view.anchors.get(self._header)
         found = [view.anchors[index] for index in self._moved if index in view.anchors]
-        fixed = {(header in view.body.headers(at)) == self._inside for at in found}
+        fixed = {(header in set(view.body.headers(at))) == self._inside for at in found}
         if header is None or len(fixed) != 1:
             return Reading("other")
         return Reading("new" if fixed.pop() else "old")

@@ -6,7 +6,7 @@ from typing import Literal
 
 from index.code.facts import Build
 from index.code.git.commits import Commit
-from index.code.names.probes.base import Probe, Sighting
+from index.code.names.probes.base import Probe
 from index.code.names.probes.members import AttributeProbe, CallProbe, FeatureProbe, MemberProbe, RequestFieldProbe
 from index.code.names.probes.modules import ExportProbe, ModuleProbe
 from index.code.names.probes.values import ChoiceProbe, FlagProbe, ModelProbe
@@ -75,7 +75,7 @@ def _from_build(timeline: Timeline, builds: list[Tree]) -> Story | None:
     if not lacking:
         is_present = all(timeline.look(tree).state == "present" for tree in builds)
         turn = timeline.last_without(builds[0]) if is_present else None
-        return turn and Story("present", turn, timeline.commit_of(turn))
+        return Story("present", turn, timeline.commit_of(turn)) if turn else None
     start = lacking[-1]
     if turn := timeline.next_with(start):
         return _added(timeline, turn, is_proved=True)
@@ -90,11 +90,10 @@ def _from_newest(timeline: Timeline) -> Story | None:
     if sighting.lacks:
         return _gone(timeline, newest)
     turn = timeline.last_without(newest) if sighting.has else None
-    return turn and _added(timeline, turn, is_proved=_cannot_fail(sighting) and _cannot_fail(timeline.look(turn.after)))
-
-
-def _cannot_fail(sighting: Sighting) -> bool:
-    return sighting.state == "present"
+    if turn is None:
+        return None
+    cannot_fail = sighting.state == timeline.look(turn.after).state == "present"
+    return _added(timeline, turn, is_proved=cannot_fail)
 
 
 def _added(timeline: Timeline, turn: Turn, *, is_proved: bool) -> Story:

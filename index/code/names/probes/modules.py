@@ -19,11 +19,11 @@ class ModuleProbe(Probe):
         return not self.word.startswith("_") and not self.word.endswith(("_pb2", "_grpc")) and not tree.grep(self.word)
 
     def _look(self, scope: Scope) -> Sighting:
+        if not self.name.module:
+            return self._top_level(scope)
         if file := scope.file_of(self.name.dotted):
             return Sighting("present" if self._is_packaged(scope) else "conditional", file)
-        parent = self.name.module or ""
-        if not parent:
-            return self._top_level(scope)
+        parent = self.name.module
         folder = parent.replace(".", "/") + "/"
         inside = [module.removeprefix(folder) for module in scope.tree.modules() if module.startswith(folder)]
         if file := next((each for each in inside if each.startswith(f"{self.word}/") and each.endswith(".py")), None):
@@ -36,6 +36,14 @@ class ModuleProbe(Probe):
         text = "\n".join(scope.source(file).lines)
         is_open = "__path__" in text or ("sys.modules" in text and self.word in text)
         return Sighting("unseen" if is_open else "absent", file)
+
+    def _top_level(self, scope: Scope) -> Sighting:
+        """Sees a package that was renamed whole. A module of an unrelated name is just not installed."""
+        layout, family = scope.tree.layout, self.word.partition("_")[0]
+        if self.word in layout.roots or not any(root.partition("_")[0] == family for root in layout.roots):
+            return NO_OWNER
+        is_there = any(scope.tree.key(f"{prefix}{self.word}/__init__.py") for prefix in layout.prefixes)
+        return Sighting("conditional" if is_there else "unseen")
 
     def _is_packaged(self, scope: Scope) -> bool:
         """A folder with no `__init__.py` is often left out of the wheel."""
