@@ -66,9 +66,14 @@ def store_settings(workspace: "Workspace", repository: Repository, content: byte
 def check_settings(content: bytes, operator: OperatorSettings) -> str:
     """The file's text, if this server can use it."""
     text = decode_settings(content)
-    host = urlsplit(_parse(text).wheels or "").hostname
-    if host and not operator.allows_host(host):
-        raise mistake_at(text, "wheels", f"the server may not reach {host}; its operator sets FIXTRAIL_ALLOWED_HOSTS")
+    settings = _parse(text)
+    urls = [("wheels", settings.wheels), *(("packages", each.wheels) for each in settings.packages.values())]
+    urls += [("dependencies", url) for url in settings.dependencies.values()]
+    for key, url in urls:
+        host = urlsplit(url or "").hostname
+        is_on_github = key == "dependencies" and str(url).startswith(f"{operator.github_url}/")
+        if host and not is_on_github and not operator.allows_host(host):
+            raise mistake_at(text, key, f"the server may not reach {host}; its operator sets FIXTRAIL_ALLOWED_HOSTS")
     return text
 
 
@@ -81,5 +86,10 @@ def _apply_sources(
         changes["package"] = after.package
     if after.wheels != before.wheels:
         changes["wheels"] = after.wheels
+    if after.packages != before.packages:
+        changes["packages"] = {name: place.model_dump(exclude_none=True) for name, place in after.packages.items()}
+    if after.dependencies != before.dependencies:
+        added = {name: where for name, where in repository.dependencies.items() if name not in before.dependencies}
+        changes["dependencies"] = added | after.dependencies
     if changes:
         workspace.repositories.add(repository.name, **changes)

@@ -37,6 +37,7 @@ VERDICTS: dict[Verdict, VerdictRule] = {
     "none": VerdictRule(),
 }
 WAITING = tuple(verdict for verdict, rule in VERDICTS.items() if rule.waits)
+WITHOUT_FIX = tuple(verdict for verdict, rule in VERDICTS.items() if not (rule.lacks_fix or rule.means_upgrade))
 LACKING_FIX = tuple(verdict for verdict, rule in VERDICTS.items() if rule.lacks_fix)
 
 

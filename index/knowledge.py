@@ -96,7 +96,9 @@ class Knowledge:
         thread = self.threads.get(number, moment)
         if thread is None:
             return None
-        said = remarks(thread, maintainers, self.repository.name, self.package)
+        said = remarks(thread, maintainers, self.repository.name, self.package, self.packages.other_names)
         closing = self.threads.pulls_closing(number)
         linked = self.threads.get_many(linked_numbers(thread, said) | set(closing), moment)
-        return how_it_ended(thread, said, Surroundings(linked, closing, self.corrections.about(number, moment)))
+        return how_it_ended(
+            thread, said, Surroundings(linked, closing, self.corrections.about(number, moment), self.package)
+        )

@@ -1,5 +1,7 @@
 """Read a report: clean its text, then find its failures, its environment and its prose."""
 
+from collections.abc import Collection
+
 from signatures.environment import EnvironmentReader
 from signatures.environment.names import WELL_KNOWN_NAMES, Names, normalize
 from signatures.facts import Environment, Failure, Report
@@ -13,10 +15,11 @@ from signatures.text.line import MAX_LINE_LENGTH, Line
 MAX_REPORT_SIZE = 5_000_000
 
 
-def parse_report(body: str, title: str = "", package: str | None = None) -> Report:
+def parse_report(body: str, title: str = "", package: str | None = None, others: Collection[str] = ()) -> Report:
     """Read the failures and the environment in a report. No content makes it raise.
 
     `package` is the repository's own distribution. Versions and commits that name no package are taken to be its.
+    `others` are further packages whose versions a sentence may give.
     Of a body longer than five million characters, the beginning and the end are read, and a note says so.
     """
     notes: list[str] = []
@@ -31,7 +34,7 @@ def parse_report(body: str, title: str = "", package: str | None = None) -> Repo
     with isolated("find_failures", notes):
         found = find_failures(lines, title_lines, notes)
     outside_stacks = [line for line in lines if line.number not in found.stack_lines]
-    reader = EnvironmentReader(outside_stacks, Names(own, _packages_in_frames(found)), notes)
+    reader = EnvironmentReader(outside_stacks, Names(own, [*_packages_in_frames(found), *others]), notes)
     reader.read_versions(title_lines)
 
     failures: list[Failure] = []

@@ -21,6 +21,7 @@ def _own_environment(tmp_path, monkeypatch):
     monkeypatch.delenv("GITHUB_TOKEN", raising=False)
     monkeypatch.setenv("FIXTRAIL_HOME", str(tmp_path / "home"))
     monkeypatch.setenv("FIXTRAIL_MODEL", "none")
+    monkeypatch.setenv("FIXTRAIL_PACKAGE_INDEX", "none")
     monkeypatch.setenv("FIXTRAIL_GITHUB_API_URL", "http://127.0.0.1:9")
 
 

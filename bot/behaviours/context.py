@@ -43,7 +43,8 @@ class IssueEvent:
     """As it is stored now, this event included."""
     kind: str = "changed"
     """GitHub's action (`opened`, `edited`, `closed`, `labeled`...), `comment.created`, `comment.edited` or
-    `comment.deleted`. It is `changed` where catching up found the change, or the issue came by transfer."""
+    `comment.deleted`. It is `changed` where catching up found the change, or the issue came by transfer, and
+    `look-again` where new code may answer it."""
     sender: Actor | None = None
     comment: Comment | None = None
     """As the delivery gave it."""

@@ -48,7 +48,11 @@ def _same_bug(inquiry: Inquiry) -> list[_Repeat]:
     matches = [match for match in matches if with_named_fix(match, recent).confidence >= threshold]
     resolutions = inquiry.knowledge.resolutions([match.number for match in matches], inquiry.moment)
     group = [
-        _Repeat(with_named_fix(match, recent) if resolution.fixes else match, resolution, match.confidence >= threshold)
+        _Repeat(
+            with_named_fix(match, recent) if resolution.fixes or resolution.foreign_fixes else match,
+            resolution,
+            match.confidence >= threshold,
+        )
         for match in matches
         if (resolution := resolutions.get(match.number)) and resolution.number not in inquiry.excluded
     ]
@@ -60,16 +64,22 @@ def _strongest_fixes(inquiry: Inquiry, group: Sequence[_Repeat]) -> list[tuple[_
     named = [
         (repeat, each)
         for repeat in group
-        for each in repeat.resolution.fixes
-        if inquiry.excluded.isdisjoint(each.fix.pulls) and _came_after(inquiry, each, repeat.match)
+        for each in (*repeat.resolution.fixes, *repeat.resolution.foreign_fixes)
+        if _can_check(inquiry, each.fix) and _came_after(inquiry, each, repeat.match)
     ]
     named = [pair for pair in named if pair[1].is_change] or named
     named = [pair for pair in named if pair[1].is_vouched_for] or named
     distinct: dict[object, tuple[_Repeat, NamedFix]] = {}
     for repeat, each in sorted(named, key=lambda pair: bool(pair[0].resolution.duplicates)):
-        key = (each.fix.pulls, each.fix.commits) if each.is_change else each.fix.version
+        key = (each.fix.repository, each.fix.pulls, each.fix.commits) if each.is_change else each.fix
         distinct.setdefault(key, (repeat, each))
     return list(distinct.values())[:_MOST_FIXES_CHECKED]
+
+
+def _can_check(inquiry: Inquiry, fix: Fix) -> bool:
+    if fix.repository:
+        return inquiry.knowledge.packages.in_repository(fix.repository) is not None
+    return inquiry.excluded.isdisjoint(fix.pulls)
 
 
 def _check(inquiry: Inquiry, repeat: _Repeat, named: NamedFix) -> FixCheck:

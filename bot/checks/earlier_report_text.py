@@ -20,7 +20,9 @@ def fix_in(inquiry: Inquiry, match: Match, resolution: Resolution, verdict: Spok
         "same-and-fixed",
         same=_same_as(match),
         repeat=_repeat_of(match, resolution),
-        fixed=_say("fixed-by", by=by) if fix.names else _say("fixed-in", release=fix.first_release),
+        fixed=_say("fixed-by", by=by)
+        if fix.names
+        else _say("fixed-in", release=" ".join(filter(None, [fix.package, fix.first_release]))),
         released=_say("in-release", release=fix.first_release) if names_release else None,
     )
     steps = [what_is_shared(match, by)]

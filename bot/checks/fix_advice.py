@@ -8,6 +8,7 @@ from bot.render.wording import Message, Wording
 from bot.verdicts import Verdict
 
 _say = Wording(__name__)
+PROMISE = _say("will-tell")
 
 
 def news_of_fix(inquiry: Inquiry, verdict: Verdict, fix: FoundFix, *, is_sure: bool = True) -> Message:
@@ -33,7 +34,7 @@ def news_of_fix(inquiry: Inquiry, verdict: Verdict, fix: FoundFix, *, is_sure: b
             if fix.containment and fix.containment.answer == "lacks":
                 return _say("need-release", fixed=fixed, by=by, merged=merged, theirs=their_build(inquiry, fix.package))
             return _say("need-version-and-release", fixed=fixed, by=by, merged=merged)
-    return _say(verdict, fixed=fixed, release=release, by=by)
+    return _say(verdict, fixed=fixed, release=release, by=by, promise=PROMISE)
 
 
 def how_to_get(inquiry: Inquiry, verdict: Verdict, fix: FoundFix) -> Message | None:

@@ -52,16 +52,21 @@ class Inquiry:
 
     @_Lazy
     def report(self) -> Report:
-        return read_question(self.question, self.knowledge.package)
+        return read_question(self.question, self.knowledge.package, self.knowledge.packages.at_hand)
 
     def installed(self, codebase: Codebase) -> Installed:
         if codebase not in self._installed:
             self._installed[codebase] = Installed.identify(codebase, self.report, self.moment)
         return self._installed[codebase]
 
+    @property
+    def seen(self) -> list[Installed]:
+        """The packages that have been looked at so far."""
+        return list(self._installed.values())
+
     def having(self, package: str | None) -> Installed:
         """The package that a finding is about, by its name."""
-        return self.installed(self.knowledge.packages.named(package, self.moment) or self.knowledge.codebase)
+        return self.installed(self.knowledge.packages.named(package, self.moment))
 
     @property
     def main(self) -> Installed:

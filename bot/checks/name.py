@@ -67,7 +67,9 @@ def _judged(inquiry: Inquiry, wanted: Name, installed: Installed, story: Story) 
     is_own_call = caller is not None and installed.trees.layout.find_module(caller) is not None
     is_for_user = wanted.kind not in ("module", "import", "module-attribute", *_MEMBERS)
     library = installed_module(caller.path) if caller else None
-    if not story.is_public and not is_own_call:
+    # Two packages may each have a `load()`, but hardly a longer name whose keyword changed in ours.
+    is_unmistakable = "_" in (wanted.owner or "").strip("_") and story.change in ("added", "removed")
+    if not (story.is_public or is_own_call or is_unmistakable):
         return None
     if story.change == "added":
         stated, release = version_of(build.stated or ""), version_of(story.release or "")

@@ -8,7 +8,7 @@ from datetime import timedelta
 from packaging.specifiers import SpecifierSet
 
 from bot.checks.finding import Finding, FoundFix
-from bot.checks.fix_advice import how_to_get, their_build
+from bot.checks.fix_advice import PROMISE, how_to_get, their_build
 from bot.checks.inquiry import Inquiry
 from bot.checks.installed import Installed
 from bot.render.evidence import each_told
@@ -53,7 +53,7 @@ def added(inquiry: Inquiry, name: Name, installed: Installed, story: Story) -> F
     else:
         theirs = _say("error-shows" if story.is_proved else "cannot-tell") if release else None
     pinned = _required_by_build(inquiry, installed, release) if release else None
-    promise = _say("will-tell") if verdict == "unreleased" else None
+    promise = PROMISE if verdict == "unreleased" else None
     step = pinned or how_to_get(inquiry, verdict, fix)
     return replace(
         _finding(name, installed, story, verdict, text),
@@ -121,7 +121,7 @@ def listed(inquiry: Inquiry, model: ListedModel) -> Iterator[Finding]:
     by = _say("by", change=fix.names[0])
     what = _say("model", name=model.model)
     text = _say("added-in" if release else "added-unreleased", what=what, package=main.package, release=release, by=by)
-    promise = None if release else _say("will-tell")
+    promise = None if release else PROMISE
     yield Finding(
         check=_CHECK,
         verdict=verdict,

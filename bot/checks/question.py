@@ -1,5 +1,6 @@
 """What a diagnosis is asked: a report, with what its author added later."""
 
+from collections.abc import Collection
 from dataclasses import dataclass, fields, replace
 
 from index.threads.statements import read_statement
@@ -19,12 +20,12 @@ class Question:
     author: str = ""
 
 
-def read_question(question: Question, package: str | None) -> Report:
-    report = parse_report(question.body, question.title, package)
+def read_question(question: Question, package: str | None, others: Collection[str] = ()) -> Report:
+    report = parse_report(question.body, question.title, package, others)
     for text in question.additions:
         # The version that they moved to is not the one that the traceback came from.
         if not says_upgrade_failed(text):
-            report = _updated(report, parse_report(text, package=package))
+            report = _updated(report, parse_report(text, package=package, others=others))
     return report
 
 

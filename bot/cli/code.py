@@ -139,11 +139,15 @@ def _open_codebase(git: Path | None, wheels: str | None, package: str | None) ->
     if git is None and wheels is None:
         git = Path.cwd()
     with closing(Codebase(git=git, wheels=wheels, package=package, cache=data_folder() / "cache")) as codebase:
-        if codebase.problem:
-            messages.print(f"fixtrail: {codebase.problem}", soft_wrap=True)
-        if codebase.history and codebase.history.refs.shallow:
-            messages.print("fixtrail: this clone is shallow; `git fetch --unshallow` gets the rest", soft_wrap=True)
+        warn_of_gaps(codebase)
         yield codebase
+
+
+def warn_of_gaps(codebase: "Codebase") -> None:
+    if codebase.problem:
+        messages.print(f"fixtrail: {codebase.problem}", soft_wrap=True)
+    if codebase.history and codebase.history.refs.shallow:
+        messages.print("fixtrail: this clone is shallow; `git fetch --unshallow` gets the rest", soft_wrap=True)
 
 
 def _build_record(build: Build) -> dict[str, object]:

@@ -42,7 +42,7 @@ def diagnose(
             if as_json:
                 print_json(diagnosis.to_json(explain=explain))
             else:
-                _show(given, diagnosis, explain)
+                show(given, diagnosis, explain=explain)
 
 
 def _question(knowledge: "Knowledge", given: str, when_filed: bool) -> "tuple[Question, datetime | None]":
@@ -63,12 +63,21 @@ def _question(knowledge: "Knowledge", given: str, when_filed: bool) -> "tuple[Qu
     return Question(report.title, report.body, report.number), report.created_at if when_filed else None
 
 
-def _show(given: str, diagnosis: "Diagnosis", explain: bool) -> None:
+def show(given: str, diagnosis: "Diagnosis", *, explain: bool = False, for_terminal: bool = False) -> None:
+    """Print the comment as it would be posted, or else rendered for somebody who is not on GitHub."""
+    from rich.markdown import Markdown
     from rich.text import Text
 
+    from bot.diagnosis.comment import write_for_terminal
+
     console.rule(Text(f"{given}: {diagnosis.verdict}", "bold"), align="left")
-    if diagnosis.comment:
+    if diagnosis.comment and for_terminal:
+        console.print(Markdown(write_for_terminal(diagnosis.findings, diagnosis.report.language)))
+    elif diagnosis.comment:
         console.print(diagnosis.comment, soft_wrap=True)
+    elif for_terminal:
+        missing = [str(finding.text) for finding in diagnosis.findings]
+        console.print("The code proves nothing about this.", *missing, *in_english(diagnosis.build.evidence))
     else:
         console.print("No comment.", *diagnosis.reasons)
     if explain:

@@ -12,6 +12,7 @@ from bot.cli import (
     code,
     diagnose,
     digest,
+    explain,
     jobs,
     parse,
     replay,
@@ -31,6 +32,7 @@ app = typer.Typer(
     rich_markup_mode=None,  # Typer's Rich help prints `<bool>` beside every flag.
     pretty_exceptions_enable=False,
 )
+app.command("explain")(explain.explain)
 app.command("parse")(parse.parse)
 app.command("which-version")(code.which_version)
 app.command("contains")(code.contains)

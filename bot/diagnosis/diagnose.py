@@ -20,6 +20,7 @@ from bot.checks.question import Question, has_tried_upgrading
 from bot.checks.requirement import requirement
 from bot.checks.stock_reply import stock_reply
 from bot.diagnosis.comment import write_comment, write_request
+from bot.diagnosis.horizon import Horizon
 from bot.diagnosis.result import Diagnosis
 from bot.settings.repository import RepositorySettings
 from bot.verdicts import VERDICTS, preference
@@ -60,7 +61,8 @@ def diagnose(
     headline = next((finding for finding in findings if finding.verdict), None)
     report, matches = inquiry.report, _matches(inquiry, headline)
     silent = Diagnosis("none", report, inquiry.build, knowledge.package, matches, tuple(inquiry.suspects), headline)
-    silent = replace(silent, is_partial=any(isinstance(each, Skipped) and each.is_outage for each in results))
+    is_partial = any(isinstance(each, Skipped) and each.is_outage for each in results)
+    silent = replace(silent, horizon=Horizon.of(inquiry, is_partial=is_partial))
     if headline is None or headline.verdict is None:
         reasons = [each.reason for each in results if isinstance(each, Skipped)] or [_why_no_lead(inquiry, matches)]
         return _asking(replace(silent, reasons=tuple(dict.fromkeys(reasons))), findings)

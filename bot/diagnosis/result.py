@@ -1,8 +1,9 @@
 """The result of a diagnosis."""
 
-from dataclasses import dataclass
+from dataclasses import dataclass, field
 
 from bot.checks.finding import Finding, FoundFix
+from bot.diagnosis.horizon import Horizon
 from bot.verdicts import Verdict
 from index.code.facts import Build
 from index.search.match import Match
@@ -29,8 +30,7 @@ class Diagnosis:
     """Markdown; None exactly when the verdict is `none`."""
     request: str | None = None
     """Where there is no comment: the question that asks for what is missing."""
-    is_partial: bool = False
-    """A package index was down, so a finding may be missing."""
+    horizon: Horizon = field(default_factory=Horizon)
 
     @property
     def basis(self) -> Match | None:

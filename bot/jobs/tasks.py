@@ -2,6 +2,8 @@
 
 CHANGED = "changed"
 """Tell the handlers that an issue changed."""
+LOOK_AGAIN = "look-again"
+"""Tell the handlers that a push or a release may have answered an issue."""
 SEND = "send"
 """Perform what the outbox holds for an issue."""
 SYNC = "sync"

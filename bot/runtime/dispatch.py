@@ -7,6 +7,7 @@ from datetime import UTC, datetime, timedelta
 from functools import partial
 
 from bot.behaviours.context import Context, IssueEvent
+from bot.behaviours.follow.revisit import note_push
 from bot.github.errors import NotFound
 from bot.jobs import tasks
 from bot.jobs.deliveries import DELIVERY_TASK, Delivery
@@ -68,9 +69,9 @@ def _run_in_repository(service: Service, job: Job, repository: Repository, insta
         service.sender(repository).send(job.number)
     elif job.task == tasks.SYNC:
         recovery.sync(service, repository, installation)
-    elif job.task == tasks.CHANGED:
+    elif job.task in (tasks.CHANGED, tasks.LOOK_AGAIN):
         if thread := service.workspace.knowledge(repository).threads.get(job.number):
-            _tell_handlers(service, repository, installation, IssueEvent(thread))
+            _tell_handlers(service, repository, installation, IssueEvent(thread, job.task))
     elif scheduled := next((each for each in SCHEDULE if each.name == job.task), None):
         context = _context(service, repository, installation)
         _run_behaviours(context, [partial(scheduled.run, context)], number=None)
@@ -99,6 +100,7 @@ def _note_new_code(service: Service, repository: Repository, payload: Payload) -
     if payload.is_default_branch and service.active(repository):
         # A push lists only some of its commits and files, so the file is read whatever it says.
         load_settings(service, repository)
+        note_push(service.workspace, repository, payload.before)
     service.jobs.add(tasks.REVISIT, repository.github_id)
 
 

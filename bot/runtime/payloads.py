@@ -58,6 +58,7 @@ class Payload(BaseModel):
     old_issue: object = Field(None, validation_alias=AliasPath("changes", "old_issue"))
     ref: str = ""
     ref_type: str = ""
+    before: str = ""
     repositories: list[NamedRepository] | None = None
     repositories_added: list[NamedRepository] = Field(default_factory=list)
     repositories_removed: list[NamedRepository] = Field(default_factory=list)

@@ -33,10 +33,25 @@ PackageName = Annotated[str, AfterValidator(_package_name)]
 WheelsUrl = Annotated[str, AfterValidator(_wheels_url)]
 
 
+def _folder(folder: str) -> str:
+    return "".join(f"{part}/" for part in folder.split("/") if part not in ("", "."))
+
+
+class PackageSettings(Section):
+    """For one of the repository's packages, what cannot be detected."""
+
+    folder: Annotated[str, AfterValidator(_folder)] | None = None
+    tag: PackageName | None = None
+    wheels: WheelsUrl | None = None
+
+
 class RepositorySettings(Section):
     mode: Literal["live", "shadow"] = "live"
     package: PackageName | None = None
     wheels: WheelsUrl | None = None
+    packages: dict[PackageName, PackageSettings] = Field(default_factory=dict, max_length=50)
+    dependencies: dict[PackageName, WheelsUrl] = Field(default_factory=dict, max_length=20)
+    """The URL of each one's git repository or package index."""
     diagnosis: DiagnosisSettings = DiagnosisSettings()
     replies: Replies = Field(default_factory=dict)
     causes: dict[str, Cause] = Field(default_factory=dict)

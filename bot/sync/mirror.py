@@ -69,7 +69,7 @@ def update_dependencies(workspace: Workspace, repository: Repository, *, any_hos
         for name, url in repository.dependencies.items():
             if is_git_url(url):
                 check_git_url(url, workspace.settings, any_host=any_host)
-                _update(workspace.dependency_mirror_path(repository, name), url, None, any_host)
+                _update_whole(workspace.dependency_mirror_path(repository, name), url, any_host)
     finally:
         workspace.knowledge(repository).packages.refresh_dependencies()
 
@@ -87,6 +87,13 @@ def check_git_url(url: str, settings: OperatorSettings, *, any_host: bool = Fals
     is_allowed = url.startswith(f"{settings.github_url}/") or (parts.hostname and settings.allows_host(parts.hostname))
     if not (any_host or is_allowed):
         raise MirrorError(f"{url} is not on GitHub; add its host to FIXTRAIL_ALLOWED_HOSTS to have it fetched")
+
+
+def _update_whole(folder: Path, url: str, any_host: bool) -> None:
+    """A first clone appears only once it is complete: half of one would show a history with no releases."""
+    target = folder if folder.exists() else folder.with_suffix(".partial")
+    _update(target, url, None, any_host)
+    target.rename(folder)
 
 
 def _update(folder: Path, url: str, client: GitHubClient | None, any_host: bool) -> bool:

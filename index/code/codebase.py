@@ -14,8 +14,10 @@ from index.code.fixes.checker import FixChecker
 from index.code.git.commits import Commit
 from index.code.git.history import History
 from index.code.package_code import PackageCode
+from index.code.requirements.read import requirements_of
 from index.code.trees import Trees
 from index.code.versions import version_of
+from index.code.wheels.archive import WheelError
 from signatures.facts import Frame, Report
 
 
@@ -38,6 +40,7 @@ class Codebase:
     ) -> None:
         self.is_dependency = is_dependency
         self._places = places or {}
+        self._required: frozenset[str] | None = None
         self._siblings: dict[str, Codebase] = {}
         self._likely_package = likely_package
         self._git, self._wheels, self._cache = git, wheels, cache
@@ -102,6 +105,7 @@ class Codebase:
             catalog, checker = self._opened
             if catalog.refresh():
                 checker.refresh()
+                self._required = None
             for sibling in self._siblings.values():
                 sibling.refresh()
 
@@ -122,6 +126,20 @@ class Codebase:
         """The files of each release and commit."""
         with self._open() as (catalog, _):
             return Trees(catalog, moment, self._lock)
+
+    def required(self, moment: datetime | None = None) -> frozenset[str]:
+        """The distributions that the default branch or the latest release requires."""
+        if moment is not None or self._required is None:
+            trees = self.trees(moment)
+            ends = [trees.default_branch(), *(trees.release(release.version) for release in trees.releases[-1:])]
+            try:
+                names = frozenset(name for tree in ends if tree for name in requirements_of(tree).names)
+            except WheelError:
+                return frozenset()
+            if moment is not None:
+                return names
+            self._required = names
+        return self._required
 
     def identify(self, report: Report, moment: datetime | None = None) -> Build:
         """The code that a reporter runs, from the stated version and the traceback."""

@@ -1,6 +1,5 @@
 """All the code that a repository's reports can be about: its own packages, and those that they require."""
 
-import threading
 from collections.abc import Mapping
 from contextlib import suppress
 from dataclasses import dataclass
@@ -10,10 +9,9 @@ from pathlib import Path
 from packaging.utils import canonicalize_name
 
 from index.code.codebase import Codebase
-from index.code.facts import Fix
+from index.code.facts import Fix, FixStatus
 from index.code.fixes.locate import locate
 from index.code.layout import is_auxiliary
-from index.code.requirements.read import requirements_of
 from signatures.errors import FixtrailError
 
 
@@ -38,42 +36,40 @@ class Packages:
         """Dependencies with no source of their own are read from the simple `index`, if there is one."""
         self.main = main
         self._cache, self._sources, self._index = cache, sources or {}, index
-        self._dependencies: dict[str, Codebase] = {}
-        self._lock = threading.Lock()
+        self._dependencies: dict[tuple[str, DependencySource], Codebase] = {}
 
     @property
     def own(self) -> list[Codebase]:
         """The repository's packages, the main one first."""
         return [self.main, *self.main.siblings]
 
-    def named(self, name: str | None, moment: datetime | None = None) -> Codebase | None:
-        """One of the repository's packages, or a dependency. None names the main package."""
-        if name is None:
-            return self.main
-        name = canonicalize_name(name)
-        return next((each for each in self.own if each.package == name), None) or self.dependency(name, moment)
+    @property
+    def other_names(self) -> frozenset[str]:
+        """The packages beside the main one that a thread may give a version of."""
+        return frozenset([*self.at_hand, *self.required()])
+
+    @property
+    def at_hand(self) -> list[str]:
+        """The repository's further packages, and the dependencies that have a source of their own."""
+        return [*(codebase.package or "" for codebase in self.main.siblings), *self._sources]
+
+    def named(self, name: str | None, moment: datetime | None = None) -> Codebase:
+        """None names the main package. A package with no code at hand still has versions that can be compared."""
+        own = next((each for each in self.own if name in (None, each.package)), None)
+        return own or self.dependency(name or "", moment) or self._opened(name or "", DependencySource())
 
     def dependency(self, name: str, moment: datetime | None = None) -> Codebase | None:
         """The index is asked only for what the repository requires, so that no report chooses what is fetched."""
         source = self._sources.get(name)
         if source is None and self._index and name in self.required(moment):
             source = DependencySource(wheels=self._index)
-        if source is None:
+        if source is None or (source.git and not source.git.exists()):  # A mirror is fetched by the next poll.
             return None
-        with self._lock:
-            if name not in self._dependencies:
-                self._dependencies[name] = Codebase(
-                    git=source.git, wheels=source.wheels, package=name, cache=self._cache, is_dependency=True
-                )
-            return self._dependencies[name]
+        return self._opened(name, source)
 
     def required(self, moment: datetime | None = None) -> set[str]:
         """What the default branch or the latest release of any own package requires."""
-        names: set[str] = set()
-        for trees in (codebase.trees(moment) for codebase in self.own):
-            latest = [trees.release(release.version) for release in trees.releases[-1:]]
-            for tree in filter(None, [trees.default_branch(), *latest]):
-                names |= requirements_of(tree).names
+        names = {name for codebase in self.own for name in codebase.required(moment)}
         return names - {codebase.package for codebase in self.own}
 
     def in_repository(self, repository: str) -> Codebase | None:
@@ -89,13 +85,18 @@ class Packages:
         if fix.repository:
             return list(filter(None, [self.in_repository(fix.repository)]))
         if not (fix.pulls or fix.commits):
-            return list(filter(None, [self.named(fix.package, moment)]))
+            return [self.named(fix.package, moment)]
         own, history = self.own, self.main.history
         if len(own) == 1 or history is None:
             return [self.main]
         changed = {path for commit in locate(fix, history, moment).commits for path in commit.paths}
         code = [path for path in changed if not is_auxiliary(path)]
         return [codebase for codebase in own if any(map(codebase.owns, code))] or [self.main]
+
+    def status(self, fix: Fix, moment: datetime | None = None) -> FixStatus:
+        """How far a fix has come. One that is in several packages is only as far as the slowest of them."""
+        found = [codebase.status(fix, moment) for codebase in self.fixed_by(fix, moment)]
+        return min(found, key=lambda status: status.first_release is not None, default=FixStatus(None, source="thread"))
 
     def refresh_dependencies(self) -> None:
         """Notice new releases of those that are open. One that cannot be read keeps what was known of it."""
@@ -106,3 +107,7 @@ class Packages:
     def close(self) -> None:
         for codebase in (self.main, *self._dependencies.values()):
             codebase.close()
+
+    def _opened(self, name: str, source: DependencySource) -> Codebase:
+        made = Codebase(git=source.git, wheels=source.wheels, package=name, cache=self._cache, is_dependency=True)
+        return self._dependencies.setdefault((name, source), made)

@@ -23,11 +23,13 @@ class Remark:
         return flag in self.statement.flags
 
 
-def remarks(thread: Thread, maintainers: Maintainers, repository: str, package: str | None) -> list[Remark]:
+def remarks(
+    thread: Thread, maintainers: Maintainers, repository: str, package: str | None, others: frozenset[str] = frozenset()
+) -> list[Remark]:
     return [
         Remark(
             Source(_role(comment.author, thread, maintainers), comment.created_at, comment.id),
-            read_statement(comment.body, repository, package),
+            read_statement(comment.body, repository, package, others),
             _is_reporter(comment.author, thread),
         )
         for comment in thread.comments

@@ -21,17 +21,18 @@ def linked_numbers(thread: Thread, said: Sequence[Remark]) -> set[int]:
     """The other threads that `how_it_ended` wants to see."""
     statements = [remark.statement for remark in said]
     fixes = [fix for each in statements for fix in (*each.fixes, *each.suggested_fixes, *each.doubted_fixes)]
-    numbers = {number for fix in fixes for number in fix.pulls}
+    numbers = {number for fix in fixes if not fix.repository for number in fix.pulls}
     numbers |= {remark.statement.duplicate_of for remark in said if remark.statement.duplicate_of}
     return numbers | {event.number for event in thread.events if event.number}
 
 
 def how_it_ended(thread: Thread, said: Sequence[Remark], around: Surroundings) -> Resolution:
     timed_out = _timed_out(thread, said)
-    fixes = tuple(named_fixes(thread, said, around, timed_out))
+    named = named_fixes(thread, said, around, timed_out)
+    fixes, foreign = (tuple(each for each in named if each.is_foreign == kind) for kind in (False, True))
     on_topic = _on_topic(said)
     workaround = next((remark.source for remark in _by_credit(on_topic) if remark.says("workaround")), None)
-    found = Resolution(thread.number, "open", fixes=fixes, workaround=workaround)
+    found = Resolution(thread.number, "open", fixes=fixes, foreign_fixes=foreign, workaround=workaround)
     if fix := next((fix for fix in fixes if _may_have_merged(fix, around)), None):
         return replace(found, ending="fixed", source=fix.source)
     if duplicate := _duplicate(thread, said, around):

@@ -5,6 +5,7 @@ from dataclasses import dataclass, replace
 from datetime import datetime, timedelta
 
 from index.code.facts import Fix
+from index.code.versions import COMMIT
 from index.threads.conversation import Remark
 from index.threads.model import Correction, Thread
 from index.threads.resolution import NamedFix, Source
@@ -22,6 +23,8 @@ class Surroundings:
     """The stored threads that it names, or that name it."""
     closing_pulls: Sequence[int] = ()
     corrections: Sequence[Correction] = ()
+    package: str = ""
+    """The repository's main package."""
 
 
 def named_fixes(thread: Thread, said: Sequence[Remark], around: Surroundings, timed_out: bool) -> list[NamedFix]:
@@ -30,36 +33,42 @@ def named_fixes(thread: Thread, said: Sequence[Remark], around: Surroundings, ti
     claims = [*_from_events(thread, around), *_from_remarks(said, closed_at, around)]
     standing = [claim for claim in claims if not _is_withdrawn(claim, thread, said, closed_at)]
     standing.sort(key=lambda claim: (claim.confirmed, claim.source.created_at), reverse=True)
-    ranked = [*_from_corrections(around.corrections), *standing]
+    ranked = [*_from_corrections(around.corrections, around.package), *standing]
+    own = [claim for claim in ranked if not claim.is_foreign]
     # "It works since I upgraded to 1.4" does not outrank a maintainer's "fixed in 1.2".
     versions = sorted((c for c in ranked if c.fix.version), key=lambda claim: claim.source.role != "maintainer")
-    version = versions[0].fix.version if versions else None
-    changes = [claim for claim in ranked if claim.is_change]
+    own_versions = [claim for claim in versions if not claim.is_foreign]
+    version = own_versions[0].fix.version if own_versions else None
     distinct: dict[object, NamedFix] = {}
-    for claim in changes or versions[:1]:
+    for claim in [claim for claim in own if claim.is_change] or own_versions[:1]:
         merges = tuple(
             (n, commit) for n in claim.fix.pulls if n in around.linked and (commit := around.linked[n].merge_commit)
         )
         fix = replace(claim.fix, version=version, merge_commits=merges)
         distinct.setdefault((fix.pulls, fix.commits), replace(claim, fix=fix))
+    for claim in (claim for claim in (*versions, *ranked) if claim.is_foreign):
+        distinct.setdefault(claim.fix.package or claim.fix, claim)
     return list(distinct.values())
 
 
-def _from_corrections(corrections: Sequence[Correction]) -> Iterator[NamedFix]:
+def fix_spelled(subject: str) -> Fix:
+    """Reads what `fixed-by` stores: `#12`, a commit, a version, `name==1.2`, `owner/name#12` or `owner/name@commit`."""
+    if "==" in subject:
+        package, _, version = subject.partition("==")
+        return Fix(version=version, package=package)
+    if "#" in subject:
+        repository, _, number = subject.partition("#")
+        return Fix(pulls=(int(number),), repository=repository or None)
+    repository, _, name = subject.rpartition("@")
+    is_commit = COMMIT.fullmatch(name) and not (len(name) == 8 and name.isdigit())
+    return Fix(commits=(name,), repository=repository or None) if is_commit else Fix(version=name)
+
+
+def _from_corrections(corrections: Sequence[Correction], package: str) -> Iterator[NamedFix]:
     for correction in reversed(corrections):
         if correction.kind != "fixed-by" or not correction.by_maintainer:
             continue
-        subject = correction.subject
-        if subject.startswith("#"):
-            fix = Fix(pulls=(int(subject[1:]),))
-        elif (
-            len(subject) >= 7
-            and set(subject) <= set("0123456789abcdef")
-            and not (len(subject) == 8 and subject.isdigit())
-        ):
-            fix = Fix(commits=(subject,))
-        else:
-            fix = Fix(version=subject)
+        fix = fix_spelled(correction.subject.removeprefix(f"{package}=="))
         yield NamedFix(fix, Source("maintainer", correction.created_at, correction.comment_id), confirmed=True)
 
 
@@ -105,7 +114,7 @@ def _from_remarks(said: Sequence[Remark], closed_at: datetime | None, around: Su
 
 def _without_issues(fix: Fix, around: Surroundings) -> Fix | None:
     """A bare number can be an issue, or a pull request that was closed unmerged."""
-    pulls = tuple(number for number in fix.pulls if _can_be_fix(around.linked.get(number)))
+    pulls = tuple(number for number in fix.pulls if fix.repository or _can_be_fix(around.linked.get(number)))
     return replace(fix, pulls=pulls) if pulls or fix.commits or fix.version else None
 
 
@@ -137,5 +146,7 @@ def _is_withdrawn(claim: NamedFix, thread: Thread, said: Sequence[Remark], close
 
 
 def _overlaps(one: Fix, other: Fix) -> bool:
-    same_version = one.version is not None and one.version == other.version
-    return same_version or bool({*one.pulls, *one.commits} & {*other.pulls, *other.commits})
+    same_version = one.version is not None and (one.package, one.version) == (other.package, other.version)
+    return same_version or (
+        one.repository == other.repository and bool({*one.pulls, *one.commits} & {*other.pulls, *other.commits})
+    )

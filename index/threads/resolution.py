@@ -1,6 +1,6 @@
 """How a thread ended, and what shows it."""
 
-from dataclasses import dataclass
+from dataclasses import dataclass, field
 from datetime import datetime
 from typing import Literal
 
@@ -34,6 +34,10 @@ class NamedFix:
         return bool(self.fix.pulls or self.fix.commits)
 
     @property
+    def is_foreign(self) -> bool:
+        return bool(self.fix.repository or self.fix.package)
+
+    @property
     def is_vouched_for(self) -> bool:
         """Whether a maintainer named it, or GitHub links it as the fix."""
         return self.source.role in ("maintainer", "event")
@@ -48,6 +52,8 @@ class Resolution:
     source: Source | None = None
     fixes: tuple[NamedFix, ...] = ()
     """Most credible first. An open thread can have some."""
+    foreign_fixes: tuple[NamedFix, ...] = field(default=(), kw_only=True)
+    """Another project's changes, and versions of other packages. Their numbers are not this repository's."""
     duplicate_of: int | None = None
     upstream: str | None = None
     """The other project's issue, as `OWNER/NAME#123`."""

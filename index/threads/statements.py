@@ -2,14 +2,17 @@
 
 import re
 from collections.abc import Iterator
-from dataclasses import dataclass, field
+from dataclasses import dataclass, field, replace
 from functools import lru_cache
 from itertools import islice
+
+from packaging.utils import canonicalize_name
 
 from index.code.facts import Fix
 from index.threads.phrases import MAX_SENTENCE, OTHER, SUBJECT, WORDS, normalised, says
 from index.threads.references import Reference, continues_list, find_references, plain_links
 from index.threads.speech import sentences
+from signatures.environment.names import without_flavour
 
 _MOST_SENTENCES = 60
 _MOST_REFERENCES = 12
@@ -42,7 +45,8 @@ class Statement:
 
 
 @lru_cache(maxsize=4096)
-def read_statement(body: str, repository: str, package: str | None) -> Statement:
+def read_statement(body: str, repository: str, package: str | None, others: frozenset[str] = frozenset()) -> Statement:
+    """`others` are the further packages whose versions may be named: the repository's own, and its dependencies."""
     statement = Statement(shows_error=_PASTED_ERROR.search(body) is not None)
     said = [sentence[:MAX_SENTENCE] for sentence in sentences(plain_links(body))[:_MOST_SENTENCES]]
     # A command counts through its own check of rights, never as prose.
@@ -53,7 +57,7 @@ def read_statement(body: str, repository: str, package: str | None) -> Statement
         for group in _lists(sentence, references):
             _read_references(statement, sentence, group, references)
         masked = _masked(sentence, references, ())
-        _read_versions(statement, masked, (repository.partition("/")[2], package or ""))
+        _read_versions(statement, masked, (repository.partition("/")[2], package or ""), others)
         _read_flags(statement, normalised(masked))
     statement.length = sum(map(len, said))
     statement.is_question = 2 * sum(len(s) for s in said if s.endswith(("?", "？"))) > statement.length
@@ -99,11 +103,10 @@ def _read_references(statement: Statement, sentence: str, group: list[Reference]
         is_doubted = any(says(kind, text) for kind in ("hedges", "denies_duplicate", "denies_fix"))
         if first.number and points_there and not is_doubted:
             statement.upstream = f"{first.foreign}#{first.number}"
+        if says("names_fix", text) and not (is_doubted or _is_blamed(text)) and first.kind != "issue":
+            statement.fixes.append(replace(_fix_in(group), repository=first.foreign))
         return
-    fix = Fix(
-        pulls=tuple(dict.fromkeys(r.number for r in group if r.number)),
-        commits=tuple(r.commit for r in group if r.commit and not any(other.number for other in group)),
-    )
+    fix = _fix_in(group)
     if says("denies_fix", text) and not says("names_duplicate", text):
         statement.denied_fixes.append(fix)
     elif _is_blamed(text):
@@ -120,23 +123,30 @@ def _read_references(statement: Statement, sentence: str, group: list[Reference]
         statement.suggested_fixes.append(fix)
 
 
+def _fix_in(group: list[Reference]) -> Fix:
+    pulls = tuple(dict.fromkeys(r.number for r in group if r.number))
+    return Fix(pulls, () if pulls else tuple(r.commit for r in group if r.commit))
+
+
 def _is_blamed(text: str) -> bool:
     is_named_right_before = says("names_fix", text.partition(SUBJECT)[0][-25:] + SUBJECT)
     return says("blames_a_fix", text) or (says("blames", text) and not is_named_right_before)
 
 
-def _read_versions(statement: Statement, sentence: str, own_names: tuple[str, ...]) -> None:
+def _read_versions(statement: Statement, sentence: str, own_names: tuple[str, ...], others: frozenset[str]) -> None:
     for match in islice(_VERSION.finditer(sentence), _MOST_REFERENCES):
-        start = _start_with_own_name(match, own_names)
+        word = (match["name"] or "").rpartition(" ")[2]
+        other = canonicalize_name(word) if canonicalize_name(word) in others else None
+        start = match.end("name") - len(word) if other else _start_with_own_name(match, own_names)
         text = normalised(sentence[:start] + SUBJECT + sentence[match.end() :])
-        fix = Fix(version=match["version"])
+        fix = Fix(version=match["version"], package=other)
         if says("denies_fix", text):
             statement.denied_fixes.append(fix)
         elif says("future", text) or says("hedges", text):
             continue
         elif says("names_version", text) and not _follows_other_name(sentence[:start]):
             statement.fixes.append(fix)
-        elif says("suggests_version", text) and _upgrades_own_package(text, own_names):
+        elif says("suggests_version", text) and _upgrades_own_package(text, own_names) and not other:
             statement.suggested_fixes.append(fix)
 
 
@@ -151,15 +161,19 @@ def _start_with_own_name(match: re.Match[str], own_names: tuple[str, ...]) -> in
 
 
 def _is_own_name(name: str, own_names: tuple[str, ...]) -> bool:
-    letters = re.sub(r"[\W_]", "", name.lower())
-    for own in (re.sub(r"[\W_]", "", own.lower()) for own in own_names if own):
+    letters = _letters(name)
+    for own in map(_letters, filter(None, own_names)):
         # Projects also go by three or four capitals taken from their name, such as TSV for tinyserve.
         is_short_form = (
             name.isupper() and 2 < len(name) < 5 and re.match(".*".join(letters), own) and letters not in own
         )
-        if letters.startswith(own) or is_short_form:
+        if letters == own or _letters(without_flavour(canonicalize_name(name))) == own or is_short_form:
             return True
     return False
+
+
+def _letters(name: str) -> str:
+    return re.sub(r"[\W_]", "", name.lower())
 
 
 def _follows_other_name(before: str) -> bool:

@@ -88,7 +88,9 @@ def server(source, github, tracker, posted_before, monkeypatch):
 def test_nothing_is_lost_or_posted_twice(source, server, tracker, history, posted_before):
     server.settle()
     resumed = server.comments()
-    assert {number: resumed[number] for number in range(20, 26)} == {n: posted_before[n] for n in range(20, 26)}
+    assert {number: resumed[number] for number in range(20, 25)} == {n: posted_before[n] for n in range(20, 25)}
+    # A requested diagnosis was stored without a hash, so it is made again and edited into today's wording.
+    assert [body.split("<details>")[0] for body in resumed[25]] == [b.split("<details>")[0] for b in posted_before[25]]
     assert _added(posted_before, resumed) == {26: 1, 28: 1, 29: 1, 30: 1}
     assert resumed[26][0].startswith("**Fixed in tinyserve 1.1.0.**")
     if source == "data folder":

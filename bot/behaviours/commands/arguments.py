@@ -3,6 +3,8 @@
 import re
 from typing import Literal
 
+from packaging.utils import canonicalize_name
+
 from index.code.versions import read_label
 
 Kind = Literal["issue", "change", "fix", "build"]
@@ -23,17 +25,25 @@ class OtherRepository(ValueError):
 
 
 def read_argument(word: str, kind: Kind, repository: str) -> str:
-    """`#123`, a commit or a version, spelled as corrections store them. Raises ValueError."""
+    """`#123`, a commit or a version, spelled as corrections store them. Raises ValueError.
+
+    Only a `fix` may be another project's or another package's.
+    """
     word = word.lower()
     if elsewhere := _URL.fullmatch(word) or _QUALIFIED.fullmatch(word):
         if elsewhere[1] != repository.lower():
-            raise OtherRepository
+            if kind != "fix" or not (elsewhere[2] or elsewhere[3]):
+                raise OtherRepository
+            return f"{elsewhere[1]}#{elsewhere[2]}" if elsewhere[2] else f"{elsewhere[1]}@{elsewhere[3]}"
         word = f"#{elsewhere[2]}" if elsewhere[2] else elsewhere[3] or elsewhere[4]
     if kind != "build" and (number := _NUMBER.fullmatch(word)):
         return f"#{number[1] or number[2]}"
-    label = read_label(word.rpartition("==")[2])
+    package, _, version = word.replace(">=", "==").rpartition("==")
+    label = read_label(version)
     if label is None or kind == "issue" or (kind == "change" and label.version is not None):
         raise ValueError
+    if package and kind == "fix" and label.version is not None:
+        return f"{canonicalize_name(package, validate=True)}=={label.text}"
     return label.text
 
 

@@ -11,15 +11,21 @@ from bot.jobs import tasks
 from index.code.facts import Fix
 from index.code.versions import version_of
 from index.store.tables import corrections
+from index.threads.named_fixes import fix_spelled
 
 _LESSONS = ("fixed-by", "duplicate")
 
 
 def fixed_by(call: Call, subject: str) -> Reply:
-    codebase = call.context.knowledge.codebase
-    if not subject.startswith("#") and (version := version_of(subject)):
-        is_known = any(version_of(release.version) == version for release in codebase.releases())
-        reply = call.say("learned-version" if is_known else "learned-unknown-version", version=subject)
+    packages, fix = call.context.knowledge.packages, fix_spelled(subject)
+    if fix.repository:
+        return _learn(call, "fixed-by", subject, _how_far_upstream(call, fix, subject))
+    if version := version_of(fix.version or ""):
+        codebase = packages.named(fix.package)
+        releases = [version_of(release.version) for release in codebase.releases()]
+        is_plausible = version in releases or (codebase.is_dependency and not releases)
+        spelled = f"{fix.package} {fix.version}" if fix.package else subject
+        reply = call.say("learned-version" if is_plausible else "learned-unknown-version", version=spelled)
         return _learn(call, "fixed-by", subject, reply)
     found = change_named(call, subject)
     if isinstance(found, Reply):
@@ -52,7 +58,7 @@ def take_back(context: Context, number: int, comment_id: int, standing: list[str
 
 
 def _how_far(call: Call, fix: Fix, *, is_open: bool) -> str:
-    status = call.context.knowledge.codebase.status(fix)
+    status = call.context.knowledge.packages.status(fix)
     stages = {
         "reverted": status.reverted,
         "open": is_open,
@@ -62,6 +68,15 @@ def _how_far(call: Call, fix: Fix, *, is_open: bool) -> str:
     }
     stage = next((stage for stage, is_reached in stages.items() if is_reached), "elsewhere")
     return call.say(f"learned-{stage}", what=name_of(fix), release=status.first_release)
+
+
+def _how_far_upstream(call: Call, fix: Fix, what: str) -> str:
+    codebase = call.context.knowledge.packages.in_repository(fix.repository or "")
+    if codebase is None:
+        return call.say("learned-unseen", what=what)
+    status = codebase.status(fix)
+    stage = "released" if status.first_release else "merged" if status.merged else "elsewhere"
+    return call.say(f"learned-{stage}", what=what, release=f"{codebase.package} {status.first_release}")
 
 
 def _learn(call: Call, kind: str, subject: str, reply: str | None) -> Reply:

@@ -34,16 +34,19 @@ def question_hash(question: Question) -> str:
     return hash_of(question)
 
 
-def sources_hash(knowledge: Knowledge, number: int, verdict: Verdict, cited: Collection[int]) -> str:
+def sources_hash(
+    knowledge: Knowledge, number: int, verdict: Verdict, cited: Collection[int], package: str | None = None
+) -> str:
     """Changes when a cited thread ends differently, merges or goes, a person corrects it, or an awaited fix ships."""
     facts: list[object] = [knowledge.corrections.about(number)]
     for thread in knowledge.threads.each(sorted(cited)):
         facts += [thread.number, thread.state, thread.merge_commit, knowledge.corrections.about(thread.number)]
         if thread.kind == "issue" and (resolution := knowledge.resolution(thread.number)):
             # Git may show a merge some time after the thread tells of it.
-            facts += [resolution, [knowledge.codebase.status(named.fix) for named in resolution.fixes]]
+            facts += [resolution, [knowledge.packages.status(named.fix) for named in resolution.fixes]]
+            facts += [[each, knowledge.packages.status(each.fix)] for each in resolution.foreign_fixes]
     if verdict == "unreleased":
-        facts.append([release.version for release in knowledge.codebase.releases()])
+        facts.append([release.version for release in knowledge.packages.named(package).releases()])
     return hash_of(facts)
 
 

@@ -14,6 +14,7 @@ from bot.behaviours.follow.store import DiagnosisStore, StoredDiagnosis, evidenc
 from bot.diagnosis.diagnose import diagnose
 from bot.diagnosis.reports import Reported, reports_in, with_attachments
 from bot.diagnosis.result import Diagnosis
+from bot.jobs import tasks
 from bot.outbox.actions import Action
 from index.threads.model import Thread
 
@@ -23,7 +24,10 @@ TOO_OLD = timedelta(days=14)
 
 def follow_thread(context: Context, event: IssueEvent) -> Iterable[Action]:
     if (thread := context.knowledge.threads.get(event.thread.number)) and not thread.locked:
-        Follower(context, thread).follow(is_new=event.kind == "opened")
+        follower = Follower(context, thread)
+        if event.kind == tasks.LOOK_AGAIN:
+            follower.look_again()
+        follower.follow(is_new=event.kind == "opened")
     return ()
 
 
@@ -55,6 +59,25 @@ class Follower:
         for vanished in earlier.values():
             self._withdraw(vanished)
 
+    def look_again(self) -> None:
+        """Tell the reporter of a change that has answered their report since it was diagnosed."""
+        before = self.store.get(self._thread.number)
+        if before and (news := self.news_since(before)):
+            self.update(*news, "sweep")
+
+    def news_since(self, before: StoredDiagnosis) -> tuple[Reported, Diagnosis] | None:
+        """Diagnoses the issue's own report again. With no news, only that it was looked at is stored."""
+        context, horizon = self._context, before.horizon
+        if horizon is None or is_muted(self._corrections) or not context.settings.diagnosis.enabled:
+            return None
+        reported = reports_in(context.knowledge, self._thread, context.workspace.settings)[0]
+        diagnosis = self.diagnose(reported)
+        headline = diagnosis.headline if diagnosis.comment else None
+        if headline and horizon.is_beyond(headline.fix, headline.package, context.knowledge):
+            return reported, diagnosis
+        self.store.move_horizon(before, diagnosis.horizon)
+        return None
+
     def diagnose(self, reported: Reported) -> Diagnosis:
         context = self._context
         return diagnose(context.knowledge, with_attachments(reported, context.workspace.settings), context.settings)
@@ -64,6 +87,8 @@ class Follower:
     ) -> StoredDiagnosis:
         """Store a diagnosis, and plan what follows. `requested_by` is the comment that it answers alone, if one."""
         before = self.store.get(self._thread.number, requested_by or reported.comment_id)
+        if before and before.comment and diagnosis.horizon.is_partial and _is_same_report(before, reported):
+            return before  # An index that is down takes nothing back.
         stored = self._stored(reported, diagnosis, before, requested_by)
         situation = self._situation(trigger, reported, diagnosis, stored, before)
         decision = decide(situation)
@@ -136,7 +161,10 @@ class Follower:
         elif decision.step == "withdraw":
             yield plan.withdrawal_of(stored, decision.withheld or diagnosis.reasons[0])
         if before and situation.is_same_report and decision.withheld != MARKED_WRONG:
-            yield from plan.news_for(self._context, self._thread, before, diagnosis)
+            # A first comment notifies by itself.
+            is_sweep = situation.trigger == "sweep"
+            if not (is_sweep and situation.comment == "none"):
+                yield from plan.news_for(self._context, self._thread, before, diagnosis, is_sweep=is_sweep)
         if not stored.comment_id:
             yield from plan.labels_for(self._context, self._thread, stored)
 
@@ -157,7 +185,9 @@ class Follower:
             comment=diagnosis.comment,
             evidence=evidence_of(diagnosis),
             question_digest=question_hash(reported.question),
-            sources_digest=sources_hash(self._context.knowledge, self._thread.number, diagnosis.verdict, cited),
+            sources_digest=sources_hash(
+                self._context.knowledge, self._thread.number, diagnosis.verdict, cited, fix.package if fix else None
+            ),
             created_at=before.created_at if before else moment,
             updated_at=moment,
             on_request=before.on_request if before else requested_by is not None,

@@ -50,17 +50,20 @@ def withdrawal_of(stored: StoredDiagnosis, why: str) -> PostComment:
     return _comment(stored, _say(_WITHDRAWALS.get(why, "withdrawn")).text(stored.language), why)
 
 
-def news_for(context: Context, thread: Thread, before: StoredDiagnosis, diagnosis: Diagnosis) -> Iterator[PostComment]:
+def news_for(
+    context: Context, thread: Thread, before: StoredDiagnosis, diagnosis: Diagnosis, *, is_sweep: bool
+) -> Iterator[PostComment]:
     """An edit notifies nobody, so those who were waiting get a comment: one per fix and step, for the whole issue."""
     fix = diagnosis.fix
     is_same_problem = not before.cited or not before.cited.isdisjoint(diagnosis.cited)
-    if fix is None or not VERDICTS[before.verdict].waits or not is_same_problem or before.withheld == MARKED_WRONG:
+    was_waiting = is_sweep or (VERDICTS[before.verdict].waits and is_same_problem)
+    if fix is None or not was_waiting or before.withheld == MARKED_WRONG:
         return
     was_promised = before.verdict == "unreleased" and before.withheld is None
-    is_merged = diagnosis.verdict == "unreleased" and before.verdict == "known" and before.withheld is None
+    is_merged = diagnosis.verdict == "unreleased" and before.verdict != "unreleased" and before.withheld is None
     is_released = diagnosis.verdict in ("upgrade", "need-version") and fix.first_release is not None
     step = "released" if is_released else "merged"
-    name = ", ".join(f"#{pull}" for pull in fix.pulls) or (fix.commit or "")[:10]
+    name = ", ".join([*(f"#{pull}" for pull in fix.pulls), *fix.upstream]) or (fix.commit or "")[:10]
     is_due = (is_merged or is_released) and (thread.state == "open" or was_promised)
     if not is_due or context.outbox.get(before.number, NEWS, subject := f"{step} {name}"):
         return
@@ -68,7 +71,7 @@ def news_for(context: Context, thread: Thread, before: StoredDiagnosis, diagnosi
     url = context.url_of(before.number, entry.github_id) if entry and entry.github_id else None
     news = _say(
         step,
-        package=diagnosis.package,
+        package=fix.package or diagnosis.package,
         release=fix.first_release,
         fix=_say("bracketed", fix=name) if name else None,
         above=_say(f"{step}-above", url=url) if url else None,

@@ -24,7 +24,7 @@ def requested_in(context: Context, thread: Thread, comment: Comment) -> Requeste
     stated = parse_report(comment.body, package=knowledge.package).environment
     has_failure = shows_failure(comment.body, operator)
     resolution = knowledge.resolution(thread.number)
-    is_taught = resolution is not None and bool(resolution.fixes or resolution.duplicates)
+    is_taught = resolution is not None and bool(resolution.fixes or resolution.foreign_fixes or resolution.duplicates)
 
     if theirs and theirs.comment_id == comment.id:
         reported = theirs

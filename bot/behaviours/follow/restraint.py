@@ -43,7 +43,7 @@ def why_withhold(
         return f"{MAX_CHECKS_PER_ISSUE} other people's builds were checked on this issue already"
     if VERDICTS[diagnosis.verdict].about_their_build:
         return None
-    if diagnosis.verdict == "advice":
+    if diagnosis.verdict in ("advice", "explained"):
         return "general advice would add nothing here" if replies or reported.comment_id else None
     if _is_told_in(replies, diagnosis, repository):
         return "a maintainer has said so"

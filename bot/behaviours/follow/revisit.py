@@ -1,19 +1,27 @@
-"""Finds the diagnoses that a merge, a release or a correction has overtaken."""
+"""Finds the diagnoses that a merge, a release or a correction has overtaken or answered."""
 
-from collections.abc import Iterable
-from datetime import timedelta
+import logging
+from collections.abc import Iterable, Iterator
+from datetime import UTC, datetime, timedelta
+from itertools import islice
 
 from bot.behaviours.context import Context
+from bot.behaviours.follow.issue import Follower
 from bot.behaviours.follow.plan import NEWS
 from bot.behaviours.follow.restraint import is_muted
 from bot.behaviours.follow.store import DiagnosisStore, StoredDiagnosis
+from bot.diagnosis.horizon import Horizon
 from bot.jobs import tasks
 from bot.outbox.actions import Action
+from bot.sync.mirror import MirrorError, update_dependencies
+from bot.workspace import Workspace
+from index.store.repositories import Repository
 
 MAX_ISSUES_PER_RUN = 20
 TIME_BETWEEN_RUNS = timedelta(minutes=30)
 KEPT_CURRENT_FOR = timedelta(days=60)
 """Diagnoses that wait for a fix or a release are kept current for as long as they wait."""
+logger = logging.getLogger(__name__)
 
 
 def revisit_diagnoses(context: Context) -> Iterable[Action]:
@@ -21,6 +29,7 @@ def revisit_diagnoses(context: Context) -> Iterable[Action]:
     if not context.settings.diagnosis.enabled:
         return ()
     store = DiagnosisStore(context.workspace.database, context.repository.id)
+    _poll_dependencies(context)
     # One release sends several deliveries, so the runs of one half hour share their limit.
     news = context.outbox.entries(purpose=NEWS)
     allowed = MAX_ISSUES_PER_RUN - sum(context.moment - entry.planned_at < TIME_BETWEEN_RUNS for entry in news)
@@ -34,7 +43,38 @@ def revisit_diagnoses(context: Context) -> Iterable[Action]:
         overtaken.add(stored.number)
     for number in sorted(overtaken):
         context.jobs.add(tasks.CHANGED, context.repository.github_id, number)
+    answered = list(islice(_newly_answered(context, store, overtaken), max(allowed - len(overtaken), 0) + 1))
+    if len(overtaken) + len(answered) > allowed:
+        context.jobs.add(tasks.REVISIT, context.repository.github_id, delay=TIME_BETWEEN_RUNS.total_seconds())
+        answered = answered[:-1]
+    for number in answered:
+        context.jobs.add(tasks.LOOK_AGAIN, context.repository.github_id, number)
     return ()
+
+
+def note_push(workspace: Workspace, repository: Repository, before: str) -> None:
+    """Diagnoses from release 0.1.0 do not say how far they saw. Only what is pushed from now on is news to them."""
+    store = DiagnosisStore(workspace.database, repository.id)
+    for stored in store.unanswered(datetime.now(UTC) - KEPT_CURRENT_FOR):
+        if stored.horizon is None and stored.evidence:
+            store.move_horizon(stored, Horizon(before))
+
+
+def _newly_answered(context: Context, store: DiagnosisStore, due: set[int]) -> Iterator[int]:
+    """Most answers arrive after the report."""
+    for stored in store.unanswered(context.moment - KEPT_CURRENT_FOR):
+        if stored.number not in due and stored.horizon and stored.horizon.may_have_news(context.knowledge):
+            thread = context.knowledge.threads.get(stored.number)
+            if thread and Follower(context, thread).news_since(stored):
+                yield stored.number
+
+
+def _poll_dependencies(context: Context) -> None:
+    """No delivery tells of a dependency's release."""
+    try:
+        update_dependencies(context.workspace, context.repository)
+    except MirrorError as error:
+        logger.warning("%s: %s", context.repository.name, error)
 
 
 def _is_overtaken(context: Context, stored: StoredDiagnosis) -> bool:

@@ -8,12 +8,14 @@ from typing import Any
 import sqlalchemy as sa
 
 from bot.behaviours.follow.hashes import sources_hash
+from bot.diagnosis.horizon import Horizon
 from bot.diagnosis.result import Diagnosis
 from bot.render.evidence import in_english
 from bot.store.tables.diagnoses import citations, diagnoses
-from bot.verdicts import WAITING, Verdict
+from bot.verdicts import WAITING, WITHOUT_FIX, Verdict
 from index.knowledge import Knowledge
 from index.store.database import Database
+from index.store.tables import threads
 from signatures.facts import Language
 
 
@@ -50,9 +52,15 @@ class StoredDiagnosis:
         """What `/fixtrail wrong` records to reject it. Rows written by release 0.1.0 have only their citations."""
         return self.evidence.get("keys") or [f"#{number}" for number in sorted(self.cited)] or [""]
 
+    @property
+    def horizon(self) -> Horizon | None:
+        """None in rows written by release 0.1.0, until the next push."""
+        return Horizon(**self.evidence["horizon"]) if "horizon" in self.evidence else None
+
     def is_overtaken(self, knowledge: Knowledge) -> bool:
         """Whether something that it rests on has changed."""
-        return self.sources_digest != sources_hash(knowledge, self.number, self.verdict, self.cited)
+        package = self.evidence.get("fix_package")
+        return self.sources_digest != sources_hash(knowledge, self.number, self.verdict, self.cited, package)
 
 
 _COLUMNS = [diagnoses.c[field.name] for field in fields(StoredDiagnosis) if field.name != "cited"]
@@ -71,6 +79,8 @@ def evidence_of(diagnosis: Diagnosis) -> dict[str, Any]:
         "signals": dict(diagnosis.basis.signals) if diagnosis.basis else {},
         "open_pulls": list(diagnosis.open_pulls),
         "keys": sorted(diagnosis.keys),
+        "horizon": asdict(diagnosis.horizon),
+        "fix_package": diagnosis.fix and diagnosis.fix.package,
     }
 
 
@@ -112,6 +122,20 @@ class DiagnosisStore:
     def worth_revisiting(self, recent: datetime) -> list[StoredDiagnosis]:
         is_recent = sa.and_(diagnoses.c.verdict != "none", diagnoses.c.updated_at >= recent)
         return self._select(sa.or_(diagnoses.c.verdict.in_(WAITING), is_recent))
+
+    def unanswered(self, opened_since: datetime) -> list[StoredDiagnosis]:
+        """Those of open issues' own reports for which no fix is known."""
+        is_recent = (threads.c.repository_id == self._repository_id, threads.c.created_at >= opened_since)
+        recent = sa.select(threads.c.number).where(*is_recent, threads.c.state == "open", ~threads.c.locked)
+        is_own = diagnoses.c.comment_id == 0
+        return self._select(is_own, diagnoses.c.verdict.in_(WITHOUT_FIX), diagnoses.c.number.in_(recent))
+
+    def move_horizon(self, stored: StoredDiagnosis, horizon: Horizon) -> None:
+        """Note that it was looked at again with no news. A row that was replaced meanwhile is left alone."""
+        key = {"repository_id": self._repository_id, "number": stored.number, "comment_id": stored.comment_id}
+        update = diagnoses.update().filter_by(**key, updated_at=stored.updated_at, sources_digest=stored.sources_digest)
+        with self._database.write() as connection:
+            connection.execute(update.values(evidence=stored.evidence | {"horizon": asdict(horizon)}))
 
     def citing(self, numbers: Collection[int]) -> list[int]:
         """The issues with a diagnosis that names one of these threads."""

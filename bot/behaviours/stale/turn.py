@@ -57,7 +57,7 @@ def _by_fix(knowledge: Knowledge, named: NamedFix, moment: datetime | None) -> T
     pulls = knowledge.threads.get_many(named.fix.pulls, moment).values()
     if proposed := next((pull for pull in pulls if pull.state == "open"), None):
         return Turn("open-fix", since, comment_id, proposed.number)
-    status = knowledge.codebase.status(named.fix, moment)
+    status = knowledge.packages.status(named.fix, moment)
     pull = next(iter(named.fix.pulls), None)
     if status.reverted:
         return Turn("reverted", since, comment_id, pull)

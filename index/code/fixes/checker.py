@@ -118,7 +118,8 @@ class FixChecker:
         return judge
 
     def _by_thread(self, fix: Fix, moment: datetime | None, example_version: str | None) -> FixByThread | None:
-        named = read_label(fix.version or "")
+        is_ours = fix.package == self._catalog.package or (fix.package is None and self._catalog.is_main)
+        named = read_label(fix.version or "") if is_ours else None
         return FixByThread(named, self._catalog, moment, example_version) if named and named.version else None
 
     def _new_trail(self, history: History, shas: tuple[str, ...], pull: int | None) -> FixHistory:

@@ -104,7 +104,7 @@ def _added(timeline: Timeline, turn: Turn, *, is_proved: bool) -> Story:
 def _gone(timeline: Timeline, start: Tree) -> Story | None:
     probe, main = timeline.probe, timeline.main
     if turn := timeline.last_with(start):
-        if not timeline.look(turn.after).lacks:
+        if not timeline.look(turn.after).lacks or (probe.is_in_a_namesake(turn.after) > probe.is_in_a_namesake(start)):
             return None
         commit = timeline.commit_of(turn)
         return Story("removed", turn, commit, instead=replacement_of(probe, timeline.look(turn.before), turn, commit))

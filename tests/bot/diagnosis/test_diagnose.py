@@ -188,9 +188,9 @@ def test_with_no_code_a_named_commit_is_shown(workspace):
 @pytest.mark.parametrize(
     ("words", "with_git", "on", "verdict"),
     [
-        ("Fixed in 1.2.0.", True, 25, "none"),
+        ("Fixed in 1.2.0.", True, 25, "known"),
         (f"Fixed by #{FIX}. Fixed in 1.1.0.", True, 12, "unreleased"),
-        ("It is a driver bug, fixed in 535.104", False, 25, "none"),
+        ("It is a driver bug, fixed in 535.104", False, 25, "known"),
     ],
 )
 def test_a_release_that_does_not_exist_is_not_recommended(workspace, history, words, with_git, on, verdict):

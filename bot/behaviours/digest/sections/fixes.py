@@ -29,7 +29,7 @@ def merged_fixes(survey: Survey, number: int) -> list[MergedFix]:
 
 def merged_fix(survey: Survey, named: NamedFix) -> MergedFix | None:
     fix = named.fix
-    status = survey.knowledge.codebase.status(fix, survey.moment)
+    status = survey.knowledge.packages.status(fix, survey.moment)
     merges = [pull.merged_at for pull in survey.threads(list(fix.pulls)) if pull.merged_at]
     is_merged = len(merges) == len(fix.pulls) and bool(merges or status.first_release)
     if not (is_merged if status.merged is None else status.merged):

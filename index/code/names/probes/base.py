@@ -62,6 +62,10 @@ class Probe(ABC):
         """Whether the package could not even compute the name. Needed to call it absent."""
         return tree.containing(self.word) == []
 
+    def is_in_a_namesake(self, tree: Tree) -> bool:
+        """Whether another class or function that is called like the owner has the name."""
+        return False
+
     def neighbours(self, tree: Tree) -> set[str]:
         """The other names that the owner has, among which a misspelt one may be found."""
         return set()

@@ -45,6 +45,10 @@ class MemberProbe(Probe):
         self.is_public = is_class or any(owner.definition[:2] in likely for owner in self.owners)
         return agreed([sighting for _, sighting in suspects])
 
+    def is_in_a_namesake(self, tree: Tree) -> bool:
+        scope = Scope(tree)
+        return any(self._look_in(scope, owner).has for owner in self._candidates(scope))
+
     def _candidates(self, scope: Scope) -> list[Owner]:
         top, _, method = (self.name.owner or "").partition(".")
         if self.name.module or scope.tree.containing(f" {top}") is None:

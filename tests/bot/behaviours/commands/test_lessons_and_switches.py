@@ -12,7 +12,7 @@ OTHER_FAILURE = report().replace(ERROR, "TypeError: rotary_base must be a float"
 def test_fixed_by_answers_other_reports_until_it_is_taken_back(github, bot, tracker, file, say):
     first = file(tracker, OTHER_FAILURE)
     waiting = file(tracker, OTHER_FAILURE, by="second")
-    assert bot.comments_on(waiting)[0].startswith(f"**Already reported in #{first.number}")
+    assert bot.comments_on(waiting)[0].startswith(f"**The same error was reported in #{first.number}")
 
     taught = say(first, f"/fixtrail fixed-by #{FIX}", "maintainer")
     assert taught.reply == "Noted: fixed by #8, first released in 1.1.0."
@@ -26,7 +26,7 @@ def test_fixed_by_answers_other_reports_until_it_is_taken_back(github, bot, trac
     assert named.fix == Fix(commits=(commit,), version="1.1.0")
     taught.comment.delete()
     bot.work()
-    assert bot.comments_on(waiting)[0].startswith("**Already reported")
+    assert bot.comments_on(waiting)[0].startswith("**The same error was reported")
 
 
 def test_duplicate_answers_the_next_report_from_the_original(bot, tracker, file, say):

@@ -1,6 +1,7 @@
 """Which lines are commands, and what they say."""
 
 import re
+import tomllib
 from pathlib import Path
 
 import pytest
@@ -125,11 +126,11 @@ def test_the_table_defines_what_runs_and_what_the_docs_list():
         assert parse(f"/fixtrail {command.name} {command.example}", REPOSITORY).command is command
 
 
-def test_every_reply_exists_in_both_languages():
+def test_every_reply_that_is_asked_for_exists():
     folder = Path(bot.behaviours.commands.__file__).parent
-    english, chinese = (
-        set(re.findall(r'case == "(.+?)"', (folder / f"templates/replies.{language}.md.j2").read_text("utf-8")))
-        for language in ("en", "zh")
-    )
+    replies = tomllib.loads((folder / "replies.toml").read_text("utf-8"))
     source = "".join(file.read_text("utf-8") for file in folder.glob("*.py"))
-    assert english == chinese == set(re.findall(r'(?:\.say|\.answer|\.refuse|Mistake)\(\s*"(.+?)"', source))
+    asked_for = set(re.findall(r'(?:\.say|\.answer|\.refuse|Mistake)\(\s*"(.+?)"', source))
+    assert "learned-version" in replies
+    assert asked_for
+    assert asked_for <= set(replies)

@@ -68,13 +68,14 @@ def test_a_promised_release_is_told_in_chinese_on_a_closed_issue_without_any_del
     assert bot.comments_on(issue)[1].startswith("**修复已随 tinyserve 1.1.0 发布**")
 
 
-def test_a_reporter_who_linked_the_issue_hears_only_of_the_release(bot, project):
+def test_a_reporter_who_linked_the_issue_hears_only_of_its_fix(bot, project):
     issue = project.report(words=f"Looks like #{ISSUE}.")
-    project.merge()
     assert bot.comments_on(issue) == []
+    project.merge()
+    [diagnosis] = bot.comments_on(issue)
+    assert diagnosis.startswith("**Fixed by #8, which is merged")
     project.release()
-    [news] = bot.comments_on(issue)
-    assert news.startswith("**The fix is released")
+    assert bot.comments_on(issue)[1].startswith("**The fix is released")
 
 
 def test_only_so_many_are_told_at_a_time(bot, project, monkeypatch):

@@ -1,0 +1,52 @@
+"""Opens a checkout or a folder of wheels as a repository that has no threads."""
+
+import re
+from collections.abc import Iterator, Mapping
+from contextlib import closing, contextmanager, suppress
+from pathlib import Path
+
+from bot.settings.file import SETTINGS_PATH, InvalidSettings, decode_settings, parse_settings
+from bot.settings.operator import OperatorSettings
+from bot.settings.repository import RepositorySettings
+from bot.sync.mirror import update_dependencies
+from bot.workspace import Workspace
+from index.code.git.command import Git, GitError
+from index.knowledge import Knowledge
+
+UNKNOWN_NAME = "local/checkout"
+_ON_GITHUB = re.compile(r"github\.com[:/]([A-Za-z0-9][\w-]*/[\w.-]+?)(?:\.git)?/?$", re.ASCII)
+
+
+@contextmanager
+def opened_checkout(
+    scratch: Path, git: Path | None, wheels: str | None, package: str | None, dependencies: Mapping[str, str]
+) -> Iterator[tuple[Knowledge, RepositorySettings]]:
+    """All that is written goes under `scratch`. The checkout's settings apply, except those that name a URL."""
+    name, settings = _read_checkout(git) if git else (None, RepositorySettings())
+    with Workspace(OperatorSettings(home=scratch, database_url=None, model="none")) as workspace:
+        repository = workspace.repositories.add(
+            name or UNKNOWN_NAME,
+            git=str(git.resolve()) if git else None,
+            wheels=wheels,
+            package=package or settings.package,
+            dependencies=dict(dependencies),
+            packages={
+                each: place.model_dump(exclude_none=True, exclude={"wheels"})
+                for each, place in settings.packages.items()
+            },
+        )
+        update_dependencies(workspace, repository, any_host=True)
+        yield workspace.knowledge(repository), settings
+
+
+def _read_checkout(folder: Path) -> tuple[str | None, RepositorySettings]:
+    """The repository's name on GitHub, for links, and its committed settings."""
+    name, settings = None, RepositorySettings()
+    with closing(Git(folder)) as git:
+        for remote in ("origin", "upstream"):
+            with suppress(GitError):
+                found = _ON_GITHUB.search(git.text("config", "--get", f"remote.{remote}.url").strip())
+                name = found[1] if found else name
+        with suppress(GitError, InvalidSettings):
+            settings = parse_settings(decode_settings(git.run("cat-file", "blob", f"HEAD:{SETTINGS_PATH}")))
+    return name, settings
