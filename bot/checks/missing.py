@@ -9,7 +9,7 @@ from bot.render.wording import Wording
 
 _IMAGE = re.compile(r"!\[[^\]\n]{0,200}\]\(|<img\s")
 _SPEAKS_OF_ERROR = re.compile(
-    r"\b(?:error|exception|traceback|crash\w*|fail\w*)\b|报错|错误|异常|崩溃|失败", re.I | re.ASCII
+    r"\b(?:error|exception|traceback|crash\w*|fail\w*|shut ?down|abort\w*)\b|报错|错误|异常|崩溃|失败", re.I | re.ASCII
 )
 _SAYS_IT_CRASHES = re.compile(
     r"\b(?:crash(?:es|ed|ing)?|(?:an|throws|gives|got|get) error)\b|报错|崩溃", re.I | re.ASCII
@@ -40,11 +40,11 @@ def _missing_piece(inquiry: Inquiry) -> str | None:
     text = "\n".join([question.title, question.body, *question.additions])
     if failure is not None and failure.is_wrapper:
         return None if failure.type == "KeyboardInterrupt" else "wrapper"
+    # The title, since issue forms have a heading such as "Error traceback" in every report.
+    if _IMAGE.search(text) and not (failure and failure.frames):
+        return "screenshot" if failure or _SPEAKS_OF_ERROR.search(question.title) else None
     if failure is not None:
         is_placed = build.stated or build.releases or build.commits
         return None if is_placed or _MAY_BE_VERSION.search(f"{question.title}\n{inquiry.report.prose}") else "version"
-    # The title, since issue forms have a heading such as "Error traceback" in every report.
-    if _IMAGE.search(text):
-        return "screenshot" if _SPEAKS_OF_ERROR.search(question.title) else None
     shows_output = _OUTPUT.search(inquiry.report.prose) or _LINKED_LOG.search(text)
     return "error" if _SAYS_IT_CRASHES.search(question.title) and not shows_output else None

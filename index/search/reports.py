@@ -27,6 +27,7 @@ _CANDIDATES = {Field.TEXT: 25, Field.MESSAGE: 8, Field.FRAME: 8, Field.FINGERPRI
 _NEIGHBOURS = 25
 # Past this many reports of one error, only the oldest and the newest are compared.
 _MOST_REPEATS = 600
+_SITE_SAMPLE = 30
 # Each model has its own scale, so a cosine is measured from that of an unrelated report.
 _UNRELATED_RANK = 100
 _UNRELATED_COSINE = 0.5
@@ -119,7 +120,7 @@ class ReportSearch:
         generic = generic or is_raised_all_over(other.stack for other in same_error)
         others_at_site = set(self._slots_with(Field.FRAME, own.own_stack[-1:], visible)) - set(repeats)
         fixed_raise = any(profile.is_fixed_raise for profile in (own, *same_error))
-        background = Background(generic, len(others_at_site) >= _COMMON_SITE, fixed_raise)
+        background = Background(generic, self._are_many_errors(others_at_site), fixed_raise)
         # The words of a popular bug are not common words, so its own reports do not count toward their frequency.
         others = visible.copy()
         others[[] if generic else repeats] = False
@@ -131,6 +132,13 @@ class ReportSearch:
                 # Without vectors, keywords are the best guess at it, and one threshold serves with or without a model.
                 signals["meaning"] = signals["keywords"]
         return _best_per_thread(kind, own, list(documents.values()), measured), generic
+
+    def _are_many_errors(self, slots: set[int]) -> bool:
+        """Distinct errors are counted, since one popular bug in a function says nothing of its others."""
+        if len(slots) < _COMMON_SITE:
+            return False
+        documents = self._documents.get_many([self._catalog.key(slot) for slot in sorted(slots)[-_SITE_SAMPLE:]])
+        return len({document.profile["error_digest"] for document in documents.values()}) >= _COMMON_SITE
 
     def _slots_with(self, field: Field, terms: Sequence[str], visible: Mask) -> list[int]:
         """The documents that have one of the terms, oldest first."""

@@ -19,9 +19,9 @@ WORDINGS = {
 @pytest.mark.parametrize("file", WORDINGS)
 def test_every_message_compiles_in_both_languages(file):
     for key, message in WORDINGS[file].items():
-        assert message.keys() == {"en", "zh"}, key
-        for text in message.values():
-            environment().from_string(text)
+        assert message.keys() == {"en", "zh"} or "pattern" in message, key
+        for language in ("en", "zh"):
+            environment().from_string(message[language])
 
 
 def test_a_message_inside_another_takes_its_language():

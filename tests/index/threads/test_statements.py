@@ -61,7 +61,7 @@ def test_a_named_fix_is_read(text):
     ],
 )
 def test_what_only_looks_like_a_fix_is_not_one(text):
-    assert read(text).fixes == []
+    assert [fix for fix in read(text).fixes if not fix.repository] == []
 
 
 @pytest.mark.parametrize(

@@ -184,9 +184,10 @@ class ModelProbe(ValueProbe):
             line = next((each.line for each in defined if not isinstance(each.value, Import)), None)
         if line is None:
             return None
-        # The error prints the table that it consulted. This one is the same, and has the name.
-        tables = (table for table in mentions.tables if self.word in table.values)
-        is_sure = self.word not in self.name.listed and any(_shares(table, self.name.listed, 0.5) for table in tables)
+        # The error prints the table that it consulted. This file has the same one, perhaps in pieces, with the name.
+        is_tabled = any(self.word in table.values for table in mentions.tables)
+        registry = Table(frozenset(value for table in mentions.tables for value in table.values))
+        is_sure = is_tabled and self.word not in self.name.listed and _shares(registry, self.name.listed, 0.5)
         return Sighting("present" if is_sure else "conditional", file, line)
 
 

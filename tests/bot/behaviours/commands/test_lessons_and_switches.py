@@ -29,6 +29,24 @@ def test_fixed_by_answers_other_reports_until_it_is_taken_back(github, bot, trac
     assert bot.comments_on(waiting)[0].startswith("**The same error was reported")
 
 
+def test_fixed_by_keeps_the_package_and_takes_another_projects_change(bot, tracker, file, say):
+    first = file(tracker, OTHER_FAILURE)
+    assert (
+        say(first, "/fixtrail fixed-by transformers==4.45.0", "maintainer").reply
+        == "Noted: fixed in transformers 4.45.0."
+    )
+    older, newer = (
+        file(tracker, f"transformers=={each}\n{OTHER_FAILURE}", by=f"user{each[2:4]}") for each in ("4.44.2", "4.46.0")
+    )
+    assert bot.comments_on(older)[0].startswith(
+        "**Fixed in transformers 4.45.0.** You are running transformers 4.44.2."
+    )
+    assert "pip install" not in bot.comments_on(newer)[0]
+    upstream = say(first, "/fixtrail fixed-by https://github.com/example/transformers/pull/8", "maintainer")
+    assert upstream.reply.startswith("Noted: fixed by example/transformers#8. To check it")
+    assert bot.knowledge(tracker).resolution(first.number).fixes == ()
+
+
 def test_duplicate_answers_the_next_report_from_the_original(bot, tracker, file, say):
     repeat = file(tracker, OTHER_FAILURE)
     taught = say(repeat, f"/fixtrail duplicate #{ISSUE}", "maintainer")
@@ -44,7 +62,7 @@ def test_a_lesson_that_cannot_be_right_is_refused(bot, tracker, file, say):
         f"/fixtrail duplicate #{other.number}": "leads back to this issue",
         f"/fixtrail duplicate #{FIX}": f"use `/fixtrail fixed-by #{FIX}`",
         "/fixtrail duplicate #4040": "can't find",
-        f"/fixtrail fixed-by other/project#{FIX}": "only knows this repository",
+        f"/fixtrail duplicate other/project#{FIX}": "only knows this repository",
     }
     replies = say(issue, "\n".join(refusals), "maintainer").reply.split("\n\n")
     for expected, reply in zip(refusals.values(), replies, strict=True):

@@ -102,7 +102,7 @@ def test_arguments_are_read_as_people_write_them(line, meaning):
         ("/fixtrail contains #12 latest", "usage", None),
         ("/fixtrail duplicate #99999999999", "usage", None),
         ("/fixtrail mute is what you want", "usage", None),
-        ("/fixtrail fixed-by other/engine#12", "other-repository", None),
+        ("/fixtrail contains other/engine#12", "other-repository", None),
     ],
 )
 def test_mistakes_are_told_apart(line, case, suggestion):

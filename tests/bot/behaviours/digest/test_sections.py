@@ -2,6 +2,7 @@
 
 from bot.behaviours.digest import survey
 from bot.behaviours.digest.build import build_digest
+from bot.diagnosis import diagnose
 from index.threads.model import Correction
 from tests.bot.behaviours.digest.support import crash, crashes, numbers, sections_on, survey_on, user
 from tests.support import sample_project
@@ -184,6 +185,7 @@ def test_a_large_tracker_is_read_only_up_to_the_limits(workspace_on_each_databas
     knowledge = sample_project.register(workspace_on_each_database, None, crashes(ERROR, [1] * 12))
     for name in ("MOST_NEW_ISSUES", "MOST_THREADS", "MOST_FAILURES", "MOST_OLDER_REPORTS"):
         monkeypatch.setattr(survey, name, 3)
+    monkeypatch.setattr(diagnose, "CHECKS", {})  # A diagnosis reads the other reports of its bug.
     read, each = set(), knowledge.threads.each
     monkeypatch.setattr(knowledge.threads, "each", lambda wanted, *rest: read.update(wanted) or each(wanted, *rest))
     digest = build_digest(survey_on(knowledge, 1))
