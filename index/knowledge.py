@@ -52,6 +52,7 @@ class Knowledge:
         self.search = ReportSearch(self.documents, self._catalog, embedder, lambda: self.package)
         self.changes = ChangeSearch(codebase, embedder, self.threads, repository.name, cache)
         self._indexing_everything = threading.Lock()
+        self._reading_outdated = threading.Lock()
 
     @property
     def package(self) -> str:
@@ -60,8 +61,12 @@ class Knowledge:
     def update_index(self, progress: Progress | None = None, *, only: Collection[int] | None = None) -> None:
         """Parse and embed what changed since the last call, or just the given threads."""
         indexer = Indexer(self.threads, self.documents, self._catalog, self.embedder, self.package)
+        # After an upgrade, a new report must not be judged against what an older version read.
+        with self._reading_outdated:
+            indexer.read_outdated(progress)
         with self._indexing_everything if only is None else nullcontext():
-            indexer.update(progress, only)
+            indexer.read(progress, only)
+            indexer.embed(progress, only)
 
     def maintainers(self, moment: datetime | None = None) -> Maintainers:
         return Maintainers(maintainers_since(self.database, self.repository.id), moment)

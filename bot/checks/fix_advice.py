@@ -82,6 +82,8 @@ def names_of(fix: FoundFix) -> Message:
 
 def steps_behind(inquiry: Inquiry, fix: FoundFix) -> list[Message]:
     """How the build was identified, and how the fix was looked for in it."""
-    return each_told(
-        [*inquiry.having(fix.package).build.evidence, *(fix.containment.evidence if fix.containment else ())]
-    )
+    installed = inquiry.having(fix.package)
+    steps = each_told(installed.build.evidence)
+    if fix.upstream:  # The evidence spells its numbers as if they were this repository's.
+        return [*steps, _say("looked-upstream", by=names_of(fix), package=installed.package)]
+    return each_told([*installed.build.evidence, *(fix.containment.evidence if fix.containment else ())])

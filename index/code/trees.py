@@ -90,20 +90,18 @@ class GitTree(Tree):
         )
 
     def containing(self, text: str) -> list[str]:
-        starts = [prefix + root for prefix in self.layout.prefixes for root in self.layout.roots]
-        modules = map(self.layout.module_of, self.grep(text, *starts))
-        return sorted({module for module in modules if module and module.endswith(".py")})
+        patterns = [f"{prefix}{root}*.py" for prefix in self.layout.prefixes for root in self.layout.roots]
+        modules = map(self.layout.module_of, self.grep(text, *patterns)) if patterns else ()
+        return sorted(set(filter(None, modules)))
 
-    def grep(self, text: str, *folders: str) -> list[str]:
-        """The paths of the files that have this text, in these folders or else anywhere."""
-        if (text, *folders) not in self._found:
-            options = ("-l", "-z", "-F", "--no-color", "--no-textconv", "--no-recurse-submodules")
-            listing = self.history.git.run(
-                "grep", *options, "-e", text, self.commit, "--", *folders, may_find_none=True
-            )
+    def grep(self, text: str, *patterns: str) -> list[str]:
+        """The paths that match one of the globs and have this text."""
+        if (text, *patterns) not in self._found:
+            command = ("--no-literal-pathspecs", "grep", "-l", "-z", "-F", "--no-color", "--no-textconv")
+            listing = self.history.git.run(*command, "-e", text, self.commit, "--", *patterns, may_find_none=True)
             entries = listing.decode(errors="replace").split("\0")[:-1]
-            self._found[text, *folders] = [entry.partition(":")[2] for entry in entries]
-        return self._found[text, *folders]
+            self._found[text, *patterns] = [entry.partition(":")[2] for entry in entries]
+        return self._found[text, *patterns]
 
 
 class WheelTree(Tree):

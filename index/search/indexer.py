@@ -72,18 +72,25 @@ class Indexer:
         self._catalog = catalog
         self._embedder = embedder
 
-    def update(self, progress: Progress | None = None, only: Collection[int] | None = None) -> None:
-        waiting = self._documents.unindexed(self._version, only)
-        for start in range(0, len(waiting), _THREADS_PER_BATCH):
-            self._index(waiting[start : start + _THREADS_PER_BATCH])
-            if progress:
-                progress("Reading", min(start + _THREADS_PER_BATCH, len(waiting)), len(waiting))
+    def read(self, progress: Progress | None = None, only: Collection[int] | None = None) -> None:
+        self._read(self._documents.unindexed(self._version, only), progress)
+
+    def read_outdated(self, progress: Progress | None = None) -> None:
+        self._read(self._documents.outdated(self._version), progress)
+
+    def embed(self, progress: Progress | None = None, only: Collection[int] | None = None) -> None:
         keys = self._documents.unembedded(self._embedder.name, only) if self._embedder.wanted else []
         for start in range(0, len(keys), _VECTORS_PER_BATCH):
             if not self._embed(keys[start : start + _VECTORS_PER_BATCH]):
                 return
             if progress:
                 progress("Embedding", min(start + _VECTORS_PER_BATCH, len(keys)), len(keys))
+
+    def _read(self, waiting: Sequence[int], progress: Progress | None) -> None:
+        for start in range(0, len(waiting), _THREADS_PER_BATCH):
+            self._index(waiting[start : start + _THREADS_PER_BATCH])
+            if progress:
+                progress("Reading", min(start + _THREADS_PER_BATCH, len(waiting)), len(waiting))
 
     def _index(self, numbers: Sequence[int]) -> None:
         read_at = self._documents.thread_changes(numbers)

@@ -70,6 +70,16 @@ class DocumentStore:
         with self._database.read() as connection:
             return [row.number for row in sorted(connection.execute(query), key=tuple)]
 
+    def outdated(self, indexer: str) -> list[int]:
+        """Threads that another version indexed, oldest first. Their documents cannot be compared with new ones."""
+        columns = sa.select(threads.c.created_at, threads.c.number).where(
+            threads.c.repository_id == self._repository_id
+        )
+        version = threads.c.indexed_by
+        query = sa.union_all(columns.where(version > "", version < indexer), columns.where(version > indexer))
+        with self._database.read() as connection:
+            return [row.number for row in sorted(connection.execute(query), key=tuple)]
+
     def thread_changes(self, numbers: Collection[int]) -> dict[int, int]:
         with self._database.read() as connection:
             return self._thread_changes(connection, numbers)

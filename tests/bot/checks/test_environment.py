@@ -7,7 +7,8 @@ from tests.support.acme import SITE, ask, claim, crash, frame, project, register
 
 CODE = {
     "acme/ops.py": "import acme._C\n",
-    "acme/fast.py": "try:\n    from kernels import fuse\nexcept ImportError:\n    pass\n\n\ndef run():\n    return fuse()\n",
+    "acme/fast.py": "try:\n    from kernels import fuse\nexcept ImportError:\n    pass\n"
+    "\n\ndef run():\n    return fuse()\n",
 }
 
 

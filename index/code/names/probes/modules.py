@@ -6,6 +6,7 @@ from index.code.names.scope import Scope, Unreadable
 from index.code.trees import GitTree, Tree
 
 _SMALLEST_LAZY_TABLE = 2
+_CODE_AND_BUILD_FILES = ("*.py", "*.pyi", "*.pyx", "*CMakeLists.txt", "*.cmake", "*.toml", "*.cpp", "*.cc", "*.rs")
 
 
 class ModuleProbe(Probe):
@@ -16,7 +17,8 @@ class ModuleProbe(Probe):
         """Generated and compiled modules are not in git, but the build files or the code that imports them are."""
         if not isinstance(tree, GitTree):
             return True
-        return not self.word.startswith("_") and not self.word.endswith(("_pb2", "_grpc")) and not tree.grep(self.word)
+        is_generated = self.word.startswith("_") or self.word.endswith(("_pb2", "_grpc"))
+        return not is_generated and not tree.grep(self.word, *_CODE_AND_BUILD_FILES)
 
     def _look(self, scope: Scope) -> Sighting:
         if not self.name.module:
