@@ -98,7 +98,7 @@ class Workspace:
             places=places,
         )
         sources = {name: self._source(repository, name, where) for name, where in repository.dependencies.items()}
-        packages = Packages(codebase, cache, sources, self.settings.index_url)
+        packages = Packages(codebase, cache, sources, self.settings.index_url, self.settings.allows_host)
         return Knowledge(self.database, repository, codebase, self.embedder, cache, packages)
 
     def _source(self, repository: Repository, name: str, location: str) -> DependencySource:

@@ -15,7 +15,7 @@ RUN sh deploy/install.sh /opt/fixtrail \
 
 FROM python:3.11-slim-bookworm
 RUN apt-get update \
-    && apt-get install --yes --no-install-recommends git ca-certificates \
+    && apt-get install --yes --no-install-recommends git openssh-client ca-certificates \
     && rm -rf /var/lib/apt/lists/* \
     && useradd --uid 10001 --user-group --home-dir /data --no-create-home --shell /usr/sbin/nologin fixtrail \
     && install --directory --owner fixtrail --group fixtrail --mode 700 /data

@@ -11,6 +11,8 @@ services:
     env_file: .env
     environment:
       FIXTRAIL_DATABASE_URL: postgresql://fixtrail@postgres/fixtrail
+      # The host's proxy arrives from the bridge's address, and only this machine can reach the port.
+      FORWARDED_ALLOW_IPS: 10.0.0.0/8,172.16.0.0/12,192.168.0.0/16
       # Outside the URL, a password needs no escaping.
       PGPASSWORD: ${POSTGRES_PASSWORD:?set it in deploy/.env}
     ports:

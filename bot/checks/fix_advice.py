@@ -22,6 +22,9 @@ def news_of_fix(inquiry: Inquiry, verdict: Verdict, fix: FoundFix, *, is_sure: b
         case "upgrade":
             move = _say("move-to", target=fix.target) if fix.target != first else None
             return _say(verdict, fixed=fixed, release=release, theirs=their_build(inquiry, fix.package), move=move)
+        case "unreleased" if not installed.trees.releases:
+            merged = _say("merged-on", day=fix.merged_at.date()) if fix.merged_at else None
+            return _say("no-releases", fixed=fixed, by=by, merged=merged, theirs=their_build(inquiry, fix.package))
         case "wrong-install":
             folder = _say("in-folder", folder=build.folder) if build.folder else None
             return _say(verdict, package=package, stated=build.stated, running=running, folder=folder)

@@ -41,10 +41,9 @@ def added(inquiry: Inquiry, name: Name, installed: Installed, story: Story) -> F
     )
     if not story.is_proved and (since is None or inquiry.now - since > _RECENT):
         return None
-    if release is None and not installed.trees.releases:
-        verdict: SpokenVerdict = "need-version"
-    else:
-        verdict = "unreleased" if release is None else "upgrade" if story.is_proved else "need-version"
+    verdict: SpokenVerdict = "need-version"
+    if story.is_proved or (release is None and installed.trees.releases):
+        verdict = "upgrade" if release else "unreleased"
     fix = _fix(inquiry, installed, story, Containment("lacks", release, release, latest_has_fix=story.is_in_latest))
     key = "added-in" if release else "added-unreleased" if installed.trees.releases else "added"
     text = _say(key, what=_what(name), package=installed.package, release=release, by=_by(installed, story))
@@ -53,7 +52,7 @@ def added(inquiry: Inquiry, name: Name, installed: Installed, story: Story) -> F
     else:
         theirs = _say("error-shows" if story.is_proved else "cannot-tell") if release else None
     pinned = _required_by_build(inquiry, installed, release) if release else None
-    promise = PROMISE if verdict == "unreleased" else None
+    promise = PROMISE if verdict == "unreleased" and installed.trees.releases else None
     step = pinned or how_to_get(inquiry, verdict, fix)
     return replace(
         _finding(name, installed, story, verdict, text),

@@ -6,6 +6,7 @@ from typing import Annotated
 
 import typer
 
+from bot.cli.files import check_destination, write_file
 from bot.cli.output import JsonFlag, console, messages, print_json, progress_bars
 from bot.cli.workspace import RepositoryName, open_workspace
 from signatures.errors import FixtrailError
@@ -26,8 +27,8 @@ def digest(name: RepositoryName, week: WeekOption = None, html: HtmlOption = Non
     from bot.behaviours.digest.terminal import terminal_lines
 
     day = _day(week) if week is not None else None
-    if html and (html.is_dir() or not html.parent.is_dir()):
-        raise FixtrailError(f"--html {html}: not a file in a folder that exists")
+    if html:
+        check_destination(html, "--html")
     with open_workspace() as workspace:
         survey = survey_of(workspace, workspace.repositories.named(name), day)
         with progress_bars() as progress:
@@ -45,7 +46,8 @@ def digest(name: RepositoryName, week: WeekOption = None, html: HtmlOption = Non
     elif day is None and not built.opened:
         messages.print(f"The newest stored issue is older than this: try --week {newest:%Y-%m-%d}")
     if html:
-        _write(html, page)
+        write_file(html, page, "--html")
+        messages.print(f"Wrote {html}", soft_wrap=True)
 
 
 def _day(given: str) -> date:
@@ -53,11 +55,3 @@ def _day(given: str) -> date:
         return date.fromisoformat(given.strip())
     except ValueError:
         raise FixtrailError(f"--week {given!r} is not a date; write it as YEAR-MONTH-DAY, like 2024-05-31") from None
-
-
-def _write(path: Path, page: str) -> None:
-    try:
-        path.write_text(page, "utf-8")
-    except OSError as error:
-        raise FixtrailError(f"--html {path}: {error.strerror}") from None
-    messages.print(f"Wrote {path}", soft_wrap=True)

@@ -7,7 +7,7 @@ from functools import partial
 from pathlib import Path
 
 from bot.cli.output import console, messages, print_json
-from index.importing.importer import Importer, Tally
+from index.importing.importer import GH_MOST_COMMENTS, Importer, Tally
 from index.knowledge import Knowledge
 from index.search.indexer import Progress
 from signatures.errors import FixtrailError
@@ -66,6 +66,11 @@ class FileImport:
             _say(
                 f"the comments of {lacking:,} of these issues are not in the export, and most fixes are named in one;"
                 f" `fixtrail sync {name}` loads them, and so does `gh issue list --json` with `comments`"
+            )
+        if cut := sum(tally.cut_comments for _, tally in self._tallies):
+            _say(
+                f"{cut:,} of these issues have exactly {GH_MOST_COMMENTS} comments, where `gh issue list` stops;"
+                f" `fixtrail sync {name}` loads how they ended"
             )
 
     def _show_bytes(self, raw: io.BufferedIOBase, _: Tally) -> None:

@@ -1,6 +1,8 @@
 """The list of commands. Each imports its heavy dependencies only when it runs."""
 
+import errno
 import io
+import os
 import sys
 from importlib.metadata import version
 from typing import Annotated
@@ -74,3 +76,8 @@ def main() -> None:
     except FixtrailError as error:
         print(f"fixtrail: {error}", file=sys.stderr)
         sys.exit(1)
+    except OSError as error:
+        if error.errno not in (errno.ENOSPC, errno.EDQUOT, errno.EFBIG):
+            raise
+        print(f"fixtrail: cannot write {error.filename or 'the output'}: {error.strerror}", file=sys.stderr, flush=True)
+        os._exit(1)  # Flushing standard output at exit would fail again, with a traceback.

@@ -5,9 +5,9 @@ from typing import TYPE_CHECKING, Annotated
 
 import typer
 
+from bot.cli.files import check_destination, write_file
 from bot.cli.output import JsonFlag, console, messages, print_json, progress_bars
 from bot.cli.workspace import RepositoryName, open_workspace
-from signatures.errors import FixtrailError
 
 if TYPE_CHECKING:
     from bot.diagnosis.replay.outcomes import Summary
@@ -26,8 +26,8 @@ def replay(
     from bot.render.html import render_page
     from bot.stored_settings import settings_for
 
-    if html and (html.is_dir() or not html.parent.is_dir()):
-        raise FixtrailError(f"--html {html}: not a file in a folder that exists")
+    if html:
+        check_destination(html, "--html")
     summary = Summary()
     with open_workspace() as workspace, progress_bars() as progress:
         repository = workspace.repositories.named(name)
@@ -45,7 +45,7 @@ def replay(
         _show(summary)
     if html:
         page = render_page("diagnosis/replay/templates/replay.html.j2", repository=repository, summary=summary)
-        html.write_text(page, "utf-8")
+        write_file(html, page, "--html")
         messages.print(f"Wrote {html}", soft_wrap=True)
 
 

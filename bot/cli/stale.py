@@ -81,12 +81,14 @@ def _judge(
     from bot.behaviours.stale.case import case_of
     from bot.behaviours.stale.plan import outlook_for, plan_for
     from bot.behaviours.stale.policies.detect import policies_of
+    from bot.behaviours.stale.signs_of_life import SignsOfLife
 
     detected = policies_of(knowledge, settings.stale)
     now = datetime.now(UTC)
+    signs = SignsOfLife(knowledge, now)
     rows, held, acted_on = [], 0, 0
     for thread in threads:
-        case = case_of(knowledge, thread, detected.policies, settings, now, installed_at or now)
+        case = case_of(knowledge, thread, detected.policies, settings, now, installed_at or now, signs)
         plan = plan_for(case)
         note = plan.summary if plan.actions else outlook_for(case) or plan.summary
         held += case.turn.hold
@@ -150,9 +152,12 @@ def _row(knowledge: "Knowledge", thread: "Thread", kind: str, turn: "Turn", last
 
 def _show_policies(knowledge: "Knowledge", detected: "Detected", settings: "RepositorySettings") -> None:
     from bot.behaviours.stale.advice import advice_for
+    from bot.behaviours.stale.signs_of_life import SignsOfLife
 
     for policy in detected.policies:
         console.print(_text(f"{policy.source} ({policy.bot}): {policy.summary()}."))
+        if not SignsOfLife(knowledge, datetime.now(UTC)).is_running(policy):
+            console.print("  It has left no recent trace, so nothing is held until it marks an issue.")
         if policy.unread:
             console.print(_text(f"  Not readable: {', '.join(policy.unread)}. State it under `stale.policy`."))
         if advice := advice_for(policy, settings.stale):

@@ -1,7 +1,10 @@
 """Finds and reads the logs that people attach to an issue. No token is sent, and no other site is asked."""
 
+import gzip
+import io
 import re
 import time
+import zlib
 from urllib.parse import urljoin, urlsplit
 
 import requests
@@ -14,7 +17,7 @@ MAX_BYTES = 5 * 1024 * 1024
 KEPT_CHARACTERS_AT_EACH_END = 100_000
 MAX_SECONDS = 30
 MAX_REDIRECTS = 3
-_PATH = r"/(?:user-attachments|[\w.-]{1,100}/[\w.-]{1,100})/files/\d{1,20}/[\w.%+-]{1,200}\.(?:log|txt|out|err)\b"
+_PATH = r"/(?:user-attachments|[\w.-]{1,100}/[\w.-]{1,100})/files/\d{1,20}/[\w.%+-]{1,200}\.(?:log|txt|debug|(?<!\.tar\.)gz)\b"
 
 
 def attached_logs(text: str, settings: OperatorSettings) -> list[str]:
@@ -50,7 +53,7 @@ def _may_reach(url: str, settings: OperatorSettings) -> bool:
 
 
 def _text_of(reply: requests.Response) -> str | None:
-    if reply.status_code >= 500:
+    if reply.status_code >= 500 or reply.status_code == 429:
         raise Unavailable(f"an attached log could not be fetched ({reply.status_code})", reply.status_code)
     if reply.status_code != 200 or int(reply.headers.get("content-length", 0)) > MAX_BYTES:
         return None
@@ -59,6 +62,13 @@ def _text_of(reply: requests.Response) -> str | None:
     for chunk in reply.iter_content(64 * 1024):
         content += chunk
         if len(content) > MAX_BYTES or time.monotonic() > deadline:
+            return None
+    if content.startswith(b"\x1f\x8b"):
+        try:
+            content = bytearray(gzip.GzipFile(fileobj=io.BytesIO(content)).read(MAX_BYTES + 1))
+        except (OSError, EOFError, zlib.error):
+            return None
+        if len(content) > MAX_BYTES:
             return None
     text = decode_text(bytes(content))
     if "\0" in text[:1000]:

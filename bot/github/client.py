@@ -13,7 +13,7 @@ import requests
 from github import Github
 from github.Requester import Requester
 
-from bot.github.errors import GitHubError, NotFound, RateLimited, Unavailable
+from bot.github.errors import GitHubError, NotFound, RateLimited, TooHeavy, Unavailable
 
 # Later versions drop `merge_commit_sha`.
 API_VERSION = "2022-11-28"
@@ -58,6 +58,8 @@ class GitHubClient:
         self.requests_made = 0
         self.quota: dict[str, int] = {}
         """What remains of each rate limit (`core`, `graphql`), as of the last reply."""
+        self.page_sizes: dict[tuple[str, str], float] = {}
+        """For each repository and kind of thread, how many one query could lately take."""
         self._tokens = tokens
         self._local = threading.local()
         self._limited_until: dict[str, float] = {}
@@ -102,18 +104,30 @@ class GitHubClient:
             yield
             self._last_write = time.monotonic()
 
-    def graphql(self, query: str, **variables: object) -> dict[str, Any]:
-        """The `data` of a query, in which whatever does not exist is null."""
-        reply = self._read("POST", self._requester.graphql_url, body={"query": query, "variables": variables})
-        errors = reply.data.get("errors") or []
-        if any(str(error.get("type")).startswith("RATE_LIMIT") for error in errors):
+    def graphql(self, query: str, *, can_shrink: bool = False, **variables: object) -> dict[str, Any]:
+        """The `data` of a query, in which whatever does not exist or is hidden from a timeline is null.
+
+        With `can_shrink`, a query that times out raises `TooHeavy` at once, and is not sent again.
+        """
+        body, url = {"query": query, "variables": variables}, self._requester.graphql_url
+        try:
+            reply = self._call("POST", url, body=body) if can_shrink else self._read("POST", url, body=body)
+        except Unavailable as error:
+            if not can_shrink:
+                raise
+            if error.status in (None, 502, 504):
+                raise TooHeavy(str(error), error.status) from None
+            reply = self._read("POST", url, body=body)
+        errors = [error for error in reply.data.get("errors") or [] if not _is_harmless(error)]
+        message = "; ".join(str(error.get("message")) for error in errors) or _message(reply)
+        types, said = {str(error.get("type")) for error in errors}, message.lower()
+        if any(each.startswith("RATE_LIMIT") for each in types) or "rate limit" in said:
             raise self._hold_back("graphql", reply.headers)
-        serious = [error for error in errors if error.get("type") != "NOT_FOUND"]
         data: dict[str, Any] | None = reply.data.get("data")
-        if serious or data is None:
-            message = "; ".join(str(error.get("message")) for error in serious or errors)
-            is_passing = "something went wrong" in message.lower() or "timeout" in message.lower()
-            raise (Unavailable if is_passing else GitHubError)(f"GitHub refused a GraphQL query: {message}")
+        if errors or data is None:
+            # The partial data that comes with these must not be kept: what it lacks would count as deleted.
+            is_heavy = "RESOURCE_LIMITS_EXCEEDED" in types or "something went wrong" in said or "timeout" in said
+            raise (TooHeavy if is_heavy else GitHubError)(f"GitHub refused a GraphQL query: {message}")
         return data
 
     def _read(self, verb: str, url: str, parameters: dict[str, object] | None = None, body: object = None) -> _Reply:
@@ -198,7 +212,18 @@ class GitHubClient:
 
 
 def _message(reply: _Reply) -> str:
-    return str(reply.data.get("message", "")) if isinstance(reply.data, dict) else ""
+    """With the details that a 422 keeps under `errors`."""
+    if not isinstance(reply.data, dict):
+        return ""
+    errors = reply.data.get("errors") if reply.status == 422 else None
+    details = [each.get("message") or each.get("code") if isinstance(each, dict) else each for each in errors or ()]
+    return ": ".join(str(part)[:200] for part in (reply.data.get("message"), *details[:3]) if part)
+
+
+def _is_harmless(error: Mapping[str, Any]) -> bool:
+    """A timeline may point at a project or an organisation that we may not see. The rest of the reply is good."""
+    is_hidden = error.get("type") == "FORBIDDEN" and "timelineItems" in (error.get("path") or [])[:-1]
+    return is_hidden or error.get("type") == "NOT_FOUND"
 
 
 def _is_rate_limit(reply: _Reply) -> bool:

@@ -23,6 +23,10 @@ class Unavailable(GitHubError):
     """A server error or a lost connection. Try again later; a write may have happened all the same."""
 
 
+class TooHeavy(Unavailable):
+    """A GraphQL query ran out of time or resources. Ask for less: the same query would fail again, and cost again."""
+
+
 class RateLimited(GitHubError):
     """Nothing was done. Try again after `wait_seconds`."""
 

@@ -1,19 +1,20 @@
 """The bot's writes to one repository, and the look-ups that prevent duplicates."""
 
+from collections.abc import Callable
 from contextlib import AbstractContextManager, suppress
 from typing import Any
 from urllib.parse import quote
 
-from bot.github.app import GitHubApp
+from bot.github.client import GitHubClient
 from bot.github.errors import NotFound
 
 
 class RepositoryWriter:
-    def __init__(self, app: GitHubApp, installation_id: int, name: str, gap_seconds: float = 0) -> None:
+    def __init__(self, client: GitHubClient, login: Callable[[], str], name: str, gap_seconds: float = 0) -> None:
+        """`login` gives the account that the client writes as."""
         self.name = name
         self._gap_seconds = gap_seconds
-        self._app = app
-        self._client = app.installation(installation_id)
+        self._client, self._login = client, login
         self._issues = f"/repos/{name}/issues"
 
     def turn(self) -> AbstractContextManager[None]:
@@ -22,7 +23,11 @@ class RepositoryWriter:
 
     def check_still_here(self, number: int) -> None:
         """Raise `NotFound` if the issue was transferred, since GitHub would redirect a write to its new repository."""
-        if self._client.get(f"{self._issues}/{number}")["number"] != number:
+        issue = self._client.get(f"{self._issues}/{number}")
+        home = issue.get("repository_url", "").partition("/repos/")[2].lower()
+        # A transferred issue can get the same number, and a renamed repository keeps its issues.
+        has_moved = home not in ("", self.name.lower()) and home != self._current_name()
+        if issue["number"] != number or has_moved:
             raise NotFound(f"issue {number} was transferred", 301)
 
     def find_comment(self, number: int, marker: str) -> int | None:
@@ -36,7 +41,7 @@ class RepositoryWriter:
         self._client.send("PATCH", f"{self._issues}/comments/{comment_id}", {"body": body})
 
     def find_issue(self, marker: str) -> int | None:
-        issues = self._client.pages(self._issues, creator=self._app.login, state="all")
+        issues = self._client.pages(self._issues, creator=self._login(), state="all")
         return next((issue["number"] for issue in issues if self._is_ours(issue, marker)), None)
 
     def create_issue(self, title: str, body: str) -> int:
@@ -60,4 +65,8 @@ class RepositoryWriter:
 
     def _is_ours(self, posted: dict[str, Any], marker: str) -> bool:
         """Whether the bot posted this with that marker. Anyone can paste a marker, so the author is checked too."""
-        return marker in (posted.get("body") or "") and (posted.get("user") or {}).get("login") == self._app.login
+        is_marked = (posted.get("body") or "").rstrip().endswith(marker)
+        return is_marked and (posted.get("user") or {}).get("login") == self._login()
+
+    def _current_name(self) -> str:
+        return str(self._client.get(f"/repos/{self.name}")["full_name"]).lower()

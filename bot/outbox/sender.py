@@ -6,12 +6,14 @@ from datetime import UTC, datetime, timedelta
 
 from bot.github.errors import GitHubError, NoAccess, NotFound, RateLimited, Unavailable
 from bot.github.writes import RepositoryWriter
-from bot.jobs.job import Later
+from bot.jobs.job import Later, current_job
 from bot.outbox.actions import AddLabel, OpenIssue, PostComment, React, RemoveLabel, Reopen, marked, marker_of
 from bot.outbox.audit_log import summarise
 from bot.outbox.outbox import Entry, Outbox
 
 CAP_WINDOW = timedelta(hours=1)
+TRIES_OF_A_REFUSAL = 5
+_PASSING = ("could not resolve", "abuse", "too quickly", "spam")
 logger = logging.getLogger(__name__)
 
 
@@ -83,7 +85,12 @@ class Sender:
         comment_id = comment_id or self.writer.find_comment(action.number, marker_of(action))
         if comment_id is None:
             return self.writer.create_comment(action.number, marked(action.body, action))
-        self.writer.edit_comment(comment_id, marked(action.body, action))
+        try:
+            self.writer.edit_comment(comment_id, marked(action.body, action))
+        except NotFound:
+            if self.writer.find_comment(action.number, marker_of(action)) is None:
+                raise NotFound("the comment was deleted", 410) from None
+            raise
         return comment_id
 
     def _open_issue(self, action: OpenIssue, number: int | None) -> int:
@@ -98,5 +105,10 @@ def _is_final(error: GitHubError) -> bool:
     """Whether the write can never succeed, so that retrying is pointless."""
     if isinstance(error, NoAccess | RateLimited):
         return False
-    is_read_only = error.status == 403 and any(word in str(error).lower() for word in ("locked", "archived"))
+    said, job = str(error).lower(), current_job.get()
+    # GitHub's own replicas can lag behind a new issue or comment, and it throttles with a 422 too.
+    may_pass = error.status == 404 or (error.status == 422 and any(words in said for words in _PASSING))
+    if may_pass and job is not None and job.attempts < TRIES_OF_A_REFUSAL:
+        return False
+    is_read_only = error.status == 403 and any(word in said for word in ("locked", "archived"))
     return isinstance(error, NotFound) or error.status == 422 or is_read_only

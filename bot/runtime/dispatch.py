@@ -22,6 +22,8 @@ from bot.runtime.service import Service
 from bot.runtime.settings_file import load_settings, with_settings
 from bot.runtime.threads import store_thread
 from bot.sync.catch_up import fetch_thread
+from bot.sync.members import learn_members
+from index.code.git.command import GitError
 from index.store.repositories import Repository
 from signatures.errors import FixtrailError
 
@@ -38,6 +40,15 @@ def schedule_of(service: Service) -> dict[str, timedelta]:
 
 
 def run_job(service: Service, job: Job) -> None:
+    try:
+        _run(service, job)
+    except GitError:
+        if job.github_repository and (repository := service.workspace.repositories.by_github_id(job.github_repository)):
+            service.mirrors.discard(repository)
+        raise
+
+
+def _run(service: Service, job: Job) -> None:
     if job.task == DELIVERY_TASK:
         if delivery := service.deliveries.unhandled(job.argument):
             _handle_delivery(service, delivery, read_payload(delivery.payload))
@@ -119,6 +130,7 @@ def _tell_handlers(
         with suppress(NotFound):
             current = fetch_thread(service.workspace, context.repository, context.github, event.thread.number)
             event = replace(event, thread=current or event.thread)
+    learn_members(context.knowledge, context.github, event.thread)
     context.knowledge.update_index(only=[event.thread.number])
     _run_behaviours(context, [partial(handler, context, event) for handler in HANDLERS], event.thread.number)
 

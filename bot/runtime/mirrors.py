@@ -1,18 +1,23 @@
 """Keeps this machine's git mirrors up to date with the pushes that any machine has received."""
 
+import math
 import threading
+import time
 from collections import defaultdict
 
 from bot.github.client import GitHubClient
-from bot.sync.mirror import update_mirror
+from bot.sync.mirror import discard_mirrors, update_mirror
 from bot.workspace import Workspace, is_remote
 from index.store.repositories import Repository
+
+_SECONDS_BETWEEN_REBUILDS = 3600
 
 
 class Mirrors:
     def __init__(self, workspace: Workspace) -> None:
         self._workspace = workspace
         self._fetched: dict[int, tuple[Repository, int]] = {}
+        self._discarded_at: dict[int, float] = {}
         self._locks: dict[int, threading.Lock] = defaultdict(threading.Lock)
 
     def bring_up_to_date(self, repository: Repository, code_change: int, client: GitHubClient) -> None:
@@ -30,6 +35,13 @@ class Mirrors:
         fetched_as, _ = self._fetched.get(repository.id, (None, -1))
         if fetched_as != repository or not self._is_present(repository):
             self.bring_up_to_date(repository, code_change, client)
+
+    def discard(self, repository: Repository) -> None:
+        """Delete a mirror that cannot be read, so that the next job fetches it afresh. At most once an hour."""
+        with self._locks[repository.id]:
+            if time.monotonic() - self._discarded_at.get(repository.id, -math.inf) > _SECONDS_BETWEEN_REBUILDS:
+                self._discarded_at[repository.id] = time.monotonic()
+                discard_mirrors(self._workspace, repository)
 
     def drop_removed(self) -> None:
         """Delete this machine's mirrors and caches of repositories that another machine uninstalled."""

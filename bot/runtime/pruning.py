@@ -1,12 +1,24 @@
-"""Keeps the tables of jobs and deliveries from growing for ever."""
+"""Keeps the tables that only gain rows from growing for ever."""
 
 from datetime import UTC, datetime, timedelta
 
 from bot.runtime.service import Service
+from bot.store.tables.commands import commands
+from bot.store.tables.digests import digests
+from bot.store.tables.holds import rescues
+from bot.store.tables.installations import asked_rights
+from bot.store.tables.outbox import audit_trail
 
 DONE_KEPT_FOR = timedelta(days=8)
 """Longer than GitHub offers a delivery again, and than the longest schedule."""
 SET_ASIDE_KEPT_FOR = timedelta(days=30)
+_DAYS_KEPT = (
+    (commands.c.given_at, 90),
+    (asked_rights.c.asked_at, 90),
+    (audit_trail.c.created_at, 730),
+    (rescues.c.created_at, 730),
+    (digests.c.week_end, 730),
+)
 
 
 def prune(service: Service) -> None:
@@ -14,3 +26,6 @@ def prune(service: Service) -> None:
     service.jobs.prune("done", now - DONE_KEPT_FOR)
     service.jobs.prune("set-aside", now - SET_ASIDE_KEPT_FOR)
     service.deliveries.prune(now - DONE_KEPT_FOR)
+    for column, days in _DAYS_KEPT:
+        with service.workspace.database.write() as connection:
+            connection.execute(column.table.delete().where(column < now - timedelta(days=days)))

@@ -65,7 +65,7 @@ class Service:
     def sender(self, repository: Repository) -> Sender:
         operator = self.workspace.settings
         gap = operator.retry_seconds / WRITES_PER_RETRY
-        writer = RepositoryWriter(self.app, _installation_id(repository), repository.name, gap)
+        writer = RepositoryWriter(self.client(repository), lambda: self.app.login, repository.name, gap)
         doubt = timedelta(seconds=RETRIES_OF_DOUBT * operator.retry_seconds)
         return Sender(self.outbox(repository), writer, operator.writes_per_hour, doubt)
 

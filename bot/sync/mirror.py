@@ -1,8 +1,10 @@
 """Keeps a bare mirror of a repository's branches and tags. Git's config and command line never hold a token."""
 
 import base64
+import logging
 import os
 import re
+import shutil
 import subprocess
 import time
 from contextlib import suppress
@@ -15,6 +17,7 @@ from bot.github.client import GitHubClient
 from bot.github.errors import NotFound
 from bot.settings.operator import OperatorSettings
 from bot.workspace import Workspace, is_git_url, is_remote
+from index.code.git.command import GitError
 from index.store.repositories import Repository
 from signatures.errors import FixtrailError
 
@@ -31,6 +34,11 @@ _SETTINGS = {
 _NOT_INHERITED = re.compile(r"GIT_(DIR|WORK_TREE|COMMON_DIR|OBJECT_DIRECTORY|NAMESPACE|TRACE.*|CURL_VERBOSE)")
 _DEFAULT_BRANCH = re.compile(r"^ref: (refs/heads/\S+)\tHEAD$", re.MULTILINE)
 _WANTS_CREDENTIALS = re.compile(r"could not read Username|Authentication failed|error: 401")
+_DAMAGE = re.compile(
+    r"is empty|corrupt|bad object|bad config|broken|missing (?:blob|tree|commit|object)|necessary objects|inflate"
+    r"|packfile|packed-refs|unable to (?:read|unpack|parse)|^not a git repository|index file|mismatched algo|different hash"
+)
+logger = logging.getLogger(__name__)
 
 
 class MirrorError(FixtrailError):
@@ -38,6 +46,10 @@ class MirrorError(FixtrailError):
 
 
 class _Unauthorized(MirrorError):
+    pass
+
+
+class _Damaged(MirrorError):
     pass
 
 
@@ -58,9 +70,24 @@ def update_mirror(
     check_git_url(url, workspace.settings, any_host=any_host)
     if not url.startswith(f"{workspace.settings.github_url}/"):
         client = None
-    changed = _update(workspace.mirror_path(repository), url, client, any_host)
-    workspace.knowledge(repository).codebase.refresh()
+    codebase = workspace.knowledge(repository).codebase
+    try:
+        changed = _update(workspace.mirror_path(repository), url, client, any_host)
+        codebase.refresh()
+        codebase.releases()
+    except (_Damaged, GitError) as error:
+        logger.warning("the mirror of %s is damaged, and is fetched afresh: %s", repository.name, error)
+        discard_mirrors(workspace, repository)
+        changed = _update(workspace.mirror_path(repository), url, client, any_host)
     return changed
+
+
+def discard_mirrors(workspace: Workspace, repository: Repository) -> None:
+    """Mirrors are only copies. A checkout that the operator named is never touched."""
+    workspace.knowledge(repository).packages.close()
+    dependencies = (workspace.dependency_mirror_path(repository, name) for name in repository.dependencies)
+    for folder in (workspace.mirror_path(repository), *dependencies):
+        shutil.rmtree(folder, ignore_errors=True)
 
 
 def update_dependencies(workspace: Workspace, repository: Repository, *, any_host: bool = False) -> None:
@@ -92,7 +119,11 @@ def check_git_url(url: str, settings: OperatorSettings, *, any_host: bool = Fals
 def _update_whole(folder: Path, url: str, any_host: bool) -> None:
     """A first clone appears only once it is complete: half of one would show a history with no releases."""
     target = folder if folder.exists() else folder.with_suffix(".partial")
-    _update(target, url, None, any_host)
+    try:
+        _update(target, url, None, any_host)
+    except _Damaged:
+        shutil.rmtree(target, ignore_errors=True)
+        raise
     target.rename(folder)
 
 
@@ -132,7 +163,7 @@ class _Mirror:
 
     def fetch(self) -> bool:
         self._remove_abandoned_locks()
-        self._git("init", "--quiet", "--bare", "--template=")
+        self._git("init", "--quiet", "--bare", "--template=", "--object-format=sha1")
         before = self._state()
         default_branch = _DEFAULT_BRANCH.search(self._git("ls-remote", "--symref", "--", self._url, "HEAD"))
         self._git("fetch", "--quiet", "--prune", "--no-tags", "--no-write-fetch-head", "--", self._url, *_REFS)
@@ -168,7 +199,8 @@ class _Mirror:
         cause = " ".join(done.stderr.decode(errors="replace").replace("fatal: ", "").split())
         if _WANTS_CREDENTIALS.search(cause):
             raise _Unauthorized(f"cannot fetch {self._url}: it does not exist, or needs credentials that can read it")
-        raise MirrorError(f"cannot fetch {self._url}: {cause}")
+        is_damaged = _DAMAGE.search(cause) and "No space left" not in cause
+        raise (_Damaged if is_damaged else MirrorError)(f"cannot fetch {self._url}: {cause}")
 
 
 def _environment_with(settings: dict[str, str]) -> dict[str, str]:

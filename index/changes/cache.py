@@ -6,6 +6,8 @@ from collections.abc import Iterator, Mapping, Sequence
 from contextlib import closing, contextmanager, suppress
 from pathlib import Path
 
+from index.checksums import sealed, unsealed
+
 _BATCH_SIZE = 500
 _DAMAGED = (sqlite3.SQLITE_CORRUPT, sqlite3.SQLITE_NOTADB)
 
@@ -26,12 +28,13 @@ class SqliteCache:
             for start in range(0, len(keys), _BATCH_SIZE):
                 batch = keys[start : start + _BATCH_SIZE]
                 query = f"SELECT key, value FROM entries WHERE maker = ? AND key IN ({','.join('?' * len(batch))})"
-                found.update(connection.execute(query, [self._maker, *batch]))
+                rows = connection.execute(query, [self._maker, *batch])
+                found |= {key: value for key, stored in rows if (value := unsealed(stored)) is not None}
         return found
 
     def put(self, values: Mapping[str, bytes]) -> None:
         with self._forgiving(), self._connect() as connection:
-            rows = [(key, self._maker, value) for key, value in values.items()]
+            rows = [(key, self._maker, sealed(value)) for key, value in values.items()]
             connection.executemany("INSERT OR REPLACE INTO entries VALUES (?, ?, ?)", rows)
 
     @contextmanager

@@ -17,7 +17,7 @@ from index.code.package_code import PackageCode
 from index.code.requirements.read import requirements_of
 from index.code.trees import Trees
 from index.code.versions import version_of
-from index.code.wheels.archive import WheelError
+from index.code.wheels.archive import HostRule, WheelError
 from signatures.facts import Frame, Report
 
 
@@ -37,7 +37,9 @@ class Codebase:
         likely_package: str | None = None,
         places: Mapping[str, PackagePlace] | None = None,
         is_dependency: bool = False,
+        may_reach: HostRule | None = None,
     ) -> None:
+        self._may_reach = may_reach
         self.is_dependency = is_dependency
         self._places = places or {}
         self._required: frozenset[str] | None = None
@@ -189,7 +191,9 @@ class Codebase:
     def _open(self) -> Iterator[tuple[PackageCode, FixChecker]]:
         with self._lock:
             if self._opened is None:
-                catalog = PackageCode(self._git, self._wheels, self._package, self._cache, self._places)
+                catalog = PackageCode(
+                    self._git, self._wheels, self._package, self._cache, self._places, self._may_reach
+                )
                 self._opened = catalog, FixChecker(catalog)
             yield self._opened
 

@@ -16,7 +16,7 @@ from index.code.git.project import DeclaredVersions, distributions
 from index.code.git.tags import UNNAMED, tagged_releases
 from index.code.layout import Layout
 from index.code.versions import release_order
-from index.code.wheels.archive import Wheel, WheelError
+from index.code.wheels.archive import HostRule, Wheel, WheelError
 from index.code.wheels.published import PublishedWheels
 
 _WHEELS_FOR_LAYOUT = 2
@@ -30,6 +30,7 @@ class PackageCode:
         package: str | None,
         cache: Path,
         places: Mapping[str, PackagePlace] | None = None,
+        may_reach: HostRule | None = None,
     ) -> None:
         """A `History` is shared with the repository's other packages, and stays open when this one is closed."""
         self._places = places or {}
@@ -38,7 +39,7 @@ class PackageCode:
         self._refs = self.history.refs if self.history else None
         self.package = package or next(iter(self.distributions), None)
         try:
-            self.wheels = PublishedWheels(wheels, self.package, cache) if wheels else None
+            self.wheels = PublishedWheels(wheels, self.package, cache, may_reach) if wheels else None
         except WheelError:
             if self._own_git:
                 self._own_git.close()

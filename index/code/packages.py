@@ -12,6 +12,7 @@ from index.code.codebase import Codebase
 from index.code.facts import Fix, FixStatus
 from index.code.fixes.locate import locate
 from index.code.layout import is_auxiliary
+from index.code.wheels.archive import HostRule
 from signatures.errors import FixtrailError
 
 
@@ -32,8 +33,13 @@ class Packages:
         cache: Path,
         sources: Mapping[str, DependencySource] | None = None,
         index: str | None = None,
+        may_reach: HostRule = lambda _: False,
     ) -> None:
-        """Dependencies with no source of their own are read from the simple `index`, if there is one."""
+        """Dependencies with no source of their own are read from the simple `index`, if there is one.
+
+        An index may link only to its own host, and to those that `may_reach` allows.
+        """
+        self._may_reach = may_reach
         self.main = main
         self._cache, self._sources, self._index = cache, sources or {}, index
         self._dependencies: dict[tuple[str, DependencySource], Codebase] = {}
@@ -109,5 +115,12 @@ class Packages:
             codebase.close()
 
     def _opened(self, name: str, source: DependencySource) -> Codebase:
-        made = Codebase(git=source.git, wheels=source.wheels, package=name, cache=self._cache, is_dependency=True)
+        made = Codebase(
+            git=source.git,
+            wheels=source.wheels,
+            package=name,
+            cache=self._cache,
+            is_dependency=True,
+            may_reach=self._may_reach,
+        )
         return self._dependencies.setdefault((name, source), made)

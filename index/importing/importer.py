@@ -10,10 +10,11 @@ from index.importing.decoding import UnreadableExport, text_pieces
 from index.importing.scanner import Record, Scanner
 from index.store.threads import BATCH_SIZE, ThreadStore
 from index.threads.records import ExportedThread, exported_thread
-from index.threads.shapes import InvalidRecord
+from index.threads.shapes import InvalidRecord, in_usual_case
 
-READER_VERSION = 1
+READER_VERSION = 2
 """Raise it when records are read differently: those imported before are then read again."""
+GH_MOST_COMMENTS = 100
 _BATCH_CHARACTERS = 4_000_000
 
 OnProblem = Callable[[str | None, str], None]
@@ -27,6 +28,8 @@ class Tally:
     skipped: int = 0
     lacking_comments: int = 0
     """Issues whose record counts comments without holding them."""
+    cut_comments: int = 0
+    """Issues with exactly as many comments as `gh issue list` stops at."""
     other_repository: str | None = None
     """One that the records' URLs name: an earlier name of this one, or a mistake."""
     stopped_early: bool = False
@@ -85,14 +88,15 @@ class Importer:
 
     def _read(self, record: Record) -> ExportedThread | None:
         try:
-            exported = exported_thread(record.value, self._repository)
+            exported = exported_thread(in_usual_case(record.value), self._repository)
         except InvalidRecord as error:
-            self._skip(record.place, _what_it_is(record.value) or str(error))
+            self._skip(record.place, _what_it_is(in_usual_case(record.value)) or str(error))
             return None
         if self._is_anothers(exported):
             self._skip(record.place, f"#{exported.thread.number} of {exported.repository} is not the one stored here")
             return None
         self._tally.lacking_comments += exported.lacks_comments
+        self._tally.cut_comments += len(exported.thread.comments) == GH_MOST_COMMENTS and "createdAt" in record.value
         if exported.repository not in (None, self._repository):
             self._tally.other_repository = exported.repository
         return exported
@@ -110,7 +114,7 @@ class Importer:
 
 def _unwrapped(record: Record) -> Iterator[Record]:
     """The search API answers with `{"items": [...]}`, and people's own scripts write the like."""
-    lists = [] if "number" in record.value else [v for v in record.value.values() if _lists_threads(v)]
+    lists = [] if "number" in map(str.lower, record.value) else [v for v in record.value.values() if _lists_threads(v)]
     if not lists and record.value.get("items") != []:
         yield record
     for position, item in enumerate((item for items in lists for item in items), 1):
@@ -120,7 +124,7 @@ def _unwrapped(record: Record) -> Iterator[Record]:
 def _lists_threads(value: object) -> bool:
     if not isinstance(value, list) or not all(isinstance(item, dict) for item in value):
         return False
-    return any({"number", "title"} <= item.keys() for item in value)
+    return any({"number", "title"} <= set(map(str.lower, item)) for item in value)
 
 
 def _what_it_is(value: dict[str, Any]) -> str | None:

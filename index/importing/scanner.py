@@ -11,6 +11,7 @@ MAX_RECORD_CHARACTERS = 64_000_000
 # Skipping these covers an array, JSON Lines, and the arrays that `gh api --paginate` prints one after another.
 _BETWEEN_RECORDS = re.compile(r"[\s,\[\]\ufeff\x1a\x1e]*")
 _OBJECT_START = re.compile(r'\n(?P<indent>[ \t]*)[\ufeff\[,]*(?=\{)|[,\[}][ \t]*(?=\{[ \t]*")')
+_GOES_ON = re.compile(r"[,}\]]")
 _LOOKAHEAD = 64
 """Longer than any word, number or escape of JSON that the end of a piece may cut in two."""
 
@@ -32,6 +33,8 @@ class Scanner:
         self._line = 1
         self._column = 1
         self._on_this_line = 0
+        self._open_arrays = 0
+        self._has_skipped = False
         self._damage: UnreadableExport | None = None
 
     def __iter__(self) -> Iterator[Record]:
@@ -46,6 +49,8 @@ class Scanner:
             self._advance(end)
         if self._damage:
             raise self._damage
+        if self._open_arrays > 0 and not self._has_skipped:
+            raise UnreadableExport("the file is cut off: its list of records is never closed")
 
     def _place(self) -> str:
         """`gh` prints all of its records on one line."""
@@ -54,6 +59,7 @@ class Scanner:
     def _skip_to_record(self) -> bool:
         while True:
             gap = _BETWEEN_RECORDS.match(self._buffer, self._position)
+            self._open_arrays += gap[0].count("[") - gap[0].count("]") if gap else 0
             self._advance(gap.end() if gap else self._position)
             if self._position < len(self._buffer):
                 return True
@@ -77,10 +83,15 @@ class Scanner:
             why = f"not valid JSON ({error.msg.removesuffix(' at').removesuffix(' starting')})"
         else:
             why = "nested too deeply, or holds too long a number"
+        rest = self._buffer[error.pos :] if isinstance(error, json.JSONDecodeError) and error.doc else None
+        is_cut_off = rest is not None and (str(error).startswith("Unterminated") or not _GOES_ON.search(rest))
+        self._has_skipped = True
         self._skip_broken(same_line=isinstance(error, json.JSONDecodeError))
         at_the_end = self._position == len(self._buffer)
         if self._damage and at_the_end:
             return  # The damage cut this record short, and is reported itself.
+        if is_cut_off and at_the_end:
+            raise UnreadableExport(f"{place}: the file is cut off inside this record")
         if self._line > first_line + 1:
             why += "; no record follows" if at_the_end else f"; reading goes on at line {self._line}"
         self._on_problem(place, why)

@@ -68,6 +68,26 @@ class Activity:
         query = sa.select(threads.c.number).where(*self._issues, threads.c.created_at <= end, has_changed)
         return self._numbers(query.order_by(_last_word(end).desc()), limit)
 
+    def idle_since(self, moment: datetime, limit: int) -> list[int]:
+        """Open issues on which nothing has happened since then."""
+        last_update = sa.func.coalesce(threads.c.updated_at, threads.c.created_at)
+        query = sa.select(threads.c.number).where(*self._issues, threads.c.state == "open", last_update < moment)
+        return self._numbers(query, limit)
+
+    def has_bot_trace(self, label: str | None, since: datetime) -> bool:
+        """Whether a bot has since added that label to a thread, or with no label, closed one."""
+        added = sa.and_(events.c.kind == "labeled", sa.func.lower(events.c.name) == (label or "").lower())
+        closed = sa.and_(events.c.kind == "closed", events.c.commit.is_(None))
+        recent = (events.c.repository_id == self._repository_id, events.c.is_bot, events.c.created_at >= since)
+        with self._database.read() as connection:
+            return bool(connection.scalar(sa.select(sa.exists().where(*recent, added if label else closed))))
+
+    def has_comments(self) -> bool:
+        with self._database.read() as connection:
+            return bool(
+                connection.scalar(sa.select(sa.exists().where(comments.c.repository_id == self._repository_id)))
+            )
+
     def failures(self, start: datetime, end: datetime, limit: int) -> list[FailureReport]:
         query = sa.select(*(documents.c[name] for name in FailureReport._fields)).where(
             documents.c.repository_id == self._repository_id,

@@ -1,5 +1,6 @@
 """Opens the database, and hands out connections for reading and for writing."""
 
+import sqlite3
 import threading
 from collections.abc import Iterator
 from contextlib import contextmanager, nullcontext
@@ -9,6 +10,9 @@ import sqlalchemy as sa
 from sqlalchemy.dialects import postgresql, sqlite
 
 from index.store.engines import DatabaseUnavailable, create_engine, explained, is_sqlite, parse_url
+
+_OLDEST_SQLITE = (3, 35)
+"""The first with `RETURNING`."""
 
 
 class Database:
@@ -54,5 +58,10 @@ class Database:
                 encoding = connection.exec_driver_sql("SHOW server_encoding").scalar()
             if encoding not in ("UTF8", "SQL_ASCII"):
                 raise DatabaseUnavailable(f"the database's encoding is {encoding}; create it with ENCODING 'UTF8'")
+        elif sqlite3.sqlite_version_info < _OLDEST_SQLITE:
+            raise DatabaseUnavailable(
+                f"this Python has SQLite {sqlite3.sqlite_version}, and fixtrail needs 3.35 or later:"
+                " use another build of Python, or PostgreSQL through FIXTRAIL_DATABASE_URL"
+            )
         elif not (file := Path(str(self.url.database))).exists():
             file.touch(mode=0o600)  # It holds private repositories' text, and the folder may be open to others.

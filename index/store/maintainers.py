@@ -1,6 +1,6 @@
 """Stores when each person was first seen acting as a maintainer."""
 
-from collections.abc import Iterable
+from collections.abc import Iterable, Mapping
 from datetime import datetime
 
 import sqlalchemy as sa
@@ -18,6 +18,12 @@ def record_maintainers(
     for thread in threads:
         for login, when in maintainer_sightings(thread):
             earliest[login] = min(when, earliest.get(login, when))
+    record_sightings(database, connection, repository_id, earliest)
+
+
+def record_sightings(
+    database: Database, connection: sa.Connection, repository_id: int, earliest: Mapping[str, datetime]
+) -> None:
     if not earliest:
         return
     insert = database.insert(maintainers)

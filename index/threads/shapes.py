@@ -2,11 +2,13 @@
 
 import re
 import zlib
+from collections.abc import Iterator
 from datetime import UTC, datetime
 from typing import Annotated, Any, TypeVar
 
 from pydantic import AfterValidator, AliasChoices, AliasPath, BaseModel, BeforeValidator, Field, ValidationError
 
+from index.threads.dates import AmbiguousDate, read_time
 from index.threads.model import LARGEST_NUMBER, Actor, Comment
 from index.threads.text import storable
 from signatures.errors import FixtrailError
@@ -61,7 +63,7 @@ Model = TypeVar("Model", bound=BaseModel)
 Text = Annotated[str, BeforeValidator(_storable)]
 Name = Annotated[str, BeforeValidator(_name)]
 Number = Annotated[int, Field(gt=0, le=LARGEST_NUMBER), BeforeValidator(lambda v: None if isinstance(v, bool) else v)]
-Moment = Annotated[datetime, AfterValidator(_in_utc)]
+Moment = Annotated[datetime, BeforeValidator(read_time), AfterValidator(_in_utc)]
 OptionalMoment = Annotated[Moment | None, BeforeValidator(_unset_as_none)]
 
 
@@ -137,6 +139,28 @@ class ThreadShape(_Authored):
     event_data: Annotated[list[EventShape], BeforeValidator(_items)] = []
 
 
+def _keys_of(*models: type[BaseModel]) -> Iterator[str]:
+    for name, field in (item for model in models for item in model.model_fields.items()):
+        choices = field.validation_alias.choices if isinstance(field.validation_alias, AliasChoices) else [name]
+        yield from (str(key) for each in choices for key in (each.path if isinstance(each, AliasPath) else [each]))
+
+
+_SPELLINGS = {key.lower(): key for key in (*_keys_of(ThreadShape, CommentShape, EventShape, _Account), "name")}
+_DEEPEST_KEY = 6
+
+
+def in_usual_case(value: Any, depth: int = _DEEPEST_KEY) -> Any:
+    """The same JSON, with the keys that are read spelled as GitHub spells them. PowerShell capitalises them."""
+    if isinstance(value, list) and depth:
+        return [in_usual_case(item, depth - 1) for item in value]
+    if not isinstance(value, dict) or not depth:
+        return value
+    respelled = {key: usual for key in value if (usual := _SPELLINGS.get(key.lower()))}
+    return value | {
+        usual: in_usual_case(value[usual if usual in value else key], depth - 1) for key, usual in respelled.items()
+    }
+
+
 def as_object(record: object) -> dict[str, object]:
     if not isinstance(record, dict):
         raise InvalidRecord(f"expected a JSON object, found {type(record).__name__}")
@@ -152,8 +176,10 @@ def validate(model: type[Model], record: dict[str, object]) -> Model:
         if first["type"] == "missing":
             raise InvalidRecord(f'"{field}" is missing') from None
         if field.endswith(("_at", "At")):
+            cause = first.get("ctx", {}).get("error")
+            why = f": {cause}" if isinstance(cause, AmbiguousDate) else ""
             raise InvalidRecord(
-                f'"{field}" is {first["input"]!r:.40}, not a time such as 2024-07-24T09:30:00Z'
+                f'"{field}" is {first["input"]!r:.40}, not a time such as 2024-07-24T09:30:00Z{why}'
             ) from None
         why = first["msg"].lower().removeprefix("value error, ").partition(" or instance of")[0]
         raise InvalidRecord(f'"{field}": {why}') from None

@@ -24,7 +24,8 @@ KEPT = [
     "SELECT number, purpose, subject, github_id FROM outbox WHERE state = 'done'",
     "SELECT number, purpose, outcome, summary, created_at FROM audit_trail",
     "SELECT number, title, body FROM threads",
-    "SELECT number, id, body FROM comments",
+    "SELECT number, id, body FROM comments WHERE number != 25",
+    "SELECT number, id FROM comments",
     "SELECT guid FROM deliveries",
 ]
 

@@ -4,8 +4,9 @@ from datetime import timedelta
 
 from bot.behaviours.commands.call import Call, Reply
 from bot.behaviours.stale.policies.detect import policies_of
-from bot.behaviours.stale.traces import COMMANDED_PURPOSE, closed_by_stale_bot
+from bot.behaviours.stale.traces import COMMANDED_PURPOSE, closed_by_stale_bot, with_closing_merge
 from bot.outbox.actions import Action, RemoveLabel, Reopen
+from bot.sync.catch_up import fetch_thread
 from index.threads.labels import label_means
 
 
@@ -50,7 +51,10 @@ def _switch(call: Call, kind: str) -> Reply:
 
 
 def _timed_out(call: Call) -> bool:
-    return closed_by_stale_bot(call.thread, call.context.settings.stale.accounts)
+    """By GitHub's timeline, since a delivery does not say what closed an issue."""
+    context = call.context
+    thread = fetch_thread(context.workspace, context.repository, context.github, call.thread.number) or call.thread
+    return closed_by_stale_bot(with_closing_merge(context.knowledge, thread), context.settings.stale.accounts)
 
 
 def _stale_labels(call: Call) -> list[str]:

@@ -17,6 +17,11 @@ def label_to_exempt(policy: Policy, settings: StaleSettings) -> str | None:
 
 def advice_for(policy: Policy, settings: StaleSettings) -> str | None:
     """As plain text. It holds words from the repository's files."""
+    if meant := policy.unhonoured_labels:
+        return (
+            f"The stale bot will not honour {', '.join(map(repr, meant))} as {policy.source} lists them:"
+            f" it splits at commas only, and keeps quotes. Write: {policy.line_to_exempt(meant[0])}"
+        )
     label = label_to_exempt(policy, settings)
     if label is None:
         return None

@@ -4,7 +4,7 @@ from collections.abc import Iterable, Iterator
 from dataclasses import dataclass
 from datetime import datetime
 
-from bot.behaviours.stale.traces import closed_by_stale_bot, closing_time, with_bot_accounts
+from bot.behaviours.stale.traces import closed_by_stale_bot, closing_time, with_bot_accounts, with_closing_merge
 from bot.behaviours.stale.turn import Turn, whose_turn
 from bot.settings.repository import RepositorySettings
 from index.knowledge import Knowledge
@@ -21,7 +21,7 @@ class Closure:
 
 def stale_closures(knowledge: Knowledge, threads: Iterable[Thread], settings: RepositorySettings) -> Iterator[Closure]:
     for stored in threads:
-        thread = with_bot_accounts(stored, settings.stale.accounts)
+        thread = with_bot_accounts(with_closing_merge(knowledge, stored), settings.stale.accounts)
         if closed_by_stale_bot(thread):
             closed_at = closing_time(thread)
             yield Closure(thread, closed_at, whose_turn(knowledge, thread, closed_at, settings))

@@ -10,8 +10,9 @@ from bot.behaviours.stale.conversation import Turn
 from bot.behaviours.stale.holds import Hold, HoldStore, Rescue
 from bot.behaviours.stale.kinds import kind_of
 from bot.behaviours.stale.policies.policy import Policy
+from bot.behaviours.stale.signs_of_life import SignsOfLife
 from bot.behaviours.stale.threats import Threat, threat_to
-from bot.behaviours.stale.traces import closing_time, is_ours, last_event, with_bot_accounts
+from bot.behaviours.stale.traces import closing_time, is_ours, last_event, with_bot_accounts, with_closing_merge
 from bot.behaviours.stale.turn import whose_turn
 from bot.settings.repository import RepositorySettings
 from bot.settings.stale import IssueKind, StaleSettings
@@ -30,6 +31,9 @@ class Case:
     installed_at: datetime
     judge: Callable[[], Turn]
     """Called at most once, and only if the turn matters: most events need no diagnosis."""
+    is_running: Callable[[Policy], bool] = lambda _: True
+    needs_notice: bool = True
+    """Whether a hold lapses only after the digest has announced it."""
     holds: Sequence[Hold] = ()
     rescues: Sequence[Rescue] = ()
     corrections: Sequence[Correction] = ()
@@ -109,8 +113,9 @@ def case_of(
     settings: RepositorySettings,
     moment: datetime,
     installed_at: datetime,
+    signs: SignsOfLife | None = None,
 ) -> Case:
-    thread = with_bot_accounts(thread, settings.stale.accounts)
+    thread = with_bot_accounts(with_closing_merge(knowledge, thread), settings.stale.accounts)
     store = HoldStore(knowledge.database, knowledge.repository.id)
 
     def judge() -> Turn:
@@ -126,6 +131,8 @@ def case_of(
         moment=moment.replace(microsecond=0),
         installed_at=installed_at,
         judge=judge,
+        is_running=(signs or SignsOfLife(knowledge, moment)).is_running,
+        needs_notice=settings.digest.enabled,
         holds=store.about(thread.number),
         rescues=store.rescues_of(thread.number),
         corrections=knowledge.corrections.about(thread.number),

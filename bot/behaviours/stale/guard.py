@@ -7,9 +7,11 @@ from bot.behaviours.stale.case import Case, case_of
 from bot.behaviours.stale.holds import HoldStore
 from bot.behaviours.stale.plan import Plan, plan_for
 from bot.behaviours.stale.policies.detect import policies_of
+from bot.behaviours.stale.signs_of_life import SignsOfLife
 from bot.behaviours.stale.traces import COMMANDED_PURPOSE, PURPOSE, closed_by_stale_bot
 from bot.jobs import tasks
 from bot.outbox.actions import Action, PostComment, RemoveLabel, Reopen
+from bot.sync.catch_up import fetch_thread
 from index.threads.model import Thread
 
 SWEEP = "stale-sweep"
@@ -27,6 +29,12 @@ def guard_issue(context: Context, number: int) -> Plan | None:
         return None
     case = _case(context, thread)
     plan = plan_for(case)
+    if any(isinstance(action, Reopen) for action in plan.actions):
+        # A delivery does not say what closed the issue, and a merge bot looks like a stale bot without that.
+        thread = fetch_thread(context.workspace, context.repository, context.github, number)
+        if thread is None:
+            return None
+        plan = plan_for(case := _case(context, thread))
     _withdraw_overtaken(context, case, plan)
     # Recorded first: a crash in between then plans them again, where the other order would lose them.
     for action in plan.actions:
@@ -40,8 +48,9 @@ def sweep(context: Context) -> Iterable[Action]:
     """Queues the issues that need something done, so that one worker at a time decides about each."""
     threads = context.knowledge.threads
     numbers = {*threads.numbers(state="open"), *(hold.number for hold in _store(context).standing())}
+    signs = SignsOfLife(context.knowledge, context.moment)
     for thread in threads.each(sorted(numbers)):
-        if not plan_for(_case(context, thread)).is_idle:
+        if not plan_for(_case(context, thread, signs)).is_idle:
             context.jobs.add(tasks.CHANGED, context.repository.github_id, thread.number)
     return ()
 
@@ -66,9 +75,9 @@ def _why_overtaken(action: Action, case: Case, plan: Plan) -> str | None:
     return "the issue was muted" if case.is_muted and isinstance(action, PostComment) else None
 
 
-def _case(context: Context, thread: Thread) -> Case:
+def _case(context: Context, thread: Thread, signs: SignsOfLife | None = None) -> Case:
     policies = policies_of(context.knowledge, context.settings.stale).policies
-    return case_of(context.knowledge, thread, policies, context.settings, context.moment, context.installed_at)
+    return case_of(context.knowledge, thread, policies, context.settings, context.moment, context.installed_at, signs)
 
 
 def _store(context: Context) -> HoldStore:

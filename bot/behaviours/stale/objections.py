@@ -30,6 +30,8 @@ def objection_to(case: Case, threat: Threat, step: Step) -> str | None:
     theirs = case.maintainers_hold
     if theirs and (not threat.by_person or theirs.placed_at >= threat.cycle):
         return _MUTED if case.is_muted and step.remedy == "comment" else None
+    if threat.stage in ("distant", "near") and not case.is_running(threat.policy):
+        return "the stale bot does not seem to run"
     return _objection_to_own_hold(case, threat, step)
 
 

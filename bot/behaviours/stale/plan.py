@@ -64,7 +64,8 @@ def _ending_of(case: Case, hold: Hold) -> HoldEnding | None:
     if why_unguarded(case):
         return "lifted"
     lapses_at = hold.lapses_at(case.thread, case.settings.lapse_days)
-    return "lapsed" if lapses_at and lapses_at <= case.moment and hold.standing_notice(case.thread) else None
+    was_announced = hold.standing_notice(case.thread) or not case.needs_notice
+    return "lapsed" if lapses_at and lapses_at <= case.moment and was_announced else None
 
 
 def _lift(case: Case, ended: Hold) -> Plan:

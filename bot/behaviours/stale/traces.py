@@ -6,6 +6,7 @@ from dataclasses import replace
 from datetime import datetime, timedelta
 
 from bot.behaviours.stale.phrases import says
+from index.knowledge import Knowledge
 from index.threads.labels import label_means
 from index.threads.model import Actor, Comment, Event, Thread
 
@@ -76,6 +77,19 @@ def with_bot_accounts(thread: Thread, accounts: Collection[str]) -> Thread:
         comments=tuple(replace(comment, author=seen(comment.author)) for comment in thread.comments),
         events=tuple(replace(event, actor=seen(event.actor)) for event in thread.events),
     )
+
+
+def with_closing_merge(knowledge: Knowledge, thread: Thread) -> Thread:
+    """Names the pull request in a closing that followed its merge, where the timeline does not."""
+    closing = closing_event(thread) if thread.state == "closed" else None
+    if closing is None or closing.number or closing.commit:
+        return thread
+    linked = [event.number for event in thread.events if event.kind == "cross-referenced" and event.number]
+    for pull in knowledge.threads.each([*knowledge.threads.pulls_closing(thread.number), *linked]):
+        if pull.merged_at and -_SAME_CLOSING <= closing.created_at - pull.merged_at <= SAME_RUN:
+            events = tuple(replace(each, number=pull.number) if each is closing else each for each in thread.events)
+            return replace(thread, events=events)
+    return thread
 
 
 def closing_event(thread: Thread) -> Event | None:

@@ -5,7 +5,7 @@ from datetime import datetime
 from typing import Literal
 
 from bot.github.client import GitHubClient
-from bot.github.errors import GitHubError, NotFound, Unavailable
+from bot.github.errors import GitHubError, NotFound, TooHeavy
 from bot.github.history import queries
 from bot.github.history.nodes import Node, items_of, thread_from_node
 from index.store.repositories import Repository
@@ -13,6 +13,8 @@ from index.threads.model import Thread, ThreadKind
 
 # Pages of 50 issues or more silently lose timeline items. Pull requests are read without a timeline.
 PAGE_SIZES: dict[ThreadKind, int] = {"issue": 25, "pull": 50}
+_REGROWTH = 1.05
+"""Each page that loads lets the next be this much larger, so a heavy stretch does not slow all the rest."""
 Order = Literal["CREATED_AT", "UPDATED_AT"]
 
 
@@ -77,14 +79,18 @@ class HistoryReader:
 
     def page(self, kind: ThreadKind, order: Order, cursor: str | None, size: int | None = None) -> Page:
         """Read one page of threads, newest first."""
-        size = size or PAGE_SIZES[kind]
+        sizes, key = self._client.page_sizes, (self._name, kind)
+        bearable = sizes.get(key, PAGE_SIZES[kind])
+        size = min(size or PAGE_SIZES[kind], int(bearable))
         try:
-            found = self._ask(queries.THREADS[kind], size=size, after=cursor, order=order)
-        except Unavailable as error:
+            found = self._ask(queries.THREADS[kind], can_shrink=size > 1, size=size, after=cursor, order=order)
+        except TooHeavy:
             # GitHub gives up on a query after ten seconds, and a few long threads can take that.
-            if size == 1 or error.status not in (None, 502, 504):
+            if size == 1:
                 raise
-            return self.page(kind, order, cursor, max(size // 5, 1))
+            sizes[key] = max(size // 5, 1)
+            return self.page(kind, order, cursor, size)
+        sizes[key] = min(bearable * _REGROWTH, PAGE_SIZES[kind])
         threads = [self._whole(node, found["databaseId"]) for node in items_of(found["threads"])]
         return Page([thread for thread in threads if thread], _next_cursor(found["threads"]))
 
@@ -113,9 +119,9 @@ class HistoryReader:
                 node[field]["nodes"] += items_of(connection)
         return thread_from_node(node, self._name, repository_id)
 
-    def _ask(self, query: str, **variables: object) -> Node:
+    def _ask(self, query: str, *, can_shrink: bool = False, **variables: object) -> Node:
         owner, _, name = self._name.partition("/")
-        data = self._data(query, {"owner": owner, "name": name, **variables})
+        data = self._data(query, {"owner": owner, "name": name, **variables}, can_shrink)
         if limit := data.get("rateLimit"):
             self.quota = Quota(limit["limit"], limit["remaining"], datetime.fromisoformat(limit["resetAt"]))
         repository: Node | None = data["repository"]
@@ -125,30 +131,18 @@ class HistoryReader:
             raise NotFound(f"{self._name} is now the name of another repository than the one that is stored", 404)
         return repository
 
-    def _data(self, query: str, variables: dict[str, object]) -> Node:
+    def _data(self, query: str, variables: dict[str, object], can_shrink: bool) -> Node:
         if self._is_older_server:
             query = query.replace(queries.NEWER_FIELD, "")
         try:
-            return self._client.graphql(query, **variables)
+            return self._client.graphql(query, can_shrink=can_shrink, **variables)
         except GitHubError as error:
             if "duplicateOf" in str(error) and not self._is_older_server:
                 self._is_older_server = True
-                return self._data(query, variables)
+                return self._data(query, variables, can_shrink)
             if "valid cursor" in str(error):
                 raise StaleCursor(str(error)) from None
-            if "not accessible" in str(error) and (visible := self._visible_part(query, variables)):
-                return visible
             raise
-
-    def _visible_part(self, query: str, variables: dict[str, object]) -> Node | None:
-        """A timeline may point at a project or repository that we may not see. The rest of the reply is good."""
-        url = f"{self._client.api_url.removesuffix('/v3')}/graphql"
-        reply = self._client.send("POST", url, {"query": query, "variables": variables})
-        is_usable = all(
-            error.get("type") == "FORBIDDEN" and "timelineItems" in (error.get("path") or [])[:-1]
-            for error in reply.get("errors") or []
-        )
-        return reply.get("data") if is_usable else None
 
 
 def _unreadable(name: str) -> NotFound:

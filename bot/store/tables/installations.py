@@ -24,3 +24,11 @@ settings_files = sa.Table(
     sa.Column("mistake", sa.Text),
     sa.Column("mistake_since", UtcTime),
 )
+
+asked_rights = sa.Table(
+    "asked_rights",
+    metadata,
+    repository_key(),
+    sa.Column("login", sa.Text, primary_key=True),
+    sa.Column("asked_at", UtcTime, nullable=False),
+)

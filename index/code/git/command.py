@@ -12,7 +12,14 @@ from signatures.errors import FixtrailError
 TIMEOUT_SECONDS = 600
 
 # No setting of the user's or the repository's may change the output, run a program or fetch.
-_SETTINGS = ("log.showSignature=false", "log.follow=false", "core.fsmonitor=false", "protocol.allow=never")
+_SETTINGS: tuple[str, ...] = (
+    "log.showSignature=false",
+    "log.follow=false",
+    "core.fsmonitor=false",
+    "protocol.allow=never",
+)
+# The folder was named on purpose, which is all that `safe.bareRepository=explicit` asks for.
+_SETTINGS += ("safe.bareRepository=all",)
 _ENVIRONMENT = {
     "GIT_OPTIONAL_LOCKS": "0",
     "GIT_NO_LAZY_FETCH": "1",
@@ -25,6 +32,7 @@ _ENVIRONMENT = {
 _REDIRECTS = ("GIT_DIR", "GIT_WORK_TREE", "GIT_COMMON_DIR", "GIT_OBJECT_DIRECTORY", "GIT_NAMESPACE")
 # No colon, brace or space: those would let a name search messages, name a path or start another request.
 _PLAIN_NAME = re.compile(r"\w[\w./+~^-]{0,200}", re.ASCII)
+_LACKS_OBJECTS = re.compile(r"promisor|lazy fetching|unable to read tree|bad tree object")
 
 
 class GitError(FixtrailError):
@@ -67,6 +75,8 @@ class Git:
             cause = done.stderr.decode(errors="replace").strip().removeprefix("fatal: ")
             if cause.startswith("not a git repository"):
                 raise GitError(f"{self.folder} is not a git repository")
+            if _LACKS_OBJECTS.search(cause):
+                raise self._incomplete()
             raise GitError(f"cannot read {self.folder}: {cause or f'git {arguments[0]} failed'}")
         return done.stdout
 
@@ -95,12 +105,15 @@ class Git:
         with suppress(EOFError):
             if found := self._reader.read(sha):
                 return found.content
-        raise GitError(
-            f"{self.folder} lacks some files of its history: it is a partial clone (--filter), or is damaged"
-        )
+        raise self._incomplete()
 
     def close(self) -> None:
         self._reader.close()
+
+    def _incomplete(self) -> GitError:
+        return GitError(
+            f"{self.folder} lacks some files of its history: it is a partial clone (--filter), or is damaged"
+        )
 
     def _start_reader(self) -> subprocess.Popen[bytes]:
         return subprocess.Popen(

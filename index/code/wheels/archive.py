@@ -2,7 +2,7 @@
 
 import zipfile
 import zlib
-from collections.abc import Iterator
+from collections.abc import Callable, Iterator
 from contextlib import contextmanager
 from dataclasses import dataclass
 from datetime import datetime
@@ -16,6 +16,8 @@ from signatures.errors import FixtrailError
 
 MAX_MEMBERS = 100_000
 
+HostRule = Callable[[str], bool]
+"""Whether a host may be reached."""
 Listing = dict[str, str]
 """For each file in a wheel, a key that is equal wherever its content is."""
 

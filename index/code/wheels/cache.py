@@ -8,6 +8,8 @@ from collections.abc import Iterable
 from contextlib import suppress
 from pathlib import Path
 
+from index.checksums import sealed, unsealed
+
 logger = logging.getLogger(__name__)
 
 MAX_BYTES = 2 * 1024**3
@@ -32,12 +34,12 @@ class FileCache:
             return None
         with suppress(OSError):
             os.utime(self.path(key))  # The least recently used go first.
-        return content
+        return unsealed(content)
 
     def put(self, key: str, content: bytes) -> None:
         """A cache that cannot be written only makes the next run slower."""
         try:
-            self.put_stream(key, [content])
+            self.put_stream(key, [sealed(content)])
         except OSError as error:
             logger.warning("cannot write to the cache in %s: %s", self._folder, error)
 

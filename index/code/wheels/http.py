@@ -8,9 +8,10 @@ from urllib.parse import urlsplit
 
 import requests
 import urllib3
+from pypi_simple import PYPI_SIMPLE_ENDPOINT
 from remotezip import RemoteFetcher, RemoteZip, RemoteZipError
 
-from index.code.wheels.archive import WheelError
+from index.code.wheels.archive import HostRule, WheelError
 
 TIMEOUT_SECONDS = 20
 MAX_TRANSFER_SECONDS = 600
@@ -33,6 +34,30 @@ class _BoundedFetcher(RemoteFetcher):  # type: ignore[misc]
         if last is not None and last - first > MAX_RANGE_BYTES:
             raise ValueError("range too large")
         return first, last
+
+
+class _GuardedAdapter(requests.adapters.HTTPAdapter):
+    """Sees every request, whether a page linked to it or a server redirected there."""
+
+    def __init__(self, may_reach: HostRule) -> None:
+        super().__init__()
+        self._may_reach = may_reach
+
+    def send(self, request: requests.PreparedRequest, *arguments: Any, **options: Any) -> requests.Response:
+        host = urlsplit(request.url or "").hostname or ""
+        if not self._may_reach(host):
+            raise WheelError(f"the index points to {host}; add that to FIXTRAIL_ALLOWED_HOSTS to have it read")
+        return super().send(request, *arguments, **options)
+
+
+def session_for(index: str, may_reach: HostRule | None) -> requests.Session:
+    """PyPI keeps its files on another host, and is trusted to name it."""
+    session = requests.Session()
+    if may_reach and index != PYPI_SIMPLE_ENDPOINT:
+        adapter = _GuardedAdapter(lambda host: host == urlsplit(index).hostname or may_reach(host))
+        session.mount("http://", adapter)
+        session.mount("https://", adapter)
+    return session
 
 
 def open_by_ranges(url: str, session: requests.Session) -> Any:

@@ -10,7 +10,7 @@ from pathlib import Path
 from packaging.version import Version
 
 from index.code.source import SOURCES, SourceFile
-from index.code.wheels.archive import Listing, NotPublished, Wheel, WheelError, WheelSource
+from index.code.wheels.archive import HostRule, Listing, NotPublished, Wheel, WheelError, WheelSource
 from index.code.wheels.folder import WheelFolder
 
 logger = logging.getLogger(__name__)
@@ -19,13 +19,13 @@ MAX_WHEELS_PER_QUESTION = 48
 
 
 class PublishedWheels:
-    def __init__(self, location: str, package: str | None, cache: Path) -> None:
+    def __init__(self, location: str, package: str | None, cache: Path, may_reach: HostRule | None = None) -> None:
         self.package = package
         self.by_version: dict[Version, Wheel] = {}
         self.problem: str | None = None
         """Why the list of wheels is missing or out of date."""
         self.has_failed = False
-        self._origin = _open(location, cache)
+        self._origin = _open(location, cache, may_reach)
         self._location = location
         self._warnings: set[str] = set()
         self.listing = lru_cache(maxsize=2 * MAX_WHEELS_PER_QUESTION)(self._read_listing)
@@ -75,12 +75,12 @@ class PublishedWheels:
         return {sys.intern(name): sys.intern(checksum) for name, checksum in self._origin.listing(wheel).items()}
 
 
-def _open(location: str, cache: Path) -> WheelSource:
+def _open(location: str, cache: Path, may_reach: HostRule | None) -> WheelSource:
     if not location.lower().startswith(("http://", "https://")):
         return WheelFolder(Path(location).expanduser())
     from index.code.wheels.simple_index import SimpleIndex  # Its libraries take a third of a second to import.
 
-    return SimpleIndex(location, cache / "wheels")
+    return SimpleIndex(location, cache / "wheels", may_reach)
 
 
 def _one_for_each_version(wheels: list[Wheel]) -> dict[Version, Wheel]:

@@ -8,7 +8,7 @@ from collections.abc import Iterator
 from contextlib import contextmanager
 from datetime import UTC
 from pathlib import Path
-from urllib.parse import urlsplit
+from urllib.parse import unquote, urlsplit
 
 import requests
 from packaging.utils import canonicalize_name
@@ -17,6 +17,7 @@ from remotezip import RemoteZipError
 
 from index.code.wheels import http
 from index.code.wheels.archive import (
+    HostRule,
     Listing,
     NotPublished,
     Wheel,
@@ -30,6 +31,7 @@ from index.code.wheels.cache import FileCache
 
 MAX_PAGE_BYTES = 64 * 1024**2
 MAX_DOWNLOAD_BYTES = 512 * 1024**2
+MAX_DEPENDENCY_DOWNLOAD_BYTES = 16 * 1024**2
 MAX_DOWNLOAD_BYTES_PER_HOUR = 1024**3
 """For a server that refuses ranges, where whole wheels must be fetched."""
 
@@ -40,14 +42,16 @@ _OPEN_ARCHIVES = 16
 
 
 class SimpleIndex:
-    def __init__(self, url: str, cache: Path) -> None:
+    def __init__(self, url: str, cache: Path, may_reach: HostRule | None = None) -> None:
+        """`may_reach` is for a dependency: its index may link only to such hosts, and no large wheel is fetched whole."""
         try:
             self._last_segment = canonicalize_name(urlsplit(url).path.rstrip("/").rpartition("/")[2])
         except ValueError as error:
             raise WheelError(f"the address of the index is not valid: {error}") from None
         self._url = url
         self._cache = FileCache(cache)
-        self._session = requests.Session()
+        self._session = http.session_for(url, may_reach)
+        self._most_bytes = MAX_DEPENDENCY_DOWNLOAD_BYTES if may_reach else MAX_DOWNLOAD_BYTES
         self._archives: OrderedDict[str, zipfile.ZipFile] = OrderedDict()
         self._wheels: list[Wheel] = []
         self._fresh_until = 0.0
@@ -128,6 +132,7 @@ class SimpleIndex:
                 yield archive
             except BaseException:
                 archive.close()
+                self._cache.path(f"wheel {wheel.location}").unlink(missing_ok=True)  # Our copy may be the fault.
                 raise
         self._archives[wheel.location] = archive
         if len(self._archives) > _OPEN_ARCHIVES:
@@ -135,7 +140,7 @@ class SimpleIndex:
 
     def _open(self, wheel: Wheel) -> zipfile.ZipFile:
         key = f"wheel {wheel.location}"
-        if not self._cache.path(key).exists():
+        if not zipfile.is_zipfile(self._cache.path(key)):
             try:
                 archive: zipfile.ZipFile = http.open_by_ranges(wheel.location, self._session)
             except RemoteZipError:
@@ -151,15 +156,18 @@ class SimpleIndex:
             raise WheelError(f"{wheel.filename} was not fetched: the index refuses ranges, and too much was downloaded")
         with self._session.get(wheel.location, stream=True, timeout=http.TIMEOUT_SECONDS) as response:
             response.raise_for_status()
-            self._cache.put_stream(key, http.chunks(response, MAX_DOWNLOAD_BYTES))
+            self._cache.put_stream(key, http.chunks(response, self._most_bytes))
         self._downloads.append((now, self._cache.path(key).stat().st_size))
 
 
 def _wheels_on(page: ProjectPage, package: str | None) -> Iterator[Wheel]:
     for file in page.packages:
-        named = read_filename(file.filename)
+        # Only PEP 503 promises that a link's text is the file's name.
+        in_url = unquote(urlsplit(file.url).path.rpartition("/")[2])
+        filename = in_url if read_filename(in_url) else file.filename
+        named = read_filename(filename)
         if named and package in (None, named[0]) and file.url.startswith(("http://", "https://")):
             date = file.upload_time and file.upload_time.replace(tzinfo=file.upload_time.tzinfo or UTC)
             # The hash is part of the cache's keys, so a wheel that was uploaded again is read again.
             location = f"{file.url}#{file.digests.get('sha256', '')}"
-            yield Wheel(file.filename, *named, location=location, date=date, yanked=file.is_yanked)
+            yield Wheel(filename, *named, location=location, date=date, yanked=file.is_yanked)

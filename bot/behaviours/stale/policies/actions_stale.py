@@ -9,6 +9,8 @@ from bot.behaviours.stale.policies.policy import ANYONE, Policy
 from bot.behaviours.stale.policies.values import days, is_true, mapping, names
 
 _ENVIRONMENT_VALUE = re.compile(r"\$\{\{\s*env\.([\w-]+)\s*\}\}")
+_GARBLED = re.compile(r"""\n|^["'\[]|["']\]?$|^- """)
+_LIST_SYNTAX = re.compile(r"""(?:^|[\n,])[\s"'\[]*(?:- )?["']?|["'\]]+(?=\s*(?:[\n,]|$))""")
 _NOT_ABOUT_ISSUES = re.compile(r"-pr-|-message$|^repo-token$|^operations-per-run$")
 
 
@@ -26,13 +28,19 @@ def read_actions_stale(source: str, step: Mapping[str, Any], environment: Mappin
         return names(given(f"exempt-issue-{kind}", f"exempt-{kind}"))
 
     grace_days = days(given("days-before-issue-close", "days-before-close"), default=7)
+    listed = names(given("exempt-issue-labels"))
+    # The action splits at commas and nowhere else, so these match no label.
+    garbled = [name for name in listed if _GARBLED.search(name)]
+    written = mapping(step.get("with")).get("exempt-issue-labels")
+    meant = names(written) if isinstance(written, list) else names(re.sub(_LIST_SYNTAX, ",", ",".join(garbled)))
     return Policy(
         bot="actions/stale",
         source=source,
         idle_days=days(given("days-before-issue-stale", "days-before-stale"), default=60),
-        grace_days=None if is_true(given("debug-only")) else grace_days,
+        grace_days=None if is_true(given("debug-only")) or grace_days is None else int(grace_days),
         stale_label=given("stale-issue-label") or "Stale",
-        exempt_labels=names(given("exempt-issue-labels")),
+        exempt_labels=tuple(name for name in listed if name not in garbled),
+        unhonoured_labels=meant,
         only_labels=names(given("only-issue-labels", "only-labels")),
         any_of_labels=names(given("any-of-issue-labels", "any-of-labels")),
         exempt_assignees=exempt("assignees"),

@@ -24,6 +24,8 @@ class Policy:
     stale_label: str | None = None
     """Its mark. Without one, it warns by comment."""
     exempt_labels: tuple[str, ...] = ()
+    unhonoured_labels: tuple[str, ...] = ()
+    """Meant as exempt, and written in a way that the bot does not understand."""
     only_labels: tuple[str, ...] = ()
     any_of_labels: tuple[str, ...] = ()
     exempt_assignees: tuple[str, ...] = ()
@@ -56,7 +58,7 @@ class Policy:
 
     def line_to_exempt(self, label: str) -> str:
         """The change that would let a label hold issues open, as a maintainer should type it."""
-        labels = [*self.exempt_labels, label]
+        labels = list(dict.fromkeys([*self.exempt_labels, *self.unhonoured_labels, label]))
         if self.bot == "actions/stale":
             return f"{self.exempt_key}: {_quoted(','.join(labels))}"
         if self.bot == "probot":
