@@ -50,6 +50,7 @@ class FaultRun:
         """Those who will wait for the release must have been told so before it comes."""
         self._github.webhooks.url = f"{self._living[0].url}/webhook"
         self._github.faults.at_random(FAILING_CALLS, seed=self._seed)
+        self._github.faults.largest_page, self._github.faults.lag_after_opening = 10, FAILING_CALLS
         time.sleep(1)  # GitHub dates issues to the second, and the history must be older than the installation.
         self._scenario.repository.install()
         waiting = self._scenario.report_unreleased_bugs()
@@ -131,6 +132,8 @@ def judge(scenario, login):
     for number, deserved in scenario.deserved.items():
         posted = [comment.body for comment in scenario.repository.issues[number].comments_by(login)]
         openings = Counter(next((start for start in deserved if body.startswith(start)), body) for body in posted)
+        events = scenario.repository.issues[number].events
+        openings.update(f"{event.kind} {event.name}" for event in events if event.actor == login)
         missing, surplus = Counter(deserved) - openings, openings - Counter(deserved)
         found.update(deserved=len(deserved), missing=missing.total(), surplus=surplus.total())
         if missing or surplus:
@@ -143,7 +146,11 @@ def fault_run(folder, *, deliveries=1000, kills=10, servers=1, database_url=None
     with FakeGitHub() as github, ExitStack() as stack:
         scenario = Scenario(github, folder / "origin", seed, bugs=deliveries // DELIVERIES_PER_BUG + 2)
         shared = github.environment() | {f"FIXTRAIL_{name}": str(value) for name, value in QUICK.items()}
-        shared |= {"FIXTRAIL_MODEL": "none", "FIXTRAIL_DATABASE_URL": database_url or ""}
+        shared |= {
+            "FIXTRAIL_MODEL": "none",
+            "FIXTRAIL_PACKAGE_INDEX": "none",
+            "FIXTRAIL_DATABASE_URL": database_url or "",
+        }
         homes = [folder / f"machine-{count}" for count in range(servers)]
         processes = [ServerProcess(shared | {"FIXTRAIL_HOME": str(home)}, home.with_suffix(".log")) for home in homes]
         for process in processes:

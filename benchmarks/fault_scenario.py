@@ -24,6 +24,9 @@ class Scenario:
         self._git = GitRepository(folder)
         self.repository = github.create_repository(f"example/{PACKAGE}", git=self._git.path, installed=False)
         self._write_history()
+        guarded = github.create_repository("guarded/app", installed=False, private=True)
+        guarded.refusal = "Resource protected by organization SAML enforcement."
+        guarded.open_issue("Downstream", f"See {self.repository.name}#1.")
         self.deserved = {number: [] for number in self.repository.issues}
         """How each of the bot's comments should begin, by issue."""
 
@@ -45,7 +48,7 @@ class Scenario:
                 stories[position] = self._story()
 
     def _story(self) -> Iterator[None]:
-        kinds = [self._plain_report, self._late_traceback, self._edited_report, self._second_user, None]
+        kinds = [self._plain_report, self._late_traceback, self._edited_report, self._second_user, None, None]
         kind = self._random.choice(kinds)
         return kind(self._unreported.pop()) if kind and self._unreported else self._question()
 
@@ -85,7 +88,10 @@ class Scenario:
         yield
         issue.comment("Pass --port.", by="maintainer")
         yield
-        issue.close()
+        if issue.number % 2:
+            issue.close()
+        else:
+            self.repository.open_pull("Document the port", f"Fixes #{issue.number}").merge(by="mergify[bot]")
         yield
 
     def _open(self, title: str, body: str, deserved: list[str]):
@@ -95,6 +101,7 @@ class Scenario:
 
     def _write_history(self) -> None:
         files = {"pyproject.toml": f'[project]\nname = "{PACKAGE}"\n', f"{PACKAGE}/__init__.py": ""}
+        files[".github/stale.yml"] = "daysUntilStale: 0\n"  # left behind by a bot that no longer runs
         self._git.commit("Start", files | {f"{PACKAGE}/{name}.py": _module(name) for name in self._names})
         self._git.tag("v1.0.0")
         for name in self._names[len(self._late) :]:

@@ -17,7 +17,8 @@ MAX_BYTES = 5 * 1024 * 1024
 KEPT_CHARACTERS_AT_EACH_END = 100_000
 MAX_SECONDS = 30
 MAX_REDIRECTS = 3
-_PATH = r"/(?:user-attachments|[\w.-]{1,100}/[\w.-]{1,100})/files/\d{1,20}/[\w.%+-]{1,200}\.(?:log|txt|debug|(?<!\.tar\.)gz)\b"
+_ENDINGS = r"log|txt|debug|(?<!\.tar\.)gz"
+_PATH = rf"/(?:user-attachments|[\w.-]{{1,100}}/[\w.-]{{1,100}})/files/\d{{1,20}}/[\w.%+-]{{1,200}}\.(?:{_ENDINGS})\b"
 
 
 def attached_logs(text: str, settings: OperatorSettings) -> list[str]:

@@ -36,7 +36,8 @@ _DEFAULT_BRANCH = re.compile(r"^ref: (refs/heads/\S+)\tHEAD$", re.MULTILINE)
 _WANTS_CREDENTIALS = re.compile(r"could not read Username|Authentication failed|error: 401")
 _DAMAGE = re.compile(
     r"is empty|corrupt|bad object|bad config|broken|missing (?:blob|tree|commit|object)|necessary objects|inflate"
-    r"|packfile|packed-refs|unable to (?:read|unpack|parse)|^not a git repository|index file|mismatched algo|different hash"
+    r"|packfile|packed-refs|unable to (?:read|unpack|parse)|^not a git repository|index file"
+    r"|mismatched algo|different hash"
 )
 logger = logging.getLogger(__name__)
 

@@ -43,7 +43,7 @@ _OPEN_ARCHIVES = 16
 
 class SimpleIndex:
     def __init__(self, url: str, cache: Path, may_reach: HostRule | None = None) -> None:
-        """`may_reach` is for a dependency: its index may link only to such hosts, and no large wheel is fetched whole."""
+        """`may_reach` is for a dependency: links lead only to such hosts, and no large wheel is fetched whole."""
         try:
             self._last_segment = canonicalize_name(urlsplit(url).path.rstrip("/").rpartition("/")[2])
         except ValueError as error:

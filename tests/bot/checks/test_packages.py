@@ -123,7 +123,7 @@ def test_a_name_that_a_dependency_removed(online, index, tmp_path, needs, offers
     assert found.comment.startswith("**Fixed in acme 1.1.0.**")
     assert "`hub.cached_download` was removed in hub 0.26.0." in found.comment
     assert ('pip install "hub<0.26.0"' in found.comment) == offers_old
-    assert len({path for path, *_ in index.requests if path.endswith(".whl")}) <= 15
+    assert 0 < len({path for path in index.requests if path.endswith(".whl")}) <= 15
 
 
 def test_a_name_that_a_dependency_added(online, tmp_path):

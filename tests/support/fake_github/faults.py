@@ -44,9 +44,14 @@ class Faults:
 
     def __init__(self):
         self._planned: list[Fault] = []
+        self._written_to: set[str] = set()
         self._chance = 0.0
         self._random = random.Random()
         self._quotas: dict[str, Quota] = {}
+        self.largest_page = FOREVER
+        """A GraphQL query for more threads than this runs into the resource limit, and gets a part of them."""
+        self.lag_after_opening = 0.0
+        """The share of new issues whose first write is refused, as by a replica that has not heard of them."""
 
     def fail(self, method=None, path="", *, status=502, message="Server Error", headers=None, times=1, after=0):
         self._planned.append(Fault(method, path, Refusal(status, message, headers).reply, False, times, after))
@@ -67,6 +72,16 @@ class Faults:
         headers = {} if retry_after is None else {"Retry-After": str(retry_after)}
         message = "You have exceeded a secondary rate limit."
         self.fail(method, path, status=status, message=message, headers=headers, times=times, after=after)
+
+    def refuse_in_passing(self, method="POST", path="/comments$", *, times=1):
+        cause = {"code": "unprocessable", "message": "Could not resolve to a node with the global id of 'I_kw'."}
+        self._planned.append(Fault(method, path, Refusal(422, "Validation Failed", errors=[cause]).reply, False, times))
+
+    def graphql_errors(self, *errors, headers=None, times=1):
+        """GraphQL reports its failures with status 200."""
+        self._planned.append(
+            Fault("POST", "/graphql", Reply({"errors": list(errors)}, 200, headers or {}), False, times)
+        )
 
     def primary_limit(self, resource="core", *, remaining=0, reset_in=3600):
         """Leave this much of the `core` or `graphql` quota, until it refills in `reset_in` real seconds."""
@@ -98,6 +113,12 @@ class Faults:
                 continue
             fault.times -= 1
             return fault
+        if request.method == "POST" and request.path.endswith("/comments") and request.path not in self._written_to:
+            self._written_to.add(request.path)
+            if self._random.random() < self.lag_after_opening:
+                self.refuse_in_passing(path=f"^{request.path}$")
+                self.fail("POST", f"^{request.path}$", status=404, message="Not Found")
+                return self.striking(request)
         if ".git/" in request.path or self._random.random() >= self._chance:
             return None
         status = self._random.choice([500, 502, 503, None])

@@ -135,7 +135,7 @@ def _item_type(event) -> str:
 
 def _event(thread, it) -> dict:
     def hidden(_):
-        raise Problem("FORBIDDEN", "Resource not accessible by integration")
+        raise Problem("FORBIDDEN", it.other.repository.refusal)
 
     is_foreign = it.other is not None and it.other.repository is not thread.repository
     other = hidden if is_foreign and it.other.repository.private else it.other and _thread(it.other)

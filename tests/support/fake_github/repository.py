@@ -28,6 +28,8 @@ class FakeRepository:
         self.name = name
         self.former_names: list[str] = []
         self.private = private
+        self.refusal = "Resource not accessible by integration"
+        """What a timeline says in place of one of its threads, if it is private."""
         self.archived = False
         self.has_issues = True
         self.default_branch = "main"

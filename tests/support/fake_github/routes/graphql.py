@@ -38,6 +38,12 @@ def run_query(github, request):
         "rateLimit": quota.as_json() | {"cost": cost, "nodeCount": node_count, "resetAt": reset_at},
         "repository": lambda _, owner, name, **__: nodes.repository(github, request.caller, f"{owner}/{name}"),
     }
+    if variables.get("size", 0) > github.faults.largest_page and "timelineItems" in request.json["query"]:
+        partial = graphql.execute_sync(schema, document, root, variable_values=variables).data
+        for node in partial["repository"]["threads"]["nodes"]:
+            node["comments"]["nodes"] = []
+        error = {"type": "RESOURCE_LIMITS_EXCEEDED", "message": "Resource limits for this query exceeded."}
+        return Reply({"data": partial, "errors": [error]})
     result = graphql.execute_sync(schema, document, root, variable_values=variables)
     reply = {"data": result.data}
     if result.errors:
