@@ -3,7 +3,7 @@
 from collections.abc import Iterator, Sequence
 from dataclasses import dataclass, replace
 
-from bot.checks.earlier_report_text import answer_in, fix_in, reported_in
+from bot.checks.earlier_report_text import answer_in, fix_in, reported_in, reported_in_comment
 from bot.checks.finding import Finding, Skipped
 from bot.checks.fix_check import FixCheck, check_fix
 from bot.checks.inquiry import Inquiry
@@ -15,6 +15,7 @@ from index.threads.references import find_references
 from index.threads.resolution import NamedFix, Resolution
 
 _MOST_FIXES_CHECKED = 5
+_POINTER_MARGIN = 0.1
 
 
 @dataclass(frozen=True, slots=True)
@@ -22,7 +23,9 @@ class _Repeat:
     match: Match
     """If it names a fix, its confidence counts that in."""
     resolution: Resolution
-    is_sure_without_fix: bool
+    is_worth_a_pointer: bool
+    """Sure enough for "the same error was reported there", with no fix to count in."""
+    is_sure: bool
 
 
 def earlier_report(inquiry: Inquiry) -> Iterator[Finding | Skipped]:
@@ -45,18 +48,24 @@ def _same_bug(inquiry: Inquiry) -> list[_Repeat]:
     matches = [match for match in inquiry.similar.repeats if may_share_cause(match.signals)]
     # A bug that is still being reported is a live one, however old its first report.
     recent = max((match.signals.get("recent", 0) for match in matches if match.confidence >= threshold), default=0)
-    matches = [match for match in matches if with_named_fix(match, recent).confidence >= threshold]
+    lower = threshold - _POINTER_MARGIN
+    matches = [match for match in matches if with_named_fix(match, recent).confidence >= lower]
     resolutions = inquiry.knowledge.resolutions([match.number for match in matches], inquiry.moment)
-    group = [
-        _Repeat(
-            with_named_fix(match, recent) if resolution.fixes or resolution.foreign_fixes else match,
-            resolution,
-            match.confidence >= threshold,
-        )
-        for match in matches
-        if (resolution := resolutions.get(match.number)) and resolution.number not in inquiry.excluded
-    ]
-    return [repeat for repeat in group if repeat.match.confidence >= threshold]
+    group = []
+    for match in matches:
+        if (resolution := resolutions.get(match.number)) and resolution.number not in inquiry.excluded:
+            weighed = with_named_fix(match, recent) if resolution.fixes or resolution.foreign_fixes else match
+            group.append(
+                _Repeat(weighed, resolution, _is_worth_a_pointer(match, threshold), weighed.confidence >= threshold)
+            )
+    return [repeat for repeat in group if repeat.is_sure or repeat.is_worth_a_pointer]
+
+
+def _is_worth_a_pointer(match: Match, threshold: float) -> bool:
+    """The pointer claims only what both texts show. A comment may be off its thread's topic, so it gets no margin."""
+    if "same_author" in match.signals:
+        return False
+    return match.confidence >= (threshold if "in_comment" in match.signals else threshold - _POINTER_MARGIN)
 
 
 def _strongest_fixes(inquiry: Inquiry, group: Sequence[_Repeat]) -> list[tuple[_Repeat, NamedFix]]:
@@ -65,7 +74,7 @@ def _strongest_fixes(inquiry: Inquiry, group: Sequence[_Repeat]) -> list[tuple[_
         (repeat, each)
         for repeat in group
         for each in (*repeat.resolution.fixes, *repeat.resolution.foreign_fixes)
-        if _can_check(inquiry, each.fix) and _came_after(inquiry, each, repeat.match)
+        if repeat.is_sure and _can_check(inquiry, each.fix) and _came_after(inquiry, each, repeat.match)
     ]
     named = [pair for pair in named if pair[1].is_change] or named
     named = [pair for pair in named if pair[1].is_vouched_for] or named
@@ -118,19 +127,16 @@ def _without_fix(inquiry: Inquiry, group: Sequence[_Repeat], proposed: dict[int,
     cited = {each.number for each in find_references(text, inquiry.knowledge.repository.name) if not each.foreign}
     if known := next((each.match for each in group if cited & {each.match.number, each.resolution.number}), None):
         return Skipped(f"#{known.number} matches; the reporter cites it already.")
-    usable = [
-        each
-        for each in group
-        if each.match.signals.keys().isdisjoint({"same_author", "in_comment"})
-        and each.is_sure_without_fix
-        and _is_earlier_or_helps(inquiry, each, proposed)
-    ]
+    usable = [each for each in group if each.is_worth_a_pointer and _is_earlier_or_helps(inquiry, each, proposed)]
+    usable = [each for each in usable if "in_comment" not in each.match.signals] or usable
     if not usable:
         return Skipped(f"#{group[0].match.number} matches; it has nothing that would be news to the reporter.")
     best = max(usable, key=lambda each: (each.resolution.has_clear_answer, each.match.number in proposed))
     match, resolution, open_pulls = best.match, best.resolution, proposed.get(best.match.number, ())
+    if "in_comment" in match.signals:
+        return reported_in_comment(inquiry, match, resolution)
     # An answer is about one person's set-up, and a bare message can come from many.
-    if resolution.has_clear_answer and "same_site" in match.signals:
+    if best.is_sure and resolution.has_clear_answer and "same_site" in match.signals:
         return replace(answer_in(inquiry, match, resolution), open_pulls=open_pulls)
     return reported_in(inquiry, match, resolution, open_pulls)
 

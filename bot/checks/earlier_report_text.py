@@ -82,6 +82,22 @@ def reported_in(inquiry: Inquiry, match: Match, resolution: Resolution, open_pul
     )
 
 
+def reported_in_comment(inquiry: Inquiry, match: Match, resolution: Resolution) -> Finding:
+    """How the thread ended is left out: that is about its first report."""
+    link = inquiry.knowledge.repository.link(match.number, match.comment_id)
+    text = _say("known-from-comment", number=match.number, link=link)
+    return Finding(
+        check=_CHECK,
+        verdict="known",
+        text=text,
+        paragraphs=[text],
+        steps=[what_is_shared(match, "")],
+        reason=f"A comment on #{match.number} matches.",
+        basis=match,
+        resolution=resolution if resolution.number == match.number else None,
+    )
+
+
 def _who(source: Source) -> Message:
     return _say(source.role if source.role in ("maintainer", "reporter") else "another-user")
 

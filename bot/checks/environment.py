@@ -76,18 +76,18 @@ def _library(inquiry: Inquiry, failure: Failure, module: str) -> str | None:
 
 def _command(inquiry: Inquiry, command: str, library: str | None, groups: dict[str, str]) -> str | None:
     """Installing a checkout's package from an index would replace the reporter's own code."""
-    if "{library}" in command:
-        if library is None:
-            return None
-        if library == inquiry.knowledge.package and inquiry.report.environment.install == "checkout":
-            return "pip install --force-reinstall --no-cache-dir -e ."
-        # Only a package that the traceback shows to be installed is named, and at the version that they have.
-        stated = inquiry.report.environment.packages.get(library)
-        version = (stated.version or "").partition("+")[0] if stated else ""
-        library = f"{library}=={version}" if re.fullmatch(r"[\d.]+(?:post\d+)?", version) else library
-    for key, value in {"library": library or "", **groups}.items():
+    if "{requirement}" in command and library == inquiry.knowledge.package and _runs_checkout(inquiry):
+        return "pip install --force-reinstall --no-cache-dir -e ."
+    stated = inquiry.report.environment.packages.get(library or "")
+    version = (stated.version or "").partition("+")[0] if stated else ""
+    requirement = f"{library}=={version}" if re.fullmatch(r"[\d.]+(?:post\d+)?", version) else library
+    for key, value in {"library": library or "", "requirement": requirement or "", **groups}.items():
         command = command.replace(f"{{{key}}}", value)
     return command
+
+
+def _runs_checkout(inquiry: Inquiry) -> bool:
+    return inquiry.report.environment.install == "checkout"
 
 
 def _unbuilt_checkout(inquiry: Inquiry, failure: Failure) -> Finding | None:

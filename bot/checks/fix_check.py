@@ -130,6 +130,9 @@ def _unknown_build(found: FoundFix, is_unreleased: bool, build: Build, now: date
         return FixCheck("none", "the traceback fits no published code, so this is a fork or a patched copy")
     if is_unreleased and not found.first_release:
         return FixCheck("unreleased", "the fix is merged, and no release has it", found)
+    stated, first = read_label(build.stated or ""), release_order(found.first_release or "")
+    if found.first_release and stated and stated.version and not stated.is_development and stated.version >= first:
+        return FixCheck("none", "the stated version is no older than the fix's release")
     fixed_at = found.merged_at or (found.named_by.created_at if found.named_by else None)
     worth_asking = _WORTH_ASKING_WITH_RELEASE if found.first_release else _WORTH_ASKING_WITHOUT_RELEASE
     if fixed_at is None or now - fixed_at > worth_asking:

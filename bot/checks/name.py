@@ -10,6 +10,7 @@ from index.causes.blame import distributions_of, installed_module, suspects
 from index.causes.crash_site import imported_names
 from index.causes.model_requests import listed_model, requested_architectures
 from index.code.codebase import Codebase
+from index.code.facts import Build
 from index.code.names.reading import Name, calling_frames, names_in
 from index.code.names.story import Story, story_of
 from index.code.versions import version_of
@@ -72,10 +73,10 @@ def _judged(inquiry: Inquiry, wanted: Name, installed: Installed, story: Story) 
     if not (story.is_public or is_own_call or is_unmistakable):
         return None
     if story.change == "added":
-        stated, release = version_of(build.stated or ""), version_of(story.release or "")
-        is_unplaced = not (build.releases or build.commits or build.stretches)
-        claims_it = is_unplaced and stated is not None and (release is None or stated >= release)
-        return None if claims_it or build.agreement == "patched" else added(inquiry, wanted, installed, story)
+        # Code of ours that asks for the name may be the very change that brought it, unless its frame fits the build.
+        may_be_newer = (is_own_call and inquiry.site is None) or (not story.is_proved and wanted.kind in _MEMBERS)
+        is_doubtful = may_be_newer or _has_release(build, story) or build.agreement == "patched"
+        return None if is_doubtful else added(inquiry, wanted, installed, story)
     if wanted.kind in _ONLY_ADDED or (is_own_call and not is_for_user):
         return None
     if story.change == "removed":
@@ -87,6 +88,17 @@ def _judged(inquiry: Inquiry, wanted: Name, installed: Installed, story: Story) 
         return None
     is_certain_owner = wanted.kind in _MODELS or not is_for_user or _names_our_program(wanted, installed)
     return absent(inquiry, wanted, installed, story) if is_certain_owner else None
+
+
+def _has_release(build: Build, story: Story) -> bool:
+    """Whether the reporter's version is no lower than the one that is said to bring the name."""
+    stated = version_of(build.stated or "") if build.agreement != "contradicts" else None
+    release = version_of(story.release or "")
+    if stated is None:
+        return False
+    if release is None:
+        return not (build.releases or build.commits or build.stretches)
+    return stated >= release and not (stated.is_devrelease and build.stretches)
 
 
 def _caller(inquiry: Inquiry) -> Frame | None:

@@ -68,8 +68,10 @@ def unmet_requirements(
         if broken[0] and all(need and need.specifier == broken[0].specifier for need in broken):
             yield Unmet(broken[0], installed, builds[0])
         elif name != PYTHON and not any(broken) and (installed or name in named_in(failure)):
-            before = [need for own in needs for need in own]
-            yield from _later_pin(name, installed, before, failure, machine, trees, later)
+            usual = replace(machine, platform=machine.platform or _USUAL_PLATFORM)
+            before = [need for tree in builds for need in _needs(tree, name, usual)]
+            if not _excluding(before, installed):
+                yield from _later_pin(name, installed, before, failure, usual, trees, later)
 
 
 def excluding(report: Report, build: Build, trees: Trees, name: str, version: str) -> SpecifierSet | None:
@@ -123,7 +125,6 @@ def _later_pin(
 ) -> Iterator[Unmet]:
     """The first change that rules the installed version out, unless it is a routine bump or has been undone."""
     tip = trees.default_branch()
-    machine = replace(machine, platform=machine.platform or _USUAL_PLATFORM)
     if tip is None or not later or not _rules_out(_needs(tip, name, machine), installed):
         return
     for tree, commit in _edits_naming(name, tip, later):

@@ -34,6 +34,9 @@ def guard_issue(context: Context, number: int) -> Plan | None:
         thread = fetch_thread(context.workspace, context.repository, context.github, number)
         if thread is None:
             return None
+        for pull in context.knowledge.threads.each(context.knowledge.threads.pulls_closing(number)):
+            if pull.state == "open":  # The merge's own delivery may come later.
+                fetch_thread(context.workspace, context.repository, context.github, pull.number)
         plan = plan_for(case := _case(context, thread))
     _withdraw_overtaken(context, case, plan)
     # Recorded first: a crash in between then plans them again, where the other order would lose them.

@@ -96,7 +96,8 @@ def test_a_full_disk_gives_one_line_and_leaves_the_earlier_page_whole(load, tmp_
     page.write_text("earlier")
     # The limit is set once the database is closed, by way of the one function that writes the page.
     script = (
-        "import resource, signal, bot.cli.files as f; write = f.write_file; signal.signal(signal.SIGXFSZ, signal.SIG_IGN);"
+        "import resource, signal, bot.cli.files as f; write = f.write_file;"
+        "signal.signal(signal.SIGXFSZ, signal.SIG_IGN);"
         f"f.write_file = lambda *a: (resource.setrlimit({resource.RLIMIT_FSIZE}, (100, 100)), write(*a));"
         "from bot.cli.main import main; main()"
     )

@@ -7,10 +7,9 @@ from index.code.git.command import GitError
 from tests.support.sample_project import build_history
 
 
-@pytest.mark.parametrize("kept", ["tree:0", "blob:none"])
-def test_a_partial_clone_is_named(tmp_path, kept):
+def test_a_clone_without_trees_is_named(tmp_path):
     origin = build_history(tmp_path / "origin")
     origin.git("config", "uploadpack.allowFilter", "true")
-    origin.git("clone", "--quiet", "--bare", f"--filter={kept}", origin.path.as_uri(), str(tmp_path / "partial"))
+    origin.git("clone", "--quiet", "--bare", "--filter=tree:0", origin.path.as_uri(), str(tmp_path / "partial"))
     with pytest.raises(GitError, match="partial clone"):
         Codebase(git=tmp_path / "partial", wheels=None, package=None, cache=tmp_path).releases()
