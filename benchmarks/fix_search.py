@@ -19,7 +19,7 @@ from unittest.mock import patch
 
 from bot.settings.operator import OperatorSettings
 from bot.workspace import Workspace
-from index.changes.commit_index import MAX_BYTES, SHELF
+from index.changes.commit_index import IN_MEMORY, MAX_BYTES
 from index.changes.ranking import WEIGHTS
 from index.changes.search import ChangeQuery, ChangeSearch
 from index.knowledge import Knowledge
@@ -89,14 +89,16 @@ def measure(knowledge: Knowledge, cases: Sequence[Case], cache: Path, *, ablate:
     print(f"widest search, from git: {milliseconds(search, widest):.0f} ms of this process's CPU time")
     print("all signals:", ranking(search, cases))
     warm = statistics.quantiles([milliseconds(search, case) for case in cases], n=20)
-    print(f"warm search: median {warm[9]:.1f} ms, 95th percentile {warm[18]:.1f} ms; index {SHELF.size >> 20} MiB")
+    print(
+        f"warm search: median {warm[9]:.1f} ms, 95th percentile {warm[18]:.1f} ms; index {IN_MEMORY.currsize >> 20} MiB"
+    )
     for name in list(WEIGHTS) if ablate else ():
         with patch.dict(WEIGHTS, {name: 0.0}):
             print(f"without {name}:", ranking(search, cases))
     others = [opened() for _ in range(OPEN_REPOSITORIES)]
     reloads = [milliseconds(other, widest) for other in others]
     print(f"widest search, from the disk cache: {statistics.median(reloads):.0f} ms")
-    print(f"{OPEN_REPOSITORIES} such indexes open: {SHELF.size >> 20} MiB held, of {MAX_BYTES >> 20} allowed")
+    print(f"{OPEN_REPOSITORIES} such indexes open: {IN_MEMORY.currsize >> 20} MiB held, of {MAX_BYTES >> 20} allowed")
 
 
 def main() -> None:

@@ -14,6 +14,8 @@ _SPEAKS_OF_ERROR = re.compile(
 _SAYS_IT_CRASHES = re.compile(
     r"\b(?:crash(?:es|ed|ing)?|(?:an|throws|gives|got|get) error)\b|报错|崩溃", re.I | re.ASCII
 )
+_SAYS_IT_FAILS = re.compile(r"(?:not|n't|nt) work|\bbroken\b|\bfail(?:s|ed)?\b|不能用|用不了|无法(?:运行|使用)", re.I)
+_LONGEST_BARE_REPORT = 200
 _OUTPUT = re.compile(
     r"(?:error|exception|fault|fatal|abort\w*|killed|failed)\b[:\]( ]+\S+ \S+.*[`'\"=/_]|\w(?:Error|Exception)\b", re.I
 )
@@ -47,4 +49,5 @@ def _missing_piece(inquiry: Inquiry) -> str | None:
         is_placed = build.stated or build.releases or build.commits
         return None if is_placed or _MAY_BE_VERSION.search(f"{question.title}\n{inquiry.report.prose}") else "version"
     shows_output = _OUTPUT.search(inquiry.report.prose) or _LINKED_LOG.search(text)
-    return "error" if _SAYS_IT_CRASHES.search(question.title) and not shows_output else None
+    is_bare = len(text) <= _LONGEST_BARE_REPORT and _SAYS_IT_FAILS.search(text) and "://" not in text
+    return "error" if (is_bare or _SAYS_IT_CRASHES.search(question.title)) and not shows_output else None

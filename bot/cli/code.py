@@ -6,7 +6,7 @@ from contextlib import closing, contextmanager
 from dataclasses import replace
 from itertools import pairwise
 from pathlib import Path
-from typing import TYPE_CHECKING, Annotated
+from typing import TYPE_CHECKING, Annotated, Any
 
 import typer
 from rich.table import Table
@@ -54,7 +54,7 @@ def which_version(
     from signatures import parse_report
 
     table = _table("Report", "Stated", "Runs", "Evidence")
-    with _open_codebase(git, wheels, package) as codebase:
+    with open_codebase(git, wheels, package) as codebase:
         for name in files:
             report = read_report(name)
             build = codebase.identify(parse_report(report.body, report.title, codebase.package))
@@ -81,25 +81,35 @@ def contains(
     as_json: JsonFlag = False,
 ) -> None:
     """Tell whether versions have a fix, counting backports and reverts."""
-    wanted = _read_fix(fix)
+    wanted = read_fix(fix)
     table = _table("Version", "Answer", "Move to", "Evidence")
-    with _open_codebase(git, wheels, package) as codebase:
-        for version in versions or _turning_points(codebase, wanted):
-            build, name = _build_named(codebase, version)
-            found = codebase.contains(wanted, build)
-            sentences = _explain_containment(build, found)
+    with open_codebase(git, wheels, package) as codebase:
+        for record in containment_records(codebase, wanted, versions):
             if as_json:
-                print_json(_containment_record(name, found, sentences))
+                print_json(record)
             else:
-                answer = Text(found.answer, _ANSWER_STYLES[found.answer])
-                move_to = found.recommended if found.answer == "lacks" else None
-                table.add_row(name, answer, move_to or "-", _plain(sentences))
+                answer = Text(record["answer"], _ANSWER_STYLES[record["answer"]])
+                move_to = record["recommended"] if record["answer"] == "lacks" else None
+                table.add_row(record["version"], answer, move_to or "-", _plain(record["evidence"]))
         if not as_json:
             console.print(table)
             console.print(_summarise(codebase, wanted), end="")
 
 
-def _read_fix(text: str) -> Fix:
+def containment_records(codebase: "Codebase", fix: Fix, versions: list[str] | None) -> Iterator[dict[str, Any]]:
+    for version in versions or _turning_points(codebase, fix):
+        build, name = _build_named(codebase, version)
+        found = codebase.contains(fix, build)
+        yield {
+            "version": name,
+            "answer": found.answer,
+            "first_release": found.first_release,
+            "recommended": found.recommended,
+            "evidence": _explain_containment(build, found),
+        }
+
+
+def read_fix(text: str) -> Fix:
     """Several parts are separated by commas. A URL is only read, never opened."""
     pulls, commits = [], []
     for part in map(str.strip, text.split(",")):
@@ -133,7 +143,7 @@ def _build_named(codebase: "Codebase", name: str) -> tuple[Build, str]:
 
 
 @contextmanager
-def _open_codebase(git: Path | None, wheels: str | None, package: str | None) -> Iterator["Codebase"]:
+def open_codebase(git: Path | None, wheels: str | None, package: str | None) -> Iterator["Codebase"]:
     from index.code.codebase import Codebase
 
     if git is None and wheels is None:
@@ -163,16 +173,6 @@ def _build_record(build: Build) -> dict[str, object]:
 
 def _stretch_record(stretch: Stretch | None) -> dict[str, str] | None:
     return {"first": stretch[0], "last": stretch[1]} if stretch else None
-
-
-def _containment_record(version: str, found: Containment, sentences: list[str]) -> dict[str, object]:
-    return {
-        "version": version,
-        "answer": found.answer,
-        "first_release": found.first_release,
-        "recommended": found.recommended,
-        "evidence": sentences,
-    }
 
 
 def _describe_build(build: Build) -> str:

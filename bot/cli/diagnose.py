@@ -6,7 +6,7 @@ from typing import TYPE_CHECKING, Annotated
 
 import typer
 
-from bot.cli.output import JsonFlag, console, print_json
+from bot.cli.output import JsonFlag, console, messages, print_json
 from bot.cli.reports import read_report
 from bot.cli.workspace import RepositoryName, open_workspace
 from bot.render.evidence import in_english
@@ -19,33 +19,41 @@ if TYPE_CHECKING:
 
 _MATCHES_EXPLAINED = 3
 
+AttachmentsFlag = Annotated[bool, typer.Option("--attachments", help="Download attached logs, as the live bot does.")]
+
 
 def diagnose(
     name: RepositoryName,
     reports: Annotated[list[str], typer.Argument(metavar="FILE|NUMBER...", help="Report files, or stored issues.")],
     when_filed: Annotated[bool, typer.Option("--when-filed", help="Use only what existed when it was filed.")] = False,
-    explain: Annotated[bool, typer.Option("--explain", help="Show the best matches and their signals.")] = False,
+    explain: Annotated[bool, typer.Option("--explain", help="Show the triage card, and the signals.")] = False,
+    attachments: AttachmentsFlag = False,
     as_json: JsonFlag = False,
 ) -> None:
     """Show the comment that the bot would post on each report."""
+    from bot.diagnosis.card.facts import card_of
     from bot.diagnosis.diagnose import diagnose as diagnose_question
+    from bot.diagnosis.reports import links_logs, with_attached_logs
     from bot.stored_settings import settings_for
 
     with open_workspace() as workspace:
         repository = workspace.repositories.named(name)
         knowledge = workspace.knowledge(repository)
         settings = settings_for(workspace, repository)
-        questions = [_question(knowledge, given, when_filed) for given in reports]
+        questions = [question_from(knowledge, given, when_filed) for given in reports]
         knowledge.update_index()
         for given, (question, moment) in zip(reports, questions, strict=True):
-            diagnosis = diagnose_question(knowledge, question, settings, moment)
+            read = with_attached_logs(question, workspace.settings) if attachments else question
+            diagnosis = diagnose_question(knowledge, read, settings, moment)
+            if not attachments and links_logs(question, workspace.settings):
+                messages.print(f"{given}: an attached log was not read; --attachments downloads it.", soft_wrap=True)
             if as_json:
-                print_json(diagnosis.to_json(explain=explain))
+                print_json(diagnosis.to_json(explain=explain) | {"card": card_of(diagnosis).to_json()})
             else:
                 show(given, diagnosis, explain=explain)
 
 
-def _question(knowledge: "Knowledge", given: str, when_filed: bool) -> "tuple[Question, datetime | None]":
+def question_from(knowledge: "Knowledge", given: str, when_filed: bool) -> "tuple[Question, datetime | None]":
     from bot.checks.question import Question
     from bot.diagnosis.reports import question_about
     from index.threads.model import LARGEST_NUMBER
@@ -86,11 +94,14 @@ def show(given: str, diagnosis: "Diagnosis", *, explain: bool = False, for_termi
 
 
 def _explain(diagnosis: "Diagnosis") -> None:
+    from rich.markdown import Markdown
     from rich.table import Table
 
-    console.print()
-    for line in (*(diagnosis.reasons if diagnosis.comment else ()), *in_english(diagnosis.build.evidence)):
-        console.print(line)
+    from bot.diagnosis.card.facts import card_of
+    from bot.diagnosis.card.text import write_card
+
+    console.print("", *(diagnosis.reasons if diagnosis.comment else ()), sep="\n")
+    console.print(Markdown(write_card(card_of(diagnosis)), hyperlinks=console.is_terminal), "")
     table = Table("Match", "Confidence", "Title", "Signals", box=None, pad_edge=False)
     groups = {kind: [match for match in diagnosis.matches if match.kind == kind] for kind in ("issue", "pull")}
     for label, matches in (groups | {"suspect": list(diagnosis.suspects)}).items():

@@ -23,6 +23,7 @@ def explain(
 ) -> None:
     """Explain a traceback from the code of a checkout, with no set-up."""
     from bot.checks.question import Question
+    from bot.diagnosis.card.facts import card_of
     from bot.diagnosis.checkout import opened_checkout
     from bot.diagnosis.diagnose import diagnose
 
@@ -39,6 +40,6 @@ def explain(
         for report in reports:
             diagnosis = diagnose(known, Question(report.title, report.body), settings)
             if as_json:
-                print_json(diagnosis.to_json())
+                print_json(diagnosis.to_json() | {"card": card_of(diagnosis).to_json()})
             else:
                 show(report.name, diagnosis, for_terminal=True)

@@ -10,12 +10,14 @@ from typing import Annotated
 import typer
 
 from bot.cli import (
+    backlog,
     backup,
     code,
     diagnose,
     digest,
     explain,
     jobs,
+    mcp,
     parse,
     replay,
     repository,
@@ -50,7 +52,9 @@ app.command("backup")(backup.backup)
 app.command("restore")(backup.restore)
 app.command("settings")(settings.settings)
 app.command("stale")(stale.stale)
+app.command("backlog")(backlog.backlog)
 app.command("digest")(digest.digest)
+app.command("mcp")(mcp.mcp)
 
 
 def _print_version(is_wanted: bool) -> None:

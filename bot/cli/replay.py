@@ -5,6 +5,7 @@ from typing import TYPE_CHECKING, Annotated
 
 import typer
 
+from bot.cli.diagnose import AttachmentsFlag
 from bot.cli.files import check_destination, write_file
 from bot.cli.output import JsonFlag, console, messages, print_json, progress_bars
 from bot.cli.workspace import RepositoryName, open_workspace
@@ -18,11 +19,14 @@ def replay(
     html: Annotated[Path | None, typer.Option(metavar="FILE", help="Also write a self-contained page.")] = None,
     last: Annotated[int | None, typer.Option(metavar="N", min=1, help="Only the newest N issues.")] = None,
     explain: Annotated[bool, typer.Option("--explain", help="Add each match's signals to the JSON.")] = False,
+    attachments: AttachmentsFlag = False,
     as_json: JsonFlag = False,
 ) -> None:
     """Diagnose every stored issue, oldest first, with only what existed when it was filed."""
     from bot.diagnosis.replay.outcomes import Summary
     from bot.diagnosis.replay.run import replay as replay_issues
+    from bot.diagnosis.replay.silences import gaps
+    from bot.diagnosis.reports import links_logs
     from bot.render.html import render_page
     from bot.stored_settings import settings_for
 
@@ -36,15 +40,23 @@ def replay(
         numbers = knowledge.threads.numbers()[-last if last else 0 :]
         if not numbers:
             messages.print(f"{name} has no stored issues; load them with `fixtrail sync` or `fixtrail import`.")
-        for done, replayed in enumerate(replay_issues(knowledge, numbers, settings_for(workspace, repository)), 1):
+        settings, online, unread = settings_for(workspace, repository), workspace.settings if attachments else None, 0
+        for done, replayed in enumerate(replay_issues(knowledge, numbers, settings, online), 1):
+            unread += not attachments and bool(links_logs(replayed.diagnosis.inquiry.question, workspace.settings))
             summary.add(knowledge, replayed)
             if as_json:
                 print_json({"number": replayed.thread.number} | replayed.diagnosis.to_json(explain=explain))
             progress("Replaying", done, len(numbers))
+        warnings = gaps(knowledge, summary.days[0], summary.days[-1]) if numbers else []
+    if unread:
+        warnings.append(f"The attached logs of {unread:,} issues were not read; `--attachments` downloads them.")
     if not as_json and numbers:
         _show(summary)
+    for warning in warnings:
+        messages.print(warning, soft_wrap=True)
     if html:
-        page = render_page("diagnosis/replay/templates/replay.html.j2", repository=repository, summary=summary)
+        values = {"repository": repository, "summary": summary, "warnings": warnings}
+        page = render_page("diagnosis/replay/templates/replay.html.j2", **values)
         write_file(html, page, "--html")
         messages.print(f"Wrote {html}", soft_wrap=True)
 

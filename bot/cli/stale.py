@@ -6,6 +6,7 @@ from typing import TYPE_CHECKING, Annotated, Literal
 
 import typer
 
+from bot.cli.filters import AssigneeOption, GroupOption, LabelOption, checked_groups
 from bot.cli.output import JsonFlag, console, messages, print_json, progress_bars
 from bot.cli.workspace import RepositoryName, open_workspace
 from signatures.errors import FixtrailError
@@ -14,6 +15,7 @@ if TYPE_CHECKING:
     from rich.text import Text
 
     from bot.behaviours.stale.policies.detect import Detected
+    from bot.behaviours.stale.signs_of_life import SignsOfLife
     from bot.behaviours.stale.turn import Turn
     from bot.settings.repository import RepositorySettings
     from index.knowledge import Knowledge
@@ -26,11 +28,23 @@ Numbers = Annotated[list[str] | None, typer.Argument(metavar="[NUMBER...]", help
 ClosedFlag = Annotated[bool, typer.Option("--closed", help="List the past stale closures that did not fit.")]
 
 
-def stale(name: RepositoryName, numbers: Numbers = None, closed: ClosedFlag = False, as_json: JsonFlag = False) -> None:
+def stale(
+    name: RepositoryName,
+    numbers: Numbers = None,
+    closed: ClosedFlag = False,
+    groups: GroupOption = None,
+    labels: LabelOption = None,
+    assignee: AssigneeOption = None,
+    as_json: JsonFlag = False,
+) -> None:
     """Show whose turn each issue is, and how it would be kept from the stale bot."""
+    from bot.behaviours.backlog.judge import judge
+    from bot.behaviours.backlog.selection import Selection
+    from bot.behaviours.backlog.snapshot import Snapshot
     from bot.runtime.installations import InstallationStore
     from bot.stored_settings import settings_for
 
+    wanted = checked_groups(groups)
     with open_workspace() as workspace:
         repository = workspace.repositories.named(name)
         knowledge = workspace.knowledge(repository)
@@ -38,7 +52,9 @@ def stale(name: RepositoryName, numbers: Numbers = None, closed: ClosedFlag = Fa
         chosen = [_stored_issue(knowledge, given) for given in numbers or ()]
         with progress_bars() as progress:
             knowledge.update_index(progress)
-        threads = chosen or _every_issue(knowledge, "closed" if closed else "open", with_progress=not as_json)
+        every = chosen or _every_issue(knowledge, "closed" if closed else "open", with_progress=not as_json)
+        tracker, admitted = Snapshot(knowledge, settings), filter(Selection(labels or (), assignee).admits, every)
+        threads = (thread for thread in admitted if not wanted or judge(tracker, thread).group in wanted)
         if closed:
             _audit(knowledge, threads, settings, as_json)
         else:
@@ -82,26 +98,30 @@ def _judge(
     from bot.behaviours.stale.plan import outlook_for, plan_for
     from bot.behaviours.stale.policies.detect import policies_of
     from bot.behaviours.stale.signs_of_life import SignsOfLife
+    from index.store.activity import Activity
 
     detected = policies_of(knowledge, settings.stale)
     now = datetime.now(UTC)
-    signs = SignsOfLife(knowledge, now)
+    # An import may have ended long ago, and a stale bot has left no trace in it since.
+    newest = Activity(knowledge.database, knowledge.repository.id).last_opened()
+    signs = SignsOfLife(knowledge, now if installed_at else min(now, newest or now))
     rows, held, acted_on = [], 0, 0
     for thread in threads:
         case = case_of(knowledge, thread, detected.policies, settings, now, installed_at or now, signs)
         plan = plan_for(case)
-        note = plan.summary if plan.actions else outlook_for(case) or plan.summary
+        acts = bool(plan.actions) or plan.tells
+        note = plan.summary if acts else outlook_for(case) or plan.summary
         held += case.turn.hold
-        acted_on += bool(plan.actions)
+        acted_on += acts
         if as_json:
             policy = (case.threat and case.threat.policy.source) or None
-            action = {"action": note if plan.actions else None, "note": None if plan.actions else note}
+            action = {"action": note if acts else None, "note": None if acts else note}
             print_json(_turn_json(knowledge, thread, case.turn) | {"kind": case.kind, "policy": policy} | action)
         else:
-            action_cell = _text(note, "bold" if plan.actions else "dim")
+            action_cell = _text(note, "bold" if acts else "dim")
             rows.append(_row(knowledge, thread, case.kind, case.turn, action_cell))
     if not as_json:
-        _show_policies(knowledge, detected, settings)
+        _show_policies(knowledge, detected, settings, signs)
         _show_table(("Issue", "Title, and why", "Waiting on", "Action"), rows)
         console.print(f"Waiting on the maintainers or a release: {held} of {len(rows)}. To act on now: {acted_on}.")
 
@@ -150,13 +170,14 @@ def _row(knowledge: "Knowledge", thread: "Thread", kind: str, turn: "Turn", last
     ]
 
 
-def _show_policies(knowledge: "Knowledge", detected: "Detected", settings: "RepositorySettings") -> None:
+def _show_policies(
+    knowledge: "Knowledge", detected: "Detected", settings: "RepositorySettings", signs: "SignsOfLife"
+) -> None:
     from bot.behaviours.stale.advice import advice_for
-    from bot.behaviours.stale.signs_of_life import SignsOfLife
 
     for policy in detected.policies:
         console.print(_text(f"{policy.source} ({policy.bot}): {policy.summary()}."))
-        if not SignsOfLife(knowledge, datetime.now(UTC)).is_running(policy):
+        if not signs.is_running(policy):
             console.print("  It has left no recent trace, so nothing is held until it marks an issue.")
         if policy.unread:
             console.print(_text(f"  Not readable: {', '.join(policy.unread)}. State it under `stale.policy`."))

@@ -60,7 +60,8 @@ def diagnose(
     findings.sort(key=lambda finding: preference(finding.verdict or "none"))
     headline = next((finding for finding in findings if finding.verdict), None)
     report, matches = inquiry.report, _matches(inquiry, headline)
-    silent = Diagnosis("none", report, inquiry.build, knowledge.package, matches, tuple(inquiry.suspects), headline)
+    suspects = tuple(inquiry.suspects)
+    silent = Diagnosis("none", report, inquiry.build, knowledge.package, matches, suspects, headline, inquiry=inquiry)
     is_partial = any(isinstance(each, Skipped) and each.is_outage for each in results)
     silent = replace(silent, horizon=Horizon.of(inquiry, is_partial=is_partial))
     if headline is None or headline.verdict is None:

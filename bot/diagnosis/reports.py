@@ -43,10 +43,9 @@ class Reported:
         return replace(self, question=replace(self.question, additions=additions), last_written=comment.created_at)
 
 
-def question_about(knowledge: Knowledge, thread: Thread, operator: OperatorSettings | None = None) -> Question:
-    """An issue with what its reporter added. Attached logs are downloaded only where `operator` is given."""
-    own = reports_in(knowledge, thread, operator)[0]
-    return with_attachments(own, operator) if operator else own.question
+def question_about(knowledge: Knowledge, thread: Thread) -> Question:
+    """An issue with what its reporter added."""
+    return reports_in(knowledge, thread, None)[0].question
 
 
 def reports_in(
@@ -89,15 +88,18 @@ def report_in(thread: Thread, comment: Comment) -> Reported:
     return Reported(comment.author, question, comment.created_at, comment.created_at)
 
 
-def with_attachments(reported: Reported, operator: OperatorSettings) -> Question:
+def with_attached_logs(question: Question, operator: OperatorSettings) -> Question:
     """Each of the newest attached logs follows the text that links to it."""
-    wanted = attached_logs("\n".join(reported.texts), operator)[-MAX_ATTACHMENTS:]
-    logs = {url: read_attachment(url, operator) for url in wanted}
+    logs = {url: read_attachment(url, operator) for url in links_logs(question, operator)[-MAX_ATTACHMENTS:]}
     texts: list[str] = []
-    for text in reported.texts:
+    for text in (question.body, *question.additions):
         texts.append(text)
         texts += filter(None, [logs.pop(url, None) for url in attached_logs(text, operator)])
-    return replace(reported.question, additions=tuple(texts[1:]))
+    return replace(question, additions=tuple(texts[1:]))
+
+
+def links_logs(question: Question, operator: OperatorSettings) -> list[str]:
+    return attached_logs("\n".join([question.body, *question.additions]), operator)
 
 
 def shows_failure(text: str, operator: OperatorSettings | None) -> bool:

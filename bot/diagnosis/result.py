@@ -3,6 +3,7 @@
 from dataclasses import dataclass, field
 
 from bot.checks.finding import Finding, FoundFix
+from bot.checks.inquiry import Inquiry
 from bot.diagnosis.horizon import Horizon
 from bot.verdicts import Verdict
 from index.code.facts import Build
@@ -31,6 +32,8 @@ class Diagnosis:
     request: str | None = None
     """Where there is no comment: the question that asks for what is missing."""
     horizon: Horizon = field(default_factory=Horizon)
+    inquiry: Inquiry = field(kw_only=True, repr=False, compare=False)
+    """What the checks read. The triage card goes on from there."""
 
     @property
     def basis(self) -> Match | None:

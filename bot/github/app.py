@@ -1,6 +1,7 @@
 """The GitHub App: its own client, and one for each installation, with tokens that renew themselves."""
 
 import threading
+from contextlib import suppress
 from datetime import UTC, datetime, timedelta
 from functools import cached_property
 from typing import Any
@@ -25,15 +26,16 @@ class GitHubApp:
     def __init__(self, api_url: str, app_id: str | int, private_key: str) -> None:
         self.client = GitHubClient(api_url, _AppTokens(app_id, private_key))
         """Signed as the App itself, for the routes under `/app`."""
-        self._installations: dict[int, GitHubClient] = {}
+        self._installations: dict[tuple[int, bool], GitHubClient] = {}
 
-    def installation(self, installation_id: int) -> GitHubClient:
-        client = GitHubClient(self.client.api_url, _InstallationTokens(self.client, installation_id))
-        return self._installations.setdefault(installation_id, client)
+    def installation(self, installation_id: int, *, for_pulls: bool = False) -> GitHubClient:
+        """`for_pulls` may also write on pull requests, if the operator has granted the App that."""
+        client = GitHubClient(self.client.api_url, _InstallationTokens(self.client, installation_id, for_pulls))
+        return self._installations.setdefault((installation_id, for_pulls), client)
 
     def quotas(self) -> dict[int, dict[str, int]]:
         """Return what remains of each installation's rate limits."""
-        return {key: dict(client.quota) for key, client in dict(self._installations).items()}
+        return {key: dict(each.quota) for (key, for_pulls), each in dict(self._installations).items() if not for_pulls}
 
     @cached_property
     def login(self) -> str:
@@ -55,8 +57,8 @@ class _AppTokens:
 
 
 class _InstallationTokens:
-    def __init__(self, app: GitHubClient, installation_id: int) -> None:
-        self._app = app
+    def __init__(self, app: GitHubClient, installation_id: int, for_pulls: bool) -> None:
+        self._app, self._for_pulls = app, for_pulls
         self._path = f"/app/installations/{installation_id}/access_tokens"
         self._lock = threading.Lock()
         self._token: str | None = None
@@ -77,8 +79,14 @@ class _InstallationTokens:
         return True
 
     def _request(self) -> Any:
+        if self._for_pulls:
+            with suppress(NoAccess):
+                return self._request_with(PERMISSIONS | {"pull_requests": "write"})
+        return self._request_with(PERMISSIONS)
+
+    def _request_with(self, permissions: dict[str, str]) -> Any:
         try:
-            return self._app.send("POST", self._path, {"permissions": PERMISSIONS})
+            return self._app.send("POST", self._path, {"permissions": permissions})
         except (Unavailable, RateLimited):
             raise
         except GitHubError as error:

@@ -21,14 +21,15 @@ class RepositoryWriter:
         """Wait for a turn to write. An installation's repositories share one queue, as they share GitHub's limits."""
         return self._client.turn_to_write(self._gap_seconds)
 
-    def check_still_here(self, number: int) -> None:
-        """Raise `NotFound` if the issue was transferred, since GitHub would redirect a write to its new repository."""
+    def check_still_here(self, number: int) -> bool:
+        """Say whether it is a pull request. Raise `NotFound` after a transfer, as GitHub would redirect a write."""
         issue = self._client.get(f"{self._issues}/{number}")
         home = issue.get("repository_url", "").partition("/repos/")[2].lower()
         # A transferred issue can get the same number, and a renamed repository keeps its issues.
         has_moved = home not in ("", self.name.lower()) and home != self._current_name()
         if issue["number"] != number or has_moved:
             raise NotFound(f"issue {number} was transferred", 301)
+        return "pull_request" in issue
 
     def find_comment(self, number: int, marker: str) -> int | None:
         comments = self._client.pages(f"{self._issues}/{number}/comments")

@@ -11,7 +11,8 @@ from bot.outbox.audit_log import AuditLog, SendResult, summarise
 from bot.store.tables.outbox import outbox
 from index.store.database import Database
 
-State = SendResult | Literal["pending"]
+State = SendResult | Literal["pending", "deferred"]
+"""A deferred action is not sent until it is recorded again."""
 _KINDS = {kind.__name__: kind for kind in get_args(Action)}
 _OWN_COLUMNS = ("number", "purpose", "subject", "reason")
 
@@ -35,19 +36,21 @@ class Outbox:
         self._database = database
         self._repository_id = repository_id
 
-    def record(self, action: Action) -> None:
+    def record(self, action: Action, *, deferred: bool = False) -> None:
         """Plan an action, unless the same is planned or done already, or somebody deleted its comment."""
         details = {name: value for name, value in asdict(action).items() if name not in _OWN_COLUMNS}
         with self._database.write() as connection:
             known = connection.execute(outbox.select().where(self._keyed(action)).with_for_update()).first()
             if known is not None and not self._supersedes(action, details, known):
                 return
+            if deferred and known is not None and known.state not in ("deferred", "shadow"):
+                return
             last = connection.scalar(sa.select(sa.func.max(outbox.c.revision)).where(self._on(action.number)))
             values = {
                 "kind": type(action).__name__,
                 "details": details,
                 "reason": action.reason,
-                "state": "shadow" if self.shadow else "pending",
+                "state": "shadow" if self.shadow else "deferred" if deferred else "pending",
                 "revision": (last or 0) + 1,
                 "planned_at": datetime.now(UTC),
             }
@@ -94,6 +97,11 @@ class Outbox:
             connection.execute(update.values(state=outcome))
             self.audit_log.add(connection, entry.action, outcome, summary)
 
+    def drop_deferred(self, entry: Entry, why: str) -> None:
+        with self._database.write() as connection:
+            connection.execute(outbox.delete().where(self._keyed(entry.action), outbox.c.state == "deferred"))
+            self.audit_log.add(connection, entry.action, "refused", f"withdrawn: {why}")
+
     def note_deleted_comment(self, number: int, body: str) -> None:
         """Mark the entry whose comment somebody deleted. The marker in `body` identifies it, even with no stored id."""
         for entry in self.entries(number):
@@ -110,7 +118,7 @@ class Outbox:
     def _supersedes(self, action: Action, details: dict[str, Any], known: sa.Row[Any]) -> bool:
         if known.state == "deleted":
             return False
-        has_gone_live = known.state == "shadow" and not self.shadow
+        has_gone_live = known.state == "deferred" or (known.state == "shadow" and not self.shadow)
         return has_gone_live or (known.kind, known.details) != (type(action).__name__, details)
 
     def _select(self, *conditions: sa.ColumnElement[bool]) -> list[Entry]:

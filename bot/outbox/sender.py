@@ -1,17 +1,24 @@
 """Sends the outbox's pending actions to GitHub: in order, under the hourly cap, and without duplicates."""
 
 import logging
+from collections.abc import Callable
 from dataclasses import dataclass
 from datetime import UTC, datetime, timedelta
 
+from bot.github.client import GitHubClient
 from bot.github.errors import GitHubError, NoAccess, NotFound, RateLimited, Unavailable
 from bot.github.writes import RepositoryWriter
 from bot.jobs.job import Later, current_job
-from bot.outbox.actions import AddLabel, OpenIssue, PostComment, React, RemoveLabel, Reopen, marked, marker_of
+from bot.outbox.actions import Action, AddLabel, OpenIssue, PostComment, React, RemoveLabel, Reopen, marked, marker_of
 from bot.outbox.audit_log import summarise
 from bot.outbox.outbox import Entry, Outbox
+from bot.settings.operator import OperatorSettings
 
 CAP_WINDOW = timedelta(hours=1)
+# A timed-out write may still land. Wait 3 x retry_seconds (30 s; the timeout is 20 s) before retrying.
+RETRIES_OF_DOUBT = 3
+# Writes are retry_seconds / 10 apart: by default the one second that GitHub asks for.
+WRITES_PER_RETRY = 10
 TRIES_OF_A_REFUSAL = 5
 _PASSING = ("could not resolve", "abuse", "too quickly", "spam")
 logger = logging.getLogger(__name__)
@@ -65,10 +72,18 @@ class Sender:
         action = entry.action
         if isinstance(action, OpenIssue):
             return self._open_issue(action, entry.github_id)
-        self.writer.check_still_here(action.number)
+        is_pull = self.writer.check_still_here(action.number)
+        try:
+            return self._write(action, entry.github_id)
+        except GitHubError as error:
+            if is_pull and error.status == 403:
+                raise GitHubError(f"{error}; writing on a pull request may need that permission", 422) from None
+            raise
+
+    def _write(self, action: Action, github_id: int | None) -> int | None:
         match action:
             case PostComment():
-                return self._post_comment(action, entry.github_id)
+                return self._post_comment(action, github_id)
             # GitHub itself ignores a repeat of any of these.
             case AddLabel():
                 self.writer.add_label(action.number, action.label)
@@ -99,6 +114,14 @@ class Sender:
             return self.writer.create_issue(action.title, marked(action.body, action))
         self.writer.edit_issue(number, action.title, marked(action.body, action))
         return number
+
+
+def sender_for(
+    outbox: Outbox, client: GitHubClient, login: Callable[[], str], name: str, operator: OperatorSettings
+) -> Sender:
+    writer = RepositoryWriter(client, login, name, operator.retry_seconds / WRITES_PER_RETRY)
+    doubt = timedelta(seconds=RETRIES_OF_DOUBT * operator.retry_seconds)
+    return Sender(outbox, writer, operator.writes_per_hour, doubt)
 
 
 def _is_final(error: GitHubError) -> bool:

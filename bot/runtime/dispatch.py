@@ -14,7 +14,7 @@ from bot.jobs.deliveries import DELIVERY_TASK, Delivery
 from bot.jobs.job import SCHEDULE_TASK, Job, Later
 from bot.outbox.actions import Action
 from bot.runtime import lifecycle, recovery
-from bot.runtime.handlers import HANDLERS, SCHEDULE
+from bot.runtime.handlers import HANDLERS, PULL_HANDLERS, SCHEDULE
 from bot.runtime.installations import Installation
 from bot.runtime.payloads import CODE_EVENTS, Payload, read_payload
 from bot.runtime.pruning import prune
@@ -77,7 +77,7 @@ def _start_scheduled(service: Service, name: str) -> None:
 
 def _run_in_repository(service: Service, job: Job, repository: Repository, installation: Installation) -> None:
     if job.task == tasks.SEND:
-        service.sender(repository).send(job.number)
+        service.sender(repository, job.number).send(job.number)
     elif job.task == tasks.SYNC:
         recovery.sync(service, repository, installation)
     elif job.task in (tasks.CHANGED, tasks.LOOK_AGAIN):
@@ -132,7 +132,8 @@ def _tell_handlers(
             event = replace(event, thread=current or event.thread)
     learn_members(context.knowledge, context.github, event.thread)
     context.knowledge.update_index(only=[event.thread.number])
-    _run_behaviours(context, [partial(handler, context, event) for handler in HANDLERS], event.thread.number)
+    handlers = HANDLERS if event.thread.kind == "issue" else PULL_HANDLERS
+    _run_behaviours(context, [partial(handler, context, event) for handler in handlers], event.thread.number)
 
 
 def _context(service: Service, repository: Repository, installation: Installation) -> Context:

@@ -1,27 +1,21 @@
 """The running server's shared parts, and the context that it builds for each job."""
 
-from datetime import UTC, datetime, timedelta
+from datetime import UTC, datetime
 
 from bot.behaviours.context import Context
 from bot.github.app import GitHubApp
 from bot.github.client import GitHubClient
 from bot.github.errors import NoAccess
-from bot.github.writes import RepositoryWriter
 from bot.jobs.deliveries import DeliveryStore
 from bot.jobs.metrics import Metrics
 from bot.jobs.store import JobStore
 from bot.outbox.outbox import Outbox
-from bot.outbox.sender import Sender
+from bot.outbox.sender import Sender, sender_for
 from bot.runtime.installations import Installation, InstallationStore
 from bot.runtime.mirrors import Mirrors
 from bot.stored_settings import settings_for
 from bot.workspace import Workspace
 from index.store.repositories import Repository
-
-# A timed-out write may still land. Wait 3 x retry_seconds (30 s; the timeout is 20 s) before retrying.
-RETRIES_OF_DOUBT = 3
-# Writes are retry_seconds / 10 apart: by default the one second that GitHub asks for.
-WRITES_PER_RETRY = 10
 
 
 class Service:
@@ -49,8 +43,12 @@ class Service:
             raise NoAccess("no GitHub App is set up")
         return self._app
 
-    def client(self, repository: Repository) -> GitHubClient:
-        return self.app.installation(_installation_id(repository))
+    def client(self, repository: Repository, *, for_pulls: bool = False) -> GitHubClient:
+        return self.app.installation(_installation_id(repository), for_pulls=for_pulls)
+
+    def login(self) -> str:
+        """The account that the bot writes as."""
+        return self.app.login
 
     def active(self, repository: Repository) -> Installation | None:
         """The installation, if the bot may work on this repository now."""
@@ -62,12 +60,10 @@ class Service:
         is_shadow = settings_for(self.workspace, repository).mode == "shadow"
         return Outbox(self.workspace.database, repository.id, shadow=is_shadow)
 
-    def sender(self, repository: Repository) -> Sender:
-        operator = self.workspace.settings
-        gap = operator.retry_seconds / WRITES_PER_RETRY
-        writer = RepositoryWriter(self.client(repository), lambda: self.app.login, repository.name, gap)
-        doubt = timedelta(seconds=RETRIES_OF_DOUBT * operator.retry_seconds)
-        return Sender(self.outbox(repository), writer, operator.writes_per_hour, doubt)
+    def sender(self, repository: Repository, number: int = 0) -> Sender:
+        thread = self.workspace.knowledge(repository).threads.get(number)
+        client = self.client(repository, for_pulls=thread is not None and thread.kind == "pull")
+        return sender_for(self.outbox(repository), client, self.login, repository.name, self.workspace.settings)
 
     def context(self, repository: Repository, installation: Installation) -> Context:
         client = self.client(repository)

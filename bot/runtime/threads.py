@@ -5,6 +5,7 @@ from dataclasses import replace
 
 from bot.behaviours.context import IssueEvent
 from bot.behaviours.follow.store import DiagnosisStore
+from bot.diagnosis.command_lines import command_lines
 from bot.github.errors import NotFound
 from bot.jobs import tasks
 from bot.jobs.deliveries import Delivery
@@ -18,13 +19,13 @@ from index.threads.references import issues_closed_by
 
 
 def store_thread(service: Service, repository: Repository, delivery: Delivery, payload: Payload) -> IssueEvent | None:
-    """Save the delivery's thread. Return the event for the handlers, or None unless it is an existing issue."""
+    """Save the delivery's thread. Return the event for the handlers, or None unless it is an issue or a command."""
     if delivery.event == "issues" and payload.action in ("deleted", "transferred"):
         delete_thread(service, repository, delivery.number, told_by=delivery.guid)
         return None
     said = payload.said()
     if said and payload.action == "deleted":
-        if said.author.is_bot and said.author.login == service.app.login:
+        if said.author.is_bot and said.author.login == service.login():
             service.outbox(repository).note_deleted_comment(delivery.number, said.body)
         delete_comment(service, repository, delivery.number, said.id, told_by=delivery.guid)
     deleted = deleted_in(service, repository, delivery.number)
@@ -34,7 +35,7 @@ def store_thread(service: Service, repository: Repository, delivery: Delivery, p
     if thread is None:
         return None
     _note_consequences(service, repository, thread, delivery)
-    if thread.kind != "issue":
+    if thread.kind != "issue" and not (said and command_lines(said.body)):
         return None
     kind = f"comment.{payload.action}" if said else "changed" if payload.old_issue else payload.action
     return IssueEvent(thread, kind, payload.actor, said, payload.previous_body, payload.label)

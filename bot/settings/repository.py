@@ -11,6 +11,7 @@ from bot.settings.diagnosis import Cause, DiagnosisSettings, Replies
 from bot.settings.digest import DigestSettings
 from bot.settings.section import Section
 from bot.settings.stale import StaleSettings
+from bot.settings.triage import TriageSettings
 
 
 def _package_name(name: str) -> str:
@@ -55,6 +56,7 @@ class RepositorySettings(Section):
     diagnosis: DiagnosisSettings = DiagnosisSettings()
     replies: Replies = Field(default_factory=dict)
     causes: dict[str, Cause] = Field(default_factory=dict)
+    triage: TriageSettings = TriageSettings()
     stale: StaleSettings = StaleSettings()
     commands: CommandSettings = CommandSettings()
     digest: DigestSettings = DigestSettings()

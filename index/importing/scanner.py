@@ -11,7 +11,7 @@ MAX_RECORD_CHARACTERS = 64_000_000
 # Skipping these covers an array, JSON Lines, and the arrays that `gh api --paginate` prints one after another.
 _BETWEEN_RECORDS = re.compile(r"[\s,\[\]\ufeff\x1a\x1e]*")
 _OBJECT_START = re.compile(r'\n(?P<indent>[ \t]*)[\ufeff\[,]*(?=\{)|[,\[}][ \t]*(?=\{[ \t]*")')
-_GOES_ON = re.compile(r"[,}\]]")
+_GOES_ON = re.compile(r"[,}\]]|\S[ \t\r]*\n")
 _LOOKAHEAD = 64
 """Longer than any word, number or escape of JSON that the end of a piece may cut in two."""
 

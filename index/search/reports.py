@@ -58,6 +58,8 @@ class Found:
     vector: Vectors | None
     repeats: Sequence[Match] = ()
     """Every issue that shows the same error, best first. `issues` has only the ten best matches of any kind."""
+    people: frozenset[str] = frozenset()
+    """Who else has reported this very failure, in an issue or a comment."""
 
 
 class ReportSearch:
@@ -80,13 +82,14 @@ class ReportSearch:
         )
         vector = self._vector(analysis, query.number)
         with self._catalog.lock:
-            issues, generic = self._rank("issue", query, analysis, vector, moment)
-            pulls, _ = self._rank("pull", query, analysis, None, moment) if analysis.profile.error else ([], False)
+            issues, generic, people = self._rank("issue", query, analysis, vector, moment)
+            pulls = self._rank("pull", query, analysis, None, moment)[0] if analysis.profile.error else []
         # A pull request of the reporter's own is no news to them.
         quoting = [p for p in pulls if "same_error" in p.signals and "same_author" not in p.signals and not generic]
         same_failure = [confidence.with_named_fix(pull) for pull in quoting]
         repeats = [issue for issue in issues if "same_error" in issue.signals]
-        return Found(issues[:MOST_MATCHES], same_failure[:MOST_MATCHES], generic, analysis.summary, vector, repeats)
+        best = issues[:MOST_MATCHES], same_failure[:MOST_MATCHES]
+        return Found(*best, generic, analysis.summary, vector, repeats, people)
 
     def _vector(self, analysis: Analysis, number: int | None) -> Vectors | None:
         if not self._embedder.wanted:
@@ -102,7 +105,7 @@ class ReportSearch:
 
     def _rank(
         self, kind: ThreadKind, query: Query, analysis: Analysis, vector: Vectors | None, moment: datetime | None
-    ) -> tuple[list[Match], bool]:
+    ) -> tuple[list[Match], bool, frozenset[str]]:
         catalog = self._catalog
         visible = catalog.visible(kind, moment) & ~np.isin(catalog.entries["number"], list(query.excluded))
         visible &= catalog.entries["comment_id"] != query.comment_id
@@ -115,7 +118,7 @@ class ReportSearch:
         keys = {catalog.key(slot): slot for slot in slots}
         documents = self._documents.get_many(keys) if keys else {}
         if not documents:
-            return [], generic
+            return [], generic, frozenset()
         same_error = [Profile(**d.profile) for d in documents.values() if d.profile["error_digest"] == own.error_digest]
         generic = generic or is_raised_all_over(other.stack for other in same_error)
         others_at_site = set(self._slots_with(Field.FRAME, own.own_stack[-1:], visible)) - set(repeats)
@@ -131,7 +134,9 @@ class ReportSearch:
             else:
                 # Without vectors, keywords are the best guess at it, and one threshold serves with or without a model.
                 signals["meaning"] = signals["keywords"]
-        return _best_per_thread(kind, own, list(documents.values()), measured), generic
+        alike = [d for d, each in zip(documents.values(), measured, strict=True) if confidence.may_share_cause(each)]
+        people = frozenset(document.profile["author"] or f"#{document.number}" for document in alike)
+        return _best_per_thread(kind, own, list(documents.values()), measured), generic, people
 
     def _are_many_errors(self, slots: set[int]) -> bool:
         """Distinct errors are counted, since one popular bug in a function says nothing of its others."""

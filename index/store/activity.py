@@ -82,6 +82,12 @@ class Activity:
         with self._database.read() as connection:
             return bool(connection.scalar(sa.select(sa.exists().where(*recent, added if label else closed))))
 
+    def last_comment(self) -> datetime | None:
+        query = sa.select(sa.func.max(comments.c.created_at)).where(comments.c.repository_id == self._repository_id)
+        with self._database.read() as connection:
+            written_at: datetime | None = connection.scalar(query)
+        return written_at
+
     def has_comments(self) -> bool:
         with self._database.read() as connection:
             return bool(

@@ -105,6 +105,18 @@ class ThreadStore:
         with self._database.read() as connection:
             return list(connection.scalars(query.order_by(threads.c.created_at, threads.c.number)))
 
+    def search(self, words: Sequence[str], state: str | None, limit: int, offset: int = 0) -> list[Thread]:
+        """The issues that have all the words in their title or text, in any case. Newest first."""
+        query = sa.select(threads.c.number).where(
+            threads.c.repository_id == self._repository.id,
+            threads.c.kind == "issue",
+            threads.c.state == state if state else sa.true(),
+            *((threads.c.title + " " + threads.c.body).icontains(word, autoescape=True) for word in words),
+        )
+        with self._database.read() as connection:
+            numbers = list(connection.scalars(query.order_by(threads.c.number.desc()).limit(limit).offset(offset)))
+        return list(self.each(numbers))
+
     def open_pulls_naming(self, word: str, moment: datetime | None = None) -> list[Thread]:
         """The pull requests, open at that time, that have this text in their title or description. Newest first."""
         was_open = threads.c.state == "open" if moment is None else sa.func.coalesce(threads.c.closed_at > moment, True)

@@ -140,9 +140,9 @@ class Correction:
 
     number: int
     kind: str
-    """The slash command: `wrong`, `fixed-by`, `duplicate`, `mute`, `unmute` or `keep-open`."""
+    """The slash command: `wrong`, `fixed-by`, `duplicate`, `mute`, `unmute`, `keep-open` or `snooze`."""
     subject: str
-    """`#123` for the rejected match, the fixing pull request or the original; else a commit, a version or nothing."""
+    """`#123` for the rejected match, the fixing pull request or the original; else a commit, a version or days."""
     actor: str
     by_maintainer: bool
     created_at: datetime

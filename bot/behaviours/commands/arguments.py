@@ -7,7 +7,7 @@ from packaging.utils import canonicalize_name
 
 from index.code.versions import read_label
 
-Kind = Literal["issue", "change", "fix", "build"]
+Kind = Literal["issue", "change", "fix", "build", "days"]
 """A `change` is a pull request or a commit, a `build` is a version or a commit, and a `fix` is any of the three."""
 
 # Seven digits or more are a commit, or a nightly's date.
@@ -30,6 +30,8 @@ def read_argument(word: str, kind: Kind, repository: str) -> str:
     Only a `fix` may be another project's or another package's.
     """
     word = word.lower()
+    if kind == "days":
+        return _days(word)
     if elsewhere := _URL.fullmatch(word) or _QUALIFIED.fullmatch(word):
         if elsewhere[1] != repository.lower():
             if kind != "fix" or not (elsewhere[2] or elsewhere[3]):
@@ -49,3 +51,10 @@ def read_argument(word: str, kind: Kind, repository: str) -> str:
 
 def number_in(argument: str) -> int | None:
     return int(argument[1:]) if argument.startswith("#") else None
+
+
+def _days(word: str) -> str:
+    span = re.fullmatch(r"(\d{1,3})(d|w)?", word, re.ASCII)
+    if span is None:
+        raise ValueError
+    return str(int(span[1]) * (7 if span[2] == "w" else 1))

@@ -6,7 +6,7 @@ from bot.behaviours.commands.call import Call, Reply
 from bot.behaviours.commands.named_change import change_named, name_of
 from bot.behaviours.follow.requested import requested_in
 from bot.checks.question import read_question
-from bot.diagnosis.reports import with_attachments
+from bot.diagnosis.reports import with_attached_logs
 from bot.render.evidence import each_told, how_checked, name_of_build, told
 from bot.render.wording import Message, Wording, paragraphs
 from index.code.codebase import Codebase
@@ -27,7 +27,7 @@ def which_releases(call: Call, change: str, version: str | None = None) -> Reply
     if named.is_open:
         return call.answer("not-merged", what=name)
     status = codebase.status(named.fix)
-    build = codebase.build_of(version) if version else _reported_build(call)
+    build = codebase.build_of(version) if version else _reported_build(call) if call.thread.kind == "issue" else Build()
     running, found = name_of_build(build), codebase.contains(named.fix, build)
     is_plain_release = bool(build.releases) and not build.stretches and not build.frames_checked
     steps = [*(() if is_plain_release else build.evidence), *found.evidence] if running else []
@@ -56,7 +56,8 @@ def _progress(what: str, status: FixStatus) -> Message | None:
 
 def _reported_build(call: Call) -> Build:
     context, knowledge = call.context, call.context.knowledge
-    question = with_attachments(requested_in(context, call.thread, call.comment).reported, context.workspace.settings)
+    question = requested_in(context, call.thread, call.comment).reported.question
+    question = with_attached_logs(question, context.workspace.settings)
     return knowledge.codebase.identify(read_question(question, knowledge.package))
 
 

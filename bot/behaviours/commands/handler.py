@@ -9,7 +9,9 @@ from bot.behaviours.commands.heard import Heard
 from bot.behaviours.commands.parser import Mistake, Parsed, parse
 from bot.behaviours.commands.table import as_markdown
 from bot.behaviours.context import Context, IssueEvent
+from bot.behaviours.follow import plan
 from bot.behaviours.links import drop_deleted_lines
+from bot.behaviours.triage import CARD
 from bot.diagnosis.command_lines import command_lines
 from bot.outbox.actions import Action, PostComment, React
 from bot.settings.commands import TRIAGE_FACTOR
@@ -26,6 +28,7 @@ RUN: dict[str, Callable[..., Reply]] = {
     "fixed-by": lessons.fixed_by,
     "duplicate": lessons.duplicate,
     "keep-open": switches.keep_open,
+    "snooze": switches.snooze,
     "mute": switches.mute,
     "unmute": switches.unmute,
     "help": lambda call: call.answer("help", table=as_markdown(call.language)),
@@ -50,7 +53,8 @@ def obey_commands(context: Context, event: IssueEvent) -> Iterator[Action]:
 
 def watch_answers(context: Context) -> Iterable[Action]:
     """Edit out the lines of earlier replies that quote something deleted."""
-    drop_deleted_lines(context, REPLY_PURPOSE)
+    for purpose in (REPLY_PURPOSE, plan.COMMENT, plan.REQUESTED, CARD):
+        drop_deleted_lines(context, purpose)
     return ()
 
 
@@ -67,7 +71,8 @@ def _obey(call: Call, lines: list[str]) -> Iterator[Action]:
     if not new:
         return
     recent = heard.recent_fates()
-    commands = {line: parse(line, call.context.repository.name) for line in new}
+    on_pull = call.thread.number if call.thread.kind == "pull" else None
+    commands = {line: parse(line, call.context.repository.name, on_pull) for line in new}
     outcomes: dict[str, Reply] = {}
     for line, command in commands.items():
         outcome = outcomes[line] = _held_back(call, recent) or _run(call, command)
@@ -97,6 +102,8 @@ def _run(call: Call, given: Parsed | Mistake) -> Reply:
     if isinstance(given, Mistake):
         is_bare = given.case == "usage" and given.command and not given.command.example
         return call.refuse("no-arguments" if is_bare else given.case, command=given.command, meant=given.suggestion)
+    if call.thread.kind == "pull" and not given.command.works_on_pulls:
+        return call.refuse("only-on-issues", command=given.command)
     if not call.is_among(given.command.who):
         hint = phrase("open-another") if given.command.name == "reopen" else None
         return call.refuse(f"only-{given.command.who}", command=given.command, hint=hint)

@@ -10,7 +10,7 @@ from bot.diagnosis.command_lines import PREFIX
 from index.threads.references import plain_links
 
 _SPELLINGS = {word: each for each in COMMANDS.values() for word in (each.name, *each.mistaken_for)}
-_FILLERS = {"of", "in", "by", "pr", "issue", "commit", "version", "please"}
+_FILLERS = {"of", "in", "by", "pr", "issue", "commit", "version", "please", "for", "day", "days"}
 _PUNCTUATION = "`<>()[]\"'.,:;!?。、"
 _CLOSE_ENOUGH = 0.7
 
@@ -32,12 +32,15 @@ class Mistake:
     suggestion: str | None = None
 
 
-def parse(line: str, repository: str) -> Parsed | Mistake:
+def parse(line: str, repository: str, on_pull: int | None = None) -> Parsed | Mistake:
+    """`on_pull` is the pull request that it was said on, which `contains` then need not name."""
     spaced = re.sub(r"(?i)(?<![\w/.-])(pr|issue|contains|fixed-by|duplicate)#", r"\1 #", plain_links(line))
     prefix, *words = (word for each in spaced.split() if (word := each.strip(_PUNCTUATION).lower()))
     name, *rest = words or ["help"]
     if prefix == f"/{PREFIX}" and name in COMMANDS:
-        return _with_arguments(COMMANDS[name], rest, repository)
+        parsed = _with_arguments(COMMANDS[name], rest, repository)
+        is_about_this_pull = on_pull and name == "contains" and isinstance(parsed, Mistake)
+        return _with_arguments(COMMANDS[name], [f"#{on_pull}", *rest], repository) if is_about_this_pull else parsed
     if rest and (joined := f"{name}-{rest[0]}") in _SPELLINGS:
         name, rest = joined, rest[1:]
     close = get_close_matches(name.lstrip("-"), _SPELLINGS, 1, _CLOSE_ENOUGH)

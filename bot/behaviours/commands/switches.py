@@ -1,4 +1,4 @@
-"""`reopen`, `keep-open`, `mute` and `unmute`. The stale guard and the diagnosis act on what the last three record."""
+"""`reopen`, and the switches whose records other behaviours act on: `keep-open`, `snooze`, `mute` and `unmute`."""
 
 from datetime import timedelta
 
@@ -32,6 +32,11 @@ def keep_open(call: Call) -> Reply:
     if call.thread.state == "closed" and not _timed_out(call):
         return call.refuse("closed")
     call.correct("keep-open")
+    return Reply("done")
+
+
+def snooze(call: Call, days: str = "30") -> Reply:
+    call.correct("snooze", days)
     return Reply("done")
 
 

@@ -23,6 +23,7 @@ class Command:
     takes_any_words: bool = False
     mistaken_for: tuple[str, ...] = ()
     """Words that people try in its place. They get a suggestion."""
+    works_on_pulls: bool = False
 
     @property
     def usage(self) -> str:
@@ -39,6 +40,7 @@ _ALL = (
         takes=("change", "build"),
         needs=1,
         mistaken_for=("has", "includes", "released"),
+        works_on_pulls=True,
     ),
     Command("wrong", "reporter", syntax="[WHY]", takes_any_words=True, mistaken_for=("incorrect", "withdraw", "no")),
     Command("reopen", "reporter", mistaken_for=("open", "unstale")),
@@ -61,9 +63,10 @@ _ALL = (
         mistaken_for=("dup", "dupe", "same"),
     ),
     Command("keep-open", "triage", mistaken_for=("keep", "hold", "pin")),
+    Command("snooze", "triage", syntax="[DAYS]", example="14", takes=("days",), mistaken_for=("later", "defer")),
     Command("mute", "triage", mistaken_for=("stop", "quiet", "silence", "ignore", "off")),
     Command("unmute", "triage", mistaken_for=("resume", "on")),
-    Command("help", "anyone", takes_any_words=True, mistaken_for=("帮助",)),
+    Command("help", "anyone", takes_any_words=True, mistaken_for=("帮助",), works_on_pulls=True),
 )
 COMMANDS = {command.name: command for command in _ALL}
 

@@ -16,7 +16,7 @@ from bot.behaviours.digest.sections import (
 )
 from bot.behaviours.digest.survey import Survey
 
-# Each is also given the issues that have a line already, so that a maintainer is not sent to one twice.
+# Each is also given the issues that are snoozed or have a line already, so that a maintainer is not sent to one twice.
 SECTIONS: list[Callable[[Survey, set[int]], Section]] = [
     regressions.possible_regressions,
     trends.rising_failures,
@@ -35,11 +35,11 @@ SECTIONS: list[Callable[[Survey, set[int]], Section]] = [
 
 def build_digest(survey: Survey) -> Digest:
     sections = []
-    listed: set[int] = set()
+    listed = set(survey.snoozed)
     for make in SECTIONS:
         section = make(survey, listed)
         listed.update(line.number for line in section.lines if not line.is_error)
-        if section.lines or section.note:
+        if section.total or section.note:
             sections.append(section)
     week = survey.week
     return Digest(

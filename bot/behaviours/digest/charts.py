@@ -89,6 +89,7 @@ def versions(survey: Survey) -> Versions | None:
     """By the traceback where that can be dated, and else as stated."""
     knowledge = survey.knowledge
     numbers = survey.activity.opened(survey.week.earlier(VERSION_WEEKS - 1).start, survey.moment, _MOST_REPORTS)
+    latest = max((release.version for release in survey.releases), key=release_order, default=None)
     counts: Counter[str | None] = Counter()
     for thread in survey.threads(numbers):
         if diagnosis := survey.diagnoses.get((thread.number, 0)):
@@ -96,12 +97,16 @@ def versions(survey: Survey) -> Versions | None:
         else:
             report = parse_report(thread.body, thread.title, knowledge.package)
             build = knowledge.codebase.identify(report, survey.moment)
-        counts[_version_of(build)] += 1
+        version = _version_of(build)
+        # A build from the default branch already bears the number of the next release.
+        is_unreleased = (
+            latest and version not in (None, _BETWEEN_RELEASES) and release_order(version or "") > release_order(latest)
+        )
+        counts[_BETWEEN_RELEASES if is_unreleased else version] += 1
     known = Counter({name: count for name, count in counts.items() if name and name != _BETWEEN_RELEASES})
     common = sorted(known.most_common(_MOST_VERSIONS), key=lambda bar: release_order(bar[0]), reverse=True)
     others = known.total() - sum(count for _, count in common)
     bars = [(_BETWEEN_RELEASES, counts[_BETWEEN_RELEASES]), *common, ("Other releases", others)]
-    latest = max((release.version for release in survey.releases), key=release_order, default=None)
     shown = tuple(bar for bar in bars if bar[1])
     return Versions(shown, counts[None], latest) if shown else None
 

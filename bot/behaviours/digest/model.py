@@ -7,7 +7,7 @@ from bot.behaviours.digest.week import Week
 from index.store.repositories import Repository
 
 MOST_LINES = 5
-MOST_NUMBERS = 8
+MOST_NUMBERS = 50
 
 
 @dataclass(frozen=True, slots=True)
@@ -22,6 +22,8 @@ class Line:
     is_error: bool = False
     figures: Mapping[str, int] = field(default_factory=dict)
     """The counts that the facts spell out, for the JSON."""
+    person: str | None = None
+    """Whose turn it is."""
 
 
 @dataclass(frozen=True, slots=True)
@@ -80,6 +82,7 @@ class Digest:
                 "title": line.title,
                 "facts": line.facts,
                 "next_step": line.step,
+                **({"person": line.person} if line.person else {}),
                 **line.figures,
             }
             for line in section.lines
@@ -107,7 +110,7 @@ def ago(days: int) -> str:
     return f"{counted(days, 'day')} ago" if days else "in the last day"
 
 
-def references(numbers: Iterable[int], most: int = 3) -> str:
+def references(numbers: Iterable[int], most: int = MOST_NUMBERS) -> str:
     distinct = list(dict.fromkeys(numbers))
     rest = f" and {len(distinct) - most} more" if len(distinct) > most else ""
     return ", ".join(f"#{number}" for number in distinct[:most]) + rest

@@ -5,14 +5,12 @@ from datetime import UTC, date, datetime, timedelta
 from functools import cached_property
 from typing import TypeVar
 
+from bot.behaviours.backlog.snapshot import Snapshot
 from bot.behaviours.digest.failures import FailureGroup, group_failures
 from bot.behaviours.digest.store import DigestStore
 from bot.behaviours.digest.week import Week, week_to_show
 from bot.behaviours.follow.restraint import is_marked_wrong
-from bot.behaviours.stale.conversation import Turn, turn_in_conversation
 from bot.behaviours.stale.holds import Hold, HoldStore
-from bot.behaviours.stale.traces import with_bot_accounts
-from bot.behaviours.stale.turn import whose_turn
 from bot.checks.question import Question
 from bot.diagnosis.diagnose import diagnose
 from bot.diagnosis.reports import question_about, report_in
@@ -20,42 +18,35 @@ from bot.diagnosis.result import Diagnosis
 from bot.settings.repository import RepositorySettings
 from bot.stored_settings import settings_for
 from bot.workspace import Workspace
-from index.code.facts import Release
 from index.knowledge import Knowledge
-from index.store.activity import Activity, FailureReport
+from index.store.activity import FailureReport
 from index.store.repositories import Repository
 from index.threads.model import Actor, Thread
-from index.threads.resolution import Resolution
 
 HISTORY_WEEKS = 26
 MOST_NEW_ISSUES = 300
 MOST_OLDER_REPORTS = 100
 MOST_THREADS = 1500
 MOST_FAILURES = 20_000
+# A release is often cut some days before its date.
+_BRANCH_TIME = timedelta(days=7)
 
 _Row = TypeVar("_Row")
 
 
-class Survey:
+class Survey(Snapshot):
     def __init__(self, knowledge: Knowledge, settings: RepositorySettings, week: Week, now: datetime) -> None:
-        self.knowledge = knowledge
-        self.settings = settings
+        super().__init__(knowledge, settings, min(now, week.end - timedelta(microseconds=1)))
         self.week = week
-        self.moment = min(now, week.end - timedelta(microseconds=1))
         self.is_final = now >= week.end
-        self.activity = Activity(knowledge.database, knowledge.repository.id)
         self.store = DigestStore(knowledge.database, knowledge.repository.id)
         self.hold_store = HoldStore(knowledge.database, knowledge.repository.id)
-        self.maintainers = knowledge.maintainers(self.moment)
         self.limits: list[str] = []
-        self._threads: dict[int, Thread] = {}
-        self._resolutions: dict[int, Resolution | None] = {}
 
     @cached_property
-    def releases(self) -> list[Release]:
-        """Oldest first, without those that have no date."""
-        dated = [release for release in self.knowledge.codebase.releases(self.moment) if release.date]
-        return sorted(dated, key=lambda release: release.date or self.moment)
+    def snoozed(self) -> set[int]:
+        latest = {each.number: each for each in self.knowledge.corrections.all(self.moment) if each.kind == "snooze"}
+        return {number for number, each in latest.items() if self.days_since(each.created_at) < int(each.subject)}
 
     @cached_property
     def new_issues(self) -> list[Thread]:
@@ -109,31 +100,6 @@ class Survey:
                     found[thread.number, comment_id] = diagnosis
         return found
 
-    def threads(self, numbers: list[int]) -> list[Thread]:
-        unread = [number for number in numbers if number not in self._threads]
-        for thread in self.knowledge.threads.each(unread, self.moment):
-            self._threads[thread.number] = with_bot_accounts(thread, self.settings.stale.accounts)
-        return [self._threads[number] for number in numbers if number in self._threads]
-
-    def thread(self, number: int) -> Thread | None:
-        return next(iter(self.threads([number])), None)
-
-    def resolution(self, number: int) -> Resolution | None:
-        if number not in self._resolutions:
-            self._resolutions[number] = self.knowledge.resolution(number, self.moment)
-        return self._resolutions[number]
-
-    def turn_owed(self, thread: Thread) -> Turn | None:
-        """The turn, if it is the maintainers'. The conversation is asked first, which spares a diagnosis."""
-        knowledge = self.knowledge
-        if not turn_in_conversation(thread, self.maintainers, knowledge.repository.name, knowledge.package).hold:
-            return None
-        turn = whose_turn(knowledge, thread, self.moment, self.settings)
-        return turn if turn.waiting_on == "maintainers" else None
-
-    def days_since(self, moment: datetime) -> int:
-        return (self.moment - moment).days
-
     def _other_reports(self) -> list[tuple[Thread, int]]:
         """Failures pasted in this week's comments, and earlier reports that are likely to have a known fix."""
         pasted = [r for r in self.failure_reports if r.comment_id and r.created_at >= self.week.start]
@@ -148,7 +114,17 @@ class Survey:
         older -= {(thread.number, 0) for thread in self.new_issues}
         keys = list(dict.fromkeys([*((r.number, r.comment_id) for r in pasted), *sorted(older, reverse=True)]))
         keys = self._limited(lambda limit: keys[:limit], MOST_OLDER_REPORTS, "reports in older issues")
-        return [(thread, comment_id) for number, comment_id in keys if (thread := self.thread(number))]
+        keys += self._may_await_release()
+        return [(thread, comment_id) for number, comment_id in dict.fromkeys(keys) if (thread := self.thread(number))]
+
+    def _may_await_release(self) -> list[tuple[int, int]]:
+        """Earlier weeks' failures since the last release, whose fix only a diagnosis finds."""
+        if not self.releases or not self.knowledge.codebase.history:
+            return []
+        since = (self.releases[-1].date or self.moment) - _BRANCH_TIME
+        earlier = [r for r in self.failure_reports if not r.comment_id and since <= r.created_at < self.week.start]
+        keys = [(report.number, 0) for report in earlier]
+        return self._limited(lambda limit: keys[:limit], MOST_OLDER_REPORTS, "failures since the last release")
 
     def _limited(self, read: Callable[[int], list[_Row]], limit: int, what: str) -> list[_Row]:
         rows = read(limit + 1)

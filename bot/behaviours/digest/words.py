@@ -25,9 +25,9 @@ def the_rest(section: Section) -> str:
     if not section.hidden:
         return ""
     numbers = ", ".join(f"#{number}" for number in section.more)
-    if not numbers:
-        return f"And {section.hidden:,} more."
-    return f"And {section.hidden:,} more{':' if len(section.more) == section.hidden else ', among them'} {numbers}."
+    if len(section.more) == section.hidden:
+        return f"And {section.hidden:,} more: {numbers}." if section.lines else f"From earlier weeks: {numbers}."
+    return f"And {section.hidden:,} more{f', among them {numbers}' if numbers else ''}; `fixtrail backlog` lists all."
 
 
 def limits_note(limits: tuple[str, ...]) -> str:

@@ -43,7 +43,7 @@ def decide(now: Situation) -> Decision:
         return Decision("nothing", withheld)
     if now.has_verdict and withheld is None:
         return Decision("comment")
-    if now.has_request and (is_posted or not now.is_same_report):
+    if now.has_request and (is_posted or not now.is_same_report or now.trigger == "sweep"):
         return Decision("request", withheld)
     if is_posted and (now.had_verdict or not now.is_same_report):
         return Decision("withdraw", withheld)

@@ -8,14 +8,15 @@ from bot.behaviours.context import Context, IssueEvent
 from bot.behaviours.follow import plan
 from bot.behaviours.follow.decision import MARKED_WRONG, Decision, Situation, Trigger, decide
 from bot.behaviours.follow.hashes import question_hash, sources_hash
+from bot.behaviours.follow.news import news_for
 from bot.behaviours.follow.requested import requested_in
 from bot.behaviours.follow.restraint import is_marked_wrong, is_muted, why_withhold
 from bot.behaviours.follow.store import DiagnosisStore, StoredDiagnosis, evidence_of
 from bot.diagnosis.diagnose import diagnose
-from bot.diagnosis.reports import Reported, reports_in, with_attachments
+from bot.diagnosis.reports import Reported, reports_in, with_attached_logs
 from bot.diagnosis.result import Diagnosis
 from bot.jobs import tasks
-from bot.outbox.actions import Action
+from bot.outbox.actions import Action, PostComment
 from index.threads.model import Thread
 
 TOO_OLD = timedelta(days=14)
@@ -80,10 +81,18 @@ class Follower:
 
     def diagnose(self, reported: Reported) -> Diagnosis:
         context = self._context
-        return diagnose(context.knowledge, with_attachments(reported, context.workspace.settings), context.settings)
+        return diagnose(
+            context.knowledge, with_attached_logs(reported.question, context.workspace.settings), context.settings
+        )
 
     def update(
-        self, reported: Reported, diagnosis: Diagnosis, trigger: Trigger, *, requested_by: int | None = None
+        self,
+        reported: Reported,
+        diagnosis: Diagnosis,
+        trigger: Trigger,
+        *,
+        requested_by: int | None = None,
+        card: str | None = None,
     ) -> StoredDiagnosis:
         """Store a diagnosis, and plan what follows. `requested_by` is the comment that it answers alone, if one."""
         before = self.store.get(self._thread.number, requested_by or reported.comment_id)
@@ -94,10 +103,30 @@ class Follower:
         decision = decide(situation)
         stored = replace(stored, withheld=decision.withheld)
         # Recorded first: a crash in between then plans them again, where the other order would lose them.
-        for action in list(self._actions(situation, decision, stored, before, diagnosis)):
+        for action in list(self._actions(situation, decision, stored, before, diagnosis, card)):
             self._context.outbox.record(action)
+            if action.number != self._thread.number:
+                self._context.jobs.add(tasks.SEND, self._context.repository.github_id, action.number)
         self.store.save(stored)
         return stored
+
+    def own_report(self) -> Reported | None:
+        """The issue's own report, if the bot may speak on it unasked."""
+        context, thread, settings = self._context, self._thread, self._context.settings.diagnosis
+        may_speak = settings.enabled and not thread.locked and not is_muted(self._corrections)
+        is_covered = settings.covers(thread.author, self._maintainers)
+        return (
+            reports_in(context.knowledge, thread, context.workspace.settings)[0] if may_speak and is_covered else None
+        )
+
+    def first_comment(self, reported: Reported, diagnosis: Diagnosis) -> PostComment | None:
+        """What a sweep would post on an issue that has no comment of the bot's. Nothing is stored or planned."""
+        before = self.store.get(self._thread.number)
+        stored = self._stored(reported, diagnosis, before, None)
+        situation = self._situation("sweep", reported, diagnosis, stored, before)
+        actions = self._actions(situation, decide(situation), stored, before, diagnosis, None)
+        comments = (each for each in actions if isinstance(each, PostComment) and each.purpose == plan.COMMENT)
+        return next(comments, None) if situation.comment == "none" else None
 
     def _follow_requested(self, before: StoredDiagnosis, may_speak: bool) -> None:
         """Where the bot may not speak, a requested answer still must not outlive the text that it quotes."""
@@ -151,11 +180,12 @@ class Follower:
         stored: StoredDiagnosis,
         before: StoredDiagnosis | None,
         diagnosis: Diagnosis,
+        card: str | None,
     ) -> Iterator[Action]:
         if situation.comment == "deleted":
             return
         if decision.step == "comment":
-            yield plan.comment_for(self._context, stored, situation.trigger)
+            yield plan.comment_for(self._context, stored, situation.trigger, card)
         elif decision.step == "request":
             yield plan.request_for(stored, diagnosis.request or "")
         elif decision.step == "withdraw":
@@ -164,7 +194,7 @@ class Follower:
             # A first comment notifies by itself.
             is_sweep = situation.trigger == "sweep"
             if not (is_sweep and situation.comment == "none"):
-                yield from plan.news_for(self._context, self._thread, before, diagnosis, is_sweep=is_sweep)
+                yield from news_for(self._context, self._thread, before, diagnosis, is_sweep=is_sweep)
         if not stored.comment_id:
             yield from plan.labels_for(self._context, self._thread, stored)
 

@@ -1,4 +1,4 @@
-"""From a new diagnosis and the one before it, to the comment, the news and the labels that follow."""
+"""From a new diagnosis and the one before it, to the comment and the labels that follow."""
 
 from collections.abc import Iterator
 
@@ -6,17 +6,14 @@ from bot.behaviours.context import Context
 from bot.behaviours.follow.decision import MARKED_WRONG, CommentState, Trigger
 from bot.behaviours.follow.store import StoredDiagnosis
 from bot.diagnosis.diagnose import UPGRADE_FAILED
-from bot.diagnosis.result import Diagnosis
 from bot.outbox.actions import Action, AddLabel, PostComment, RemoveLabel
 from bot.outbox.outbox import Entry
 from bot.render.wording import Wording, paragraphs
-from bot.verdicts import VERDICTS
 from index.threads.model import Thread
 
 COMMENT = "diagnosis"
 """The outbox purpose of a diagnosis. Its subject is empty for the issue's own report, and else a comment's id."""
 REQUESTED = "command-diagnosis"
-NEWS = "diagnosis-news"
 LABEL = "diagnosis-label"
 _WITHDRAWALS = {MARKED_WRONG: "marked-wrong", UPGRADE_FAILED: "upgrade-failed"}
 _say = Wording(__name__)
@@ -29,16 +26,16 @@ def comment_entry(context: Context, stored: StoredDiagnosis) -> Entry | None:
 def comment_state(context: Context, stored: StoredDiagnosis) -> CommentState:
     """What was only planned in shadow mode counts as not posted once the bot is live."""
     entry = comment_entry(context, stored)
-    if entry is None or (entry.state == "shadow" and not context.outbox.shadow):
+    if entry is None or entry.state == "deferred" or (entry.state == "shadow" and not context.outbox.shadow):
         return "none"
     return "deleted" if entry.state == "deleted" else "posted"
 
 
-def comment_for(context: Context, stored: StoredDiagnosis, trigger: Trigger) -> PostComment:
+def comment_for(context: Context, stored: StoredDiagnosis, trigger: Trigger, card: str | None = None) -> PostComment:
     url = context.url_of(stored.number, stored.comment_id)
     about = _say("about-comment", url=url) if stored.comment_id and not stored.on_request else None
     reason = f"/fixtrail diagnose; {reason_of(stored)}" if trigger == "command" else reason_of(stored)
-    return _comment(stored, paragraphs([stored.comment, about], stored.language), reason)
+    return _comment(stored, paragraphs([stored.comment, about, card], stored.language), reason)
 
 
 def request_for(stored: StoredDiagnosis, body: str) -> PostComment:
@@ -48,36 +45,6 @@ def request_for(stored: StoredDiagnosis, body: str) -> PostComment:
 
 def withdrawal_of(stored: StoredDiagnosis, why: str) -> PostComment:
     return _comment(stored, _say(_WITHDRAWALS.get(why, "withdrawn")).text(stored.language), why)
-
-
-def news_for(
-    context: Context, thread: Thread, before: StoredDiagnosis, diagnosis: Diagnosis, *, is_sweep: bool
-) -> Iterator[PostComment]:
-    """An edit notifies nobody, so those who were waiting get a comment: one per fix and step, for the whole issue."""
-    fix = diagnosis.fix
-    is_same_problem = not before.cited or not before.cited.isdisjoint(diagnosis.cited)
-    was_waiting = is_sweep or (VERDICTS[before.verdict].waits and is_same_problem)
-    if fix is None or not was_waiting or before.withheld == MARKED_WRONG:
-        return
-    was_promised = before.verdict == "unreleased" and before.withheld is None
-    is_merged = diagnosis.verdict == "unreleased" and before.verdict != "unreleased" and before.withheld is None
-    is_released = diagnosis.verdict in ("upgrade", "need-version") and fix.first_release is not None
-    step = "released" if is_released else "merged"
-    name = ", ".join([*(f"#{pull}" for pull in fix.pulls), *fix.upstream]) or (fix.commit or "")[:10]
-    is_due = (is_merged or is_released) and (thread.state == "open" or was_promised)
-    if not is_due or context.outbox.get(before.number, NEWS, subject := f"{step} {name}"):
-        return
-    entry = comment_entry(context, before)
-    url = context.url_of(before.number, entry.github_id) if entry and entry.github_id else None
-    news = _say(
-        step,
-        package=fix.package or diagnosis.package,
-        release=fix.first_release,
-        fix=_say("bracketed", fix=name) if name else None,
-        above=_say(f"{step}-above", url=url) if url else None,
-    )
-    body = paragraphs([news, _say("automated")], diagnosis.report.language)
-    yield PostComment(number=before.number, purpose=NEWS, subject=subject, body=body, reason=f"the fix was {step}")
 
 
 def labels_for(context: Context, thread: Thread, stored: StoredDiagnosis) -> Iterator[Action]:

@@ -45,21 +45,21 @@ def why_withhold(
         return None
     if diagnosis.verdict in ("advice", "explained"):
         return "general advice would add nothing here" if replies or reported.comment_id else None
-    if _is_told_in(replies, diagnosis, repository):
+    if is_told_in(replies, diagnosis, repository):
         return "a maintainer has said so"
     if diagnosis.verdict == "upgrade":
         return None
-    if _is_told_in(reported.texts, diagnosis, repository):
+    if is_told_in(reported.texts, diagnosis, repository):
         return "the reporter has linked it"
     if reported.comment_id:
         is_repeat = any(other.cited & diagnosis.cited for other in spoken)
         is_here = diagnosis.verdict != "need-version" and thread.number in diagnosis.cited
-        if is_repeat or is_here or _is_told_in([answer.body for answer in answers], diagnosis, repository):
+        if is_repeat or is_here or is_told_in([answer.body for answer in answers], diagnosis, repository):
             return "the thread says so already"
     return None
 
 
-def _is_told_in(texts: Iterable[str], diagnosis: Diagnosis, repository: str) -> bool:
+def is_told_in(texts: Iterable[str], diagnosis: Diagnosis, repository: str) -> bool:
     """Whether the texts give the diagnosis's news: its release, or else its fix, or else its issue."""
     words = "\n".join(own_words(text) for text in texts)
     fix = diagnosis.fix

@@ -7,7 +7,7 @@ from itertools import islice
 
 from bot.behaviours.context import Context
 from bot.behaviours.follow.issue import Follower
-from bot.behaviours.follow.plan import NEWS
+from bot.behaviours.follow.news import NEWS
 from bot.behaviours.follow.restraint import is_muted
 from bot.behaviours.follow.store import DiagnosisStore, StoredDiagnosis
 from bot.diagnosis.horizon import Horizon

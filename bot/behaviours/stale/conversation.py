@@ -29,13 +29,17 @@ _AWAITED: dict[Party, tuple[str, ...]] = {
     ),
     "release": ("unreleased",),
     "reporter": (
-        "asks", "suggests", "cannot-reproduce", "will-try", "labelled-waiting", "told-to-upgrade",
+        "asks", "suggests", "cannot-reproduce", "will-try", "labelled-waiting", "told-to-upgrade", "can-upgrade",
+        "lacks-error", "asked-for-error",
     ),
     "nobody": (
         "answers", "settles", "names-fix", "solved", "merged", "released", "duplicate", "dismissed",
     ),
 }  # fmt: skip
 GROUNDS = {ground: party for party, grounds in _AWAITED.items() for ground in grounds}
+UNTOLD = ("can-upgrade", "lacks-error")
+"""The reporter is awaited, and has yet to hear of it."""
+
 _say = Wording(__name__)
 # Advice or a workaround does not undo these: the fault is still there.
 _ADMISSIONS = ("will-fix", "proposes-fix", "confirms-bug")

@@ -3,6 +3,7 @@
 from collections.abc import Iterable
 
 from bot.behaviours.context import Context, IssueEvent
+from bot.behaviours.follow.issue import Follower
 from bot.behaviours.stale.case import Case, case_of
 from bot.behaviours.stale.holds import HoldStore
 from bot.behaviours.stale.plan import Plan, plan_for
@@ -39,6 +40,8 @@ def guard_issue(context: Context, number: int) -> Plan | None:
                 fetch_thread(context.workspace, context.repository, context.github, pull.number)
         plan = plan_for(case := _case(context, thread))
     _withdraw_overtaken(context, case, plan)
+    if plan.tells and (reported := (follower := Follower(context, thread)).own_report()):
+        follower.update(reported, follower.diagnose(reported), "sweep")
     # Recorded first: a crash in between then plans them again, where the other order would lose them.
     for action in plan.actions:
         context.outbox.record(action)

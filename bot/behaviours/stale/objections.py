@@ -11,6 +11,7 @@ from bot.behaviours.stale.traces import SAME_RUN, closing_time
 
 # A closure that has stood this long has been accepted.
 REOPEN_WITHIN = timedelta(days=14)
+FITS = "a closure would fit"
 _TURNED_OFF = "the guard is turned off"
 _MUTED = "it is muted"
 _MARKED_BY_HAND = "a person marked it as stale"
@@ -58,7 +59,7 @@ def why_unguarded(case: Case) -> str | None:
         return "a bot opened it"
     if case.kind not in case.settings.kinds:
         return f"{case.kind}s are not guarded"
-    return None if case.turn.hold else "a closure would fit"
+    return None if case.turn.hold else FITS
 
 
 def why_closure_stands(case: Case, threat: Threat) -> str | None:

@@ -3,8 +3,9 @@
 from dataclasses import dataclass, replace
 
 from bot.behaviours.stale.case import Case
+from bot.behaviours.stale.conversation import UNTOLD
 from bot.behaviours.stale.holds import Hold, HoldEnding, Rescue
-from bot.behaviours.stale.objections import objection_to, why_closure_stands, why_unguarded
+from bot.behaviours.stale.objections import FITS, objection_to, why_closure_stands, why_unguarded
 from bot.behaviours.stale.remedies import Step, choose_step, labels_to_restore
 from bot.behaviours.stale.threats import Threat
 from bot.behaviours.stale.writes import writes_for, writes_to_lift
@@ -19,10 +20,12 @@ class Plan:
     holds: tuple[Hold, ...] = ()
     """Those that begin, change or end."""
     rescue: Rescue | None = None
+    tells: bool = False
+    """The issue is let go on the strength of a diagnosis, so the reporter must get that."""
 
     @property
     def is_idle(self) -> bool:
-        return not (self.actions or self.holds)
+        return not (self.actions or self.holds or self.tells)
 
 
 def plan_for(case: Case) -> Plan:
@@ -83,7 +86,12 @@ def _lift(case: Case, ended: Hold) -> Plan:
         reason, restore = case.turn.reason, labels_to_restore(case, ended)
     parts = ["let the hold lapse" if ended.ending == "lapsed" else "lift the hold"]
     parts += [*(f"remove {label!r}" for label in remove), *(f"add {label!r}" for label in restore)]
-    return Plan(", ".join(parts), writes_to_lift(ended, remove, restore, reason), (ended,))
+    tells = ended.ending == "lifted" and _must_tell(case)
+    return Plan(", ".join(parts), writes_to_lift(ended, remove, restore, reason), (ended,), tells=tells)
+
+
+def _must_tell(case: Case) -> bool:
+    return case.thread.state == "open" and why_unguarded(case) == FITS and case.turn.ground in UNTOLD
 
 
 def _guard(case: Case) -> Plan:
@@ -95,7 +103,8 @@ def _guard(case: Case) -> Plan:
     if step is None:
         return Plan(_why_no_step(threat), holds=begun)
     if objection := objection_to(case, threat, step):
-        return Plan(objection, holds=begun)
+        tells = objection == FITS and _must_tell(case)
+        return Plan("tell the reporter, and let it go" if tells else objection, holds=begun, tells=tells)
     return _step_in(case, threat, replace(step, comments=False) if case.is_muted else step, begun)
 
 

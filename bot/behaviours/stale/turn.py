@@ -25,15 +25,21 @@ _BEYOND_DIAGNOSIS = ("solved", "settles", "duplicate", "asks")
 
 
 def whose_turn(
-    knowledge: Knowledge, thread: Thread, moment: datetime | None = None, settings: RepositorySettings | None = None
+    knowledge: Knowledge,
+    thread: Thread,
+    moment: datetime | None = None,
+    settings: RepositorySettings | None = None,
+    diagnosis: Diagnosis | None = None,
 ) -> Turn:
-    """With a `moment`, only what existed then is used."""
+    """With a `moment`, only what existed then is used. The issue is diagnosed if need be, unless that is given."""
     settings = settings or RepositorySettings()
     thread = thread.as_of(moment)
     spoken = turn_in_conversation(thread, knowledge.maintainers(moment), knowledge.repository.name, knowledge.package)
     turn = _by_resolution(knowledge, thread, spoken, moment)
-    if turn is None:
-        turn = _by_diagnosis(knowledge, thread, spoken, settings, moment) or spoken
+    if turn is None and spoken.ground not in _BEYOND_DIAGNOSIS:
+        diagnosis = diagnosis or diagnose(knowledge, question_about(knowledge, thread), settings, moment)
+        turn = _by_diagnosis(diagnosis, thread, spoken)
+    turn = turn or spoken
     return _by_labels(thread, turn, settings.stale) or turn
 
 
@@ -72,22 +78,41 @@ def _by_fix(knowledge: Knowledge, named: NamedFix, moment: datetime | None) -> T
     return Turn("merged", max([since, *merges]), comment_id, pull) if status.merged or merges else None
 
 
-def _by_diagnosis(
-    knowledge: Knowledge, thread: Thread, spoken: Turn, settings: RepositorySettings, moment: datetime | None
-) -> Turn | None:
-    told = next((c for c in reversed(thread.comments) if is_ours(c.author, c.body, "diagnosis")), None)
-    # Diagnosing is slow. Skip it when maintainers owe a reply and we posted no diagnosis.
-    if spoken.ground in _BEYOND_DIAGNOSIS or (spoken.hold and told is None):
+def _by_diagnosis(diagnosis: Diagnosis, thread: Thread, spoken: Turn) -> Turn | None:
+    inquiry = diagnosis.inquiry
+    told = next((c for c in reversed(thread.comments) if is_ours(c.author, c.body, "diagnosis:")), None)
+    if is_marked_wrong(diagnosis.keys, inquiry.rejections):
         return None
-    diagnosis = diagnose(knowledge, question_about(knowledge, thread), settings, moment)
-    if is_marked_wrong(diagnosis.keys, knowledge.corrections.about(thread.number, moment)):
-        return None
+    pull = next(iter(diagnosis.fix.pulls if diagnosis.fix else diagnosis.open_pulls), None)
     if ground := _holding_ground(diagnosis):
-        pulls = diagnosis.fix.pulls if diagnosis.fix else diagnosis.open_pulls
-        return Turn(ground, spoken.since, told.id if told else spoken.comment_id, next(iter(pulls), None))
-    if told and VERDICTS[diagnosis.verdict].means_upgrade and spoken.hold and _last_word(thread) <= told.created_at:
-        return Turn("told-to-upgrade", told.created_at, told.id)
-    return None
+        is_news = told or not spoken.hold
+        return Turn(ground, spoken.since, told.id if told else spoken.comment_id, pull) if is_news else None
+    if not spoken.hold:
+        return None
+    settings, can_upgrade = inquiry.settings.diagnosis, VERDICTS[diagnosis.verdict].means_upgrade
+    lacks_error = settings.ask_for_missing and spoken.ground == "unanswered" and _lacks_error(diagnosis)
+    if told:
+        ground = "told-to-upgrade" if can_upgrade else "asked-for-error" if lacks_error else None
+        return Turn(ground, told.created_at, told.id) if ground and _last_word(thread) <= told.created_at else None
+    if not settings.enabled or not settings.covers(thread.author, inquiry.knowledge.maintainers(inquiry.moment)):
+        return None
+    if can_upgrade and _is_ended_by_release(diagnosis, thread, spoken):
+        return Turn("can-upgrade", spoken.since, None, pull)
+    return Turn("lacks-error", spoken.since) if lacks_error else None
+
+
+def _lacks_error(diagnosis: Diagnosis) -> bool:
+    return diagnosis.request is not None and diagnosis.findings[0].subject != "version"
+
+
+def _is_ended_by_release(diagnosis: Diagnosis, thread: Thread, spoken: Turn) -> bool:
+    """What people said after the release may be about the release itself."""
+    fix = diagnosis.fix
+    if fix is None or not VERDICTS[diagnosis.verdict].lacks_fix:
+        return False
+    releases = diagnosis.inquiry.having(fix.package).trees.releases
+    dates = [release.date for release in releases if release.version == fix.first_release and release.date]
+    return _last_word(thread) <= max([thread.created_at, *dates]) or spoken.ground == "unanswered"
 
 
 def _holding_ground(diagnosis: Diagnosis) -> str | None:

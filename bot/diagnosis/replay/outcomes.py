@@ -3,8 +3,10 @@
 import statistics
 from collections import Counter
 from dataclasses import dataclass, field
+from datetime import datetime
 
 from bot.diagnosis.replay.run import Replayed
+from bot.diagnosis.replay.silences import Silence, silence_of
 from bot.diagnosis.result import Diagnosis
 from index.knowledge import Knowledge
 from index.threads.resolution import Resolution
@@ -33,12 +35,27 @@ class ReplayResult:
 class Summary:
     verdicts: Counter[str] = field(default_factory=Counter)
     outcomes: list[ReplayResult] = field(default_factory=list)
+    silences: list[Silence] = field(default_factory=list)
+    days: list[datetime] = field(default_factory=list)
+    """When each issue was filed."""
 
     def add(self, knowledge: Knowledge, replayed: Replayed) -> None:
         verdict = replayed.diagnosis.verdict if replayed.is_covered else "none"
         self.verdicts[verdict] += 1
         if verdict != "none":
             self.outcomes.append(_outcome(knowledge, replayed))
+        else:
+            self.silences.append(silence_of(replayed))
+        self.days.append(replayed.thread.created_at)
+
+    @property
+    def silences_by_reason(self) -> dict[str, list[Silence]]:
+        reasons = Counter(silence.why for silence in self.silences).most_common()
+        return {why: [silence for silence in self.silences if silence.why == why] for why, _ in reasons}
+
+    @property
+    def near_misses(self) -> list[Silence]:
+        return sorted((each for each in self.silences if each.near_miss), key=lambda each: -each.confidence)
 
     @property
     def by_verdict(self) -> dict[str, list[ReplayResult]]:

@@ -35,7 +35,7 @@ def activity(
     request: Request, service: CurrentService, repository: NamedRepository, until: str = "", issue: str = ""
 ) -> Response:
     if issue.strip():
-        return go_to(f"/repositories/{repository.name}/issues/{_number(issue)}")
+        return go_to(f"/repositories/{repository.name}/issues/{issue_number(issue)}")
     outbox = service.outbox(repository)
     lines = outbox.audit_log.lines(until=_moment(until) if until else None, limit=PAGE_SIZE + 1)
     deeds = [*([] if until else _pending(outbox, None)), *_done(outbox, lines[:PAGE_SIZE])]
@@ -73,24 +73,8 @@ def silences(request: Request, service: CurrentService, repository: NamedReposit
     )
 
 
-@router.get("/issues/{number}")
-def one_issue(request: Request, service: CurrentService, repository: NamedRepository, number: str) -> Response:
-    wanted, outbox = _number(number), service.outbox(repository)
-    knowledge = service.workspace.knowledge(repository)
-    thread = knowledge.threads.get(wanted)
-    deeds = [*_pending(outbox, wanted), *_done(outbox, outbox.audit_log.lines(number=wanted))]
-    if thread is None and not deeds:
-        raise Refusal(404, "No such issue", f"Nothing is stored about #{wanted} in {repository.name}.")
-    return page(
-        request,
-        "issue",
-        repository=repository,
-        number=wanted,
-        thread=thread,
-        deeds=deeds,
-        diagnoses=DiagnosisStore(service.workspace.database, repository.id).about(wanted),
-        corrections=knowledge.corrections.about(wanted),
-    )
+def deeds_on(outbox: Outbox, number: int) -> list[Deed]:
+    return [*_pending(outbox, number), *_done(outbox, outbox.audit_log.lines(number=number))]
 
 
 def _pending(outbox: Outbox, number: int | None) -> list[Deed]:
@@ -125,7 +109,7 @@ def _titles(service: Service, repository: Repository, numbers: set[int]) -> dict
     return {thread.number: thread.title for thread in threads.each(sorted(numbers))}
 
 
-def _number(text: str) -> int:
+def issue_number(text: str) -> int:
     digits = text.strip().removeprefix("#")
     if not (digits.isdecimal() and len(digits) <= len(str(LARGEST_NUMBER)) and 0 < int(digits) <= LARGEST_NUMBER):
         raise Refusal(400, "That is not an issue number", "Go back and give one such as 123.")

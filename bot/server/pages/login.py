@@ -60,7 +60,7 @@ async def log_in(request: Request) -> Response:
 @router.post("/logout")
 async def log_out(request: Request) -> Response:
     if cookie := cookie_of(request):
-        await read_form(request)
+        await read_form(request, needs_token=False)  # An old tab's token is that of an earlier login.
         await run_in_threadpool(_logins(request).log_out, cookie)
     response = go_to("/login")
     if cookie:

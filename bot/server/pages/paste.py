@@ -1,68 +1,129 @@
-"""The box to paste a traceback into, and its diagnosis with the evidence. Nothing is stored or posted."""
+"""The box to paste a traceback into, and its diagnosis with the card and the evidence. Nothing is posted."""
 
-from fastapi import APIRouter, Request, Response
-from fastapi.concurrency import run_in_threadpool
+import re
+import secrets
+import threading
+from urllib.parse import quote, urlencode
+
+from cachetools import TTLCache
+from fastapi import APIRouter, Depends, Request, Response
+from starlette.concurrency import run_in_threadpool
 
 from bot.checks.question import Question
+from bot.diagnosis.card.facts import card_of
+from bot.diagnosis.card.text import write_card
 from bot.diagnosis.diagnose import diagnose
 from bot.diagnosis.result import Diagnosis
 from bot.runtime.service import Service
-from bot.server.pages.visits import REPOSITORY_PATH, CurrentService, NamedRepository, page, read_form
+from bot.server.pages.knowing import current_knowledge
+from bot.server.pages.login import LoginNeeded, require_login
+from bot.server.pages.visits import (
+    REPOSITORY_PATH,
+    CurrentService,
+    NamedRepository,
+    go_to,
+    has_token,
+    page,
+    read_form,
+    repository_named,
+)
 from bot.stored_settings import settings_for
 from index.store.repositories import Repository
-from signatures.errors import FixtrailError
+from index.threads.model import Thread
+from signatures import FixtrailError
 
 MAX_CHARACTERS = 1_000_000
+KEPT_SECONDS = 3600
 _MOST_BYTES_SENT = 9 * MAX_CHARACTERS
 """A form sends a Chinese character as nine bytes."""
+_MOST_CHARACTERS_KEPT = 20_000_000
+_LEAST_SIZE = 10_000
+
 router = APIRouter(prefix=REPOSITORY_PATH)
 
 
-@router.get("/diagnose")
-def empty_box(request: Request, service: CurrentService, repository: NamedRepository) -> Response:
-    return _box(request, service, repository, "")
+class Pastes:
+    """Keeps what was pasted, so that its answer has an address to come back to, also after logging in."""
+
+    def __init__(self) -> None:
+        self._kept: TTLCache[str, Question] = TTLCache(_MOST_CHARACTERS_KEPT, KEPT_SECONDS, getsizeof=_size)
+        self._lock = threading.Lock()
+
+    def add(self, question: Question) -> str:
+        key = secrets.token_urlsafe(16)
+        with self._lock:
+            self._kept[key] = question
+        return key
+
+    def get(self, key: str) -> Question | None:
+        with self._lock:
+            return self._kept.get(key)
+
+
+def _size(question: Question) -> int:
+    return max(len(question.title) + len(question.body), _LEAST_SIZE)
 
 
 @router.post("/diagnose")
-async def pasted(request: Request, service: CurrentService, repository: NamedRepository) -> Response:
-    form = await read_form(request, limit=_MOST_BYTES_SENT)
-    return await run_in_threadpool(_answer, request, service, repository, form.get("report", "").replace("\r\n", "\n"))
-
-
-def _answer(request: Request, service: Service, repository: Repository, text: str) -> Response:
-    if not text.strip():
-        return _box(request, service, repository, "", 422, mistake="Paste a traceback or a whole report first.")
-    if len(text) > MAX_CHARACTERS:
-        mistake = f"That is {len(text):,} characters, and the box takes {MAX_CHARACTERS:,}. Keep the part that fails."
-        return _box(request, service, repository, text, 413, mistake=mistake)
+async def pasted(request: Request, service: CurrentService, owner: str, name: str) -> Response:
+    """The text is kept before the login is checked, so that an ended login does not lose it."""
+    form = await read_form(request, limit=_MOST_BYTES_SENT, needs_token=False)
+    question = Question(form.get("title", ""), form.get("report", "").replace("\r\n", "\n"))
+    answer = f"{quote(request.scope['path'])}?paste={request.app.state.pastes.add(question)}"
     try:
-        return _box(request, service, repository, text, diagnosis=_diagnose(service, repository, text))
-    except FixtrailError as error:
-        return _box(request, service, repository, text, 503, mistake=f"It could not be checked: {error}")
+        await run_in_threadpool(require_login, request)
+    except LoginNeeded:
+        return go_to(f"/login?{urlencode({'next': answer})}" if question.body else "/login")
+    if has_token(request, form):
+        return go_to(answer)
+    repository = await run_in_threadpool(repository_named, service, owner, name)
+    return _box(request, service, repository, question, 403, {"mistake": "That form is out of date. Send it again."})
 
 
-def _diagnose(service: Service, repository: Repository, text: str) -> Diagnosis:
-    knowledge = service.workspace.knowledge(repository)
-    if service.is_connected and (installation := service.active(repository)):
-        # The workers keep its index current, but this machine may be one that only receives.
-        service.mirrors.bring_up_to_date(repository, installation.code_change, service.client(repository))
-    else:
-        knowledge.codebase.refresh()
-        knowledge.update_index()
-    return diagnose(knowledge, Question("", text), settings_for(service.workspace, repository))
+@router.get("/diagnose", dependencies=[Depends(require_login)])
+def box(request: Request, service: CurrentService, repository: NamedRepository, paste: str = "") -> Response:
+    question = request.app.state.pastes.get(paste)
+    status, answer = _answer(service, repository, question) if paste else (200, {})
+    return _box(request, service, repository, question or Question("", ""), status, answer)
 
 
 def _box(
-    request: Request,
-    service: Service,
-    repository: Repository,
-    text: str,
-    status: int = 200,
-    *,
-    diagnosis: Diagnosis | None = None,
-    mistake: str | None = None,
+    request: Request, service: Service, repository: Repository, pasted: Question, status: int, answer: dict[str, object]
 ) -> Response:
     installation = service.installations.of(repository)
-    values = {"text": text, "diagnosis": diagnosis, "mistake": mistake}
+    values = {"diagnosis": None, "stored": None, "mistake": None, "title": pasted.title, "text": pasted.body} | answer
     is_loading = installation is not None and not installation.ready
     return page(request, "paste", status, repository=repository, is_loading=is_loading, **values)
+
+
+def _answer(service: Service, repository: Repository, question: Question | None) -> tuple[int, dict[str, object]]:
+    if question is None:
+        return 410, {"mistake": "That text is no longer kept. Paste it again."}
+    if not question.body.strip():
+        return 422, {"mistake": "Paste a traceback or a whole report first."}
+    if (length := len(question.body)) > MAX_CHARACTERS:
+        advice = f"That is {length:,} characters, and the box takes {MAX_CHARACTERS:,}. Keep the part that fails."
+        return 413, {"mistake": advice}
+    try:
+        knowledge, settings = current_knowledge(service, repository), settings_for(service.workspace, repository)
+        diagnosis = diagnose(knowledge, question, settings)
+        if stored := _stored_as(diagnosis):
+            question = Question(
+                question.title or stored.title, question.body, stored.number, author=stored.author.login
+            )
+            diagnosis = diagnose(knowledge, question, settings)
+        return 200, {"diagnosis": diagnosis, "stored": stored, "card": write_card(card_of(diagnosis))}
+    except FixtrailError as error:
+        return 503, {"mistake": f"It could not be checked: {error}"}
+
+
+def _stored_as(diagnosis: Diagnosis) -> Thread | None:
+    """The stored issue whose whole text was pasted. Copying from a page loses the punctuation of its Markdown."""
+    inquiry = diagnosis.inquiry
+    pasted = _letters(inquiry.question.body)
+    issues = inquiry.knowledge.threads.each([match.number for match in diagnosis.matches if match.kind == "issue"])
+    return next((t for t in issues if t.body and pasted in (_letters(t.body), _letters(t.title + t.body))), None)
+
+
+def _letters(text: str) -> str:
+    return re.sub(r"[\W_]+", "", text)

@@ -59,10 +59,13 @@ async def read_form(request: Request, *, limit: int = 8192, needs_token: bool = 
         form = dict(parse_qsl((await _body(request, limit)).decode(errors="replace"), max_num_fields=_MOST_FIELDS))
     except (ValueError, ClientDisconnect):
         raise Refusal(400, "That form cannot be read", "Nothing was done.") from None
-    expected = form_token(cookie_of(request)).encode()
-    if needs_token and not hmac.compare_digest(form.get("token", "").encode(errors="replace"), expected):
+    if needs_token and not has_token(request, form):
         raise Refusal(403, "That form is out of date", "Nothing was done. Go back, reload the page and try again.")
     return form
+
+
+def has_token(request: Request, form: Mapping[str, str]) -> bool:
+    return hmac.compare_digest(form.get("token", "").encode(errors="replace"), form_token(cookie_of(request)).encode())
 
 
 async def _body(request: Request, limit: int) -> bytes:
@@ -95,7 +98,7 @@ def _service(request: Request) -> Service:
 CurrentService = Annotated[Service, Depends(_service)]
 
 
-def _repository(service: CurrentService, owner: str, name: str) -> Repository:
+def repository_named(service: CurrentService, owner: str, name: str) -> Repository:
     full_name = f"{owner}/{name}"
     repository = service.workspace.repositories.find(full_name) if full_name.isprintable() else None
     if repository is None:
@@ -103,5 +106,5 @@ def _repository(service: CurrentService, owner: str, name: str) -> Repository:
     return repository
 
 
-NamedRepository = Annotated[Repository, Depends(_repository)]
+NamedRepository = Annotated[Repository, Depends(repository_named)]
 REPOSITORY_PATH = "/repositories/{owner}/{name}"

@@ -43,6 +43,10 @@ class Setup:
     def admits(self, token: str) -> bool:
         return not self._is_finished and _is_same(token, self._token)
 
+    @property
+    def last_choices(self) -> Choices | None:
+        return self._attempts[0].choices if self._attempts else None
+
     def begin(self, choices: Choices) -> Attempt:
         prepare_folder(self.settings.home)
         attempt = Attempt(secrets.token_urlsafe(24), choices)

@@ -11,6 +11,7 @@ from bot.settings.operator import PUBLIC_API_URL, OperatorSettings
 
 LONGEST_APP_NAME = 34
 _ACCOUNT = re.compile(r"[A-Za-z0-9][\w-]{0,38}", re.ASCII)
+_BEFORE_ACCOUNT = re.compile(r"^(?:\w+://[^/]+/|[\w.-]+\.[a-z]+/)?(?:orgs/|organizations/)?@?")
 _DESCRIPTION = "Follows a bug report to its fix, and checks whether the reporter's build has it."
 
 
@@ -24,11 +25,12 @@ class Choices:
 
     @classmethod
     def as_typed(cls, address: str, organization: str, mode: str) -> "Choices":
-        """People leave out the scheme, and paste the webhook's URL or the organization's."""
+        """People leave out the scheme, and paste the webhook's URL or the organization's, or a repository's."""
         address = address.strip().rstrip("/").removesuffix("/webhook")
         if address and "://" not in address:
             address = f"https://{address}"
-        return cls(address, organization.strip().rstrip("/").rpartition("/")[2].removeprefix("@"), mode)
+        path = _BEFORE_ACCOUNT.sub("", organization.strip())
+        return cls(address, path.partition("/")[0], mode)
 
     @property
     def webhook_url(self) -> str:

@@ -30,7 +30,8 @@ def setup_routes(setup: Setup) -> APIRouter:
         if not setup.admits(token):
             return _page("closed", 403)
         seen_at = str(request.base_url).rstrip("/")
-        return _form(setup, Choices("" if is_local(seen_at) else seen_at, "", setup.settings.default_mode), {})
+        usual = Choices("" if is_local(seen_at) else seen_at, "", setup.settings.default_mode)
+        return _form(setup, setup.last_choices or usual, {})
 
     @router.post("/setup")
     async def review(request: Request, token: str = "") -> HTMLResponse:

@@ -11,7 +11,7 @@ from index.code.git.command import Git
 _LOG_OPTIONS = (
     *("--stdin", "--ignore-missing", "--topo-order", "--reverse", "--encoding=UTF-8", "--no-color", "--no-notes"),
     *("-z", "--raw", "--root", "--no-abbrev", "--no-renames", "--no-relative", "--diff-merges=first-parent"),
-    "--format=%H %ct %at %P%x00%s%x00%b",
+    "--format=%H %ct %at %P%x00%aN%x00%s%x00%b",
 )
 _SUBMODULE_MODE = "160000"
 _MERGED_PULL = re.compile(r"Merge (?:pull request|PR) #(\d{1,9})\b")
@@ -33,6 +33,8 @@ class Commit:
     pull: int | None
     changes: Mapping[str, str | None]
     """The new blob of each path that differs from the first parent; None where the file was deleted."""
+    author: str = ""
+    """The name alone, after `.mailmap`."""
 
     @property
     def paths(self) -> tuple[str, ...]:
@@ -48,15 +50,16 @@ def read_commits(git: Git, tips: Iterable[str], known: Iterable[str]) -> Iterato
     revisions = "".join([*(f"{sha}\n" for sha in tips), *(f"^{sha}\n" for sha in known)])
     fields = git.text("log", *_LOG_OPTIONS, stdin=revisions).split("\0")
     at = 0
-    while at + 3 <= len(fields):
-        header, subject, body = fields[at : at + 3]
-        at += 3
+    while at + 4 <= len(fields):
+        header, author, subject, body = fields[at : at + 4]
+        at += 4
         changes = {}
         while at < len(fields) and fields[at].startswith((":", "\n:")):
             changes[sys.intern(fields[at + 1])] = _new_blob(fields[at])
             at += 2
         sha, committed, authored, *parents = header.strip().split(" ")
-        yield Commit(sha, tuple(parents), _date(committed), _date(authored), subject, body, _pull(subject), changes)
+        dates = _date(committed), _date(authored)
+        yield Commit(sha, tuple(parents), *dates, subject, body, _pull(subject), changes, sys.intern(author))
 
 
 def _new_blob(raw_change: str) -> str | None:

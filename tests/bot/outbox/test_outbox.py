@@ -32,7 +32,8 @@ def outbox(workspace):
 @pytest.fixture
 def sender(github, issue, outbox):
     app = GitHubApp(github.url, github.app.id, github.app.private_key)
-    return Sender(outbox, RepositoryWriter(app, issue.repository.installation.id, "acme/engine"), 60, timedelta(0))
+    writer = RepositoryWriter(app.installation(issue.repository.installation.id), lambda: app.login, "acme/engine")
+    return Sender(outbox, writer, 60, timedelta(0))
 
 
 def perform(sender, *actions):
@@ -49,7 +50,8 @@ def test_writes_keep_their_distance_across_an_installations_repositories(github,
     app, pauses = GitHubApp(github.url, github.app.id, github.app.private_key), []
     monkeypatch.setattr("bot.github.client.time", Mock(monotonic=lambda: 0, sleep=pauses.append))
     for each in (issue, github.create_repository("acme/other").open_issue()):
-        writer = RepositoryWriter(app, each.repository.installation.id, each.repository.name, gap_seconds=1)
+        client = app.installation(each.repository.installation.id)
+        writer = RepositoryWriter(client, lambda: app.login, each.repository.name, gap_seconds=1)
         perform(Sender(outbox, writer, 60, timedelta(0)), replace(HELLO, subject=each.repository.name))
     assert pauses == [0, 1] and len(github.writes()) == 2
 

@@ -1,5 +1,6 @@
 """Likely duplicates, too weak to comment on."""
 
+from bot.behaviours.backlog.judge import WORTH_A_LOOK
 from bot.behaviours.digest.model import Line, Section, section_of
 from bot.behaviours.digest.survey import Survey
 from bot.behaviours.digest.words import one_line
@@ -8,9 +9,6 @@ from index.search.match import Match
 from index.threads.model import Thread
 from index.threads.references import find_references
 
-# Wording alone gives at most 0.49, so this is a high bar for reports without a failure.
-_WORTH_A_LOOK = 0.3
-
 
 def likely_duplicates(survey: Survey, _listed: set[int]) -> Section:
     """The week's issues whose best match was too weak for a comment, surest first."""
@@ -18,6 +16,7 @@ def likely_duplicates(survey: Survey, _listed: set[int]) -> Section:
     for thread in survey.new_issues:
         diagnosis = survey.diagnoses.get((thread.number, 0))
         is_candidate = thread.state == "open" and thread.author not in survey.maintainers
+        is_candidate &= thread.number not in survey.snoozed
         if is_candidate and diagnosis and (match := _weak_match(survey, thread, diagnosis)):
             pairs.append((thread, match))
     pairs.sort(key=lambda pair: -pair[1].confidence)
@@ -42,7 +41,7 @@ def _is_worth_a_look(match: Match) -> bool:
     """Reports that are worded alike and show different errors are about two models, or two bugs."""
     signals = match.signals.keys()
     errors_differ = "similar_error" in signals and signals.isdisjoint({"same_error", "generic_error"})
-    return match.confidence >= _WORTH_A_LOOK and not errors_differ and "other_error" not in signals
+    return match.confidence >= WORTH_A_LOOK and not errors_differ and "other_error" not in signals
 
 
 def _duplicate(survey: Survey, thread: Thread, match: Match) -> Line:

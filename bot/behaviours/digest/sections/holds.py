@@ -47,7 +47,7 @@ def lapsing_holds(survey: Survey, _listed: set[int]) -> Section:
     section = section_of(LAPSING, "Holds about to lapse", lines, numbered=MOST_THREADS)
     ended = survey.hold_store.ended_between(survey.week.start, survey.moment)
     lapsed = [hold.number for hold in ended if hold.ending == "lapsed"]
-    return replace(section, note=f"Lapsed this week: {references(lapsed, 20)}.") if lapsed else section
+    return replace(section, note=f"Lapsed this week: {references(lapsed)}.") if lapsed else section
 
 
 def _lapse_to_announce(survey: Survey, hold: Hold, thread: Thread) -> datetime | None:

@@ -2,8 +2,8 @@
 
 import re
 
+from bot.behaviours.backlog.fixes import fix_name
 from bot.behaviours.digest.model import Line, Section, references, section_of
-from bot.behaviours.digest.sections.fixes import fix_name
 from bot.behaviours.digest.survey import Survey
 from bot.diagnosis.result import Diagnosis
 from bot.verdicts import VERDICTS
@@ -21,7 +21,7 @@ def possible_regressions(survey: Survey, _listed: set[int]) -> Section:
     ranked = []
     for (number, comment_id), diagnosis in survey.diagnoses.items():
         thread = survey.thread(number)
-        if thread is None or not _is_news(survey, thread, comment_id):
+        if thread is None or number in survey.snoozed or not _is_news(survey, thread, comment_id):
             continue
         if diagnosis.verdict == "has-fix":
             ranked.append((0, _despite_fix(thread, comment_id, diagnosis)))

@@ -3,8 +3,8 @@
 from dataclasses import dataclass, replace
 from itertools import pairwise
 
+from bot.behaviours.backlog.fixes import merged_fixes
 from bot.behaviours.digest.model import Line, Section, counted, references, section_of
-from bot.behaviours.digest.sections.fixes import merged_fixes
 from bot.behaviours.digest.survey import Survey
 from bot.behaviours.follow.plan import COMMENT
 from bot.behaviours.follow.store import DiagnosisStore

@@ -3,11 +3,12 @@
 from dataclasses import dataclass
 from datetime import datetime, timedelta
 
+from bot.behaviours.backlog.fixes import fix_name, merged_fixes
 from bot.behaviours.digest.failures import FailureGroup
 from bot.behaviours.digest.model import Line, Section, people, references, section_of
-from bot.behaviours.digest.sections.fixes import fix_name, merged_fixes
 from bot.behaviours.digest.survey import HISTORY_WEEKS, Survey
 from bot.behaviours.digest.week import WEEK
+from index.store.activity import FailureReport
 
 _PEOPLE_FOR_NEW = 2
 _PEOPLE_FOR_GROWING = 3
@@ -57,6 +58,8 @@ def _rises(survey: Survey, group: FailureGroup, periods: list[_Period]) -> list[
         enough = _PEOPLE_FOR_GROWING if before or len(numbers) == 1 else _PEOPLE_FOR_NEW
         if len(recent) < max(enough, _GROWTH * expected):
             continue
+        if all(thread.state == "closed" for thread in survey.threads(numbers)) and not _goes_on(survey, recent):
+            continue
         facts = f"{'Growing' if before else 'New'}: {people(len(recent))} {period.words}"
         facts += f", against {before} in the {earlier_span // WEEK} weeks before" if before else ""
         facts += f"; also in {references(numbers[1:])}." if numbers[1:] else "."
@@ -64,6 +67,12 @@ def _rises(survey: Survey, group: FailureGroup, periods: list[_Period]) -> list[
         step = _step(survey, numbers, period)
         lines.append(Line(first.number, group.error, facts, step, first.comment_id or None, True, figures))
     return lines
+
+
+def _goes_on(survey: Survey, reports: list[FailureReport]) -> bool:
+    """Whether somebody met the failure after the last of its issues was closed."""
+    closings = [thread.closed_at for thread in survey.threads([r.number for r in reports]) if thread.closed_at]
+    return not closings or max(report.created_at for report in reports) > max(closings)
 
 
 def _step(survey: Survey, numbers: list[int], period: _Period) -> str:
@@ -77,4 +86,6 @@ def _step(survey: Survey, numbers: list[int], period: _Period) -> str:
             return (
                 f"Point them to {found.first_release}, which has {name}." if found.first_release else f"Release {name}."
             )
+    if closed := [thread.number for thread in survey.threads(numbers) if thread.state_reason == "completed"]:
+        return f"See whether what closed {references(closed[:1])} ends the others."
     return f"Look for the cause in {period.release}." if period.release else "Look for a common cause."

@@ -3,8 +3,8 @@
 from dataclasses import dataclass, field
 from datetime import datetime, timedelta
 
+from bot.behaviours.backlog.fixes import fix_name, merged_fixes
 from bot.behaviours.digest.model import Line, Section, ago, people, references, section_of
-from bot.behaviours.digest.sections.fixes import fix_name, merged_fixes
 from bot.behaviours.digest.survey import Survey
 from index.threads.model import Thread
 
@@ -51,11 +51,7 @@ def _awaited(survey: Survey) -> list[_Awaited]:
 
 def _users(survey: Survey, thread: Thread, pulls: tuple[int, ...]) -> set[str]:
     """The reporter and whoever joined in, but not the maintainers, nor who wrote the fix."""
-    authors = [thread.author, *(comment.author for comment in thread.comments if comment.author.login)]
-    users = [author for author in authors if not author.is_bot and author not in survey.maintainers]
-    fixers = {pull.author.login for pull in survey.threads(list(pulls))}
-    # An export may name no reporter, and there still was one.
-    return {user.login or f"#{thread.number}" for user in users} - fixers
+    return survey.users_in(thread) - {pull.author.login for pull in survey.threads(list(pulls))}
 
 
 def _line(survey: Survey, fix: _Awaited) -> Line:

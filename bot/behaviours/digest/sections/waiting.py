@@ -1,15 +1,18 @@
 """Issues where the next move is the maintainers'."""
 
+from collections import deque
 from collections.abc import Iterator
 from dataclasses import replace
 from datetime import timedelta
 from itertools import islice
 
-from bot.behaviours.digest.model import MOST_LINES, Line, Section, counted, section_of
+from bot.behaviours.backlog.snapshot import NO_COMMENTS
+from bot.behaviours.digest.model import MOST_LINES, MOST_NUMBERS, Line, Section, counted, section_of
 from bot.behaviours.digest.survey import Survey
 from bot.behaviours.stale.audit import stale_closures
 from bot.behaviours.stale.conversation import Turn
 from bot.behaviours.stale.kinds import kind_of
+from bot.behaviours.stale.moves import read_sentences
 from bot.behaviours.stale.traces import closing_time
 from bot.verdicts import LACKING_FIX
 from index.threads.model import Thread
@@ -17,6 +20,7 @@ from index.threads.model import Thread
 _FAIR_WAIT = timedelta(days=3)
 _STILL_ASKING = timedelta(days=14)
 _MOST_JUDGED = 500
+_OLD_DAYS = 30
 _STEPS = {
     "unanswered": "Give it a first answer.",
     "replied": "Answer the reply.",
@@ -31,10 +35,7 @@ _STEPS = {
 
 
 def waiting_on_maintainers(survey: Survey, listed: set[int]) -> Section:
-    """Longest first. Issues where users have gone quiet only fill up a short list.
-
-    Otherwise the same few from years ago would be the whole section, week after week.
-    """
+    """Issues where users have gone quiet only fill up a short list."""
     with_fix = (key for key, diagnosis in survey.diagnoses.items() if diagnosis.verdict in LACKING_FIX)
     elsewhere = listed | {number for number, comment_id in with_fix if not comment_id}
     by_users = [t for t in survey.open_issues if t.number not in elsewhere and t.author not in survey.maintainers]
@@ -43,16 +44,29 @@ def waiting_on_maintainers(survey: Survey, listed: set[int]) -> Section:
     is_full = len(lines) >= MOST_LINES
     quiet = sorted((t for t in by_users if not _is_still_asking(survey, t)), key=lambda thread: thread.created_at)
     lines += islice(_owed(survey, quiet[:_MOST_JUDGED]), max(0, MOST_LINES - len(lines)))
-    lines.sort(key=lambda line: (-line.figures["days"], line.number))
-    section = section_of("waiting", "Waiting on maintainers", lines, numbered=0)
+    section = _in_rotation(survey, lines)
+    if section.total and survey.lacks_comments:
+        return replace(section, note=NO_COMMENTS)
     if is_full and quiet:
         return replace(section, note="Only where a user wrote in the last two weeks; `fixtrail stale` lists all.")
     return section
 
 
+def _in_rotation(survey: Survey, lines: list[Line]) -> Section:
+    """This month's, longest first; then the older ones in turn. Every third week, an issue is given by number alone."""
+    lines.sort(key=lambda line: (-line.figures["days"], line.number))
+    old = deque(line for line in lines if line.figures["days"] > _OLD_DAYS)
+    old.rotate(-MOST_LINES * (survey.week.first_day.toordinal() // 7))
+    ordered = [*lines[len(old) :], *old]
+    shown = [line for line in ordered if line.figures["days"] // 7 % 3 != 2][:MOST_LINES]
+    shown.sort(key=lambda line: (line.figures["days"] > _OLD_DAYS, -line.figures["days"]))
+    more = tuple(line.number for line in ordered if line not in shown)[:MOST_NUMBERS]
+    return Section("waiting", "Waiting on maintainers", tuple(shown), more, len(lines))
+
+
 def _owed(survey: Survey, threads: list[Thread]) -> Iterator[Line]:
     for thread in threads:
-        turn = survey.turn_owed(thread)
+        turn = survey.turn_owed(thread, survey.diagnoses.get((thread.number, 0)))
         if turn and survey.moment - turn.since >= _FAIR_WAIT and kind_of(thread) in survey.settings.stale.kinds:
             yield _waiting(survey, thread, turn)
 
@@ -77,5 +91,23 @@ def _is_still_asking(survey: Survey, thread: Thread) -> bool:
 
 def _waiting(survey: Survey, thread: Thread, turn: Turn) -> Line:
     days = survey.days_since(turn.since)
-    facts, step = f"{counted(days, 'day')}: {turn.reason}.", _STEPS.get(turn.ground, "Say where it stands.")
-    return Line(thread.number, thread.title, facts, step, turn.comment_id, figures={"days": days})
+    if survey.lacks_comments:
+        return Line(
+            thread.number, thread.title, f"Open for {counted(days, 'day')}.", "Look at it.", figures={"days": days}
+        )
+    person, step = _person(survey, thread, turn), _STEPS.get(turn.ground, "Say where it stands.")
+    facts = f"{counted(days, 'day')}: {turn.reason}." + (f" It is with `{person}`." if person else "")
+    return Line(thread.number, thread.title, facts, step, turn.comment_id, figures={"days": days}, person=person)
+
+
+def _person(survey: Survey, thread: Thread, turn: Turn) -> str | None:
+    """Whom it was handed to, or who promised; else its assignee, or the maintainer who spoke last."""
+    by_team = [comment for comment in thread.comments if comment.author in survey.maintainers]
+    deciding = next((comment for comment in by_team if comment.id == turn.comment_id), None)
+    if deciding and turn.ground == "hands-over":
+        called = {login for sentence in read_sentences(deciding.body) for login in sentence.mentions}
+        if colleagues := sorted(called - set(map(str.lower, survey.users_in(thread)))):
+            return colleagues[0]
+    if deciding and turn.ground in ("promises", "will-fix"):
+        return deciding.author.login
+    return next(iter([*thread.assignees, *(comment.author.login for comment in reversed(by_team))]), None)

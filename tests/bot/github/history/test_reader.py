@@ -97,7 +97,7 @@ def test_long_threads_are_read_to_their_end(github, remote, reader):
 def test_a_page_that_times_out_is_asked_for_in_a_smaller_size(github, remote, reader):
     for _ in range(7):
         remote.open_issue()
-    github.faults.fail("POST", "graphql", status=502, times=3)
+    github.faults.fail("POST", "graphql", status=502, times=1)
     page = reader.page("issue", "CREATED_AT", None)
     assert [thread.number for thread in page.threads] == [7, 6, 5, 4, 3]
     assert [thread.number for thread in reader.page("issue", "CREATED_AT", page.cursor).threads] == [2, 1]

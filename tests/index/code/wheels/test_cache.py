@@ -4,7 +4,7 @@ from index.code.wheels.cache import FileCache
 
 
 def test_drops_the_least_recently_used_to_stay_under_its_limit(tmp_path):
-    cache = FileCache(tmp_path, max_bytes=25)
+    cache = FileCache(tmp_path, max_bytes=33)
     for age, key in enumerate(["../used", "unused"]):
         cache.put(key, b"0123456789")
         os.utime(cache.path(key), (age, age))

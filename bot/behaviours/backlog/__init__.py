@@ -1,0 +1,1 @@
+"""The open issues, judged by what is known today."""

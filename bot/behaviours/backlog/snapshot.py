@@ -1,0 +1,74 @@
+"""A tracker as it stood at one moment. Each thread and ending is read once."""
+
+from datetime import UTC, datetime
+from functools import cached_property
+
+from bot.behaviours.stale.conversation import Turn, turn_in_conversation
+from bot.behaviours.stale.traces import with_bot_accounts
+from bot.behaviours.stale.turn import whose_turn
+from bot.diagnosis.result import Diagnosis
+from bot.settings.repository import RepositorySettings
+from index.code.facts import Release
+from index.knowledge import Knowledge
+from index.store.activity import Activity
+from index.threads.model import Thread
+from index.threads.resolution import Resolution
+
+NO_COMMENTS = "No comments are stored, so answers and named fixes cannot be seen; `fixtrail sync` loads them."
+
+
+class Snapshot:
+    def __init__(self, knowledge: Knowledge, settings: RepositorySettings, as_of: datetime | None = None) -> None:
+        self.knowledge = knowledge
+        self.settings = settings
+        self.as_of = as_of
+        """None is the present."""
+        self.moment = as_of or datetime.now(UTC)
+        self.activity = Activity(knowledge.database, knowledge.repository.id)
+        self.maintainers = knowledge.maintainers(as_of)
+        self._threads: dict[int, Thread] = {}
+        self._resolutions: dict[int, Resolution | None] = {}
+
+    @cached_property
+    def releases(self) -> list[Release]:
+        """Oldest first, without those that have no date."""
+        dated = [release for release in self.knowledge.codebase.releases(self.as_of) if release.date]
+        return sorted(dated, key=lambda release: release.date or self.moment)
+
+    @cached_property
+    def lacks_comments(self) -> bool:
+        """Whether the threads came from an export that left the comments out."""
+        return self.knowledge.repository.github_id is None and not self.activity.has_comments()
+
+    def threads(self, numbers: list[int]) -> list[Thread]:
+        unread = [number for number in numbers if number not in self._threads]
+        for thread in self.knowledge.threads.each(unread, self.as_of):
+            self._threads[thread.number] = with_bot_accounts(thread, self.settings.stale.accounts)
+        return [self._threads[number] for number in numbers if number in self._threads]
+
+    def thread(self, number: int) -> Thread | None:
+        return next(iter(self.threads([number])), None)
+
+    def resolution(self, number: int) -> Resolution | None:
+        if number not in self._resolutions:
+            self._resolutions[number] = self.knowledge.resolution(number, self.as_of)
+        return self._resolutions[number]
+
+    def spoken_turn(self, thread: Thread) -> Turn:
+        """By the conversation alone."""
+        return turn_in_conversation(thread, self.maintainers, self.knowledge.repository.name, self.knowledge.package)
+
+    def turn_owed(self, thread: Thread, diagnosis: Diagnosis | None = None) -> Turn | None:
+        """The turn, if it is the maintainers'. The conversation is asked first, which spares a diagnosis."""
+        if not self.spoken_turn(thread).hold:
+            return None
+        turn = whose_turn(self.knowledge, thread, self.as_of, self.settings, diagnosis)
+        return turn if turn.waiting_on == "maintainers" else None
+
+    def users_in(self, thread: Thread) -> set[str]:
+        """The reporter and whoever joined in, without the maintainers. An export may name no reporter."""
+        authors = [thread.author, *(comment.author for comment in thread.comments if comment.author.login)]
+        return {each.login or f"#{thread.number}" for each in authors if not (each.is_bot or each in self.maintainers)}
+
+    def days_since(self, moment: datetime) -> int:
+        return (self.moment - moment).days

@@ -1,0 +1,50 @@
+"""Posts the card on new bug reports and labels them, where the settings ask for either."""
+
+from collections.abc import Iterator
+
+from bot.behaviours.context import Context, IssueEvent
+from bot.behaviours.follow.issue import TOO_OLD, Follower
+from bot.behaviours.links import card_for_github
+from bot.behaviours.stale.kinds import kind_of
+from bot.behaviours.stale.traces import last_event
+from bot.diagnosis.card.facts import own_files
+from bot.diagnosis.card.text import folded
+from bot.diagnosis.result import Diagnosis
+from bot.outbox.actions import Action, AddLabel, PostComment
+from bot.settings.triage import TriageSettings
+from index.changes.people import path_matches
+
+CARD = "triage-card"
+LABEL = "triage-label"
+
+
+def triage_thread(context: Context, event: IssueEvent) -> Iterator[Action]:
+    """A card follows edits of its report. A label that somebody removed is not added again."""
+    settings, thread = context.settings.triage, event.thread
+    if settings == TriageSettings() or thread.state != "open" or kind_of(thread) != "bug":
+        return
+    has_card = context.outbox.get(thread.number, CARD) is not None
+    is_new = thread.created_at >= context.installed_at and context.moment - thread.created_at < TOO_OLD
+    # Catching up stands in for a lost delivery only while nobody has dealt with the issue.
+    was_missed = event.kind == "changed" and not has_card and all(c.author.is_bot for c in thread.comments)
+    if not (event.kind == "opened" or (is_new and (event.kind == "edited" or was_missed))):
+        return
+    follower = Follower(context, thread)
+    if (reported := follower.own_report()) is None:
+        return
+    diagnosis = follower.diagnose(reported)
+    for label, reason in _labels(diagnosis, settings).items():
+        if label.lower() not in map(str.lower, thread.labels) and not last_event(thread, "unlabeled", label):
+            yield AddLabel(number=thread.number, purpose=LABEL, subject=label, label=label, reason=reason)
+    if settings.card:
+        language = diagnosis.report.language
+        body = folded(card_for_github(diagnosis, language), language)
+        yield PostComment(number=thread.number, purpose=CARD, body=body, reason="the settings ask for a triage card")
+
+
+def _labels(diagnosis: Diagnosis, settings: TriageSettings) -> dict[str, str]:
+    """Each with its reason. Only the innermost file counts: every traceback passes through the entry points."""
+    files, checks = own_files(diagnosis.inquiry)[:1], {finding.check for finding in diagnosis.findings}
+    by_path = [label for pattern, label in settings.paths.items() if any(path_matches(pattern, f) for f in files)]
+    by_check = {label: f"a finding of the {name} check" for name, label in settings.findings.items() if name in checks}
+    return dict.fromkeys(by_path, "the crash is in its files") | by_check
