@@ -31,6 +31,8 @@ class Scenario:
         """How each of the bot's comments should begin, by issue."""
 
     def report_unreleased_bugs(self) -> list:
+        originals = [issue for issue in self.repository.issues.values() if issue.author == "early-reporter"]
+        self.deserved |= {issue.number: [NEWS] for issue in originals[-len(self._late) :]}
         return [self._open(f"{name} fails", _report(name), [AWAITED, NEWS]) for name in self._late]
 
     def release(self) -> None:

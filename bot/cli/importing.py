@@ -39,7 +39,7 @@ class FileImport:
             importer = Importer(self._knowledge.threads, self._knowledge.repository.name, partial(self._complain, file))
             self._last_told = 0
             try:
-                with io.BufferedReader(sys.stdin.buffer) if file == "-" else Path(file).open("rb") as raw:  # type: ignore[type-var]
+                with io.BufferedReader(sys.stdin.buffer) if file == "-" else Path(file).open("rb") as raw:  # type: ignore[arg-type, type-var]
                     on_batch = partial(self._show_bytes, raw) if size else self._show_records
                     self._tallies.append((file, importer.load(raw, on_batch)))
             except OSError as error:

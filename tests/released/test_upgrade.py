@@ -115,7 +115,7 @@ def test_nothing_is_lost_or_posted_twice(source, server, tracker, history, poste
     server.bot.service.jobs.add("watch-answers", tracker.id)  # the daily job that follows #25
     server.settle()
     released = server.comments()
-    assert _added(resumed, released) == {21: 1, 22: 1, 25: 1}
+    assert _added(resumed, released) == {9: 1, 21: 1, 22: 1, 25: 1}
     assert all("tinyserve 1.2.0" in released[number][-1] for number in (21, 22, 25))
 
 

@@ -50,14 +50,14 @@ class GitRepository:
         assert done.returncode == 0, done.stderr.decode()
         return done.stdout.decode().strip()
 
-    def commit(self, message, files=None, *, branch="main", date=None, authored=None, merge=None):
+    def commit(self, message, files=None, *, branch="main", date=None, authored=None, merge=None, author="maintainer"):
         """`files` maps paths to text or bytes, or to None to delete. Returns the commit's hash."""
         self._now = moment(date) if date else self._now + timedelta(hours=1)
         parent = self._tips.get(branch)
         files = {path: text.encode() if isinstance(text, str) else text for path, text in (files or {}).items()}
         script = [
             f"commit refs/heads/{branch}\nmark :1\n".encode(),
-            f"author {_PERSON} {int(moment(authored or self._now).timestamp())} +0000\n".encode(),
+            f"author {author} <maintainer@example.com> {int(moment(authored or self._now).timestamp())} +0000\n".encode(),
             f"committer {_PERSON} {int(self._now.timestamp())} +0000\n".encode(),
             _data(message.encode()),
             f"from {parent}\n".encode() if parent else b"",

@@ -12,6 +12,7 @@ from bot.diagnosis.result import Diagnosis
 from bot.outbox.actions import PostComment
 from bot.render.wording import Wording, paragraphs
 from bot.verdicts import VERDICTS
+from index.code.versions import release_order
 from index.threads.model import Thread
 from signatures import parse_report
 
@@ -33,13 +34,24 @@ def news_for(
     is_merged = diagnosis.verdict == "unreleased" and before.verdict != "unreleased" and before.withheld is None
     is_released = diagnosis.verdict in ("upgrade", "need-version") and fix.first_release is not None
     step, news = "released" if is_released else "merged", {}
-    if is_released and has_waited and (original := _original(context, diagnosis)):
+    if (
+        is_released
+        and has_waited
+        and _is_new_release(before, fix, diagnosis)
+        and (original := _original(context, diagnosis))
+    ):
         news[original.number] = _comment(original, diagnosis, fix, step, None)
     if (is_merged or is_released) and (thread.state == "open" or was_promised):
         entry = comment_entry(context, before)
         url = context.url_of(thread.number, entry.github_id) if entry and entry.github_id else None
         news[thread.number] = _comment(thread, diagnosis, fix, step, url)
     yield from (each for each in news.values() if not context.outbox.get(each.number, NEWS, each.subject))
+
+
+def _is_new_release(before: StoredDiagnosis, fix: FoundFix, diagnosis: Diagnosis) -> bool:
+    """False where somebody has only now named a fix that was released all along."""
+    last = before.horizon.releases.get(fix.package or diagnosis.package or "") if before.horizon else None
+    return before.verdict == "unreleased" or bool(last and release_order(fix.first_release or "") > release_order(last))
 
 
 def _original(context: Context, diagnosis: Diagnosis) -> Thread | None:

@@ -53,12 +53,13 @@ def waiting_on_maintainers(survey: Survey, listed: set[int]) -> Section:
 
 
 def _in_rotation(survey: Survey, lines: list[Line]) -> Section:
-    """This month's, longest first; then the older ones in turn. Every third week, an issue is given by number alone."""
+    """This month's, longest first; then the older ones in turn. Every third week, those go by number alone."""
     lines.sort(key=lambda line: (-line.figures["days"], line.number))
     old = deque(line for line in lines if line.figures["days"] > _OLD_DAYS)
     old.rotate(-MOST_LINES * (survey.week.first_day.toordinal() // 7))
     ordered = [*lines[len(old) :], *old]
-    shown = [line for line in ordered if line.figures["days"] // 7 % 3 != 2][:MOST_LINES]
+    resting = {line.number for line in old if line.figures["days"] // 7 % 3 == 0}
+    shown = [line for line in ordered if line.number not in resting][:MOST_LINES]
     shown.sort(key=lambda line: (line.figures["days"] > _OLD_DAYS, -line.figures["days"]))
     more = tuple(line.number for line in ordered if line not in shown)[:MOST_NUMBERS]
     return Section("waiting", "Waiting on maintainers", tuple(shown), more, len(lines))

@@ -25,10 +25,12 @@ def test_diagnose_keeps_to_one_comment_for_a_report(github, bot, tracker, file, 
     assert say(passed_over, "/fixtrail diagnose", "bystander").reply.startswith(UPGRADE)
     assert DiagnosisStore(bot.workspace.database, bot.stored(tracker).id).get(passed_over.number).basis == ISSUE
     [diagnosis] = passed_over.comments_by(github.app.login)
-    assert say(passed_over, "/fixtrail diagnose").reply.endswith(f"#issuecomment-{diagnosis.id}) still holds.")
+    assert "Triage card" in diagnosis.body
+    pointer, _, card = say(passed_over, "/fixtrail diagnose").reply.partition("\n")
+    assert pointer.endswith(f"#issuecomment-{diagnosis.id}) still holds.") and "Triage card" in card
 
     tracker.set_file(SETTINGS_PATH, "diagnosis: {install: {pip: 'uv add {package}=={version}'}}")
-    assert say(passed_over, "/fixtrail diagnose").reply.endswith("is updated.")
+    assert "is updated.\n" in say(passed_over, "/fixtrail diagnose").reply
     assert "uv add tinyserve==1.1.0" in diagnosis.body
     diagnosis.delete()
     assert say(passed_over, "/fixtrail diagnose").reply.startswith(UPGRADE)
@@ -57,8 +59,8 @@ def test_an_unsure_diagnosis_shows_the_build_three_leads_and_suspects(tracker, f
         file(tracker, f"TypeError: unhashable {kind}", f"@everyone <img src=x> unhashable {kind}")
     words = "The engine does not start with my checkpoint. It worked in 1.0.0."
     issue = file(tracker, report("1.1.0", fixed=True, words=words).replace(ERROR, "TypeError: unhashable config"))
-    build, leads, suspects = say(issue, "/fixtrail diagnose", "bystander").reply.split("\n\n**")[1:]
-    assert build.startswith("Build:** tinyserve 1.1.0. ")
+    build, leads, suspects = say(issue, "/fixtrail diagnose", "bystander").reply.split("\n\n**")
+    assert "- **Build:** tinyserve 1.1.0, " in build
     assert "All 3 frames in the package fit" in build
     assert leads.count("\n- [") == 3
     assert "(similar wording; open)" in leads
@@ -159,3 +161,23 @@ def test_answers_do_not_outlive_the_text_that_they_quote(github, bot, tracker, f
 def test_a_traceback_with_a_full_width_command_is_answered_once(tracker, file, say):
     issue = file(tracker, "It does not start.")
     assert UPGRADE in say(issue, f"{report()}／fixtrail diagnose", "bystander").reply
+
+
+def test_contains_works_on_a_pull_request_and_other_commands_do_not(github, bot, tracker, say):
+    pull = tracker.issues[FIX]
+    assert say(pull, "/fixtrail contains").reply.startswith("**#8 was first released in 1.1.0.**")
+    assert say(pull, "/fixtrail contains 1.0.0").reply.startswith("**1.0.0 does not have #8.**")
+    assert "works on issues" in say(pull, "/fixtrail mute", "maintainer").reply
+
+    github.faults.fail("POST", "/issues/", status=403, message="Resource not accessible by integration", times=2)
+    assert say(pull, "/fixtrail contains 1.1.0").replies == []
+    assert "may need that permission" in bot.service.outbox(bot.stored(tracker)).audit_log.lines()[0].summary
+
+
+def test_snooze_takes_days_or_weeks_from_maintainers(bot, tracker, file, say):
+    issue = file(tracker, "It is slow.")
+    assert say(issue, "/fixtrail snooze").reply.startswith("Only maintainers")
+    for words in ("", "2w", "for 5 days"):
+        assert say(issue, f"/fixtrail snooze {words}", "maintainer").reactions == ["+1"]
+    assert say(issue, "/fixtrail snooze long", "maintainer").reply.startswith("Write it as")
+    assert [each.subject for each in bot.knowledge(tracker).corrections.about(issue.number)] == ["30", "14", "5"]

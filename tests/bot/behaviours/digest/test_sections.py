@@ -1,11 +1,13 @@
 """Each section, on an imported history where the bot never ran."""
 
+from dataclasses import replace
+
 from bot.behaviours.digest import survey
 from bot.behaviours.digest.build import build_digest
 from bot.diagnosis import diagnose
 from index.threads.model import Correction
 from tests.bot.behaviours.digest.support import crash, crashes, numbers, sections_on, survey_on, user
-from tests.support import sample_project
+from tests.support import acme, sample_project
 from tests.support.sample_project import report
 from tests.support.threads import MAINTAINER, REPORTER, STALE_BOT, day, event, issue, pull, said
 
@@ -112,13 +114,74 @@ def test_waits_are_listed_longest_first_as_they_stood_when_the_week_ended(withou
     )
     lines = sections_on(knowledge, 15)["waiting"].lines
     assert [(line.number, line.figures["days"]) for line in lines] == [(1, 20), (4, 12), (3, 8)]
-    assert lines[0].facts == "20 days: a maintainer took it on."
+    assert lines[0].facts == f"20 days: a maintainer took it on. It is with `{MAINTAINER.login}`."
 
 
 def test_old_silent_issues_give_way_to_those_where_users_still_ask(without_git):
     nudged = [issue(n, "Crash", "", said(REPORTER, "Any update?", 300), on=n) for n in range(20, 27)]
     section = sections_on(without_git(issue(1, "Crash"), *nudged), 300)["waiting"]
-    assert (numbers(section), section.total) == ([20, 21, 22, 23, 24], 7)
+    assert sorted([*numbers(section), *section.more]) == list(range(20, 27))
+
+
+def test_no_old_issue_leads_three_weeks_running_and_fresh_ones_come_first(without_git):
+    knowledge = without_git(issue(1, "Crash", "", said(REPORTER, "Any update?", 1), on=0), issue(2, "Crash", on=520))
+    weeks = [sections_on(knowledge, on)["waiting"] for on in range(480, 520, 7)]
+    leads = "".join("x" if numbers(week) == [1] else "-" for week in weeks)
+    assert "xx" in leads and "xxx" not in leads
+    assert all(1 in (*numbers(week), *week.more) for week in weeks)
+    assert numbers(sections_on(knowledge, 530)["waiting"])[0] == 2
+
+
+def test_a_wait_names_the_person_whose_turn_it_is(without_git):
+    knowledge = without_git(
+        issue(1, "Crash", "", said(MAINTAINER, "@kernel-owner can you take a look?", 1), on=0),
+        replace(issue(2, "Crash", on=1), assignees=("assignee",)),
+        issue(3, "Crash", "", said(MAINTAINER, "Can you share the log?", 3), said(REPORTER, "Here it is.", 4), on=2),
+        issue(4, "Crash", on=5),
+    )
+    lines = sections_on(knowledge, 15)["waiting"].lines
+    assert {line.number: line.person for line in lines} == {
+        1: "kernel-owner",
+        2: "assignee",
+        3: MAINTAINER.login,
+        4: None,
+    }
+
+
+def test_a_snoozed_issue_comes_back_when_its_days_are_over(without_git):
+    knowledge = without_git(issue(1, "Crash", "", said(REPORTER, "Any update?", 1), on=0))
+    knowledge.corrections.add(Correction(1, "snooze", "10", MAINTAINER.login, True, day(8)))
+    assert ["waiting" in sections_on(knowledge, on) for on in (1, 8, 15)] == [True, False, True]
+
+
+def test_an_export_without_comments_is_not_called_unanswered(without_git):
+    section = sections_on(without_git(issue(1, "Crash", on=0)), 15)["waiting"]
+    assert section.note.startswith("No comments are stored") and section.lines[0].facts == "Open for 20 days."
+
+
+def test_an_issue_that_works_now_can_be_closed(without_git):
+    talk = said(MAINTAINER, "Try `--eager`.", 1), said(REPORTER, "Works now, thanks!", 2)
+    section = sections_on(without_git(issue(1, "Crash", "", *talk, on=0)), 3)["fixed"]
+    assert (section.title, section.lines[0].facts) == ("Can be closed", "The reporter says that it works now.")
+
+
+def test_a_failure_whose_reports_were_all_closed_is_no_trend(without_git):
+    error, closing = crash("KeyError: 'lora_rank'"), event("closed", MAINTAINER, 18)
+    reports = [issue(n, "Crash", error, closing, on=14 + n, author=user(n)) for n in (1, 2)]
+    assert "rising" not in sections_on(without_git(*reports), 15)
+    again = issue(3, "Crash", error, on=19, author=user(3))
+    assert "rising" in sections_on(without_git(*reports, again), 15)
+
+
+def test_a_fix_that_only_a_diagnosis_finds_stays_listed_until_its_release(workspace, tmp_path):
+    code = "def load(config):\n    return config.{}\n"
+    fix = ("Fix the rank (#5)", {"acme/load.py": code.format("rank")})
+    history = acme.project(tmp_path / "acme", {"acme/load.py": code.format("lora_rank")}, fix)
+    history.tag("v1.1.0", date=day(22))
+    error = "AttributeError: 'Config' object has no attribute 'lora_rank'"
+    report = issue(4, "No start", acme.crash(error, acme.frame(history, "acme/load.py", "return", "load")), on=2)
+    knowledge = acme.register(workspace, history, [report])
+    assert ["unreleased" in sections_on(knowledge, on) for on in (2, 9, 16, 23)] == [True, True, True, False]
 
 
 def test_a_stale_closure_that_did_not_fit_is_listed_in_its_week(without_git):

@@ -55,6 +55,28 @@ def test_the_merge_and_the_release_are_each_told_once(bot, project):
     assert diagnosis.startswith("**Fixed in tinyserve 1.1.0.**")
     assert merged.startswith("**The fix is merged** (#8)")
     assert released.startswith("**The fix is released in tinyserve 1.1.0** (#8)")
+    [on_original] = bot.comments_on(project.tracker.issues[ISSUE])
+    assert on_original.startswith("**The fix is released in tinyserve 1.1.0** (#8).\n")
+
+
+def test_those_who_pasted_a_traceback_on_the_original_hear_of_the_release_once(bot, project):
+    original = project.tracker.issues[ISSUE]
+    for login in ("second", "third"):
+        original.comment(report(), by=login)
+    bot.work()
+    project.merge()
+    project.release()
+    bot.catch_up()
+    assert sum(body.startswith("**The fix is released") for body in bot.comments_on(original)) == 1
+
+
+@pytest.mark.parametrize("said", ["/fixtrail mute", "This will be in 1.1.0."])
+def test_an_original_that_is_muted_or_knows_gets_no_news(bot, project, said):
+    project.report()
+    project.merge()
+    project.tracker.issues[ISSUE].comment(said, by="maintainer")
+    bot.work()
+    project.release()
     assert bot.comments_on(project.tracker.issues[ISSUE]) == []
 
 

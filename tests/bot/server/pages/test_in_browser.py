@@ -43,8 +43,11 @@ def test_an_operator_logs_in_pastes_a_traceback_and_sees_html_as_text(workspace,
         assert page.locator(".comment strong").inner_text() == "Fixed in tinyserve 1.1.0."
         assert "All 3 frames in the package fit 1.0.0" in page.locator(".evidence").inner_text()
         assert page.locator("#report").input_value() == pasted
+        page.get_by_role("link", name="Issues", exact=True).click()
+        page.go_back()
+        assert page.locator(".comment strong").inner_text() == "Fixed in tinyserve 1.1.0."
 
-        for link in (None, "Digest", "Activity", "#9"):
+        for link in (None, "Issues", "Backlog", "Digest", "Activity", "#9"):
             if link:
                 with page.expect_navigation():
                     page.get_by_role("link", name=link, exact=True).press("Enter")

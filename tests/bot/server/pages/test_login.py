@@ -38,9 +38,12 @@ def test_forms_from_elsewhere_are_refused_and_logging_out_ends_the_login(bot, ad
     for path in ("/login", "/logout", "/jobs/retry", "/repositories/acme/engine/diagnose"):
         for headers in ({"Sec-Fetch-Site": "same-site"}, {"Origin": "http://testserver:81"}, {"Origin": "null"}):
             assert bot.http.post(path, data=form, headers=headers).status_code == 403
-        assert bot.http.post(path, data={"token": "é"}).status_code == 403
+        assert path == "/logout" or bot.http.post(path, data={"token": "é"}).status_code == 403
     assert bot.http.post("/login", data={"password": "x" * 10_000}).status_code == 413
-    assert bot.http.post("/logout", data=form, headers={"Origin": "http://testserver"}).url.path == "/login"
+    assert (
+        bot.http.post("/logout", data={"token": "an old tab's"}, headers={"Origin": "http://testserver"}).url.path
+        == "/login"
+    )
     assert bot.http.get("/", headers={"Cookie": f"{COOKIE}={cookie}"}).url.path == "/login"
 
     by_proxy = {"Origin": "https://fixtrail.example", "Sec-Fetch-Site": "same-origin"}

@@ -108,3 +108,48 @@ def test_a_digest_is_kept_briefly_but_not_past_a_deletion(github, bot, tracker, 
     kept = bot.http.app.state.recent_digests._kept
     kept.expire(kept.timer() + recent_digests.KEPT_FOR.total_seconds())
     assert shown() == ["saving", "sampling"]
+
+
+def test_issues_are_listed_and_searched_and_each_shows_its_text_and_card(bot, tracker, admin):
+    issue = tracker.open_issue("Fails at 100% <b>load</b>", report(words="My own <i>words</i>."), by="maintainer")
+    bot.work()
+    assert "Older checkpoints" in admin.read(f"{HOME}/issues")
+    for query in ("q=100%25+FAILS", "state=open"):
+        found = admin.read(f"{HOME}/issues?{query}")
+        assert "&lt;b&gt;load" in found and "Older checkpoints" not in found
+    assert "No stored issue fits" in admin.read(f"{HOME}/issues?q=%00%25_&skip=-1")
+    shown = admin.read(f"{HOME}/issues?q=%23{issue.number}")
+    for text in ("Triage card", "tinyserve/loader.py:", "Today the bot would say", "My own words."):
+        assert text in shown
+
+
+def test_the_backlog_is_grouped_and_filtered(bot, tracker, admin):
+    tracker.open_issue("No start", report(), labels=["bug"])
+    tracker.open_issue("Wrong sums", "They are off by one.")
+    bot.work()
+    assert all(text in admin.read(f"{HOME}/backlog") for text in ("can be closed", "No start", "Wrong sums"))
+    assert "Wrong sums" not in admin.read(f"{HOME}/backlog?label=bug")
+    assert "No start" not in admin.read(f"{HOME}/backlog?group=waiting")
+
+
+def test_a_pasted_stored_issue_does_not_match_itself(bot, tracker, admin):
+    body = "```\nValueError: the adapter rank_pattern is ragged\n```"
+    issue = tracker.open_issue("Ragged adapter", body)
+    bot.work()
+    shown = admin.submit(f"{HOME}/diagnose", report=body.replace("`", "")).text
+    assert "would stay silent" in shown and f"#{issue.number}</a>, so it was judged as that issue" in shown
+
+
+def test_a_paste_outlives_the_login_and_has_an_address_to_come_back_to(bot, tracker, stranger):
+    sent = bot.http.post(f"{HOME}/diagnose", data={"title": "My title", "report": report()})
+    assert sent.url.path == "/login" and "rope_theta" not in sent.text
+    answer = stranger.log_in(next=sent.url.params["next"]).headers["location"]
+    for _ in range(2):
+        shown = bot.http.get(answer).text
+        assert "Fixed in tinyserve 1.1.0." in shown and 'value="My title"' in shown and '/issues/8"' in shown
+    assert bot.http.get(f"{HOME}/diagnose?paste=forgotten").status_code == 410
+
+
+def test_an_unknown_path_gives_a_browser_a_page(bot):
+    assert "No such page" in bot.http.get("/nowhere", headers={"Accept": "text/html"}).text
+    assert bot.http.get("/nowhere").json() == {"detail": "Not Found"}

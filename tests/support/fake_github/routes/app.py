@@ -126,3 +126,10 @@ def _attempt(github, attempt_id):
         if attempt.id == int(attempt_id):
             return attempt
     raise Refusal(404, "Not Found")
+
+
+@route("GET", "/user", "token")
+def own_account(github, request):
+    if request.caller.installation or request.caller.login.endswith("[bot]"):
+        raise Refusal(403, "Resource not accessible by integration")
+    return Reply(payloads.account(github, request.caller.login))

@@ -1,0 +1,88 @@
+"""`backlog`: the groups, the filters, and each way of showing them."""
+
+import json
+from dataclasses import replace
+
+import pytest
+from typer.testing import CliRunner
+
+from bot.cli.main import app
+from index.threads.model import Actor
+from tests.support import sample_project
+from tests.support.sample_project import NAME, report
+from tests.support.threads import MAINTAINER, REPORTER, event, issue, said
+
+OTHER = report("1.1.0", fixed=True).replace(sample_project.ERROR, "ValueError: the adapter rank_pattern is ragged")
+GATED = "```\nOSError: [Errno 28] No space left on device\n```"
+
+
+@pytest.fixture(autouse=True)
+def tracker(workspace, tmp_path):
+    works = said(MAINTAINER, "Try `--eager`.", 31), said(REPORTER, "Works now, thanks!", 32)
+    threads = [
+        sample_project.resolved_thread(),
+        issue(10, "No start", report(), on=8, author=Actor("early")),
+        issue(11, "Slow tokens", "Each takes a second.", *works, on=30),
+        replace(issue(12, "Ragged <b>adapter</b>", OTHER, on=30, author=Actor("a")), labels=("LoRA",)),
+        replace(issue(13, "Ragged adapter", OTHER, on=31, author=Actor("b")), labels=("LoRA",), assignees=("owner",)),
+        issue(14, "Disk", GATED, on=30),
+        issue(15, "Does not work", "Help.", on=30),
+        issue(16, "Wrong numbers", "Sums are off by one.", said(Actor("c"), "Same here.", 33), on=30),
+        issue(17, "Odd colours", "They look odd.", said(MAINTAINER, "Can you share a picture?", 31), on=30),
+        issue(18, "Gone", "", event("closed", MAINTAINER, 40), on=5),
+        issue(19, "Wrong order", "Results come backwards.", on=35),
+    ]
+    sample_project.register(workspace, sample_project.build_history(tmp_path / "origin"), threads)
+
+
+def run(*arguments, command="backlog"):
+    result = CliRunner().invoke(app, [command, NAME, *arguments], catch_exceptions=False)
+    return result.stdout
+
+
+def listed(*arguments, command="backlog"):
+    return [json.loads(line) for line in run("--json", *arguments, command=command).splitlines()]
+
+
+def test_each_open_issue_is_in_its_group_and_the_most_affected_come_first():
+    records = listed()
+    assert [(each["number"], each["group"]) for each in records] == [
+        *((10, "fixed"), (11, "fixed"), (13, "duplicate"), (14, "explained"), (12, "lead")),
+        *((15, "missing"), (16, "waiting"), (19, "waiting"), (17, "other")),
+    ]
+    assert records[0]["reason"] == "Same failure as #7, fixed by #8 in 1.1.0."
+    assert (records[2]["original"], records[2]["url"]) == (12, f"https://github.com/{NAME}/issues/13")
+
+
+@pytest.mark.parametrize("command", ["backlog", "stale"])
+@pytest.mark.parametrize(
+    ("options", "numbers"),
+    [
+        (["--group", "fixed", "--group", "missing"], [10, 11, 15]),
+        (["--label", "lora"], [12, 13]),
+        (["--label", "lora", "--assignee", "@Owner"], [13]),
+        (["--label", "lora", "--assignee", "none"], [12]),
+    ],
+)
+def test_filters(command, options, numbers):
+    assert sorted(each["number"] for each in listed(*options, command=command)) == numbers
+
+
+def test_as_of_a_day_it_knows_only_what_was_known_then():
+    day_15 = sample_project.day(15).date().isoformat()
+    assert {each["number"]: each["group"] for each in listed("--as-of", day_15)} == {10: "explained", 18: "waiting"}
+
+
+def test_the_terminal_and_the_page_put_duplicates_under_their_original(tmp_path):
+    shown = run("--html", str(tmp_path / "backlog.html"))
+    assert "Duplicates (1)\n  Of #12 Ragged <b>adapter</b>\n    #13 Ragged adapter" in shown
+    page = (tmp_path / "backlog.html").read_text()
+    assert "Ragged &lt;b&gt;adapter" in page and f'href="https://github.com/{NAME}/issues/8">#8</a>' in page
+
+
+@pytest.mark.parametrize(
+    ("options", "cause"),
+    [(["--group", "fixd"], "choose among"), (["--as-of", "May"], "not a date"), (["--post"], "fixtrail sync")],
+)
+def test_mistakes_name_their_cause(options, cause):
+    assert cause in str(CliRunner().invoke(app, ["backlog", NAME, *options]).exception)

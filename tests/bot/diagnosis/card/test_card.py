@@ -1,0 +1,97 @@
+"""The triage card: its facts, and that it is text which pings nobody."""
+
+import json
+from dataclasses import replace
+
+import pytest
+from typer.testing import CliRunner
+
+from bot.cli.main import app
+from bot.diagnosis.card.facts import card_of
+from bot.diagnosis.card.text import write_card
+from index.changes.people import path_matches
+from index.threads.model import Actor
+from tests.support import acme
+from tests.support.threads import day, issue
+
+LOADER = "class Loader:\n    def load(\n        self, config\n    ):\n        return config['{}']\n\n    def save(self):\n        {}\n"
+OWNERS = "* @everyone\n/acme/io/ @acme/io-team someone@example.org @io-owner  # not @commented\n"
+PATH = "acme/io/loader.py"
+
+
+@pytest.fixture
+def history(tmp_path):
+    made = acme.project(tmp_path / "acme", {PATH: LOADER.format("shard_map", "pass"), ".github/CODEOWNERS": OWNERS})
+    made.commit(
+        "Rename the key (#5)", {PATH: LOADER.format("shard_map'] or config['x", "pass")}, date=day(2), author="First"
+    )
+    made.tag("v1.1.0", date=day(3))
+    made.commit(
+        "Save (#6)", {PATH: LOADER.format("shard_map'] or config['x", "return 1")}, date=day(4), author="Second"
+    )
+    made.commit("Bump", {PATH: made.read(PATH) + "\n"}, date=day(5), author="renovate[bot]")
+    made.commit("Write docs (#7)", {"README.md": "Acme"}, date=day(6), author="Writer")
+    return made
+
+
+@pytest.fixture
+def report(history):
+    return acme.crash("KeyError: 'shard_map'", acme.frame(history, PATH, "return config", "load"))
+
+
+def test_a_card_places_the_crash_and_names_who_knows_it(workspace, history, report):
+    earlier = [issue(n, "@everyone <img src=x>", report, on=n, author=Actor(f"user-{n % 2}")) for n in (1, 2, 3)]
+    card = card_of(acme.ask(acme.register(workspace, history, earlier), report))
+    facts = card.to_json()
+    assert facts["crash"]["url"] == f"https://github.com/example/acme/blob/{history.sha('v1.0.0')}/{PATH}#L5"
+    assert (facts["build"]["days_old"], facts["build"]["later_releases"]) == (29, 1)
+    assert {key: facts["last_change"][key] for key in ("pull", "author", "after_build")} == {
+        "pull": 5,
+        "author": "First",
+        "after_build": True,
+    }
+    assert (facts["error"], facts["area"], facts["people"]) == ("KeyError: 'shard_map'", "acme/io", 3)
+    assert facts["owners"] == ["@acme/io-team", "@io-owner"]
+    assert set(facts["authors"]) == {"First", "Second", "maintainer"}
+    assert "same error in the same function" in [lead["reason"] for lead in facts["leads"]]
+    for language in ("en", "zh"):
+        text = write_card(card, language=language)
+        assert "io-owner" in text and not any(each in text for each in ("@io", "@acme", "@everyone", "<img"))
+
+
+def test_a_card_as_of_a_moment_knows_no_later_change(workspace, history, report):
+    card = card_of(acme.ask(acme.register(workspace, history), report, on=1))
+    assert (card.change.is_after_build, card.age.later_releases, card.authors) == (False, 0, ["maintainer"])
+
+
+def test_a_report_without_an_error_or_code_still_has_a_card(workspace):
+    text = write_card(card_of(acme.ask(acme.register(workspace, None), "It is slow.")))
+    assert text == "- **Error:** none is shown as text.\n- **Build:** I can't tell which version of acme this is."
+
+
+def test_the_command_line_shows_the_card_and_tells_of_an_unread_log(workspace, history, report, github, monkeypatch):
+    monkeypatch.setenv("FIXTRAIL_GITHUB_API_URL", github.url)
+    attached = replace(issue(1, "No start", on=1), body=f"[run.log]({github.attach('run.log', report)})")
+    acme.register(workspace, history, [attached])
+    offline = CliRunner().invoke(app, ["diagnose", "example/acme", "1", "--json"])
+    assert json.loads(offline.stdout)["card"]["error"] is None and "--attachments" in offline.stderr
+    assert github.requests == []
+    online = CliRunner().invoke(app, ["diagnose", "example/acme", "1", "--explain", "--attachments"])
+    assert "Area: acme/io" in online.stdout and online.stderr == ""
+
+
+@pytest.mark.parametrize(
+    ("pattern", "path", "matches"),
+    [
+        ("*.py", "a/b/c.py", True),
+        ("docs/*", "docs/a.md", True),
+        ("docs/*", "docs/deep/a.md", False),
+        ("io/", "acme/io/a.py", True),
+        ("/io/", "acme/io/a.py", False),
+        ("acme/io", "acme/io/deep/a.py", True),
+        ("**/io/*", "a/b/io/c.py", True),
+        ("!", "a.py", False),
+    ],
+)
+def test_paths_match_as_in_codeowners(pattern, path, matches):
+    assert path_matches(pattern, path) == matches
