@@ -132,7 +132,7 @@ def judge(scenario, login):
     for number, deserved in scenario.deserved.items():
         posted = [comment.body for comment in scenario.repository.issues[number].comments_by(login)]
         openings = Counter(next((start for start in deserved if body.startswith(start)), body) for body in posted)
-        events = scenario.repository.issues[number].events
+        events = [event for event in scenario.repository.issues[number].events if event.kind != "cross-referenced"]
         openings.update(f"{event.kind} {event.name}" for event in events if event.actor == login)
         missing, surplus = Counter(deserved) - openings, openings - Counter(deserved)
         found.update(deserved=len(deserved), missing=missing.total(), surplus=surplus.total())

@@ -14,7 +14,7 @@ import tempfile
 from datetime import UTC, datetime, timedelta
 from pathlib import Path
 
-_PERSON = "maintainer <maintainer@example.com>"
+_MAIL = "<maintainer@example.com>"
 _ENVIRONMENT = {
     "GIT_CONFIG_GLOBAL": os.devnull,
     "GIT_CONFIG_NOSYSTEM": "1",
@@ -57,8 +57,8 @@ class GitRepository:
         files = {path: text.encode() if isinstance(text, str) else text for path, text in (files or {}).items()}
         script = [
             f"commit refs/heads/{branch}\nmark :1\n".encode(),
-            f"author {author} <maintainer@example.com> {int(moment(authored or self._now).timestamp())} +0000\n".encode(),
-            f"committer {_PERSON} {int(self._now.timestamp())} +0000\n".encode(),
+            f"author {author} {_MAIL} {int(moment(authored or self._now).timestamp())} +0000\n".encode(),
+            f"committer maintainer {_MAIL} {int(self._now.timestamp())} +0000\n".encode(),
             _data(message.encode()),
             f"from {parent}\n".encode() if parent else b"",
             f"merge {self.sha(merge)}\n".encode() if merge else b"",

@@ -146,6 +146,8 @@ class Track:
     def _step(self, state: State, commit: Commit) -> State:
         if commit.sha == self._change.sha:
             return self._fixed
+        if state.standing not in HELD and self._writes_the_same_function(commit):
+            return replace(self._fixed, by=commit.sha, was_undone=state.was_undone)
         if not state.body.statements and len(commit.parents) > 1 and state.standing == "absent":
             merged = self.at(commit.parents[1])  # It may have made the function, and moved it since.
             if merged.body.statements and self._body(commit.sha, merged.place) == merged.body:
@@ -158,6 +160,13 @@ class Track:
         place = self._moved_to(state, commit, body)
         after = replace(state, place=place, body=body if place == state.place else self._body(commit.sha, place))
         return self._from_merged_branch(state, after, commit) or self._judged(state, after, commit)
+
+    def _writes_the_same_function(self, commit: Commit) -> bool:
+        """Whether it leaves the function just as the fix did. That outranks wherever the part was followed to."""
+        place, written = self.part.edit.place, self.part.edit.after
+        if not written.statements or place.path not in commit.changes:
+            return False
+        return self._body(commit.sha, place) == written and self._body(commit.parent, place) != written
 
     def _moved_to(self, state: State, commit: Commit, body: Body) -> Place:
         """Where the part belongs after a commit that changed its function."""
@@ -240,5 +249,5 @@ class Track:
                 return True
         return False
 
-    def _body(self, sha: str, place: Place) -> Body:
+    def _body(self, sha: str | None, place: Place) -> Body:
         return self._change.outline_at(sha, place.path).body(place.scope)

@@ -83,5 +83,15 @@ def test_the_replays_page_sets_each_comment_beside_the_real_ending(tmp_path):
     assert "a median of 3.0 days later" in " ".join(printed.split())
     assert "Fixed in tinyserve 1.1.0" in page
     assert "A repeat of #7" in page
+    for text in ("from 2024-", "Its error is new", "What to do next", "Older checkpoints do not load</bdi></a>"):
+        assert text in page
     assert "<script" not in page
     assert " src=" not in page
+
+
+def test_a_replay_warns_where_git_and_comments_end_before_its_issues_do(workspace, tmp_path):
+    late = issue(40, "Late", "[log](http://127.0.0.1:9/user-attachments/files/1/run.log)", on=400)
+    workspace.knowledge(workspace.repositories.named(NAME)).threads.save([late])
+    run("replay", NAME, "--html", tmp_path / "replay.html")
+    page = (tmp_path / "replay.html").read_text()
+    assert all(text in page for text in ("git history ends on", "stored comments end on", "--attachments"))

@@ -70,14 +70,14 @@ def test_filters(command, options, numbers):
 
 def test_as_of_a_day_it_knows_only_what_was_known_then():
     day_15 = sample_project.day(15).date().isoformat()
-    assert {each["number"]: each["group"] for each in listed("--as-of", day_15)} == {10: "explained", 18: "waiting"}
+    assert {each["number"]: each["group"] for each in listed("--as-of", day_15)} == {10: "duplicate", 18: "waiting"}
 
 
 def test_the_terminal_and_the_page_put_duplicates_under_their_original(tmp_path):
     shown = run("--html", str(tmp_path / "backlog.html"))
     assert "Duplicates (1)\n  Of #12 Ragged <b>adapter</b>\n    #13 Ragged adapter" in shown
     page = (tmp_path / "backlog.html").read_text()
-    assert "Ragged &lt;b&gt;adapter" in page and f'href="https://github.com/{NAME}/issues/8">#8</a>' in page
+    assert "Ragged &lt;b&gt;adapter" in page and f'href="https://github.com/{NAME}/issues/8" ' in page
 
 
 @pytest.mark.parametrize(

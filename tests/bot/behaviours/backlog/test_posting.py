@@ -37,8 +37,8 @@ def test_it_previews_asks_and_posts_once(github, bot, tracker):
     bot.run(tasks.BACKLOG, tracker)
     assert github.writes() == []
 
+    github.webhooks.hold()  # Otherwise the deliveries of its own comments would be queued ahead of it.
     assert "Posted 4." in post(answer="y\n").stderr
-    bot.work()
     assert "No comment is due." in post("--yes").stderr
     assert counts(bot, tracker) == [1, 1, 1, 1]
 
@@ -67,6 +67,7 @@ def test_it_waits_while_a_new_issue_is_queued(bot, tracker):
 
 
 def test_a_run_that_github_cut_short_is_resumed(github, bot, tracker):
+    github.webhooks.hold()
     github.faults.lose_reply("POST", "/comments$", after=1)
     assert post("--yes").exit_code == 1
     assert post().exit_code == 0

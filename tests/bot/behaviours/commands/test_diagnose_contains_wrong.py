@@ -1,5 +1,7 @@
 """`diagnose`, `contains` and `wrong`, from the comment to the reply."""
 
+import re
+
 from bot.behaviours.commands.handler import ANSWER_WATCH
 from bot.behaviours.follow.store import DiagnosisStore
 from bot.settings.file import SETTINGS_PATH
@@ -59,7 +61,7 @@ def test_an_unsure_diagnosis_shows_the_build_three_leads_and_suspects(tracker, f
         file(tracker, f"TypeError: unhashable {kind}", f"@everyone <img src=x> unhashable {kind}")
     words = "The engine does not start with my checkpoint. It worked in 1.0.0."
     issue = file(tracker, report("1.1.0", fixed=True, words=words).replace(ERROR, "TypeError: unhashable config"))
-    build, leads, suspects = say(issue, "/fixtrail diagnose", "bystander").reply.split("\n\n**")
+    build, leads, suspects = re.split("Leads,|Suspects,", say(issue, "/fixtrail diagnose", "bystander").reply)
     assert "- **Build:** tinyserve 1.1.0, " in build
     assert "All 3 frames in the package fit" in build
     assert leads.count("\n- [") == 3

@@ -73,7 +73,7 @@ def test_each_week_is_posted_once_on_one_issue_at_the_local_hour(live):
     live.moment = due
     live.bot.run(DIGEST, live.tracker)
     live.bot.skip_the_wait()
-    assert len(live.digests) == 1 and "Crash on load" in live.digests[0]
+    assert len(live.digests) == 1 and "/issues/1)" in live.digests[0]
     live.bot = LiveBot(live.github, live.bot.workspace)
     live.configure("digest:\n  day: tuesday\n")
     live.tick(due + timedelta(days=2))

@@ -14,7 +14,16 @@ from index.threads.model import Actor
 from tests.support import acme
 from tests.support.threads import day, issue
 
-LOADER = "class Loader:\n    def load(\n        self, config\n    ):\n        return config['{}']\n\n    def save(self):\n        {}\n"
+LOADER = """\
+class Loader:
+    def load(
+        self, config
+    ):
+        return config['{}']
+
+    def save(self):
+        {}
+"""
 OWNERS = "* @everyone\n/acme/io/ @acme/io-team someone@example.org @io-owner  # not @commented\n"
 PATH = "acme/io/loader.py"
 

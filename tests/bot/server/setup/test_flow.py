@@ -171,3 +171,16 @@ def test_an_owner_that_the_server_would_ignore_is_refused():
 def test_the_app_is_private_and_its_name_fits():
     manifest = manifest_for(Choices("https://example.org", "a" * 39, "live"), "")
     assert (manifest["public"], len(manifest["name"])) == (False, 34)
+
+
+@pytest.mark.parametrize(
+    "typed", ["acme", "@acme", "acme/engine", "github.com/acme/engine/", "https://github.com/orgs/acme/people"]
+)
+def test_the_organization_is_read_from_whatever_names_it(typed):
+    assert Choices.as_typed("", typed, "live").organization == "acme"
+
+
+def test_starting_again_keeps_the_choices(operator):
+    operator.answer()
+    page = operator.browser.get(operator.setup.link()).text
+    assert 'value="shadow" checked' in page and 'value="acme"' in page
