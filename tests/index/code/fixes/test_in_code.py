@@ -357,3 +357,17 @@ def test_plain_tags_belong_to_another_package_only_if_they_are_released_together
 
     assert [release.version for release in open_codebase(repository, package="router").releases()] == releases
     assert [release.version for release in open_codebase(repository).releases()] == ["1.0.0", "1.1.0"]
+
+
+def test_an_exact_copy_counts_though_its_function_was_traced_to_a_look_alike(repository, codebase):
+    plain = "class {}(Base):\n    def __init__(self, config):\n        super().__init__(config)\n{}"
+    guard = "        self.limit = config.limit or 8\n"
+    repository.commit("Add a reader", {"acme/reader.py": plain.format("Reader", "")})
+    repository.branch("release")
+    repository.commit("Replace it", {"acme/reader.py": None, "acme/writer.py": plain.format("Writer", "")})
+    repository.commit("Give it a limit (#12)", {"acme/writer.py": plain.format("Writer", guard)})
+    repository.commit("Add a writer", {"acme/writer.py": plain.format("Writer", "")}, branch="release")
+    repository.tag("v1.0.1", "release")
+    repository.commit("Patch", {"acme/writer.py": plain.format("Writer", guard)}, branch="release")
+    repository.tag("v1.0.2", "release")
+    assert answers(codebase, "1.0.1 1.0.2") == "lacks contains"
