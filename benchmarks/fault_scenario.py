@@ -21,8 +21,8 @@ class Scenario:
         self._late = self._names[: max(bugs // 20, 1)]
         self._unreported = self._names[len(self._late) :] * reports_per_bug
         self._random.shuffle(self._unreported)
-        self._git = GitRepository(folder)
-        self.repository = github.create_repository(f"example/{PACKAGE}", git=self._git.path, installed=False)
+        self.git = GitRepository(folder)
+        self.repository = github.create_repository(f"example/{PACKAGE}", git=self.git.path, installed=False)
         self._write_history()
         guarded = github.create_repository("guarded/app", installed=False, private=True)
         guarded.refusal = "Resource protected by organization SAML enforcement."
@@ -36,11 +36,15 @@ class Scenario:
         return [self._open(f"{name} fails", _report(name), [AWAITED, NEWS]) for name in self._late]
 
     def release(self) -> None:
-        self._git.tag("v1.2.0")
+        self.git.tag("v1.2.0")
         self.repository.publish_release("v1.2.0")
 
-    def traffic(self) -> Iterator[None]:
-        """Does one thing on GitHub at each step, for ever. Several people's stories run at once."""
+    def traffic(self, with_switches: str | None = None) -> Iterator[None]:
+        """Does one thing on GitHub at each step, for ever. Several people's stories run at once.
+
+        Given the bot's login, maintainers also mute issues and delete its comments.
+        """
+        self._login, self.muted = with_switches, 0
         stories = [self._story() for _ in range(6)]
         while True:
             position = self._random.randrange(len(stories))
@@ -51,6 +55,7 @@ class Scenario:
 
     def _story(self) -> Iterator[None]:
         kinds = [self._plain_report, self._late_traceback, self._edited_report, self._second_user, None, None]
+        kinds += [self._muted_report, self._deleted_comment] if self._login else []
         kind = self._random.choice(kinds)
         return kind(self._unreported.pop()) if kind and self._unreported else self._question()
 
@@ -85,6 +90,25 @@ class Scenario:
         self.deserved[issue.number].append(UPGRADE)
         yield
 
+    def _muted_report(self, name):
+        issue = self._open(f"{name} fails", "Log to follow.", [])
+        yield
+        issue.comment("/fixtrail mute", by="maintainer")
+        self.muted += 1
+        yield
+        issue.edit(body=_report(name))
+        yield
+
+    def _deleted_comment(self, name):
+        issue = self._open(f"{name} fails", _report(name), [UPGRADE])
+        while not (posted := issue.comments_by(self._login)):
+            yield
+        posted[0].delete()
+        self.deserved[issue.number] = []
+        yield
+        issue.edit(body=f"{_report(name)}\nStill so.")
+        yield
+
     def _question(self):
         issue = self._open("How do I change the port?", "The manual does not say.", [])
         yield
@@ -104,11 +128,11 @@ class Scenario:
     def _write_history(self) -> None:
         files = {"pyproject.toml": f'[project]\nname = "{PACKAGE}"\n', f"{PACKAGE}/__init__.py": ""}
         files[".github/stale.yml"] = "daysUntilStale: 0\n"  # left behind by a bot that no longer runs
-        self._git.commit("Start", files | {f"{PACKAGE}/{name}.py": _module(name) for name in self._names})
-        self._git.tag("v1.0.0")
+        self.git.commit("Start", files | {f"{PACKAGE}/{name}.py": _module(name) for name in self._names})
+        self.git.tag("v1.0.0")
         for name in self._names[len(self._late) :]:
             self._fix(name)
-        self._git.tag("v1.1.0")
+        self.git.tag("v1.1.0")
         for name in self._late:
             self._fix(name)
 
@@ -116,8 +140,8 @@ class Scenario:
         issue = self.repository.open_issue(f"Loading {name} stops", _report(name), by="early-reporter")
         pull = self.repository.open_pull(f"Give {name} a default", f"Fixes #{issue.number}")
         fixed = f'DEFAULTS = {{"{name}_size": 8}}\n\n\n' + _module(name).replace("(config)\n", "(DEFAULTS | config)\n")
-        self._git.commit(f"{pull.title} (#{pull.number})", {f"{PACKAGE}/{name}.py": fixed})
-        pull.merge(self._git.sha())
+        self.git.commit(f"{pull.title} (#{pull.number})", {f"{PACKAGE}/{name}.py": fixed})
+        pull.merge(self.git.sha())
 
 
 def _module(name: str) -> str:

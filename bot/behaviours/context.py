@@ -25,6 +25,8 @@ class Context:
     jobs: JobStore
     moment: datetime
     installed_at: datetime
+    has_history: bool = True
+    """False while an action's backfill lasts. Silence then proves nothing, so nothing is withdrawn or settled."""
 
     @property
     def repository(self) -> Repository:

@@ -16,6 +16,7 @@ from bot.cli import (
     diagnose,
     digest,
     explain,
+    init,
     jobs,
     mcp,
     parse,
@@ -40,6 +41,7 @@ app.command("explain")(explain.explain)
 app.command("parse")(parse.parse)
 app.command("which-version")(code.which_version)
 app.command("contains")(code.contains)
+app.command("init")(init.init)
 app.command("add")(repository.add)
 app.command("import")(repository.import_threads)
 app.command("sync")(sync.sync)

@@ -39,14 +39,19 @@ def opened_checkout(
         yield workspace.knowledge(repository), settings
 
 
+def name_on_github(git: Git) -> str | None:
+    """A fork's `upstream` comes before its `origin`."""
+    for remote in ("upstream", "origin"):
+        with suppress(GitError):
+            if found := _ON_GITHUB.search(git.text("config", "--get", f"remote.{remote}.url").strip()):
+                return found[1]
+    return None
+
+
 def _read_checkout(folder: Path) -> tuple[str | None, RepositorySettings]:
     """The repository's name on GitHub, for links, and its committed settings."""
-    name, settings = None, RepositorySettings()
     with closing(Git(folder)) as git:
-        for remote in ("origin", "upstream"):
-            with suppress(GitError):
-                found = _ON_GITHUB.search(git.text("config", "--get", f"remote.{remote}.url").strip())
-                name = found[1] if found else name
+        settings = RepositorySettings()
         with suppress(GitError, InvalidSettings):
             settings = parse_settings(decode_settings(git.run("cat-file", "blob", f"HEAD:{SETTINGS_PATH}")))
-    return name, settings
+        return name_on_github(git), settings

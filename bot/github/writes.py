@@ -1,6 +1,6 @@
 """The bot's writes to one repository, and the look-ups that prevent duplicates."""
 
-from collections.abc import Callable
+from collections.abc import Callable, Iterator
 from contextlib import AbstractContextManager, suppress
 from typing import Any
 from urllib.parse import quote
@@ -32,8 +32,7 @@ class RepositoryWriter:
         return "pull_request" in issue
 
     def find_comment(self, number: int, marker: str) -> int | None:
-        comments = self._client.pages(f"{self._issues}/{number}/comments")
-        return next((comment["id"] for comment in comments if self._is_ours(comment, marker)), None)
+        return next(self._comments_with(number, marker), None)
 
     def create_comment(self, number: int, body: str) -> int:
         return int(self._client.send("POST", f"{self._issues}/{number}/comments", {"body": body})["id"])
@@ -63,6 +62,10 @@ class RepositoryWriter:
 
     def react(self, comment_id: int, content: str) -> None:
         self._client.send("POST", f"{self._issues}/comments/{comment_id}/reactions", {"content": content})
+
+    def _comments_with(self, number: int, marker: str) -> Iterator[int]:
+        comments = self._client.pages(f"{self._issues}/{number}/comments")
+        return (comment["id"] for comment in comments if self._is_ours(comment, marker))
 
     def _is_ours(self, posted: dict[str, Any], marker: str) -> bool:
         """Whether the bot posted this with that marker. Anyone can paste a marker, so the author is checked too."""

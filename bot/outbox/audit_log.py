@@ -31,10 +31,12 @@ class AuditLog:
         self._database = database
         self._repository_id = repository_id
 
-    def add(self, connection: sa.Connection, action: Action, outcome: SendResult, summary: str) -> None:
+    def add(
+        self, connection: sa.Connection, action: Action, outcome: SendResult, summary: str, at: datetime | None = None
+    ) -> None:
         key = {"number": action.number, "purpose": action.purpose, "subject": action.subject}
         what = {"kind": type(action).__name__, "outcome": outcome, "summary": summary, "reason": action.reason}
-        insert = audit_trail.insert().values(repository_id=self._repository_id, created_at=datetime.now(UTC))
+        insert = audit_trail.insert().values(repository_id=self._repository_id, created_at=at or datetime.now(UTC))
         connection.execute(insert.values(**key, **what))
 
     def lines(

@@ -1,5 +1,6 @@
 """One repository's planned actions, each stored under its key with its state."""
 
+from collections.abc import Mapping
 from dataclasses import asdict, dataclass
 from datetime import UTC, datetime, timedelta
 from typing import Any, Literal, get_args
@@ -38,7 +39,7 @@ class Outbox:
 
     def record(self, action: Action, *, deferred: bool = False) -> None:
         """Plan an action, unless the same is planned or done already, or somebody deleted its comment."""
-        details = {name: value for name, value in asdict(action).items() if name not in _OWN_COLUMNS}
+        details = _details(action)
         with self._database.write() as connection:
             known = connection.execute(outbox.select().where(self._keyed(action)).with_for_update()).first()
             if known is not None and not self._supersedes(action, details, known):
@@ -54,11 +55,25 @@ class Outbox:
                 "revision": (last or 0) + 1,
                 "planned_at": datetime.now(UTC),
             }
-            key = {"number": action.number, "purpose": action.purpose, "subject": action.subject}
-            insert = self._database.insert(outbox).values(repository_id=self._repository_id, **key, **values)
-            connection.execute(insert.on_conflict_do_update(index_elements=list(outbox.primary_key), set_=values))
+            self._upsert(connection, action, values)
             if self.shadow:
                 self.audit_log.add(connection, action, "shadow", summarise(action, is_edit=known is not None))
+
+    def adopt(self, action: Action, github_id: int | None, written_at: datetime | None = None) -> bool:
+        """Take GitHub's word for a post, or with no id for its deletion. Return whether that was news."""
+        known = self.get(action.number, action.purpose, action.subject)
+        is_planned_since = known and known.state == "pending" and written_at and known.planned_at > written_at
+        is_known = known and known.github_id == github_id and _details(known.action) == _details(action)
+        if is_planned_since or (is_known and known and known.state in ("done", "deleted")):
+            return False
+        values: dict[str, Any] = {"kind": type(action).__name__, "details": _details(action), "reason": action.reason}
+        values |= {"state": "done" if github_id else "deleted", "github_id": github_id, "claimed_until": None}
+        values |= {"revision": 0, "planned_at": written_at or datetime.now(UTC), "performed_at": written_at}
+        with self._database.write() as connection:
+            self._upsert(connection, action, values)
+            if written_at and known is None:
+                self.audit_log.add(connection, action, "done", summarise(action, is_edit=False), written_at)
+        return True
 
     def get(self, number: int, purpose: str, subject: str = "") -> Entry | None:
         found = self._select(self._on(number), outbox.c.purpose == purpose, outbox.c.subject == subject)
@@ -115,6 +130,11 @@ class Outbox:
         with self._database.write() as connection:
             connection.execute(outbox.delete().where(self._on(number)))
 
+    def _upsert(self, connection: sa.Connection, action: Action, values: Mapping[str, Any]) -> None:
+        key = {"number": action.number, "purpose": action.purpose, "subject": action.subject}
+        insert = self._database.insert(outbox).values(repository_id=self._repository_id, **key, **values)
+        connection.execute(insert.on_conflict_do_update(index_elements=list(outbox.primary_key), set_=values))
+
     def _supersedes(self, action: Action, details: dict[str, Any], known: sa.Row[Any]) -> bool:
         if known.state == "deleted":
             return False
@@ -131,6 +151,10 @@ class Outbox:
 
     def _keyed(self, action: Action) -> sa.ColumnElement[bool]:
         return sa.and_(self._on(action.number), outbox.c.purpose == action.purpose, outbox.c.subject == action.subject)
+
+
+def _details(action: Action) -> dict[str, Any]:
+    return {name: value for name, value in asdict(action).items() if name not in _OWN_COLUMNS}
 
 
 def _entry(row: sa.Row[Any]) -> Entry:

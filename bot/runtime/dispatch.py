@@ -82,7 +82,7 @@ def _run_in_repository(service: Service, job: Job, repository: Repository, insta
         recovery.sync(service, repository, installation)
     elif job.task in (tasks.CHANGED, tasks.LOOK_AGAIN):
         if thread := service.workspace.knowledge(repository).threads.get(job.number):
-            _tell_handlers(service, repository, installation, IssueEvent(thread, job.task))
+            tell_handlers(service, repository, installation, IssueEvent(thread, job.task))
     elif scheduled := next((each for each in SCHEDULE if each.name == job.task), None):
         context = _context(service, repository, installation)
         _run_behaviours(context, [partial(scheduled.run, context)], number=None)
@@ -103,7 +103,7 @@ def _handle_delivery(service: Service, delivery: Delivery, payload: Payload) -> 
             _index(service, repository, delivery.number)
         elif installation := service.active(repository):
             is_late = datetime.now(UTC) - delivery.received_at > LATE_AFTER
-            _tell_handlers(service, repository, installation, event, is_late=is_late)
+            tell_handlers(service, repository, installation, event, is_late=is_late)
 
 
 def _note_new_code(service: Service, repository: Repository, payload: Payload) -> None:
@@ -121,7 +121,7 @@ def _index(service: Service, repository: Repository, number: int) -> None:
         service.workspace.knowledge(repository).update_index(only=[number])
 
 
-def _tell_handlers(
+def tell_handlers(
     service: Service, repository: Repository, installation: Installation, event: IssueEvent, *, is_late: bool = False
 ) -> None:
     context = _context(service, repository, installation)

@@ -28,6 +28,7 @@ class Installation:
 
 
 class InstallationFields(TypedDict, total=False):
+    installed_at: datetime
     ready: bool
     suspended: bool
     archived: bool

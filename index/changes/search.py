@@ -1,6 +1,6 @@
 """The way in: ranks the changes that a build lacks as its fix, and those that it gained as the cause."""
 
-from collections.abc import Collection, Sequence
+from collections.abc import Callable, Collection, Sequence
 from dataclasses import dataclass
 from datetime import datetime
 from functools import partial
@@ -41,8 +41,8 @@ class ChangeQuery:
     build: Build
     summary: str
     """The title, the error and the reporter's own words, without template text."""
-    vector: Vectors | None = None
-    """The summary's embedding."""
+    vector: Callable[[], Vectors | None] = lambda: None
+    """Gives the summary's embedding."""
     generic: bool = False
     """The failure proves nothing alone."""
     number: int | None = None
@@ -139,7 +139,7 @@ class ChangeSearch:
             Candidate(commit, {name: float(values[at]) for name, values in shortlisted.items()} | read[at])
             for at, commit in enumerate(commits)
         ]
-        return self._with_meaning(sorted(candidates, key=lambda candidate: -candidate.score), query.vector)
+        return self._with_meaning(sorted(candidates, key=lambda candidate: -candidate.score), query.vector())
 
     def _with_meaning(self, ranked: list[Candidate], vector: Vectors | None) -> list[Candidate]:
         """Add the `meaning` signal. Embedding is slow, so only the leaders are embedded; the rest get their lowest."""

@@ -24,6 +24,8 @@ class Embedder:
         self.name = name
         self.problem: str | None = None
         """Why the model could not be loaded."""
+        self.is_on_demand = False
+        """Reports are not embedded ahead of time, because the process will keep nothing."""
         self._model: Any = None
         self._lock = threading.Lock()
 

@@ -79,7 +79,11 @@ class Indexer:
         self._read(self._documents.outdated(self._version), progress)
 
     def embed(self, progress: Progress | None = None, only: Collection[int] | None = None) -> None:
-        keys = self._documents.unembedded(self._embedder.name, only) if self._embedder.wanted else []
+        if not self._embedder.wanted or self._embedder.is_on_demand:
+            return
+        keys = self._documents.unembedded(self._embedder.name, only)
+        if len(keys) == 1 and len(self._threads.search([], None, limit=2)) == 1:
+            return  # A lone issue has none to be ranked against. It is embedded with the next.
         for start in range(0, len(keys), _VECTORS_PER_BATCH):
             if not self._embed(keys[start : start + _VECTORS_PER_BATCH]):
                 return

@@ -4,6 +4,7 @@ import math
 from collections.abc import Callable, Collection, Sequence
 from dataclasses import dataclass
 from datetime import UTC, datetime
+from functools import cache, partial
 
 import numpy as np
 
@@ -55,7 +56,8 @@ class Found:
     """Pull requests that quote the same failure."""
     generic: bool
     summary: str
-    vector: Vectors | None
+    vector: Callable[[], Vectors | None]
+    """The summary's embedding. The first call may load the model."""
     repeats: Sequence[Match] = ()
     """Every issue that shows the same error, best first. `issues` has only the ten best matches of any kind."""
     people: frozenset[str] = frozenset()
@@ -80,9 +82,10 @@ class ReportSearch:
         analysis = analyse(
             query.report, query.author, earlier_lines(self._catalog, moment, query.number), self._package()
         )
-        vector = self._vector(analysis, query.number)
+        vector = cache(partial(self._vector, analysis, query.number))
+        own_vector = vector() if len(self._catalog.vectors) else None
         with self._catalog.lock:
-            issues, generic, people = self._rank("issue", query, analysis, vector, moment)
+            issues, generic, people = self._rank("issue", query, analysis, own_vector, moment)
             pulls = self._rank("pull", query, analysis, None, moment)[0] if analysis.profile.error else []
         # A pull request of the reporter's own is no news to them.
         quoting = [p for p in pulls if "same_error" in p.signals and "same_author" not in p.signals and not generic]

@@ -23,6 +23,9 @@ class VectorIndex:
         self._slots: Slots = np.empty(0, np.int32)
         self._positions: dict[int, int] = {}
 
+    def __len__(self) -> int:
+        return len(self._slots)
+
     def add(self, slots: Sequence[int], stored: Sequence[bytes]) -> None:
         fresh = {slot: vector for slot, vector in zip(slots, stored, strict=True) if slot not in self._positions}
         if not fresh:

@@ -130,3 +130,8 @@ def next_change(connection: sa.Connection, repository_id: int) -> int:
     if change is None:
         raise UnknownRepository("the repository has been removed")
     return change
+
+
+def last_change(database: Database, repository_id: int) -> int:
+    with database.read() as connection:
+        return connection.scalar(sa.select(repositories.c.last_change).where(repositories.c.id == repository_id)) or 0

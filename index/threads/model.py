@@ -34,7 +34,7 @@ class Event:
     actor: Actor
     created_at: datetime
     name: str | None = None
-    """The label, the assignee's login, or the reason for closing."""
+    """The label, the reason for closing, or the login of the assignee or of a deleted comment's author."""
     commit: str | None = None
     number: int | None = None
     """A thread of the same repository: the one that refers here, closed this one, or is the original."""

@@ -18,6 +18,7 @@ from bot.settings.commands import TRIAGE_FACTOR
 
 MAX_PER_COMMENT = 5
 REPLY_PURPOSE = "command"
+_REMEMBERED = ("wrong", "fixed-by", "duplicate", "keep-open", "snooze", "mute", "unmute")
 ANSWER_WATCH = "watch-answers"
 
 RUN: dict[str, Callable[..., Reply]] = {
@@ -49,6 +50,18 @@ def obey_commands(context: Context, event: IssueEvent) -> Iterator[Action]:
         # Whoever edits a comment speaks with their own rights, not with its author's.
         call = Call(context, event.thread, current, sender.login, said.updated_at or said.created_at)
         yield from _obey(call, [line for line in _added(event, said.body) if line in standing])
+
+
+def recall_commands(call: Call, rejected: list[str]) -> None:
+    """Store again what a comment taught, and answer nothing. `rejected` are the keys that its `wrong` ruled out."""
+    lines = command_lines(call.comment.body)[:MAX_PER_COMMENT]
+    for given in (parse(line, call.context.repository.name) for line in lines):
+        if isinstance(given, Parsed) and given.command.name in _REMEMBERED and call.is_among(given.command.who):
+            if given.command.name != "wrong" or not rejected:
+                RUN[given.command.name](call, *given.arguments)
+            for key in rejected if given.command.name == "wrong" else ():
+                call.correct("wrong", key)
+    Heard(call).note(dict.fromkeys(lines, "done"))
 
 
 def watch_answers(context: Context) -> Iterable[Action]:
@@ -113,6 +126,13 @@ def _run(call: Call, given: Parsed | Mistake) -> Reply:
 def _acknowledge(call: Call, outcomes: list[Reply], answers_so_far: int, reason: str) -> Iterator[Action]:
     number, comment_id = call.thread.number, call.comment.id
     went_well = all(outcome.fate in ("done", "answered") for outcome in outcomes)
+    # A refusal shares its key with the next reply, so mending a typo replaces the complaint. Answers stay.
+    subject = f"{comment_id} reply {answers_so_far}"
+    replies = list(dict.fromkeys(outcome.reply for outcome in outcomes if outcome.reply))
+    if replies or call.context.outbox.get(number, REPLY_PURPOSE, subject):
+        body = "\n\n".join(replies) or call.say("done")
+        yield PostComment(number=number, purpose=REPLY_PURPOSE, subject=subject, body=body, reason=reason)
+    # Last, so that it shows the command to have been dealt with whole.
     yield React(
         number=number,
         purpose=REPLY_PURPOSE,
@@ -121,12 +141,6 @@ def _acknowledge(call: Call, outcomes: list[Reply], answers_so_far: int, reason:
         content="+1" if went_well else "confused",
         reason=reason,
     )
-    # A refusal shares its key with the next reply, so mending a typo replaces the complaint. Answers stay.
-    subject = f"{comment_id} reply {answers_so_far}"
-    replies = list(dict.fromkeys(outcome.reply for outcome in outcomes if outcome.reply))
-    if replies or call.context.outbox.get(number, REPLY_PURPOSE, subject):
-        body = "\n\n".join(replies) or call.say("done")
-        yield PostComment(number=number, purpose=REPLY_PURPOSE, subject=subject, body=body, reason=reason)
 
 
 def _reason(given: Parsed | Mistake, fate: Fate) -> str:

@@ -99,6 +99,8 @@ class Follower:
         if before and before.comment and diagnosis.horizon.is_partial and _is_same_report(before, reported):
             return before  # An index that is down takes nothing back.
         stored = self._stored(reported, diagnosis, before, requested_by)
+        if not self._context.has_history and (before or diagnosis.comment is None):
+            return before or stored
         situation = self._situation(trigger, reported, diagnosis, stored, before)
         decision = decide(situation)
         stored = replace(stored, withheld=decision.withheld)
@@ -184,17 +186,17 @@ class Follower:
     ) -> Iterator[Action]:
         if situation.comment == "deleted":
             return
+        if before and situation.is_same_report and decision.withheld != MARKED_WRONG:
+            # A first comment notifies by itself. News goes before the edit, which would hide that it is owed.
+            is_sweep = situation.trigger == "sweep"
+            if not (is_sweep and situation.comment == "none"):
+                yield from news_for(self._context, self._thread, before, diagnosis, is_sweep=is_sweep)
         if decision.step == "comment":
             yield plan.comment_for(self._context, stored, situation.trigger, card)
         elif decision.step == "request":
             yield plan.request_for(stored, diagnosis.request or "")
         elif decision.step == "withdraw":
             yield plan.withdrawal_of(stored, decision.withheld or diagnosis.reasons[0])
-        if before and situation.is_same_report and decision.withheld != MARKED_WRONG:
-            # A first comment notifies by itself.
-            is_sweep = situation.trigger == "sweep"
-            if not (is_sweep and situation.comment == "none"):
-                yield from news_for(self._context, self._thread, before, diagnosis, is_sweep=is_sweep)
         if not stored.comment_id:
             yield from plan.labels_for(self._context, self._thread, stored)
 

@@ -18,6 +18,7 @@ SAME_RUN = timedelta(hours=1)
 _TELLING_SILENCE = timedelta(days=7)
 _SAME_CLOSING = timedelta(minutes=1)
 _OWN_MARKER = "<!-- fixtrail:"
+_STAMP = "<!-- fixtrail-stamp "
 _CLOSE_COMMAND = re.compile(r"^/close\b", re.MULTILINE | re.IGNORECASE)
 
 
@@ -103,7 +104,9 @@ def closing_time(thread: Thread) -> datetime:
 
 
 def is_ours(author: Actor, body: str, purpose: str = "") -> bool:
-    return author.is_bot and f"{_OWN_MARKER}{purpose}" in body
+    """Other workflows share the action's account, and may quote a marker. Only the action's posts open with a stamp."""
+    is_marked = body.rstrip().rpartition("\n")[2].startswith(f"{_OWN_MARKER}{purpose}")
+    return author.is_bot and is_marked and (author.login != "github-actions[bot]" or body.startswith(_STAMP))
 
 
 def is_stale_notice(comment: Comment) -> bool:

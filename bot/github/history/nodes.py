@@ -65,7 +65,8 @@ def _name(node: Node) -> str | None:
         return str(node["label"]["name"])
     if node.get("duplicateOf"):
         return "duplicate"
-    return _actor(node.get("assignee")).login or (node.get("stateReason") or "").lower() or None
+    person = _actor(node.get("assignee") or node.get("deletedCommentAuthor"))
+    return person.login or (node.get("stateReason") or "").lower() or None
 
 
 def _actor(node: Node | None) -> Actor:

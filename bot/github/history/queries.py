@@ -29,6 +29,7 @@ _FRAGMENTS = {
             ... on UnlabeledEvent { createdAt actor { ...Who } label { name } }
             ... on AssignedEvent { createdAt actor { ...Who } assignee { ...Who } }
             ... on UnassignedEvent { createdAt actor { ...Who } assignee { ...Who } }
+            ... on CommentDeletedEvent { createdAt actor { ...Who } deletedCommentAuthor { ...Who } }
             ... on MilestonedEvent { createdAt actor { ...Who } }
             ... on ReferencedEvent { createdAt actor { ...Who } isCrossRepository commit { oid } }
             ... on CrossReferencedEvent { createdAt actor { ...Who } source { ...Link } }
@@ -42,7 +43,7 @@ _FRAGMENTS = {
 _EVENT_TYPES = """[
     CLOSED_EVENT, REOPENED_EVENT, LABELED_EVENT, UNLABELED_EVENT, ASSIGNED_EVENT, UNASSIGNED_EVENT, MILESTONED_EVENT,
     REFERENCED_EVENT, CROSS_REFERENCED_EVENT, CONNECTED_EVENT, DISCONNECTED_EVENT, MARKED_AS_DUPLICATE_EVENT,
-    UNMARKED_AS_DUPLICATE_EVENT
+    UNMARKED_AS_DUPLICATE_EVENT, COMMENT_DELETED_EVENT
 ]"""
 # GitHub allows a thread 100 labels and 10 assignees, so neither needs a second page.
 _THREAD = """

@@ -58,6 +58,8 @@ class FakeComment:
     @change
     def delete(self, by: str = "maintainer"):
         self.issue.comments.remove(self)
+        if by != self.author:
+            self.issue._record("comment_deleted", by, name=self.author)
         self._announce("deleted", by)
 
     def _announce(self, action, by, **details):

@@ -150,6 +150,8 @@ def _event(thread, it) -> dict:
             node["label"] = {"name": it.name}
         case "assigned" | "unassigned":
             node["assignee"] = _actor(it.name)
+        case "comment_deleted":
+            node["deletedCommentAuthor"] = _actor(it.name)
         case "milestoned" | "demilestoned":
             node["milestoneTitle"] = it.name or ""
         case "closed":

@@ -1,0 +1,1 @@
+"""The GitHub Action: handles one event with the workflow's token and checkout, and exits."""

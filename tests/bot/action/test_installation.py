@@ -1,0 +1,23 @@
+from datetime import UTC, datetime
+
+from bot.action.installation import installed_at
+from bot.settings.file import SETTINGS_PATH
+from index.code.git.command import Git
+from index.code.git.history import History
+from tests.support.git_repository import GitRepository
+from tests.support.threads import day
+
+
+def test_it_dates_from_the_workflow_or_from_going_live_and_not_from_a_later_edit(tmp_path):
+    repository = GitRepository(tmp_path / "origin")
+
+    def after(on, files):
+        repository.commit("Change", files, date=day(on))
+        return installed_at(History(Git(repository.path)), "ours.yml")
+
+    started = datetime.now(UTC)
+    assert after(0, {SETTINGS_PATH: "digest:"}) >= started
+    assert after(1, {"ours.yml": "  mode: shadow"}) == day(1)
+    assert after(2, {"ours.yml": "  mode: live", SETTINGS_PATH: "mode: 'shadow'"}) == day(1)
+    assert after(3, {SETTINGS_PATH: "# mode: shadow"}) == day(3)
+    assert after(4, {"ours.yml": "  mode: live # bumped"}) == day(3)
