@@ -1,6 +1,7 @@
 """Recovers from GitHub what must not be forgotten, since the cache may be old or gone."""
 
 from datetime import datetime, timedelta
+from typing import Any
 
 import sqlalchemy as sa
 
@@ -76,7 +77,7 @@ def _adopt(context: Context, thread: Thread, comment: Comment, stamp: Stamp, bod
     elif is_news and stamp.diagnosed:
         # With no hash of its sources, it is diagnosed again.
         times = {"created_at": comment.created_at, "updated_at": written_at}
-        row = dict(stamp.diagnosed) | times | {"on_request": stamp.purpose == plan.REQUESTED}
+        row: dict[str, Any] = dict(stamp.diagnosed) | times | {"on_request": stamp.purpose == plan.REQUESTED}
         store.save(StoredDiagnosis(thread.number, report_id, comment=body, sources_digest="", **row))
 
 

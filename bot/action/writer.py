@@ -24,11 +24,11 @@ class StampingWriter(RepositoryWriter):
 
     def find_comment(self, number: int, marker: str) -> int | None:
         """The earliest. Later copies are deleted: GitHub offers no way to keep two runs from both posting."""
-        first, *copies = list(self._comments_with(number, marker)) or [None]
-        for comment_id in copies:
+        found = list(self._comments_with(number, marker))
+        for comment_id in found[1:]:
             with suppress(NotFound):
                 self._client.send("DELETE", f"{self._issues}/comments/{comment_id}")
-        return first
+        return found[0] if found else None
 
     def create_comment(self, number: int, body: str) -> int:
         created = super().create_comment(number, self._stamped(body))
@@ -59,7 +59,8 @@ class StampingWriter(RepositoryWriter):
         if stored is None:
             return None
         evidence = {name: value for name, value in stored.evidence.items() if name in _KEPT_EVIDENCE}
-        return Diagnosed(**{name: getattr(stored, name) for name in Diagnosed.model_fields} | {"evidence": evidence})
+        fields = {name: getattr(stored, name) for name in Diagnosed.model_fields}
+        return Diagnosed.model_validate(fields | {"evidence": evidence})
 
     def _rejected(self) -> dict[int, list[str]]:
         keys = defaultdict(list)

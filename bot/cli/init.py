@@ -60,11 +60,11 @@ def init(
 def _top_and_default_branch(folder: Path) -> tuple[Path, str]:
     from index.code.git.command import Git, GitError
 
-    with closing(Git(folder)) as git:
-        try:
-            top = Path(git.text("rev-parse", "--show-toplevel").strip())
-        except GitError:
-            raise FixtrailError(f"{folder.absolute()} is not in a git checkout; run this in your repository") from None
+    folder = folder.resolve()
+    top = next((each for each in (folder, *folder.parents) if (each / ".git").exists()), None)
+    if top is None or not folder.is_dir():
+        raise FixtrailError(f"{folder} is not in a git checkout; run this in your repository")
+    with closing(Git(top)) as git:
         for ref in ("refs/remotes/origin/HEAD", "HEAD"):
             with suppress(GitError):
                 return top, git.text("symbolic-ref", "--short", ref).strip().removeprefix("origin/")

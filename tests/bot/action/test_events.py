@@ -23,7 +23,7 @@ def test_a_new_issue_gets_its_comment_card_and_outputs_once_and_its_text_stays_t
     assert (result.outputs["verdict"], result.outputs["save"]) == ("upgrade", "false")
     assert result.outputs["comment"].startswith(FIXED)
     assert "**Crash:** [tinyserve/loader.py:" in result.summary and "@everyone" not in result.summary
-    first, *between, last = result.log.splitlines()
+    first, *_, last = result.log.splitlines()
     assert last == f"::{first.removeprefix('::stop-commands::')}::" and "everyone" not in result.log
 
 
