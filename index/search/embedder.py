@@ -53,8 +53,10 @@ class Embedder:
         for start in range(0, len(order), _BATCH_SIZE):
             batch = [texts[position] for position in order[start : start + _BATCH_SIZE]]
             with self._lock:
-                batches.append(self._model.encode(batch, normalize_embeddings=True, show_progress_bar=False))
-        return np.concatenate(batches).astype(np.float32)[np.argsort(order)]
+                batches.append(self._model.encode(batch, show_progress_bar=False))
+        vectors: Vectors = np.concatenate(batches).astype(np.float32)[np.argsort(order)]
+        vectors /= np.linalg.norm(vectors, axis=1, keepdims=True)
+        return vectors
 
 
 def _load_model(name: str) -> Any:
@@ -64,11 +66,33 @@ def _load_model(name: str) -> Any:
 
     transformers.logging.set_verbosity_error()
     transformers.logging.disable_progress_bar()
-    # Weights stored as bf16 run several times slower on a CPU without those instructions.
-    options = {"device": "cpu", "model_kwargs": {"dtype": torch.float32}}
+    logging.getLogger("sentence_transformers").setLevel(logging.ERROR)  # It warns of bf16, which is seen to below.
+    options = {"device": "cpu", "model_kwargs": {"dtype": "auto"}}
     try:
         model = SentenceTransformer(name, local_files_only=True, **options)
     except (OSError, ValueError):
         model = SentenceTransformer(name, **options)
     model.max_seq_length = min(model.max_seq_length or MAX_TOKENS, MAX_TOKENS)
+    if not (model.dtype == torch.bfloat16 and _cpu_has_bf16()):
+        _compute_in_fp32(model)
     return model
+
+
+def _cpu_has_bf16() -> bool:
+    """With those instructions bf16 is faster than fp32, and without them several times slower."""
+    import torch
+
+    return any(torch.cpu.get_capabilities().get(name) for name in ("avx512_bf16", "amx_bf16"))
+
+
+def _compute_in_fp32(model: Any) -> None:
+    """Look-up tables are most of the weights. They stay as stored, and only the rows that are read are widened."""
+    import torch
+
+    for module in model.modules():
+        if isinstance(module, torch.nn.Embedding):
+            module.register_forward_hook(lambda _module, _ids, rows: rows.float())
+            continue
+        for tensor in (*module.parameters(recurse=False), *module.buffers(recurse=False)):
+            if tensor.is_floating_point():
+                tensor.data = tensor.data.float()

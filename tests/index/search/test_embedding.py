@@ -4,6 +4,7 @@ from dataclasses import replace
 
 import pytest
 
+from index.search import embedder as embedding
 from index.search.embedder import Embedder
 from index.search.reports import Query
 from signatures import parse_report
@@ -70,3 +71,15 @@ def test_a_model_that_cannot_be_loaded_is_reported_and_matching_goes_on(workspac
     found = register(workspace, None).search.find(Query(parse_report(report())))
     assert found.issues[0].number == ISSUE
     assert "cannot load the model" in caplog.text
+
+
+@pytest.mark.parametrize("has_bf16", [False, True])
+def test_weights_stored_as_bf16_give_the_vectors_of_fp32_on_any_cpu(model, tmp_path, monkeypatch, has_bf16):
+    import torch
+    from sentence_transformers import SentenceTransformer
+
+    texts, plain = [thread.body for thread in THREADS], SentenceTransformer(MODEL, device="cpu", local_files_only=True)
+    plain.to(torch.bfloat16).save(str(tmp_path), create_model_card=False)
+    monkeypatch.setattr(embedding, "_cpu_has_bf16", lambda: has_bf16)
+    cosines = (Embedder(str(tmp_path)).embed(texts) * plain.float().encode(texts)).sum(axis=1)
+    assert cosines == pytest.approx(1, abs=1e-3 if has_bf16 else 1e-5)
