@@ -21,11 +21,11 @@ from tests.support.waiting import wait_until
 
 MOST_EXTRA_MEGABYTES = 1000
 DIAGNOSES = 100
-_LOAD_THE_MODEL = "import os, sys; from index.search.embedder import Embedder as E; os._exit(not E(sys.argv[1]).load())"
+LOAD_THE_MODEL = "import os, sys; from index.search.embedder import Embedder as E; os._exit(not E(sys.argv[1]).load())"
 
 
 def start_rows(home: Path, model: str, size: int) -> Iterator[Row]:
-    alone = timed(subprocess.check_call, [sys.executable, "-c", _LOAD_THE_MODEL, model])
+    alone = timed(subprocess.check_call, [sys.executable, "-c", LOAD_THE_MODEL, model])
     before = _last_change(home)
     environment = {"FIXTRAIL_HOME": str(home), "FIXTRAIL_MODEL": model, "FIXTRAIL_DATABASE_URL": ""}
     started = time.perf_counter()

@@ -175,7 +175,7 @@ class Run:
         installations.update(
             self._repository, handled_change=last_change(self._workspace.database, self._repository.id)
         )
-        names = [each.name for each in SCHEDULE] if self._workflow.is_timed else [tasks.REVISIT]
+        names = [each.name for each in SCHEDULE] if self._workflow.is_timed else [tasks.REVISIT, tasks.READ_CHANGES]
         for name in names if self._workflow.number is None else ():
             jobs.add(name, github_id)
 

@@ -22,6 +22,7 @@ def sync(
         with progress_bars() as progress:
             synced = ForegroundSync(workspace, partial(messages.print, soft_wrap=True), progress).run(name, full=full)
         knowledge = workspace.knowledge(synced.repository)
+        knowledge.changes.read_ahead()
         result = {
             "repository": synced.repository.name,
             "issues": len(knowledge.threads.numbers("issue")),

@@ -26,6 +26,11 @@ class Scheduled:
     run: Callable[[Context], Iterable[Action]]
 
 
+def _read_changes(context: Context) -> Iterable[Action]:
+    context.knowledge.changes.read_ahead()
+    return ()
+
+
 # Called in this order for every event on an issue, bots' included. One issue is handled by one worker at a time.
 HANDLERS: list[Handler] = [
     obey_commands,
@@ -38,6 +43,7 @@ PULL_HANDLERS: list[Handler] = [obey_commands]
 # Called for each installed repository, on one machine. `context.jobs.add(name, github_id)` asks for an extra run.
 SCHEDULE: list[Scheduled] = [
     Scheduled(tasks.REVISIT, timedelta(days=1), revisit_diagnoses),
+    Scheduled(tasks.READ_CHANGES, timedelta(days=1), _read_changes),
     Scheduled(ANSWER_WATCH, timedelta(days=1), watch_answers),
     Scheduled(SWEEP, timedelta(days=1), sweep),
     Scheduled(DIGEST, timedelta(hours=1), post_digest),

@@ -54,6 +54,7 @@ def sync(service: Service, repository: Repository, installation: Installation) -
     if not installation.ready:
         logger.info("%s: history loaded", repository.name)
         service.installations.update(repository, ready=True)
+        service.jobs.add(tasks.READ_CHANGES, repository.github_id)
         service.jobs.hurry(repository.github_id)
     _announce_changes(service, repository, installation)
     service.jobs.add(tasks.REVISIT, repository.github_id)

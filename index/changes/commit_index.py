@@ -4,10 +4,12 @@ import inspect
 import logging
 import threading
 import zlib
+from collections import deque
 from collections.abc import Iterator, Sequence
+from concurrent.futures import ThreadPoolExecutor
 from contextlib import contextmanager, suppress
-from functools import cache, cached_property
-from itertools import groupby
+from functools import cache, cached_property, partial
+from itertools import chain, groupby
 from pathlib import Path
 
 import numpy as np
@@ -29,7 +31,8 @@ MAX_BYTES = 128 * 1024 * 1024
 """For all repositories together. One that is pushed out is read again from the disk."""
 _BYTES_PER_TERM = 9
 _BYTES_PER_COMMIT = 200
-_BATCH_SIZE = 250
+_BATCH_SIZE = 125
+_BATCHES_AT_ONCE = 3
 _FEWEST_FOR_STATISTICS = 1000
 
 logger = logging.getLogger(__name__)
@@ -101,13 +104,21 @@ class CommitIndex:
             with _IN_MEMORY_LOCK, suppress(ValueError):  # One that exceeds the whole budget is not kept.
                 IN_MEMORY[self._owner] = loaded
 
+    def read_ahead(self, git: Git, commits: Sequence[Commit]) -> None:
+        """Fill the cache on disk, and keep nothing in memory."""
+        deque(self._digests(git, commits), maxlen=0)
+
     def _digests(self, git: Git, commits: Sequence[Commit]) -> Iterator[Terms]:
-        for start in range(0, len(commits), _BATCH_SIZE):
-            batch = commits[start : start + _BATCH_SIZE]
-            stored = self._disk.get([_key(commit) for commit in batch])
-            if new := [commit for commit in batch if _key(commit) not in stored]:
-                stored |= self._derive(git, new)
-            yield from (unpack(stored[_key(commit)]) for commit in batch)
+        batches = [commits[start : start + _BATCH_SIZE] for start in range(0, len(commits), _BATCH_SIZE)]
+        # While Python reads one batch's diffs, git makes the next ones.
+        with ThreadPoolExecutor(_BATCHES_AT_ONCE) as pool:
+            yield from chain.from_iterable(pool.map(partial(self._batch, git), batches))
+
+    def _batch(self, git: Git, commits: Sequence[Commit]) -> list[Terms]:
+        stored = self._disk.get([_key(commit) for commit in commits])
+        if new := [commit for commit in commits if _key(commit) not in stored]:
+            stored |= self._derive(git, new)
+        return [unpack(stored[_key(commit)]) for commit in commits]
 
     def _derive(self, git: Git, commits: Sequence[Commit]) -> dict[str, bytes]:
         try:

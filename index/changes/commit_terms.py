@@ -4,14 +4,14 @@ import re
 import zlib
 from collections.abc import Collection, Iterable, Sequence
 from enum import IntEnum
-from itertools import pairwise
+from itertools import chain, pairwise
 
 import numpy as np
 
 from index.changes.diffs import FileChange, code_paths, is_code
 from index.code.fixes.messages import title
 from index.code.git.commits import Commit
-from index.search.keywords import keywords
+from index.search.keywords import keywords, keywords_of_names
 from index.search.terms import TERM_TYPE, TermIds, Terms
 
 _MESSAGE_CHARACTERS = 2000
@@ -64,8 +64,12 @@ class Kind(IntEnum):
 
 
 def term_ids(kind: Kind, words: Collection[str]) -> TermIds:
-    hashes = [zlib.crc32(word.encode(errors="replace")) for word in words]
-    return np.array(hashes, np.uint32) ^ _salt(kind)
+    return np.array(_hashes(kind, words), np.uint32)
+
+
+def _hashes(kind: Kind, words: Iterable[str]) -> list[int]:
+    salt = int(_salt(kind))
+    return [zlib.crc32(word.encode("utf-8", "replace")) ^ salt for word in words]
 
 
 def edited_lines(terms: Terms) -> TermIds:
@@ -88,12 +92,12 @@ def digest(commit: Commit, files: Sequence[FileChange]) -> Terms:
     changed = "\n".join(line for change in changes for line in (*change.removed, *change.added))
     identifiers = set(_NAME.findall(changed))
     strings = _STRING.findall("\n".join(line for change in changes for line in change.removed))
-    words = {
+    words: dict[Kind, Iterable[str]] = {
         Kind.SUBJECT: subject_words(subject),
         Kind.REPAIR_WORD: _REPAIR.findall(subject),
         Kind.CHORE_WORD: _CHORE.findall(subject),
-        Kind.CODE_WORD: set(keywords(" ".join(identifiers))),
-        Kind.TEST_WORD: with_families(keywords(" ".join(set(_NAME.findall(beside_code))))),
+        Kind.CODE_WORD: keywords_of_names(identifiers),
+        Kind.TEST_WORD: with_families(keywords_of_names(set(_NAME.findall(beside_code)))),
         Kind.FUNCTION_NAME: {plain_name(name) for change in changes for name in change.functions},
         Kind.FILE_NAME: {path.rpartition("/")[2] for path in commit.paths},
         Kind.PATH_WORD: {word for path in paths or commit.paths for word in path_words(path)},
@@ -106,14 +110,10 @@ def digest(commit: Commit, files: Sequence[FileChange]) -> Terms:
         Kind.NEARBY_LINE: {line for change in changes for line in _placed(change.path, change.nearby)},
         Kind.PHRASE: {phrase for string in strings for phrase in phrases(_INTERPOLATION.sub(" ", string))},
     }
-    return np.concatenate([_terms(kind, found) for kind, found in words.items()])
-
-
-def _terms(kind: Kind, words: Iterable[str]) -> Terms:
     # The lowest hashes are a fair sample of a very large change.
-    ids = np.unique(term_ids(kind, list(words)))[:_MAX_TERMS_OF_A_KIND]
-    terms = np.empty(len(ids), TERM_TYPE)
-    terms["term"], terms["count"], terms["field"] = ids, 1, kind
+    ids = [sorted(set(_hashes(kind, found)))[:_MAX_TERMS_OF_A_KIND] for kind, found in words.items()]
+    terms = np.ones(sum(map(len, ids)), TERM_TYPE)
+    terms["term"], terms["field"] = list(chain(*ids)), np.repeat(list(words), list(map(len, ids)))
     return terms
 
 

@@ -16,7 +16,7 @@ from index.changes.confidence import best_matches, proves_fix
 from index.changes.meanings import Meanings
 from index.changes.ranking import WEIGHTS, Candidate
 from index.changes.signals import indexed_signals, read_signals, repair_signals
-from index.changes.stretches import Stretch, gained_since, lacked_by
+from index.changes.stretches import MAX_CHANGES, Stretch, gained_since, lacked_by
 from index.changes.templates import Templates
 from index.changes.window import Window
 from index.code.codebase import Codebase
@@ -63,6 +63,11 @@ class ChangeSearch:
         self._index = CommitIndex(cache / "changes.sqlite")
         self._meanings = Meanings(embedder, cache / "subjects.sqlite")
         self._templates = Templates()
+
+    def read_ahead(self) -> None:
+        """Read the newest changes now, so that no reporter waits for that."""
+        if history := self._codebase.history:
+            self._index.read_ahead(history.git, history.commits()[-MAX_CHANGES:])
 
     def fixes(self, query: ChangeQuery, moment: datetime | None) -> list[Match]:
         """Among the changes that the build lacks, best first."""

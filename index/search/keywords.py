@@ -2,7 +2,9 @@
 
 import re
 import threading
+from collections.abc import Iterable
 from functools import lru_cache
+from itertools import chain
 
 import Stemmer
 
@@ -19,6 +21,10 @@ _stemmers = threading.local()
 
 def keywords(text: str) -> list[str]:
     return [word for token in _TOKEN.findall(text) for word in _expand(token)]
+
+
+def keywords_of_names(identifiers: Iterable[str]) -> set[str]:
+    return set(chain.from_iterable(map(_expand, identifiers)))
 
 
 @lru_cache(maxsize=100_000)

@@ -45,6 +45,8 @@ class Runner:
             {name: each["default"] for name, each in self.action["inputs"].items()} | {"token": token} | inputs
         )
         self.environment = {"FIXTRAIL_RETRY_SECONDS": "0.01", "FIXTRAIL_PACKAGE_INDEX": "none"}
+        self.launcher = []
+        """A command that each step is run through."""
         self.caches = []
         """Oldest first. A run restores the last."""
         self.folder.mkdir(exist_ok=True)
@@ -97,7 +99,7 @@ class Runner:
 
     def _shell(self, step, environment):
         own = {name: self.inputs[re.fullmatch(r"\$\{\{ inputs\.(\w+) }}", it)[1]] for name, it in step["env"].items()}
-        command = [step["shell"], "--noprofile", "--norc", "-eo", "pipefail", "-c", step["run"]]
+        command = [*self.launcher, step["shell"], "--noprofile", "--norc", "-eo", "pipefail", "-c", step["run"]]
         options = {"cwd": environment["GITHUB_WORKSPACE"], "stdout": subprocess.PIPE, "stderr": subprocess.STDOUT}
         return subprocess.run(command, env=environment | own, text=True, **options)
 

@@ -26,7 +26,7 @@ def test_only_the_shortlist_is_embedded_and_only_once(project, monkeypatch):
     for number, subject in enumerate(["Cut memory", "Cut latency", "Cut imports"], 10):
         project.git.commit(f"{subject} (#{number})", {f"acme/part_{number}.py": "size = 1\n"})
     embedder = CountingEmbedder()
-    query = project.query("It is slow", vector=np.array([1, 0], np.float32))
+    query = project.query("It is slow", vector=lambda: np.array([1, 0], np.float32))
 
     matches = project.reopened(embedder).fixes(query, None)
 
@@ -49,6 +49,14 @@ def test_diffs_are_read_once_and_again_if_the_cache_is_damaged(project, monkeypa
 
     for _ in range(2):
         assert (project.reopened().fixes(query, None), len(reads)) == (expected, 1)
+
+
+def test_after_reading_ahead_the_first_search_reads_no_diff(project, monkeypatch):
+    project.fix_penalty()
+    query = project.penalty_query()
+    project.search.read_ahead()
+    monkeypatch.delattr(commit_index, "read_changes")
+    assert project.reopened().fixes(query, None)[0].number == 10
 
 
 def test_a_rewritten_branch_is_read_again(project):

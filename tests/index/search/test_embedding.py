@@ -8,7 +8,7 @@ from index.search import embedder as embedding
 from index.search.embedder import Embedder
 from index.search.reports import Query
 from signatures import parse_report
-from tests.support.sample_project import ISSUE, register, report
+from tests.support.sample_project import register
 from tests.support.threads import MAINTAINER, day, issue, said
 
 MODEL = "sentence-transformers/all-MiniLM-L6-v2"
@@ -68,8 +68,8 @@ def test_another_model_makes_the_vectors_again(knowledge, workspace, model, monk
 def test_a_model_that_cannot_be_loaded_is_reported_and_matching_goes_on(workspace, tmp_path, caplog):
     (tmp_path / "empty").mkdir()
     workspace.embedder = Embedder(str(tmp_path / "empty"))
-    found = register(workspace, None).search.find(Query(parse_report(report())))
-    assert found.issues[0].number == ISSUE
+    found = register(workspace, None, THREADS).search.find(Query(parse_report("A typo in the licence")))
+    assert found.issues[0].number == 2
     assert "cannot load the model" in caplog.text
 
 
