@@ -75,35 +75,44 @@ class Knowledge:
         self, number: int, moment: datetime | None = None, *, follow_duplicates: bool = True
     ) -> Resolution | None:
         """How a thread ended. For a duplicate, how its original did."""
-        return self._resolution(number, self.maintainers(moment), moment, follow_duplicates)
+        return self.resolutions([number], moment, follow_duplicates=follow_duplicates).get(number)
 
-    def resolutions(self, numbers: Collection[int], moment: datetime | None = None) -> dict[int, Resolution]:
+    def resolutions(
+        self, numbers: Collection[int], moment: datetime | None = None, *, follow_duplicates: bool = True
+    ) -> dict[int, Resolution]:
         """The `resolution` of each thread that exists."""
         maintainers = self.maintainers(moment) if numbers else Maintainers()
-        return {number: found for number in numbers if (found := self._resolution(number, maintainers, moment, True))}
+        own = self._own_resolutions(numbers, maintainers, moment)
+        if not follow_duplicates:
+            return own
+        return {number: self._of_original(found, maintainers, moment) for number, found in own.items()}
 
-    def _resolution(
-        self, number: int, maintainers: Maintainers, moment: datetime | None, follow_duplicates: bool
-    ) -> Resolution | None:
-        found = self._own_resolution(number, maintainers, moment)
+    def _of_original(self, found: Resolution, maintainers: Maintainers, moment: datetime | None) -> Resolution:
         followed: list[int] = []
-        while follow_duplicates and found and found.duplicate_of and len(followed) < _LONGEST_DUPLICATE_CHAIN:
-            if found.duplicate_of in followed or found.is_guess:
+        while (number := found.duplicate_of) and len(followed) < _LONGEST_DUPLICATE_CHAIN:
+            if number in followed or found.is_guess:
                 break
-            original = self._own_resolution(found.duplicate_of, maintainers, moment)
+            original = self._own_resolutions([number], maintainers, moment).get(number)
             if original is None:
                 break
             followed.append(found.number)
             found = original
-        return found and replace(found, duplicates=tuple(followed))
+        return replace(found, duplicates=tuple(followed))
 
-    def _own_resolution(self, number: int, maintainers: Maintainers, moment: datetime | None) -> Resolution | None:
-        thread = self.threads.get(number, moment)
-        if thread is None:
-            return None
-        said = remarks(thread, maintainers, self.repository.name, self.package, self.packages.other_names)
-        closing = self.threads.pulls_closing(number)
-        linked = self.threads.get_many(linked_numbers(thread, said) | set(closing), moment)
-        return how_it_ended(
-            thread, said, Surroundings(linked, closing, self.corrections.about(number, moment), self.package)
-        )
+    def _own_resolutions(
+        self, numbers: Collection[int], maintainers: Maintainers, moment: datetime | None
+    ) -> dict[int, Resolution]:
+        threads = self.threads.get_many(numbers, moment)
+        if not threads:
+            return {}
+        names = self.repository.name, self.package, self.packages.other_names
+        said = {number: remarks(thread, maintainers, *names) for number, thread in threads.items()}
+        closing, corrections = self.threads.pulls_closing_each(threads), self.corrections.about_each(threads, moment)
+        links = {number: linked_numbers(threads[number], said[number]) | set(closing[number]) for number in threads}
+        linked = self.threads.get_many(set[int]().union(*links.values()), moment)
+        endings = {}
+        for number, thread in threads.items():
+            own_links = {other: linked[other] for other in sorted(links[number]) if other in linked}
+            around = Surroundings(own_links, closing[number], corrections[number], self.package)
+            endings[number] = how_it_ended(thread, said[number], around)
+        return endings

@@ -65,6 +65,7 @@ def _installed(github: FakeGitHub, home: Path, size: int, project: Project, fold
     github.clock.set(START)
     tracker = github.create_repository(f"bench/{PACKAGE}", git=origin, installed=False)
     for number in range(1, size + 1):
+        github.clock.advance(hours=1)
         tracker.open_issue(number=number)
     github.clock.set(now)
     runner = Runner(tracker, folder / "runner")

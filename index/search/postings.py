@@ -4,6 +4,7 @@ A search library's statistics cover every document that it holds, so a look at t
 came later. Here each read passes a mask of the documents that it may see.
 """
 
+import math
 from collections.abc import Sequence
 from dataclasses import dataclass
 
@@ -19,7 +20,8 @@ _LARGEST_MERGE = 4_000_000
 # In a large repository a common term is not worth reading whole: it finds nothing, and a sample tells how common it is.
 LARGE_REPOSITORY = 10_000
 _COMMON_TERM = 5000
-_SAMPLE = 32
+_SAMPLE = 48
+"""Entries of a term, over all segments."""
 
 
 @dataclass(frozen=True, slots=True)
@@ -35,6 +37,9 @@ class Hits:
 @dataclass(frozen=True, slots=True)
 class _Segment:
     terms: TermIds
+    """Each once, in order."""
+    starts: NDArray[np.int32]
+    """Where each term's entries start, and where the last one's end."""
     slots: Slots
     counts: NDArray[np.uint8]
 
@@ -42,16 +47,19 @@ class _Segment:
     def sorted(cls, terms: TermIds, slots: Slots, counts: NDArray[np.uint8]) -> "_Segment":
         # Sorting each term packed with its place is stable too, and several times faster than `argsort`.
         order = np.sort(terms.astype(np.uint64) << 32 | np.arange(len(terms), dtype=np.uint64)).astype(np.uint32)
-        return cls(terms[order], slots[order], counts[order])
+        terms = terms[order]
+        starts = np.flatnonzero(np.concatenate([[True], terms[1:] != terms[:-1], [True]])).astype(np.int32)
+        return cls(terms[starts[:-1]], starts, slots[order], counts[order])
 
     def spans(self, terms: TermIds) -> tuple[NDArray[np.intp], NDArray[np.intp]]:
         """Where each term's entries start, and how many there are."""
-        starts = np.searchsorted(self.terms, terms, "left")
-        return starts, np.searchsorted(self.terms, terms, "right") - starts
+        at = np.searchsorted(self.terms[:-1], terms)
+        starts = self.starts[at].astype(np.intp)
+        return starts, (self.starts[at + 1] - starts) * (self.terms[at] == terms)
 
     def merged(self, other: "_Segment") -> "_Segment":
         return self.sorted(
-            np.concatenate([self.terms, other.terms]),
+            np.concatenate([np.repeat(each.terms, np.diff(each.starts)) for each in (self, other)]),
             np.concatenate([self.slots, other.slots]),
             np.concatenate([self.counts, other.counts]),
         )
@@ -69,7 +77,7 @@ class Postings:
             return
         slots = np.repeat(np.arange(first_slot, first_slot + len(sizes), dtype=np.int32), sizes)
         segment = _Segment.sorted(terms["term"], slots, terms["count"])
-        while self._segments and len(self._segments[-1].terms) <= min(2 * len(segment.terms), _LARGEST_MERGE // 2):
+        while self._segments and len(self._segments[-1].slots) <= min(2 * len(segment.slots), _LARGEST_MERGE // 2):
             segment = self._segments.pop().merged(segment)
         self._segments.append(segment)
 
@@ -91,9 +99,10 @@ class Postings:
     def frequencies(self, terms: TermIds, visible: Mask) -> NDArray[np.intp]:
         """How many visible documents have each term. An estimate, for a common term in a large repository."""
         total, is_large = np.zeros(len(terms)), _is_large(visible)
+        size = sum(len(segment.slots) for segment in self._segments)
         for segment in self._segments:
             starts, lengths = segment.spans(terms)
-            read = np.minimum(lengths, _SAMPLE) if is_large else lengths
+            read = np.minimum(lengths, math.ceil(_SAMPLE * len(segment.slots) / size)) if is_large else lengths
             strides = lengths / np.maximum(read, 1)
             positions, steps = _counted_out(read)
             entries = starts[positions] + (steps * strides[positions]).astype(np.intp)

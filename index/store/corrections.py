@@ -1,5 +1,6 @@
 """What people have told the bot through its commands, as dated rows."""
 
+from collections.abc import Collection
 from dataclasses import asdict, fields
 from datetime import datetime
 
@@ -25,6 +26,12 @@ class CorrectionStore:
 
     def about(self, number: int, moment: datetime | None = None) -> list[Correction]:
         return self._select(corrections.c.number == number, moment)
+
+    def about_each(self, numbers: Collection[int], moment: datetime | None = None) -> dict[int, list[Correction]]:
+        found: dict[int, list[Correction]] = {number: [] for number in numbers}
+        for correction in self._select(corrections.c.number.in_(numbers), moment):
+            found[correction.number].append(correction)
+        return found
 
     def all(self, moment: datetime | None = None) -> list[Correction]:
         return self._select(sa.true(), moment)

@@ -130,10 +130,16 @@ class ThreadStore:
 
     def pulls_closing(self, issue: int) -> list[int]:
         """Pull requests whose description says that they fix the issue, at any time."""
-        own = closing_links.c.repository_id == self._repository.id
-        query = sa.select(closing_links.c.number).where(own, closing_links.c.issue == issue)
+        return self.pulls_closing_each([issue])[issue]
+
+    def pulls_closing_each(self, issues: Collection[int]) -> dict[int, list[int]]:
+        own = closing_links.c.repository_id == self._repository.id, closing_links.c.issue.in_(issues)
+        query = sa.select(closing_links.c.issue, closing_links.c.number).where(*own).order_by(closing_links.c.number)
+        found: dict[int, list[int]] = {issue: [] for issue in issues}
         with self._database.read() as connection:
-            return list(connection.scalars(query.order_by(closing_links.c.number)))
+            for issue, pull in connection.execute(query):
+                found[issue].append(pull)
+        return found
 
     def _save(self, connection: sa.Connection, incoming: Sequence[ExportedThread], complete: bool) -> list[int]:
         change = next_change(connection, self._repository.id)

@@ -1,5 +1,6 @@
 """A tracker as it stood at one moment. Each thread and ending is read once."""
 
+from collections.abc import Iterable
 from datetime import UTC, datetime
 from functools import cached_property
 
@@ -50,9 +51,13 @@ class Snapshot:
         return next(iter(self.threads([number])), None)
 
     def resolution(self, number: int) -> Resolution | None:
-        if number not in self._resolutions:
-            self._resolutions[number] = self.knowledge.resolution(number, self.as_of)
+        self.read_endings([number])
         return self._resolutions[number]
+
+    def read_endings(self, numbers: Iterable[int]) -> None:
+        """Many at once take far fewer queries than each `resolution` alone."""
+        if unread := [number for number in numbers if number not in self._resolutions]:
+            self._resolutions |= dict.fromkeys(unread) | self.knowledge.resolutions(unread, self.as_of)
 
     def spoken_turn(self, thread: Thread) -> Turn:
         """By the conversation alone."""

@@ -50,14 +50,14 @@ class Survey(Snapshot):
 
     @cached_property
     def new_issues(self) -> list[Thread]:
-        numbers = self._limited(
+        numbers = self.limited(
             lambda limit: self.activity.opened(self.week.start, self.moment, limit), MOST_NEW_ISSUES, "new issues"
         )
         return self.threads(numbers)
 
     @cached_property
     def open_issues(self) -> list[Thread]:
-        numbers = self._limited(lambda limit: self.activity.open_at(self.moment, limit), MOST_THREADS, "open issues")
+        numbers = self.limited(lambda limit: self.activity.open_at(self.moment, limit), MOST_THREADS, "open issues")
         return [thread for thread in self.threads(numbers) if thread.state == "open"]
 
     @cached_property
@@ -65,7 +65,7 @@ class Survey(Snapshot):
         return self.changed_since(self.week.start, "issues that changed this week")
 
     def changed_since(self, start: datetime, what: str) -> list[Thread]:
-        numbers = self._limited(lambda limit: self.activity.changed(start, self.moment, limit), MOST_THREADS, what)
+        numbers = self.limited(lambda limit: self.activity.changed(start, self.moment, limit), MOST_THREADS, what)
         return self.threads(numbers)
 
     @cached_property
@@ -81,7 +81,7 @@ class Survey(Snapshot):
     def failure_reports(self) -> list[FailureReport]:
         """Users' reports, newest first: what a maintainer pastes is a reproduction, or a quote."""
         start = self.week.earlier(HISTORY_WEEKS - 1).start
-        found = self._limited(lambda limit: self.activity.failures(start, self.moment, limit), MOST_FAILURES, "errors")
+        found = self.limited(lambda limit: self.activity.failures(start, self.moment, limit), MOST_FAILURES, "errors")
         return [report for report in found if Actor(report.profile["author"]) not in self.maintainers]
 
     @cached_property
@@ -113,7 +113,7 @@ class Survey(Snapshot):
         }
         older -= {(thread.number, 0) for thread in self.new_issues}
         keys = list(dict.fromkeys([*((r.number, r.comment_id) for r in pasted), *sorted(older, reverse=True)]))
-        keys = self._limited(lambda limit: keys[:limit], MOST_OLDER_REPORTS, "reports in older issues")
+        keys = self.limited(lambda limit: keys[:limit], MOST_OLDER_REPORTS, "reports in older issues")
         keys += self._may_await_release()
         return [(thread, comment_id) for number, comment_id in dict.fromkeys(keys) if (thread := self.thread(number))]
 
@@ -124,9 +124,9 @@ class Survey(Snapshot):
         since = (self.releases[-1].date or self.moment) - _BRANCH_TIME
         earlier = [r for r in self.failure_reports if not r.comment_id and since <= r.created_at < self.week.start]
         keys = [(report.number, 0) for report in earlier]
-        return self._limited(lambda limit: keys[:limit], MOST_OLDER_REPORTS, "failures since the last release")
+        return self.limited(lambda limit: keys[:limit], MOST_OLDER_REPORTS, "failures since the last release")
 
-    def _limited(self, read: Callable[[int], list[_Row]], limit: int, what: str) -> list[_Row]:
+    def limited(self, read: Callable[[int], list[_Row]], limit: int, what: str) -> list[_Row]:
         rows = read(limit + 1)
         if len(rows) > limit:
             self.limits.append(f"the latest {limit:,} {what}")

@@ -14,6 +14,7 @@ _MOST_READ = 400
 def already_fixed(survey: Survey, listed: set[int]) -> Section:
     """The latest first, so that an issue which is left open on purpose drops out of the lines."""
     lively = {thread.number for thread in (*survey.open_issues[:_MOST_READ], *survey.changed_issues)}
+    survey.read_endings(lively)
     dated = []
     for thread in survey.open_issues:
         found = (_by_thread(survey, thread) if thread.number in lively else None) or _by_diagnosis(survey, thread)

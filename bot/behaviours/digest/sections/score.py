@@ -1,7 +1,9 @@
 """How fixtrail did: its comments, those confirmed or marked wrong, and the fixes that it missed."""
 
+from collections.abc import Callable
 from dataclasses import dataclass, replace
-from itertools import pairwise
+from functools import cache, partial
+from itertools import islice, pairwise
 
 from bot.behaviours.backlog.fixes import merged_fixes
 from bot.behaviours.digest.model import Line, Section, counted, references, section_of
@@ -29,15 +31,16 @@ class _Said:
 
 def own_score(survey: Survey, _listed: set[int]) -> Section:
     trail = AuditLog(survey.knowledge.database, survey.knowledge.repository.id)
+    replayed = cache(partial(_replayed, survey))
     has_run = survey.store.has_diagnosed(survey.moment)
     if has_run:
         written = [line for line in trail.lines(since=survey.week.start, until=survey.moment) if _is_comment(line)]
         commented, is_real = [line.number for line in written], all(line.outcome == "done" for line in written)
     else:
-        commented, is_real = _would_have_commented(survey), False
+        commented, is_real = _would_have_commented(survey, replayed), False
     confirmed, missed = [], []
-    for thread in [thread for thread in survey.changed_issues if _may_tell(survey, thread)][:_MOST_REPLAYED]:
-        said = _stored(survey, thread) if has_run else _replayed(survey, thread)
+    for thread in islice((each for each in survey.changed_issues if _may_tell(survey, each)), _MOST_REPLAYED):
+        said = _stored(survey, thread) if has_run else replayed(thread.number)
         if said and said.cited and not said.is_withheld and _is_confirmed(survey, thread, said):
             confirmed.append(thread.number)
         elif said and _has_missed_fix(survey, thread, said):
@@ -66,11 +69,12 @@ def _is_comment(line: AuditLine) -> bool:
     return line.purpose == COMMENT and line.outcome in ("done", "shadow") and line.summary == "post a comment"
 
 
-def _would_have_commented(survey: Survey) -> list[int]:
+def _would_have_commented(survey: Survey, replayed: Callable[[int], _Said | None]) -> list[int]:
     """A report without a failure never gets a comment, and need not be diagnosed a second time to learn that."""
     failing = {report.number for report in survey.failure_reports}
-    issues = [thread for thread in survey.new_issues if thread.number in failing]
-    return [thread.number for thread in issues if (said := _replayed(survey, thread)) and said.cited]
+    numbers = [thread.number for thread in survey.new_issues if thread.number in failing]
+    numbers = survey.limited(lambda limit: numbers[:limit], _MOST_REPLAYED, "failures for its own score")
+    return [number for number in numbers if (said := replayed(number)) and said.cited]
 
 
 def _may_tell(survey: Survey, thread: Thread) -> bool:
@@ -89,7 +93,8 @@ def _stored(survey: Survey, thread: Thread) -> _Said | None:
     return _Said(stored.cited, stored.first_release, stored.withheld is not None)
 
 
-def _replayed(survey: Survey, thread: Thread) -> _Said | None:
+def _replayed(survey: Survey, number: int) -> _Said | None:
+    (thread,) = survey.threads([number])
     if thread.author in survey.maintainers and not survey.settings.diagnosis.maintainers_issues:
         return None
     filed = thread.created_at

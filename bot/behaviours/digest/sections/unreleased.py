@@ -37,7 +37,9 @@ def _awaited(survey: Survey) -> list[_Awaited]:
         fix.waiting |= waiting
 
     since = (survey.releases[-1].date or survey.moment) - _BRANCH_TIME
-    for thread in survey.changed_since(since, "issues that may await a release"):
+    changed = survey.changed_since(since, "issues that may await a release")
+    survey.read_endings(thread.number for thread in changed)
+    for thread in changed:
         if fix := next((fix for fix in merged_fixes(survey, thread.number) if fix.is_unreleased), None):
             add(_Awaited(fix.pulls, fix.commit, fix.merged_at), thread, _users(survey, thread, fix.pulls))
     for (number, comment_id), diagnosis in survey.diagnoses.items():

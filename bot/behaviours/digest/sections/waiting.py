@@ -19,7 +19,7 @@ from index.threads.model import Thread
 
 _FAIR_WAIT = timedelta(days=3)
 _STILL_ASKING = timedelta(days=14)
-_MOST_JUDGED = 500
+_MOST_JUDGED = 300
 _OLD_DAYS = 30
 _STEPS = {
     "unanswered": "Give it a first answer.",
