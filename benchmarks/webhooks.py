@@ -116,7 +116,7 @@ def memory_over_deliveries(count: int = 5000, model: str | None = None) -> Memor
                         raise RuntimeError(f"a delivery was answered with {status}")
                     sent += 1
             wait_until(lambda: not has_work(run.jobs), 300, "the jobs to end")
-            samples.append(round(_resident_mb(run.server.process.pid), 1))
+            samples.append(round(resident_mb(run.server.process.pid), 1))
     return MemoryOverDeliveries(sent, samples[0], samples[-1], tuple(samples))
 
 
@@ -180,7 +180,7 @@ def _percentiles(seconds: list[float | None]) -> list[float]:
     return [round(1000 * each, 2) for each in statistics.quantiles(filter(None, seconds), n=100)]
 
 
-def _resident_mb(pid: int) -> float:
+def resident_mb(pid: int) -> float:
     pages = int(Path(f"/proc/{pid}/statm").read_text().split()[1])
     return pages * os.sysconf("SC_PAGE_SIZE") / 10**6
 

@@ -24,9 +24,9 @@ EVENTS, MOST_MEGABYTES = 3, 300
 # A child starts with its parent's peak memory, so a small process stands between.
 _METER = """
 import resource, subprocess, sys, time
-started = time.perf_counter()
+started = time.monotonic()
 status = subprocess.call(sys.argv[1:])
-print(time.perf_counter() - started, resource.getrusage(resource.RUSAGE_CHILDREN).ru_maxrss / 1024)
+print(started, resource.getrusage(resource.RUSAGE_CHILDREN).ru_maxrss / 1024)
 sys.exit(status)
 """
 
@@ -45,17 +45,17 @@ def action_rows(home: Path, size: int, project: Project, model: str, folder: Pat
                 if result.status:
                     raise RuntimeError(result.log)
                 if texts(issue):
-                    used = result.log.split()[-2:]
-                    seconds.append(float(used[0]))
-                    megabytes.append(float(used[1]))
+                    started, peak = map(float, result.log.split()[-2:])
+                    seconds.append(github.requests_to("POST", "/comments$")[-1].arrived - started)
+                    megabytes.append(peak)
                     reference.append(timed(subprocess.check_call, [sys.executable, "-c", only, model]))
                 # Otherwise the next run would catch up on it.
                 del runner.repository.issues[issue.number]
             work = f"One Action event at {size:,}, {'no model' if name == NO_MODEL else 'with the model'}"
             yield within(work, statistics.median(seconds), statistics.median(reference), factor)
             if name == NO_MODEL:
-                peak = f"{max(megabytes):.0f} MB"
-                yield Row("Its peak memory", peak, "", peak, "under 300 MB", max(megabytes) < MOST_MEGABYTES)
+                most = f"{max(megabytes):.0f} MB"
+                yield Row("Its peak memory", most, "", most, "under 300 MB", max(megabytes) < MOST_MEGABYTES)
 
 
 def _installed(github: FakeGitHub, home: Path, size: int, project: Project, folder: Path) -> Runner:

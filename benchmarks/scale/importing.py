@@ -18,9 +18,9 @@ from index.threads.model import Actor, Thread
 if TYPE_CHECKING:
     from benchmarks.scale.reference import PlainModel
 
-REPORTS = 2000
-# Raw text embeds so slowly that all of it would take a quarter of the run.
-REFERENCE_SAMPLE = 500
+REPORTS = 600
+# Raw text embeds so slowly that all of it would take minutes.
+REFERENCE_SAMPLE = 150
 LOWEST_RATE, LARGEST_SHARE = 0.8, 0.05
 
 

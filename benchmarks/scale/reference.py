@@ -12,7 +12,7 @@ from benchmarks.scale.filling import RandomVectors
 
 class PlainModel:
     def __init__(self, name: str) -> None:
-        # The same precision as fixtrail's, or a CPU without bf16 would flatter every ratio.
+        # As stored, in bf16, it would be several times slower on many CPUs, and flatter every ratio.
         self._model = SentenceTransformer(name, device="cpu", model_kwargs={"dtype": torch.float32})
         self.width = self.embed(["warm up"]).shape[1]
 

@@ -18,10 +18,15 @@ class Source:
 
     folder: Path
 
+    @property
+    def environment(self) -> dict[str, str]:
+        offline = {"FIXTRAIL_DATABASE_URL": "", "FIXTRAIL_PACKAGE_INDEX": "none"}
+        return {"PYTHONPATH": str(self.folder), "PYTHONSAFEPATH": "1", **offline}
+
     def python(self, code: str, *arguments: object, **variables: str) -> str:
-        environment = os.environ | {"PYTHONPATH": str(self.folder), "FIXTRAIL_DATABASE_URL": ""} | variables
+        environment = os.environ | self.environment | variables
         command = [sys.executable, "-c", code, *map(str, arguments)]
-        done = subprocess.run(command, cwd=self.folder, env=environment, capture_output=True, text=True)
+        done = subprocess.run(command, env=environment, capture_output=True, text=True)
         if done.returncode:
             raise RuntimeError(done.stderr[-2000:])
         return done.stdout

@@ -41,7 +41,7 @@ def diagnosis_rows(knowledge: Knowledge, project: Project, plain: "PlainSearch",
     if not verdicts["upgrade"]:
         raise RuntimeError(f"no diagnosis got as far as checking a fix: {verdicts}")
     own, reference = own[WARM_UPS:], reference[WARM_UPS:]
-    yield within(f"Warm diagnosis at {size:,}, median", statistics.median(own), statistics.median(reference), 2)
+    yield within(f"Warm diagnosis at {size:,}, median", statistics.median(own), statistics.median(reference), 1)
     slow = statistics.quantiles(own, n=20)[-1]
     bar = f"under {duration(SLOWEST_DIAGNOSIS)}"
     yield Row(f"Warm diagnosis at {size:,}, p95", duration(slow), "", duration(slow), bar, slow < SLOWEST_DIAGNOSIS)

@@ -2,6 +2,7 @@
 
 import json
 import re
+import time
 from collections.abc import Callable
 from dataclasses import dataclass, field
 from urllib.parse import urlencode
@@ -18,6 +19,7 @@ class Request:
     caller: object = None
     status: int | None = None
     """Of the reply; None if the connection was cut."""
+    arrived: float = field(default_factory=time.monotonic)
 
     @property
     def json(self):
