@@ -137,7 +137,7 @@ class _Installed(ExitStack):
             stack.callback(self._remove, scenario.repository)
             unhindered = {"FIXTRAIL_WRITES_PER_HOUR": "1000000", "FIXTRAIL_RETRY_SECONDS": "0.01"}
             environment = self.github.environment() | unhindered | {"FIXTRAIL_HOME": os.fspath(home)}
-            environment |= {"FIXTRAIL_MODEL": model} if model else {}
+            environment |= {"FIXTRAIL_PACKAGE_INDEX": "none"} | ({"FIXTRAIL_MODEL": model} if model else {})
             self.server = stack.enter_context(ServerProcess(environment, self.folder / "server.log"))
             for resource in ("core", "graphql"):
                 self.github.faults.quota(resource).limit = 10**9
