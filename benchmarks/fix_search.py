@@ -1,6 +1,6 @@
 """Measures the search for fixes on a clone and its issues: ranking, what each signal adds, speed and memory.
 
-    python benchmarks/fix_search.py CLONE ISSUES.jsonl.gz --package vllm [--model NAME] [--ablate]
+    python benchmarks/fix_search.py CLONE ISSUES.jsonl.gz --package vllm [--model NAME] [--ablate | --fit]
 
 A bug report that closed within seconds of a merge counts as fixed by it, and is searched 30 days later.
 """
@@ -17,10 +17,14 @@ from datetime import datetime, timedelta
 from pathlib import Path
 from unittest.mock import patch
 
+import numpy as np
+from scipy.optimize import minimize
+from scipy.special import logsumexp
+
 from bot.settings.operator import OperatorSettings
 from bot.workspace import Workspace
 from index.changes.commit_index import IN_MEMORY, MAX_BYTES
-from index.changes.ranking import WEIGHTS
+from index.changes.ranking import FITTED, WEIGHTS
 from index.changes.search import ChangeQuery, ChangeSearch
 from index.knowledge import Knowledge
 from index.search.reports import Query
@@ -30,6 +34,7 @@ CLOSED_BY_MERGE = timedelta(seconds=15)
 SEARCHED_AFTER = timedelta(days=30)
 COMMENT_CONFIDENCE = 0.85
 OPEN_REPOSITORIES = 50
+SHRINKAGE = 0.05
 
 
 @dataclass(frozen=True)
@@ -74,6 +79,22 @@ def ranking(search: ChangeSearch, cases: Sequence[Case]) -> str:
     return f"{'; '.join(parts)}; confident on {len(sure)}, {sum(sure)} right"
 
 
+def fit(search: ChangeSearch, cases: Sequence[Case]) -> None:
+    """Print the weights under which a softmax over each report's ten best changes most favours its fix."""
+    choices = []
+    for case in cases:
+        matches = search.fixes(case.query, case.moment)
+        if case.pull in (numbers := [match.number for match in matches]):
+            signals = np.array([[match.signals.get(name, 0) for name in FITTED] for match in matches])
+            choices.append(signals - signals[numbers.index(case.pull)])
+
+    def loss(weights: np.ndarray) -> float:
+        return sum(logsumexp(rivals @ weights) for rivals in choices) + SHRINKAGE * weights @ weights
+
+    weights = minimize(loss, np.zeros(len(FITTED))).x
+    print(f"fitted to {len(choices)} reports:", dict(zip(FITTED, weights.round(1).tolist(), strict=True)))
+
+
 def milliseconds(search: ChangeSearch, case: Case) -> float:
     start = time.process_time()
     search.fixes(case.query, case.moment)
@@ -108,6 +129,7 @@ def main() -> None:
     parser.add_argument("--package")
     parser.add_argument("--model", default="none")
     parser.add_argument("--ablate", action="store_true", help="rank again with each signal's weight at zero")
+    parser.add_argument("--fit", action="store_true", help="only print the weights that fit this tracker")
     options = parser.parse_args()
     with (
         tempfile.TemporaryDirectory() as home,
@@ -115,7 +137,11 @@ def main() -> None:
     ):
         repository = workspace.repositories.add("example/measured", git=str(options.clone), package=options.package)
         knowledge = workspace.knowledge(repository)
-        measure(knowledge, list(read_cases(knowledge, options.issues)), Path(home, "measured"), ablate=options.ablate)
+        cases = list(read_cases(knowledge, options.issues))
+        if options.fit:
+            fit(knowledge.changes, cases)
+        else:
+            measure(knowledge, cases, Path(home, "measured"), ablate=options.ablate)
 
 
 if __name__ == "__main__":

@@ -5,7 +5,8 @@ from functools import cached_property
 
 from index.code.git.commits import Commit
 
-# Fitted by `benchmarks/fix_search.py --fit`. A signal that is not listed only decides whether to speak.
+# Fitted to vLLM's reports; `benchmarks/fix_search.py --fit` does that for any tracker.
+# A signal that is not listed only decides whether to speak.
 FITTED = {
     "file": 2.9,
     "line": 1.0,
