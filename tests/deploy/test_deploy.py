@@ -27,7 +27,8 @@ def test_the_build_sees_exactly_what_it_copies():
 
 
 def test_every_variable_that_the_files_name_is_a_setting():
-    text = "".join(file.read_text() for file in (*DEPLOY.iterdir(), ROOT / "docs/deploying.md") if file.name != ".env")
+    files = [*filter(Path.is_file, DEPLOY.rglob("*")), ROOT / "docs/deploying.md"]
+    text = "".join(file.read_text() for file in files if file.name != ".env")
     named = {name.lower() for name in re.findall(r"FIXTRAIL_(\w+)", text)}
     assert "database_url" in named
     assert named <= OperatorSettings.model_fields.keys()

@@ -47,7 +47,8 @@ def test_every_rest_route_answers_as_documented(github, path):
     token = requests.post(tokens, headers={"Authorization": f"Bearer {signed}"}).json()["token"]
     routes = [route for route in ROUTES if not route.handler.__module__.endswith(NOT_REST)]
     for route in sorted(routes, key=lambda route: ["POST", "GET", "PATCH", "DELETE"].index(route.method)):
-        headers = {"Authorization": f"Bearer {signed if route.needs == 'jwt' else token}"}
+        own = github.token("maintainer", {}) if route.template == "/user" else token
+        headers = {"Authorization": f"Bearer {signed if route.needs == 'jwt' else own}"}
         url = github.url + route.template.format(**values)
         reply = requests.request(route.method, url, headers=headers, json=None if route.method == "GET" else BODIES)
         assert reply.ok, (route.template, reply.text)

@@ -51,7 +51,9 @@ def leads_of(diagnosis: Diagnosis) -> list[Lead]:
     skipped = {inquiry.question.number, *rejected, *(diagnosis.cited if diagnosis.comment else ())}
 
     def best(matches: Iterable[Match], *, is_suspect: bool = False) -> list[Lead]:
-        told = [(match, reason) for match in matches if match.number not in skipped and (reason := reason_for(match))]
+        # The cause is among the suspects, however weak the best of them is.
+        faintest = 0 if is_suspect else _FAINTEST_CONFIDENCE
+        told = [(m, reason) for m in matches if m.number not in skipped and (reason := reason_for(m, faintest))]
         return [Lead(match, reason, _state(inquiry, match), is_suspect) for match, reason in told[:SHOWN]]
 
     return [
@@ -61,13 +63,13 @@ def leads_of(diagnosis: Diagnosis) -> list[Lead]:
     ]
 
 
-def reason_for(match: Match) -> Message | None:
+def reason_for(match: Match, faintest: float = _FAINTEST_CONFIDENCE) -> Message | None:
     """What a match has in common with the report. None if that is next to nothing."""
     signals = match.signals
     if signals.keys() & _SAME_ERROR:
         kinds = ("other_stack", "generic_error", "same_site")
         return _say(next((kind for kind in kinds if kind in signals), "same_error").replace("_", "-"))
-    if match.confidence < _FAINTEST_CONFIDENCE:
+    if match.confidence < faintest:
         return None
     return next((_say(key) for name, key in _REASONS.items() if signals.get(name, 0) >= _FAINTEST_SIGNAL), None)
 

@@ -132,4 +132,7 @@ def _attempt(github, attempt_id):
 def own_account(github, request):
     if request.caller.installation or request.caller.login.endswith("[bot]"):
         raise Refusal(403, "Resource not accessible by integration")
-    return Reply(payloads.account(github, request.caller.login))
+    profile = dict.fromkeys(("name", "company", "blog", "location", "email", "hireable", "bio"))
+    profile |= dict.fromkeys(("public_repos", "public_gists", "followers", "following"), 0)
+    profile |= dict.fromkeys(("created_at", "updated_at"), "2020-01-01T00:00:00Z")
+    return Reply(payloads.account(github, request.caller.login) | profile)
