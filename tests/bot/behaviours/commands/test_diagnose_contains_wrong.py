@@ -65,7 +65,7 @@ def test_an_unsure_diagnosis_shows_the_build_three_leads_and_suspects(tracker, f
     assert "- **Build:** tinyserve 1.1.0, " in build
     assert "All 3 frames in the package fit" in build
     assert leads.count("\n- [") == 3
-    assert "(similar wording; open)" in leads
+    assert "(similar error; open)" in leads
     assert "@everyone" not in leads
     assert "<img" not in leads
     assert f"- [Pull request {FIX}]" in suspects
