@@ -81,6 +81,11 @@ class Edit:
         end = None if below is None else self.kept[below][is_new]
         return (self.after if is_new else self.before).statements[start:end]
 
+    def is_brought(self, earlier: View, later: View) -> bool:
+        """Whether a step wrote, in this function, every statement that the fix added to it."""
+        added = self.new_counts.keys() - self.old_counts.keys()
+        return bool(added) and all(later.counts[one] and not earlier.counts[one] for one in added)
+
     @cached_property
     def context_words(self) -> set[str]:
         return words_in(self.context)

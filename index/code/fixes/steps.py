@@ -178,7 +178,8 @@ class Step:
             return (doubt, self._echoes) if self._echoes else self._unchanged
         written = self._arrived_here or self._arrived
         if not self._arrived_here and not self._echoes:
-            if reading.form == "new" and not self.may_be_replaced_elsewhere(self._lost):
+            is_copy = part.edit.is_brought(self.earlier_view, self.view)
+            if reading.form == "new" and (is_copy or not self.may_be_replaced_elsewhere(self._lost)):
                 return "present", ()
             if reading.new and reading.form == "other" and not reading.others:
                 return self._missing, reading.old  # Some of its statements, and nothing in place of the rest.

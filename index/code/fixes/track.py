@@ -176,6 +176,8 @@ class Track:
         if (reading.form == "new" and reading.new) or (reading.form == "old" and reading.old):
             return state.place
         view, earlier_view = self.part.edit.view(body), self.part.edit.view(state.body)
+        if self.part.edit.is_brought(earlier_view, view):
+            return state.place
         staying = (view.counts & earlier_view.counts).total()
         scope = None
         if 2 * staying <= len(state.body.statements):

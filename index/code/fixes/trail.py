@@ -84,13 +84,15 @@ class FixHistory:
         return presence
 
     def _needed(self, states: Mapping[Part, State]) -> list[State]:
-        """A new helper counts only while the fix's own statements call it."""
+        """A new helper counts only while the fix's statements call it. A deleted function's look-alike is no doubt."""
 
-        def is_called(part: Part) -> bool:
+        def counts(part: Part, state: State) -> bool:
+            if not part.edit.after.statements and state.standing == "altered":
+                return state.place == part.edit.origin
             users = [states[user].standing for user in self.change.users_of(part) if user in states]
             return not users or "present" in users
 
-        return [state for part, state in states.items() if is_called(part)] or list(states.values())
+        return [state for part, state in states.items() if counts(part, state)] or list(states.values())
 
     def _weigh(self, states: list[State], is_descendant: bool) -> Presence:
         missing = [state for state in states if state.standing in MISSING]

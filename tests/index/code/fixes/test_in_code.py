@@ -371,3 +371,20 @@ def test_an_exact_copy_counts_though_its_function_was_traced_to_a_look_alike(rep
     repository.commit("Patch", {"acme/writer.py": plain.format("Writer", guard)}, branch="release")
     repository.tag("v1.0.2", "release")
     assert answers(codebase, "1.0.1 1.0.2") == "lacks contains"
+
+
+def test_a_squashed_backport_is_not_doubted_for_a_look_alike_that_it_also_adds(repository, codebase):
+    patcher = "class {}(Patcher):\n    def enter(self):\n{}        super().enter()\n{}\n\n"
+    hack = (
+        "        if self.is_new:\n            self.old = self.model.mask\n            self.model.mask = bind({}_mask)\n"
+    )
+    cure, later = "        patch_mask(self.model)\n", "        self.count += 1\n"
+    repository.commit("Add Otter", {"acme/patchers.py": patcher.format("Otter", "", hack.format("otter"))})
+    repository.tag("v1.0.1")
+    repository.branch("release")
+    repository.commit("Count", {"acme/patchers.py": patcher.format("Otter", "", hack.format("otter") + later)})
+    repository.commit("Patch the mask first (#12)", {"acme/patchers.py": patcher.format("Otter", cure, later)})
+    both = patcher.format("Otter", cure, "") + patcher.format("Heron", "", hack.format("heron"))
+    repository.commit("Patch", {"acme/patchers.py": both}, branch="release")
+    repository.tag("v1.0.2", "release")
+    assert answers(codebase, "1.0.1 1.0.2") == "lacks contains"
