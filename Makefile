@@ -26,6 +26,7 @@ tests/node/node_modules/.installed: tests/node/package.json
 demo: export FIXTRAIL_HOME := .demo/home
 demo: export FIXTRAIL_DATABASE_URL :=
 demo: install .demo/wheels
+	@$(BIN)/fixtrail explain --wheels .demo/wheels examples/demo/missing-import.txt
 	@$(BIN)/fixtrail add huggingface/optimum-intel --wheels .demo/wheels
 	@$(BIN)/fixtrail import huggingface/optimum-intel examples/demo/threads.json
 	@echo
