@@ -136,6 +136,8 @@ def listed(inquiry: Inquiry, model: ListedModel) -> Iterator[Finding]:
 
 def _finding(name: Name, installed: Installed, story: Story, verdict: SpokenVerdict, text: Message) -> Finding:
     steps = each_told(installed.build.evidence)
+    if installed.codebase.is_dependency:
+        steps = [_say("of-package", package=installed.package, step=step) for step in steps]
     if turn := story.turn:
         lacks, has = (turn.after, turn.before) if story.change == "removed" else (turn.before, turn.after)
         steps.append(_say("compared", what=_what(name), has=_name_of(has), lacks=_name_of(lacks)))
