@@ -14,6 +14,7 @@ _CALL_PATH = 3
 """So many of the project's own frames make a call path."""
 _DEEP_STACK = 4
 """So many frames place a failure, however common each of them is."""
+_IMPORT_ERRORS = ("ImportError", "ModuleNotFoundError")
 _FAMILY = re.compile(r"[a-z]{3,}")
 
 
@@ -75,7 +76,9 @@ def _place_signals(query: Profile, other: Profile, background: Background) -> di
             break
         shared += 1
     if not shared:
-        return {"other_stack": 1}
+        # A library that cannot be imported fails alike from wherever it is first needed.
+        is_one_import = query.error.startswith(_IMPORT_ERRORS) and query.stack[-1:] == other.stack[-1:]
+        return {"other_stack": not is_one_import}
     if background.common_site and shared < _DEEP_STACK:
         return {}
     is_whole_path = shared > 1 and query.own_stack == other.own_stack

@@ -44,6 +44,15 @@ def test_the_same_message_from_another_stack_is_not_sure(workspace):
     assert best.confidence <= WEAK_CEILING
 
 
+@pytest.mark.parametrize(("kind", "is_one_cause"), [("ImportError", True), ("ValueError", False)])
+def test_a_library_that_cannot_be_imported_fails_alike_from_any_caller(workspace, kind, is_one_cause):
+    library = '  File "/lib/site-packages/frames/optional.py", line 3, in need\n    load()\n'
+    error = f"{library}{kind}: Missing optional dependency 'fast_tables'"
+    knowledge = register(workspace, None, [issue(1, "Saving fails", failure(error, "run", "save"))])
+    best = find(knowledge, failure(error, "run", "evaluate")).issues[0]
+    assert (best.confidence > WEAK_CEILING) == is_one_cause
+
+
 def test_identical_prose_alone_is_never_sure(workspace):
     words = "Streaming replies stop after the first token when beam search is on."
     knowledge = register(workspace, None, [issue(1, "Streaming stops", words)])
