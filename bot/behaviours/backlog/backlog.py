@@ -55,6 +55,7 @@ def build_backlog(tracker: Snapshot, selection: Selection | None = None, progres
     threads = threads or tracker.threads(tracker.knowledge.threads.numbers(until=tracker.as_of, state="open"))
     threads = [each for each in threads if each.state == "open" and not each.author.is_bot]
     threads = [each for each in threads if not selection or selection.admits(each)]
+    tracker.read_endings(each.number for each in threads)
     issues = []
     for done, thread in enumerate(threads, 1):
         issues.append(judge(tracker, thread))
