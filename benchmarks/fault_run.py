@@ -50,6 +50,8 @@ class FaultRun:
         """Those who will wait for the release must have been told so before it comes."""
         self._github.webhooks.url = f"{self._living[0].url}/webhook"
         self._github.faults.at_random(FAILING_CALLS, seed=self._seed)
+        for resource in ("core", "graphql"):  # A long run packs days of traffic into one hour's quota.
+            self._github.faults.quota(resource).limit = 10**9
         self._github.faults.largest_page, self._github.faults.lag_after_opening = 10, FAILING_CALLS
         time.sleep(1)  # GitHub dates issues to the second, and the history must be older than the installation.
         self._scenario.repository.install()

@@ -1,7 +1,7 @@
 """Runs every check on a report, and picks the verdict. It only reads, so the server, commands and replays share it."""
 
 import logging
-from collections.abc import Callable, Iterable, Iterator, Sequence
+from collections.abc import Callable, Iterable, Iterator
 from dataclasses import replace
 from datetime import datetime
 
@@ -13,7 +13,7 @@ from bot.checks.environment import environment
 from bot.checks.finding import Finding, Skipped
 from bot.checks.fixing_change import fixing_change
 from bot.checks.guard import guard
-from bot.checks.inquiry import Inquiry, distinct
+from bot.checks.inquiry import Inquiry
 from bot.checks.missing import missing
 from bot.checks.name import name
 from bot.checks.question import Question, has_tried_upgrading
@@ -26,7 +26,6 @@ from bot.settings.repository import RepositorySettings
 from bot.verdicts import VERDICTS, preference
 from index.code.wheels.archive import WheelError
 from index.knowledge import Knowledge
-from index.search.match import Match
 from signatures.errors import FixtrailError
 
 Check = Callable[[Inquiry], Iterable[Finding | Skipped]]
@@ -59,13 +58,12 @@ def diagnose(
     findings = [each for each in results if isinstance(each, Finding) and ruled_out.isdisjoint(each.keys)]
     findings.sort(key=lambda finding: preference(finding.verdict or "none"))
     headline = next((finding for finding in findings if finding.verdict), None)
-    report, matches = inquiry.report, _matches(inquiry, headline)
-    suspects = tuple(inquiry.suspects)
-    silent = Diagnosis("none", report, inquiry.build, knowledge.package, matches, suspects, headline, inquiry=inquiry)
+    report = inquiry.report
+    silent = Diagnosis("none", report, inquiry.build, knowledge.package, headline, inquiry=inquiry)
     is_partial = any(isinstance(each, Skipped) and each.is_outage for each in results)
     silent = replace(silent, horizon=Horizon.of(inquiry, is_partial=is_partial))
     if headline is None or headline.verdict is None:
-        reasons = [each.reason for each in results if isinstance(each, Skipped)] or [_why_no_lead(inquiry, matches)]
+        reasons = [each.reason for each in results if isinstance(each, Skipped)] or [_why_no_lead(silent)]
         return _asking(replace(silent, reasons=tuple(dict.fromkeys(reasons))), findings)
     if VERDICTS[headline.verdict].means_upgrade and has_tried_upgrading(question):
         return replace(silent, headline=None, reasons=(UPGRADE_FAILED,))
@@ -80,11 +78,16 @@ def diagnose(
 
 def _run_checks(inquiry: Inquiry) -> Iterator[Finding | Skipped]:
     """A bug loses only its own check. An outage is raised, since silence would withdraw a posted comment."""
+    has_release = False
     for title, check in CHECKS.items():
+        if title == "fixing-change" and has_release and not inquiry.rejections:
+            continue  # The costliest check, and it could only tie with that.
         if not all(is_on for each, is_on in inquiry.settings.diagnosis.checks.items() if each == title):
             continue
         try:
-            yield from list(check(inquiry))
+            results = list(check(inquiry))
+            has_release |= any(isinstance(each, Finding) and each.verdict == "upgrade" for each in results)
+            yield from results
         except WheelError as error:
             logger.warning("the %s check could not read a wheel: %s", title, error)
             yield Skipped(f"The {title} check could not reach a package index.", is_outage=True)
@@ -119,28 +122,15 @@ def _asking(silent: Diagnosis, findings: Iterable[Finding]) -> Diagnosis:
     return silent
 
 
-def _matches(inquiry: Inquiry, headline: Finding | None) -> tuple[Match, ...]:
-    """Issues, then pull requests. The match that the headline rests on, and its fix, lead their lists."""
-    found = [*inquiry.similar.issues, *inquiry.pulls]
-    if headline is not None:
-        titles, basis = {match.number: match.title for match in found}, headline.basis
-        named = [
-            Match("pull", number, titles.get(number, ""), basis.confidence if basis else 1, {"named_as_fix": 1})
-            for number in (headline.fix.pulls if headline.fix else headline.open_pulls)
-        ]
-        found = [*filter(None, [basis]), *named, *found]
-    return tuple(match for kind in ("issue", "pull") for match in distinct(m for m in found if m.kind == kind))
-
-
-def _why_no_lead(inquiry: Inquiry, matches: Sequence[Match]) -> str:
-    failure = inquiry.report.failure
+def _why_no_lead(silent: Diagnosis) -> str:
+    inquiry, failure = silent.inquiry, silent.report.failure
     if failure is None:
         return "The report shows no failure, and similar wording alone is not enough."
     if failure.is_wrapper:
         return "Only a wrapper error was pasted: the cause is further up in the log."
     if inquiry.similar.generic:
         return "This error has many causes, so sharing it proves nothing."
-    best = max(matches, key=lambda match: match.confidence, default=None)
+    best = max(silent.matches, key=lambda match: match.confidence, default=None)
     if best is None:
         return "Nothing like this failure is known."
     threshold = inquiry.settings.diagnosis.confidence

@@ -3,7 +3,7 @@
 from dataclasses import dataclass, field
 
 from bot.checks.finding import Finding, FoundFix
-from bot.checks.inquiry import Inquiry
+from bot.checks.inquiry import Inquiry, distinct
 from bot.diagnosis.horizon import Horizon
 from bot.verdicts import Verdict
 from index.code.facts import Build
@@ -17,10 +17,6 @@ class Diagnosis:
     report: Report
     build: Build
     package: str | None = None
-    matches: tuple[Match, ...] = ()
-    """Up to ten issues, then up to ten pull requests, each kind best first."""
-    suspects: tuple[Match, ...] = ()
-    """Changes since the last good version that may have caused the failure."""
     headline: Finding | None = None
     """The finding that the verdict rests on. It is set also where the settings turn that verdict off."""
     findings: tuple[Finding, ...] = ()
@@ -34,6 +30,23 @@ class Diagnosis:
     horizon: Horizon = field(default_factory=Horizon)
     inquiry: Inquiry = field(kw_only=True, repr=False, compare=False)
     """What the checks read. The triage card goes on from there."""
+
+    @property
+    def matches(self) -> tuple[Match, ...]:
+        """Up to ten issues, then up to ten pull requests. The headline's match, and its fix, lead their lists."""
+        found, basis = [*self.inquiry.similar.issues, *self.inquiry.pulls], self.basis
+        titles = {match.number: match.title for match in found}
+        named = [
+            Match("pull", number, titles.get(number, ""), basis.confidence if basis else 1, {"named_as_fix": 1})
+            for number in (self.fix.pulls if self.fix else self.open_pulls)
+        ]
+        found = [*filter(None, [basis]), *named, *found]
+        return tuple(match for kind in ("issue", "pull") for match in distinct(m for m in found if m.kind == kind))
+
+    @property
+    def suspects(self) -> list[Match]:
+        """Changes since the last good version that may have caused the failure."""
+        return self.inquiry.suspects
 
     @property
     def basis(self) -> Match | None:
