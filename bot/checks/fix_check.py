@@ -69,7 +69,7 @@ def _check_in(inquiry: Inquiry, installed: Installed, fix: Fix, named_by: Source
         return FixCheck(
             "none", "its fix is not known to be merged", open_pulls=() if fix.repository else tuple(proposed)
         )
-    containment = codebase.contains(fix, build, moment)
+    containment = codebase.contains(fix, build, moment, check_latest=True)
     first_release = containment.first_release or status.first_release
     commit = status.commit or next(iter(fix.commits), None)
     found = FoundFix(fix.pulls, commit, first_release, containment, named_by, max(merges, default=None), package)
@@ -122,7 +122,7 @@ def _known_build(
 def _stated_containment(codebase: Codebase, fix: Fix, build: Build, moment: datetime | None) -> Containment | None:
     if build.agreement != "contradicts" or build.stated is None:
         return None
-    return codebase.contains(fix, codebase.build_of(build.stated, moment), moment)
+    return codebase.contains(fix, codebase.build_of(build.stated, moment), moment, check_latest=True)
 
 
 def _unknown_build(found: FoundFix, is_unreleased: bool, build: Build, now: datetime) -> FixCheck:

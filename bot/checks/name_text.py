@@ -110,7 +110,7 @@ def listed(inquiry: Inquiry, model: ListedModel) -> Iterator[Finding]:
     commit, main = model.commit, inquiry.main
     change = Fix(pulls=(commit.pull,)) if commit.pull else Fix(commits=(commit.sha,))
     status = main.codebase.status(change, inquiry.moment)
-    containment = main.codebase.contains(change, main.build, inquiry.moment)
+    containment = main.codebase.contains(change, main.build, inquiry.moment, check_latest=True)
     is_news = containment.answer == "lacks" or (containment.answer == "unknown" and inquiry.now - commit.date < _RECENT)
     release = status.first_release
     if not (is_news and status.merged and (release or status.is_unreleased)):

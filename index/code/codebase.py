@@ -158,9 +158,12 @@ class Codebase:
         with self._open() as (_, checker):
             return checker.status(fix, moment, example_version)
 
-    def contains(self, fix: Fix, build: Build, moment: datetime | None = None) -> Containment:
+    def contains(
+        self, fix: Fix, build: Build, moment: datetime | None = None, *, check_latest: bool = False
+    ) -> Containment:
+        """`check_latest` is for an install command. It costs a walk through all later history."""
         with self._open() as (_, checker):
-            return checker.contains(fix, build, moment)
+            return checker.contains(fix, build, moment, check_latest)
 
     def changes_lacking(self, build: Build, moment: datetime | None = None) -> list[Commit]:
         """The default branch's commits that are not ancestors of all that a build can be, oldest first.

@@ -59,7 +59,7 @@ class FixChecker:
         is_unreleased = merged and any(in_code.is_before(release) for release in newest)
         return FixStatus(merged, last, reverted=reverted, is_unreleased=is_unreleased)
 
-    def contains(self, fix: Fix, build: Build, moment: datetime | None) -> Containment:
+    def contains(self, fix: Fix, build: Build, moment: datetime | None, check_latest: bool) -> Containment:
         located = self._locate(fix, moment)
         in_code = self._in_code(located, moment)
         by_thread = self._by_thread(fix, moment, build.stated)
@@ -75,9 +75,8 @@ class FixChecker:
             return Containment(judgement.answer, first, None, judgement.evidence)
         releases = (in_code or judge).releases
         if nearest := releases.nearest(self._version_of(build, moment)):
-            return Containment(
-                judgement.answer, first, nearest.version, judgement.evidence, releases.ends_fixed(nearest)
-            )
+            is_in_latest = check_latest and releases.ends_fixed(nearest)
+            return Containment(judgement.answer, first, nearest.version, judgement.evidence, is_in_latest)
         is_yanked = self._catalog.release(version_of(first or ""), moment) is not None
         return Containment(judgement.answer, first, None if is_yanked else first, judgement.evidence)
 
