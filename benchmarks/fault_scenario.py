@@ -10,6 +10,8 @@ PACKAGE = "stormserve"
 UPGRADE = f"**Fixed in {PACKAGE} 1.1.0.**"
 AWAITED = f"**Fixed in {PACKAGE} 1.2.0.**"
 NEWS = f"**The fix is released in {PACKAGE} 1.2.0**"
+MOST_LATE = 10
+"""The bot tells only 20 issues of a release in half an hour, and a run does not wait for the next turn."""
 
 
 class Scenario:
@@ -18,7 +20,7 @@ class Scenario:
     def __init__(self, github, folder, seed: int, bugs: int, reports_per_bug: int = 2):
         self._random = random.Random(seed)
         self._names = ["".join(self._random.choices(string.ascii_lowercase, k=9)) for _ in range(bugs)]
-        self._late = self._names[: max(bugs // 20, 1)]
+        self._late = self._names[: min(max(bugs // 20, 1), MOST_LATE)]
         self._unreported = self._names[len(self._late) :] * reports_per_bug
         self._random.shuffle(self._unreported)
         self.git = GitRepository(folder)
