@@ -1,4 +1,7 @@
-"""Fills large indexes with generated threads and random vectors: embedding 100,000 reports would take hours."""
+"""Fills large indexes with generated threads and random vectors: embedding 100,000 reports would take hours.
+
+The first release runs this file too, so that both are measured on the same tracker.
+"""
 
 import shutil
 from collections.abc import Iterator, Sequence
@@ -8,13 +11,13 @@ from pathlib import Path
 
 import numpy as np
 
-from benchmarks.scale.project import PACKAGE, Project, thread_of
-from bot.checks.question import Question
+from benchmarks.scale.project import HEADINGS, PACKAGE, Project, thread_of
 from bot.diagnosis.diagnose import diagnose
 from bot.settings.operator import OperatorSettings
 from bot.settings.repository import RepositorySettings
 from bot.workspace import Workspace
 from index.knowledge import Knowledge
+from index.search.boilerplate import REPEATS, line_keys
 from index.search.embedder import Embedder, Vectors
 from index.search.indexer import index_version
 from index.search.profile import analyse
@@ -67,6 +70,8 @@ def fill(home: Path, project: Project, model: str, width: int, issues: int, repo
 
 def _share_git_cache(workspace: Workspace, every: Sequence[Knowledge], project: Project) -> None:
     """They all have one history, so reading its diffs once is enough."""
+    from bot.checks.question import Question  # The first release lacks this module, and fills only one repository.
+
     sample = project.sample(0, 1)
     diagnose(every[0], Question(sample.title, sample.words), RepositorySettings())
     first, *others = (workspace.cache_path(knowledge.repository) for knowledge in every)
@@ -77,12 +82,14 @@ def _share_git_cache(workspace: Workspace, every: Sequence[Knowledge], project: 
 def _generated(project: Project, issues: int) -> Iterator[tuple[Thread, Document]]:
     """Each bug's traceback is parsed once, which saves most of the time."""
     parsed: dict[int | None, Report] = {}
+    template = line_keys(HEADINGS)
     for number in range(1, issues + 1):
         sample = project.sample(number, issues // REPORTS_PER_BUG)
         if sample.bug not in parsed:
             parsed[sample.bug] = parse_report(sample.traceback, package=PACKAGE)
         thread = thread_of(sample, number, issues)
-        report = replace(parsed[sample.bug], title=sample.title, prose=sample.words)
-        found = analyse(report, thread.author.login, lambda lines: [0] * len(lines))
+        failure = parsed[sample.bug]
+        report = replace(failure, title=sample.title, prose=f"{HEADINGS}{sample.words}\n{failure.prose}")
+        found = analyse(report, thread.author.login, lambda lines: [REPEATS * (line in template) for line in lines])
         stored = found.terms.tobytes(), found.profile.to_json(), found.summary
         yield thread, Document(number, 0, "issue", thread.created_at, "generated", *stored)

@@ -22,6 +22,7 @@ _SYLLABLES = [consonant + vowel for consonant in "bcdfglmnprstv" for vowel in "a
 _WORDS = ["".join(random.Random(n).choices(_SYLLABLES, k=2 + n % 2 + (n > 2000))) for n in range(30_000)]
 _ZIPF = list(itertools.accumulate(1 / rank for rank in range(10, len(_WORDS) + 10)))
 _TEMPLATE = "### Checklist\n- [x] I searched the existing issues.\n\n### Describe the bug\n"
+HEADINGS = f"{_TEMPLATE}### Environment\n"
 _LISTING = "\n".join(f"{word}=={n % 9}.{n % 14}.0" for n, word in enumerate(_WORDS[500:540]))
 
 Site = tuple[int, int]

@@ -1,6 +1,7 @@
 """The first release's code, taken from this repository's history, as a reference that runs in the same benchmark."""
 
 import os
+import shutil
 import subprocess
 import sys
 import time
@@ -45,4 +46,5 @@ def released(folder: Path) -> Source:
     folder.mkdir()
     archive = subprocess.run(["git", "-C", _ROOT, "archive", RELEASED], check=True, capture_output=True).stdout
     subprocess.run(["tar", "-x", "-C", folder], input=archive, check=True)
+    shutil.copytree(Path(__file__).parent, folder / "benchmarks" / "scale", dirs_exist_ok=True)
     return Source(folder)

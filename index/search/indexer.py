@@ -54,8 +54,9 @@ def earlier_lines(
 
     def count(keys: Sequence[str]) -> list[int]:
         with catalog.lock:
-            entries = catalog.entries
-            others = catalog.visible("issue", moment) & (entries["number"] != number) & (entries["comment_id"] == 0)
+            others = catalog.visible("issue", moment) & (catalog.entries["comment_id"] == 0)
+            if number is not None:
+                others &= catalog.entries["number"] != number
             return list(catalog.postings.frequencies(term_ids(Field.LINE, keys), others))
 
     return count

@@ -111,7 +111,8 @@ class ReportSearch:
     ) -> tuple[list[Match], bool, frozenset[str]]:
         catalog = self._catalog
         visible = catalog.visible(kind, moment) & ~np.isin(catalog.entries["number"], list(query.excluded))
-        visible &= catalog.entries["comment_id"] != query.comment_id
+        if query.comment_id is not None:
+            visible &= catalog.entries["comment_id"] != query.comment_id
         slots, unrelated = self._candidates(analysis, vector, visible) if visible.any() else (set(), 0.0)
         own = analysis.profile
         generic = bool(own.error) and (own.is_survived or is_listed_generic(own.error, query.generic_errors))

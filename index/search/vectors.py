@@ -34,7 +34,9 @@ class VectorIndex:
 
         vectors = np.frombuffer(b"".join(fresh.values()), STORED_TYPE).reshape(len(fresh), -1).astype(np.float32)
         if self._index is None:
-            self._index = faiss.IndexFlatIP(vectors.shape[1])
+            # As precise as what is stored, in half the memory of a flat index.
+            half = faiss.ScalarQuantizer.QT_fp16
+            self._index = faiss.IndexScalarQuantizer(vectors.shape[1], half, faiss.METRIC_INNER_PRODUCT)
         self._index.add(vectors)
         self._positions.update({slot: position for position, slot in enumerate(fresh, len(self._slots))})
         self._slots = np.concatenate([self._slots, np.fromiter(fresh, np.int32)])
