@@ -1,6 +1,6 @@
 """The latest diagnosis of each report, with its evidence: for following, the stale guard, the digest and pages."""
 
-from collections.abc import Collection
+from collections.abc import Collection, Iterator
 from dataclasses import asdict, dataclass, fields, replace
 from datetime import datetime
 from typing import Any
@@ -64,6 +64,7 @@ class StoredDiagnosis:
 
 
 _COLUMNS = [diagnoses.c[field.name] for field in fields(StoredDiagnosis) if field.name != "cited"]
+_BATCH = 50
 
 
 def evidence_of(diagnosis: Diagnosis) -> dict[str, Any]:
@@ -119,16 +120,16 @@ class DiagnosisStore:
         """Those that wait for a fix, or for its release."""
         return self._select(diagnoses.c.verdict.in_(WAITING))
 
-    def worth_revisiting(self, recent: datetime) -> list[StoredDiagnosis]:
+    def worth_revisiting(self, recent: datetime) -> Iterator[StoredDiagnosis]:
         is_recent = sa.and_(diagnoses.c.verdict != "none", diagnoses.c.updated_at >= recent)
-        return self._select(sa.or_(diagnoses.c.verdict.in_(WAITING), is_recent))
+        return self._each(sa.or_(diagnoses.c.verdict.in_(WAITING), is_recent))
 
-    def unanswered(self, opened_since: datetime) -> list[StoredDiagnosis]:
+    def unanswered(self, opened_since: datetime) -> Iterator[StoredDiagnosis]:
         """Those of open issues' own reports for which no fix is known."""
         is_recent = (threads.c.repository_id == self._repository_id, threads.c.created_at >= opened_since)
         recent = sa.select(threads.c.number).where(*is_recent, threads.c.state == "open", ~threads.c.locked)
         is_own = diagnoses.c.comment_id == 0
-        return self._select(is_own, diagnoses.c.verdict.in_(WITHOUT_FIX), diagnoses.c.number.in_(recent))
+        return self._each(is_own, diagnoses.c.verdict.in_(WITHOUT_FIX), diagnoses.c.number.in_(recent))
 
     def move_horizon(self, stored: StoredDiagnosis, horizon: Horizon) -> None:
         """Note that it was looked at again with no news. A row that was replaced meanwhile is left alone."""
@@ -159,6 +160,14 @@ class DiagnosisStore:
         for table in (diagnoses, citations):
             delete = table.delete().where(table.c.repository_id == self._repository_id, table.c.number == number)
             connection.execute(delete if comment_id is None else delete.where(table.c.comment_id == comment_id))
+
+    def _each(self, *conditions: sa.ColumnElement[bool]) -> Iterator[StoredDiagnosis]:
+        """Read in batches: a busy tracker's evidence would take tens of megabytes at once."""
+        query = sa.select(diagnoses.c.number).where(diagnoses.c.repository_id == self._repository_id, *conditions)
+        with self._database.read() as connection:
+            numbers = sorted(set(connection.scalars(query)))
+        for start in range(0, len(numbers), _BATCH):
+            yield from self._select(diagnoses.c.number.in_(numbers[start : start + _BATCH]), *conditions)
 
     def _select(self, *conditions: sa.ColumnElement[bool]) -> list[StoredDiagnosis]:
         same_report = sa.and_(*(citations.c[column.name] == column for column in diagnoses.primary_key))

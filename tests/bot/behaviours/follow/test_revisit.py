@@ -4,7 +4,7 @@ from datetime import timedelta
 
 import pytest
 
-from bot.behaviours.follow import revisit
+from bot.behaviours.follow import revisit, store
 from bot.jobs import tasks
 from tests.support import sample_project
 from tests.support.live_bot import merge_sample_fix, sample_tracker
@@ -101,6 +101,7 @@ def test_a_reporter_who_linked_the_issue_hears_only_of_its_fix(bot, project):
 
 
 def test_only_so_many_are_told_at_a_time(bot, project, monkeypatch):
+    monkeypatch.setattr(store, "_BATCH", 2)
     project.merge()
     issues = [project.report() for _ in range(3)]
     monkeypatch.setattr(revisit, "MAX_ISSUES_PER_RUN", 2)
