@@ -25,7 +25,7 @@ HEADER = "| Work | Measured | Reference | Result | Bar |\n|---|---|---|---|---|"
 def within(work: str, measured: float, reference: float, factor: float) -> Row:
     """Times are in seconds."""
     ratio = measured / reference
-    return Row(work, duration(measured), duration(reference), f"{ratio:.2g}x", f"at most {factor:g}x", ratio <= factor)
+    return Row(work, duration(measured), duration(reference), f"{ratio:.2f}x", f"at most {factor:g}x", ratio <= factor)
 
 
 def duration(seconds: float) -> str:
