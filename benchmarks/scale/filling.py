@@ -88,8 +88,8 @@ def _generated(project: Project, issues: int) -> Iterator[tuple[Thread, Document
         if sample.bug not in parsed:
             parsed[sample.bug] = parse_report(sample.traceback, package=PACKAGE)
         thread = thread_of(sample, number, issues)
-        failure = parsed[sample.bug]
-        report = replace(failure, title=sample.title, prose=f"{HEADINGS}{sample.words}\n{failure.prose}")
+        traceback = parsed[sample.bug]
+        report = replace(traceback, title=sample.title, prose=f"{HEADINGS}{sample.words}\n{traceback.prose}")
         found = analyse(report, thread.author.login, lambda lines: [REPEATS * (line in template) for line in lines])
         stored = found.terms.tobytes(), found.profile.to_json(), found.summary
         yield thread, Document(number, 0, "issue", thread.created_at, "generated", *stored)

@@ -55,7 +55,7 @@ def earlier_lines(
     def count(keys: Sequence[str]) -> list[int]:
         with catalog.lock:
             others = catalog.visible("issue", moment) & (catalog.entries["comment_id"] == 0)
-            if number is not None:
+            if number is not None:  # NumPy compares with None one Python object at a time.
                 others &= catalog.entries["number"] != number
             return list(catalog.postings.frequencies(term_ids(Field.LINE, keys), others))
 

@@ -111,7 +111,7 @@ class ReportSearch:
     ) -> tuple[list[Match], bool, frozenset[str]]:
         catalog = self._catalog
         visible = catalog.visible(kind, moment) & ~np.isin(catalog.entries["number"], list(query.excluded))
-        if query.comment_id is not None:
+        if query.comment_id is not None:  # NumPy compares with None one Python object at a time.
             visible &= catalog.entries["comment_id"] != query.comment_id
         slots, unrelated = self._candidates(analysis, vector, visible) if visible.any() else (set(), 0.0)
         own = analysis.profile

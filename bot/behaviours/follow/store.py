@@ -162,7 +162,7 @@ class DiagnosisStore:
             connection.execute(delete if comment_id is None else delete.where(table.c.comment_id == comment_id))
 
     def _each(self, *conditions: sa.ColumnElement[bool]) -> Iterator[StoredDiagnosis]:
-        """Read in batches: a busy tracker's evidence would take tens of megabytes at once."""
+        """Read a batch of issues at a time, so that memory does not grow with the tracker."""
         query = sa.select(diagnoses.c.number).where(diagnoses.c.repository_id == self._repository_id, *conditions)
         with self._database.read() as connection:
             numbers = sorted(set(connection.scalars(query)))
