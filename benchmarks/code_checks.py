@@ -24,8 +24,8 @@ from pathlib import Path
 
 from index.code.codebase import Codebase
 from index.code.facts import Fix
-from index.code.git.history import History
 from index.code.layout import Layout
+from index.git.history import History
 from signatures import parse_report
 from signatures.facts import Report
 

@@ -23,10 +23,10 @@ from scipy.special import logsumexp
 
 from bot.settings.operator import OperatorSettings
 from bot.workspace import Workspace
-from index.changes.commit_index import IN_MEMORY, MAX_BYTES
-from index.changes.ranking import FITTED, WEIGHTS
-from index.changes.search import ChangeQuery, ChangeSearch
 from index.knowledge import Knowledge
+from index.ranking.commit_index import IN_MEMORY, MAX_BYTES
+from index.ranking.ranking import FITTED, WEIGHTS
+from index.ranking.search import ChangeQuery, ChangeSearch
 from index.search.reports import Query
 from signatures import parse_report
 

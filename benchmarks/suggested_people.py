@@ -18,7 +18,7 @@ from bot.diagnosis.reports import question_about
 from bot.settings.operator import OperatorSettings
 from bot.settings.repository import RepositorySettings
 from bot.workspace import Workspace
-from index.changes.people import author_of
+from index.ranking.people import author_of
 
 
 def most_active(history, moment):

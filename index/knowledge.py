@@ -7,9 +7,9 @@ from dataclasses import replace
 from datetime import datetime
 from pathlib import Path
 
-from index.changes.search import ChangeSearch
 from index.code.codebase import Codebase
 from index.code.packages import Packages
+from index.ranking.search import ChangeSearch
 from index.search.document_index import DocumentIndex
 from index.search.embedder import Embedder
 from index.search.indexer import Indexer, Progress

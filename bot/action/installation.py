@@ -4,7 +4,7 @@ import re
 from datetime import UTC, datetime
 
 from bot.settings.file import SETTINGS_PATH
-from index.code.git.history import History
+from index.git.history import History
 
 _SHADOW = re.compile(r"""\s*mode:\s*["']?shadow""")
 

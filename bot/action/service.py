@@ -16,7 +16,7 @@ from bot.runtime.service import Service
 from bot.settings.operator import OperatorSettings
 from bot.sync.progress import progress_of
 from bot.workspace import Workspace
-from index.code.git.command import Git, GitError
+from index.git.command import Git, GitError
 from index.store.repositories import Repository
 from signatures import FixtrailError
 

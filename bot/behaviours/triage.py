@@ -12,7 +12,7 @@ from bot.diagnosis.card.text import folded
 from bot.diagnosis.result import Diagnosis
 from bot.outbox.actions import Action, AddLabel, PostComment
 from bot.settings.triage import TriageSettings
-from index.changes.people import path_matches
+from index.ranking.people import path_matches
 
 CARD = "triage-card"
 LABEL = "triage-label"

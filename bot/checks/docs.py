@@ -5,8 +5,8 @@ from collections.abc import Iterator
 from bot.checks.finding import Finding
 from bot.checks.inquiry import Inquiry
 from bot.render.wording import Wording
-from index.causes.doc_answers import section_asking, section_quoting
-from index.causes.doc_pages import Section, sections_of
+from index.docs.answers import section_asking, section_quoting
+from index.docs.pages import Section, sections_of
 
 _say = Wording(__name__)
 

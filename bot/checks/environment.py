@@ -8,9 +8,9 @@ from bot.checks.inquiry import Inquiry
 from bot.checks.stock_reply import stock_reply
 from bot.render.wording import Message, Wording
 from bot.settings.failure_kinds import failure_matches
-from index.causes.blame import distributions_of, error_text, installed_module
-from index.causes.optional_imports import failed_import
 from index.code.layout import is_installed
+from index.crash.blame import distributions_of, error_text, installed_module
+from index.crash.optional_imports import failed_import
 from index.threads.rule_files import read_rule_file
 from signatures.facts import Failure
 

@@ -9,8 +9,8 @@ from bot.checks.installed import Installed
 from bot.verdicts import VERDICTS, Verdict
 from index.code.codebase import Codebase
 from index.code.facts import Build, Containment, Fix
-from index.code.git.commits import Commit
 from index.code.versions import read_label, release_order
+from index.git.commits import Commit
 from index.threads.resolution import Source
 
 # If the build is unknown, a fix older than this is not mentioned: the build most likely has it.

@@ -9,10 +9,10 @@ from bot.checks.inquiry import Inquiry
 from bot.checks.resemblance import what_is_shared
 from bot.render.wording import Wording
 from bot.verdicts import VERDICTS
-from index.changes.commit_terms import subject_of
-from index.changes.crash_names import only_use
-from index.changes.proofs import prove_fix
 from index.code.facts import Fix
+from index.crash.crash_names import only_use
+from index.crash.proofs import prove_fix
+from index.ranking.commit_terms import subject_of
 
 _CHECK = "fixing-change"
 _say = Wording(__name__)

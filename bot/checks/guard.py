@@ -6,7 +6,7 @@ from bot.checks.finding import Finding
 from bot.checks.inquiry import Inquiry
 from bot.render.evidence import each_told
 from bot.render.wording import Wording
-from index.causes.guards import read_guard
+from index.crash.guards import read_guard
 
 _say = Wording(__name__)
 

@@ -8,11 +8,11 @@ from typing import Generic, TypeVar
 from bot.checks.installed import Installed
 from bot.checks.question import Question, read_question
 from bot.settings.repository import RepositorySettings
-from index.causes.crash_site import CrashSite
-from index.changes.search import ChangeQuery
 from index.code.codebase import Codebase
 from index.code.facts import Build
+from index.crash.site import CrashSite
 from index.knowledge import Knowledge
+from index.ranking.search import ChangeQuery
 from index.search.match import Match
 from index.search.reports import MOST_MATCHES, Found, Query
 from index.threads.model import Correction

@@ -4,13 +4,13 @@ from dataclasses import dataclass
 from datetime import datetime
 from typing import Self
 
-from index.causes.crash_site import CrashSite, find_crash_site
-from index.causes.machine import machine_of
 from index.code.codebase import Codebase
 from index.code.facts import Build
-from index.code.git.commits import Commit
 from index.code.trees import Trees
-from index.code.wheels.archive import WheelError
+from index.crash.site import CrashSite, find_crash_site
+from index.git.commits import Commit
+from index.requirements.machine import machine_of
+from index.wheels.archive import WheelError
 from signatures import Report
 
 

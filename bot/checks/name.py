@@ -6,14 +6,14 @@ from bot.checks.finding import Finding, Skipped
 from bot.checks.inquiry import Inquiry
 from bot.checks.installed import Installed
 from bot.checks.name_text import absent, added, listed, present, removed
-from index.causes.blame import distributions_of, installed_module, suspects
-from index.causes.crash_site import imported_names
-from index.causes.model_requests import listed_model, requested_architectures
 from index.code.codebase import Codebase
 from index.code.facts import Build
-from index.code.names.reading import Name, calling_frames, names_in
-from index.code.names.story import Story, story_of
 from index.code.versions import version_of
+from index.crash.blame import distributions_of, installed_module, suspects
+from index.crash.site import imported_names
+from index.names.model_requests import listed_model, requested_architectures
+from index.names.reading import Name, calling_frames, names_in
+from index.names.story import Story, story_of
 from signatures.facts import Frame
 
 _MEMBERS = ("attribute", "keyword", "argument-count", "required-argument")

@@ -14,13 +14,13 @@ from bot.checks.installed import Installed
 from bot.render.evidence import each_told
 from bot.render.wording import Message, Wording
 from bot.verdicts import SpokenVerdict
-from index.causes.blame import distributions_of, installed_module
-from index.causes.model_requests import ListedModel
-from index.causes.unmet_requirements import excluding
 from index.code.facts import Containment, Fix
-from index.code.names.reading import Name
-from index.code.names.story import Story
 from index.code.trees import Tree
+from index.crash.blame import distributions_of, installed_module
+from index.names.model_requests import ListedModel
+from index.names.reading import Name
+from index.names.story import Story
+from index.requirements.unmet import excluding
 from signatures.facts import Frame
 
 _CHECK = "name"

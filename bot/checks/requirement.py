@@ -10,8 +10,8 @@ from bot.checks.inquiry import Inquiry
 from bot.render.evidence import each_told, name_of_build
 from bot.render.wording import Message, Wording
 from bot.verdicts import VERDICTS
-from index.causes.unmet_requirements import ReplacedPin, Unmet, replaced_pin, unmet_requirements
-from index.code.requirements.needs import PYTHON
+from index.requirements.needs import PYTHON
+from index.requirements.unmet import ReplacedPin, Unmet, replaced_pin, unmet_requirements
 
 _CHECK = "requirement"
 _say = Wording(__name__)

@@ -58,7 +58,7 @@ def init(
 
 
 def _top_and_default_branch(folder: Path) -> tuple[Path, str]:
-    from index.code.git.command import Git, GitError
+    from index.git.command import Git, GitError
 
     folder = folder.resolve()
     top = next((each for each in (folder, *folder.parents) if (each / ".git").exists()), None)
@@ -74,7 +74,7 @@ def _top_and_default_branch(folder: Path) -> tuple[Path, str]:
 def _own_source() -> str | None:
     """Known where fixtrail runs from a clone of its repository."""
     from bot.diagnosis.checkout import name_on_github
-    from index.code.git.command import Git
+    from index.git.command import Git
 
     root = Path(__file__).parents[2]
     if not (root / ".git").exists() or not (root / "deploy/action").is_dir():

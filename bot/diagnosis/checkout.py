@@ -10,7 +10,7 @@ from bot.settings.operator import OperatorSettings
 from bot.settings.repository import RepositorySettings
 from bot.sync.mirror import update_dependencies
 from bot.workspace import Workspace
-from index.code.git.command import Git, GitError
+from index.git.command import Git, GitError
 from index.knowledge import Knowledge
 
 UNKNOWN_NAME = "local/checkout"

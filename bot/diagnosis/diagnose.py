@@ -24,8 +24,8 @@ from bot.diagnosis.horizon import Horizon
 from bot.diagnosis.result import Diagnosis
 from bot.settings.repository import RepositorySettings
 from bot.verdicts import VERDICTS, preference
-from index.code.wheels.archive import WheelError
 from index.knowledge import Knowledge
+from index.wheels.archive import WheelError
 from signatures.errors import FixtrailError
 
 Check = Callable[[Inquiry], Iterable[Finding | Skipped]]

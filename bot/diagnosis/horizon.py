@@ -5,11 +5,11 @@ from typing import Self
 
 from bot.checks.finding import FoundFix
 from bot.checks.inquiry import Inquiry
-from index.causes.model_requests import is_request
-from index.code.git.commits import Commit
-from index.code.names.reading import names_in
 from index.code.versions import release_order
+from index.git.commits import Commit
 from index.knowledge import Knowledge
+from index.names.model_requests import is_request
+from index.names.reading import names_in
 
 _PACKAGING = ("requirements", "setup.", "pyproject.toml", "Dockerfile")
 

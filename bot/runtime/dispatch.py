@@ -23,7 +23,7 @@ from bot.runtime.settings_file import load_settings, with_settings
 from bot.runtime.threads import store_thread
 from bot.sync.catch_up import fetch_thread
 from bot.sync.members import learn_members
-from index.code.git.command import GitError
+from index.git.command import GitError
 from index.store.repositories import Repository
 from signatures.errors import FixtrailError
 

@@ -17,7 +17,7 @@ from bot.github.client import GitHubClient
 from bot.github.errors import NotFound
 from bot.settings.operator import OperatorSettings
 from bot.workspace import Workspace, is_git_url, is_remote
-from index.code.git.command import GitError
+from index.git.command import GitError
 from index.store.repositories import Repository
 from signatures.errors import FixtrailError
 

@@ -11,13 +11,13 @@ from packaging.utils import canonicalize_name
 from index.code.dating.identify import build_of, identify
 from index.code.facts import Build, Containment, Fix, FixStatus, PackagePlace, Release
 from index.code.fixes.checker import FixChecker
-from index.code.git.commits import Commit
-from index.code.git.history import History
 from index.code.package_code import PackageCode
-from index.code.requirements.read import requirements_of
 from index.code.trees import Trees
 from index.code.versions import version_of
-from index.code.wheels.archive import HostRule, WheelError
+from index.git.commits import Commit
+from index.git.history import History
+from index.requirements.read import requirements_of
+from index.wheels.archive import HostRule, WheelError
 from signatures.facts import Frame, Report
 
 

@@ -10,14 +10,14 @@ from packaging.utils import canonicalize_name
 from packaging.version import Version
 
 from index.code.facts import Build, PackagePlace, Release, Stretch
-from index.code.git.command import Git
-from index.code.git.history import History
-from index.code.git.project import DeclaredVersions, distributions
-from index.code.git.tags import UNNAMED, tagged_releases
 from index.code.layout import Layout
 from index.code.versions import release_order
-from index.code.wheels.archive import HostRule, Wheel, WheelError
-from index.code.wheels.published import PublishedWheels
+from index.git.command import Git
+from index.git.history import History
+from index.git.project import DeclaredVersions, distributions
+from index.git.tags import UNNAMED, tagged_releases
+from index.wheels.archive import HostRule, Wheel, WheelError
+from index.wheels.published import PublishedWheels
 
 _WHEELS_FOR_LAYOUT = 2
 

@@ -12,7 +12,7 @@ from index.code.codebase import Codebase
 from index.code.facts import Fix, FixStatus
 from index.code.fixes.locate import locate
 from index.code.layout import is_auxiliary
-from index.code.wheels.archive import HostRule
+from index.wheels.archive import HostRule
 from signatures.errors import FixtrailError
 
 

@@ -5,13 +5,13 @@ from abc import ABC, abstractmethod
 from datetime import datetime
 
 from index.code.facts import Build, Release
-from index.code.git.history import History
 from index.code.layout import Layout
 from index.code.package_code import PackageCode
 from index.code.source import MAX_FILE_BYTES, SourceFile
 from index.code.versions import version_of
-from index.code.wheels.archive import Wheel
-from index.code.wheels.published import PublishedWheels
+from index.git.history import History
+from index.wheels.archive import Wheel
+from index.wheels.published import PublishedWheels
 
 # The hash of the empty file, in SHA-1 and in SHA-256 repositories.
 _EMPTY_BLOBS = ("e69de29bb2d1d6434b8b29ae775ad8c2e48c5391", "473a0f4c3be8a93681a267e3b1e9a7dcda1185436fe141f7749120a3")

@@ -10,12 +10,12 @@ from bot.diagnosis.card.leads import Lead, leads_of
 from bot.diagnosis.result import Diagnosis
 from bot.render.evidence import in_english, name_of_build
 from bot.render.markdown import redacted
-from index.changes.commit_terms import subject_of
-from index.changes.diffs import code_paths
-from index.changes.last_change import last_change
-from index.changes.people import author_of, owners_of, recent_authors
-from index.code.git.commits import Commit
 from index.code.versions import release_order
+from index.crash.last_change import last_change
+from index.git.commits import Commit
+from index.ranking.commit_terms import subject_of
+from index.ranking.diffs import code_paths
+from index.ranking.people import author_of, owners_of, recent_authors
 
 PEOPLE_SUGGESTED = 3
 _FILES_ASKED = 4

@@ -6,7 +6,7 @@ from bot.diagnosis.card.facts import Card, Change
 from bot.diagnosis.card.leads import Lead
 from bot.render.evidence import each_told, name_of_build
 from bot.render.wording import Message, Wording, paragraphs
-from index.changes.commit_terms import subject_of
+from index.ranking.commit_terms import subject_of
 from signatures.facts import Language
 
 ThreadLink = Callable[[int, int | None], str]

@@ -13,8 +13,8 @@ from index.code.facts import Release, Stretch
 from index.code.package_code import PackageCode
 from index.code.source import SourceFile
 from index.code.versions import release_order
-from index.code.wheels.archive import Wheel, WheelError
-from index.code.wheels.published import MAX_WHEELS_PER_QUESTION
+from index.wheels.archive import Wheel, WheelError
+from index.wheels.published import MAX_WHEELS_PER_QUESTION
 
 Mask = int
 """A set of candidates, one bit each. Thousands of commits share a version of a file, and are judged at once."""

@@ -9,9 +9,9 @@ from index.code.evidence import evidence, short_commit
 from index.code.facts import Build, Release
 from index.code.fixes.fixed_releases import FixedReleases
 from index.code.fixes.in_code import Judgement, agreed
-from index.code.git.history import History
 from index.code.package_code import PackageCode
 from index.code.versions import Label, read_label
+from index.git.history import History
 
 
 class FixByThread:

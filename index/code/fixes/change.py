@@ -9,9 +9,9 @@ from importlib.resources import files
 from index.code.fixes.parts import Edit, Part
 from index.code.fixes.statements import TOP, Body, Outline, Place, outline
 from index.code.fixes.tokens import Statement, tokens_of
-from index.code.git.commits import Commit
-from index.code.git.history import History
 from index.code.layout import is_auxiliary
+from index.git.commits import Commit
+from index.git.history import History
 
 MAX_FILES = 50
 

@@ -12,9 +12,9 @@ from index.code.fixes.change import Change
 from index.code.fixes.in_code import FixInCode, Judgement
 from index.code.fixes.locate import Located, locate
 from index.code.fixes.trail import FixHistory
-from index.code.git.history import History
 from index.code.package_code import PackageCode
 from index.code.versions import read_label, release_order, version_of
+from index.git.history import History
 
 _CACHED_TRAILS = 128
 

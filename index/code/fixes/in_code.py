@@ -9,11 +9,11 @@ from index.code.facts import Answer, Build, Release
 from index.code.fixes.fixed_releases import FixedReleases
 from index.code.fixes.in_wheel import find_in_wheel
 from index.code.fixes.trail import FixHistory, Presence
-from index.code.git.history import History
 from index.code.package_code import PackageCode
 from index.code.versions import version_of
-from index.code.wheels.archive import WheelError
-from index.code.wheels.published import MAX_WHEELS_PER_QUESTION
+from index.git.history import History
+from index.wheels.archive import WheelError
+from index.wheels.published import MAX_WHEELS_PER_QUESTION
 
 _WORST_FIRST: tuple[Answer, ...] = ("lacks", "unknown", "contains")
 

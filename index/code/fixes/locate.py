@@ -6,9 +6,9 @@ from datetime import datetime
 from index.code.evidence import Evidence, evidence, short_commit
 from index.code.facts import Fix
 from index.code.fixes import messages
-from index.code.git.commits import Commit
-from index.code.git.history import History
 from index.code.versions import COMMIT
+from index.git.commits import Commit
+from index.git.history import History
 
 _MAX_REBASED_COMMITS = 250
 

@@ -3,7 +3,7 @@
 import re
 from typing import Literal
 
-from index.code.git.commits import Commit
+from index.git.commits import Commit
 
 _TRAILING_NUMBERS = re.compile(r"(?:\(#\d{1,9}\) ?){1,8}$")
 _CHERRY_PICKED = re.compile(r"cherry[- ]picked from(?: commit)? ([0-9a-f]{7,64})", re.IGNORECASE)

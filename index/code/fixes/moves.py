@@ -8,8 +8,8 @@ from posixpath import basename, splitext
 from index.code.fixes.change import Change, is_source
 from index.code.fixes.statements import TOP, Outline, Place
 from index.code.fixes.tokens import Statement, pairs_in
-from index.code.git.commits import Commit
-from index.code.git.history import History
+from index.git.commits import Commit
+from index.git.history import History
 
 MAX_FILES_SEARCHED = 300
 

@@ -12,8 +12,8 @@ from index.code.fixes.parts import Indentation, Part, Reading
 from index.code.fixes.statements import TOP, Body, Place
 from index.code.fixes.steps import HELD, Standing, Step
 from index.code.fixes.tokens import KEYWORDS, Statement, tokens_of, words_in
-from index.code.git.commits import Commit
-from index.code.git.history import History
+from index.git.commits import Commit
+from index.git.history import History
 
 _MAX_EARLIER_MOVES = 8
 

@@ -11,7 +11,7 @@ from index.code.fixes.moves import Moves
 from index.code.fixes.parts import Part
 from index.code.fixes.steps import HELD, MISSING
 from index.code.fixes.track import State, Track
-from index.code.git.history import History
+from index.git.history import History
 
 _LACKING_SHARE = 1 / 3
 """With fewer of its parts missing, a fix may still work: a large change holds more than the fix itself."""

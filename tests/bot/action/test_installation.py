@@ -2,8 +2,8 @@ from datetime import UTC, datetime
 
 from bot.action.installation import installed_at
 from bot.settings.file import SETTINGS_PATH
-from index.code.git.command import Git
-from index.code.git.history import History
+from index.git.command import Git
+from index.git.history import History
 from tests.support.git_repository import GitRepository
 from tests.support.threads import day
 

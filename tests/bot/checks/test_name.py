@@ -4,7 +4,7 @@ import re
 
 import pytest
 
-from index.code.names.reading import RULES
+from index.names.reading import RULES
 from tests.support.acme import SITE, ask, claim, crash, frame, project, register
 from tests.support.threads import pull
 

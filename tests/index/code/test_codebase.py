@@ -2,7 +2,7 @@ import subprocess
 from concurrent.futures import ThreadPoolExecutor
 
 from index.code.facts import Build, Fix
-from index.code.git import reader
+from index.git import reader
 from signatures import parse_report
 from tests.support.tracebacks import package_files, traceback_in
 

@@ -13,7 +13,7 @@ from bot.behaviours.stale.policies.scripts import read_script
 from bot.behaviours.stale.policies.values import Unreadable, load_mapping, mapping
 from bot.settings.file import SETTINGS_PATH
 from bot.settings.stale import StaleSettings
-from index.code.git.history import History
+from index.git.history import History
 from index.knowledge import Knowledge
 
 MAX_FILE_CHARACTERS = 200_000

@@ -9,7 +9,7 @@ from typer.testing import CliRunner
 from bot.cli.main import app
 from bot.diagnosis.card.facts import card_of
 from bot.diagnosis.card.text import write_card
-from index.changes.people import path_matches
+from index.ranking.people import path_matches
 from index.threads.model import Actor
 from tests.support import acme
 from tests.support.threads import day, issue

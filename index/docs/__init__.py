@@ -1,0 +1,1 @@
+"""A repository's own documentation, and the sections of it that answer a report."""

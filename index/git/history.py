@@ -1,0 +1,225 @@
+"""A repository's commits in memory, so that questions of ancestry and content start no process."""
+
+import threading
+from bisect import bisect_left, bisect_right
+from collections import defaultdict
+from collections.abc import Iterable, Iterator, Sequence
+from datetime import datetime
+from functools import lru_cache
+
+from index.code.source import SOURCES, SourceFile
+from index.code.versions import COMMIT
+from index.git.command import Git
+from index.git.commits import SUBMODULE, Commit, read_commits
+from index.git.refs import Refs, read_refs
+
+_DIFF_OPTIONS = ("-r", "-p", "--no-commit-id", "--root", "--no-ext-diff", "--no-textconv", "--no-color")
+
+
+class History:
+    """The default branch and the tags.
+
+    The *trunk* is the default branch's first-parent line, and a *position* counts along it from the oldest commit.
+    Any other commit is the trunk commit that it forked from, plus the changes of its *branch*.
+    """
+
+    def __init__(self, git: Git) -> None:
+        self.git = git
+        self.refs = Refs()
+        self._lock = threading.RLock()
+        self._branch_files = lru_cache(maxsize=1024)(self._read_branch_files)
+        self._forget()
+        self.refresh()
+
+    def refresh(self) -> bool:
+        """Read what is new, and say whether anything was."""
+        refs = read_refs(self.git)
+        with self._lock:
+            if refs == self.refs:
+                return False
+            if refs.shallow != self.refs.shallow:
+                self._forget()  # Deepening a clone gives known commits new parents.
+            self._load(filter(None, [refs.tip, *(tag.commit for tag in refs.tags)]))
+            self._advance_trunk(refs.tip)
+            self.refs = refs
+            return True
+
+    # Commits
+
+    def __getitem__(self, sha: str) -> Commit:
+        return self._commits[sha]
+
+    def __contains__(self, sha: str) -> bool:
+        return sha in self._commits
+
+    def commits(self, moment: datetime | None = None) -> list[Commit]:
+        """The trunk as it stood then, oldest first."""
+        return self.trunk[: self.length(moment)]
+
+    def length(self, moment: datetime | None = None) -> int:
+        return len(self.trunk) if moment is None else bisect_right(self._arrivals, moment)
+
+    def find(self, name: str, moment: datetime | None = None) -> Commit | None:
+        """A commit of any branch, by its hash or an unambiguous start of it."""
+        sha = self.git.find_commit(name) if COMMIT.fullmatch(name) else None
+        if sha is None or not sha.startswith(name):
+            return None
+        with self._lock:
+            self._load([sha])
+        commit = self._commits[sha]
+        return commit if moment is None or commit.date <= moment else None
+
+    def with_pull(self, number: int) -> list[Commit]:
+        """The commits whose subjects say that they merged this pull request."""
+        return list(self._by_pull.get(number, ()))
+
+    # Ancestry
+
+    def position(self, sha: str) -> int | None:
+        return self._positions.get(sha)
+
+    def landing(self, sha: str) -> int | None:
+        """The first position that has this commit: its own, or that of the merge that brought it."""
+        return self._landings.get(sha)
+
+    def branch(self, sha: str) -> tuple[int, list[Commit]]:
+        """The position that a commit forked from (-1 for none), and the first-parent line from there to it."""
+        commits = []
+        current: str | None = sha
+        while current is not None and current not in self._positions:
+            commits.append(self._commits[current])
+            current = commits[-1].parent
+        return (-1 if current is None else self._positions[current]), commits[::-1]
+
+    def is_ancestor(self, ancestor: str, sha: str) -> bool:
+        """A commit counts as its own ancestor."""
+        if self.reach(sha) >= self._landings.get(ancestor, len(self.trunk)):
+            return True
+        return ancestor not in self._positions and any(commit.sha == ancestor for commit in self._down_to_trunk(sha))
+
+    def reach(self, sha: str) -> int:
+        """The last position among a commit's ancestors, or -1."""
+        if sha in self._positions:
+            return self._positions[sha]
+        with self._lock:
+            waiting = [sha]
+            while waiting:
+                parents = self._commits[waiting[-1]].parents
+                known = {parent: self._positions.get(parent, self._reaches.get(parent)) for parent in parents}
+                if unknown := [parent for parent, reach in known.items() if reach is None]:
+                    waiting += unknown
+                else:
+                    self._reaches[waiting.pop()] = max((reach or 0 for reach in known.values()), default=-1)
+            return self._reaches[sha]
+
+    # Files
+
+    @property
+    def paths(self) -> list[str]:
+        """Every path that a commit of the trunk or a tag has had."""
+        with self._lock:
+            return list(self._paths)
+
+    def touching(self, path: str) -> Sequence[int]:
+        """The positions that changed a path, in order."""
+        return self._touches.get(path, ())
+
+    def blob_at(self, sha: str, path: str) -> str | None:
+        position = self._positions.get(sha)
+        if position is None:
+            position, files = self._branch_files(sha)
+            if path in files:
+                return files[path]
+        touches = self.touching(path)
+        earlier = bisect_right(touches, position)
+        return self.trunk[touches[earlier - 1]].changes[path] if earlier else None
+
+    def source(self, blob: str) -> SourceFile:
+        return SOURCES.get(blob, lambda: blob.encode() if blob.startswith(SUBMODULE) else self.git.blob(blob))
+
+    def read(self, sha: str, path: str) -> SourceFile | None:
+        """A file as a commit has it."""
+        blob = self.blob_at(sha, path)
+        return self.source(blob) if blob else None
+
+    def diff(self, sha: str, paths: Sequence[str] = (), context: int = 3) -> str:
+        """What a commit changed against its first parent, as a unified diff with paths from the repository's top."""
+        commit = self._commits[sha]
+        ends = filter(None, (commit.parent, commit.sha))
+        return self.git.text("diff-tree", *_DIFF_OPTIONS, f"-U{context}", *ends, "--", *paths)
+
+    def patch_id(self, sha: str) -> str:
+        """Equal for two commits that make the same change."""
+        return self.git.text("patch-id", "--stable", stdin=self.diff(sha)).partition(" ")[0]
+
+    # Loading
+
+    def _forget(self) -> None:
+        self._commits: dict[str, Commit] = {}
+        self._tips: set[str] = set()
+        self._paths: set[str] = set()
+        self._by_pull: defaultdict[int, list[Commit]] = defaultdict(list)
+        self._forget_trunk()
+
+    def _forget_trunk(self) -> None:
+        self.trunk: list[Commit] = []
+        self._arrivals: list[datetime] = []
+        self._positions: dict[str, int] = {}
+        self._landings: dict[str, int] = {}
+        self._reaches: dict[str, int] = {}
+        self._touches: defaultdict[str, list[int]] = defaultdict(list)
+        self._branch_files.cache_clear()
+
+    def _load(self, tips: Iterable[str]) -> None:
+        new_tips = {sha for sha in tips if sha not in self._commits}
+        if not new_tips:
+            return
+        for commit in read_commits(self.git, new_tips, self._tips):
+            if commit.sha in self._commits:
+                continue
+            self._commits[commit.sha] = commit
+            self._paths.update(commit.changes)
+            self._tips.difference_update(commit.parents)
+            self._tips.add(commit.sha)
+            if commit.pull is not None:
+                self._by_pull[commit.pull].append(commit)
+
+    def _advance_trunk(self, tip: str | None) -> None:
+        fork, new_commits = self.branch(tip) if tip else (-1, [])
+        if fork != len(self.trunk) - 1:  # The default branch was rewritten.
+            new_commits = self.trunk[: fork + 1] + new_commits
+            self._forget_trunk()
+        if any(commit.sha in self._reaches for commit in new_commits):  # A branch has become part of the trunk.
+            self._reaches.clear()
+        for commit in new_commits:
+            self._append_to_trunk(commit)
+
+    def _append_to_trunk(self, commit: Commit) -> None:
+        position = len(self.trunk)
+        self.trunk.append(commit)
+        self._positions[commit.sha] = position
+        for path in commit.changes:
+            self._touches[path].append(position)
+        waiting = [commit.sha]
+        while waiting:
+            sha = waiting.pop()
+            if sha not in self._landings:
+                self._landings[sha] = position
+                waiting += self._commits[sha].parents
+        # A commit arrived no later than its children, whatever its author's clock said.
+        too_late = bisect_left(self._arrivals, commit.date)
+        self._arrivals[too_late:] = [commit.date] * (position + 1 - too_late)
+
+    def _read_branch_files(self, sha: str) -> tuple[int, dict[str, str | None]]:
+        fork, commits = self.branch(sha)
+        return fork, {path: blob for commit in commits for path, blob in commit.changes.items()}
+
+    def _down_to_trunk(self, sha: str) -> Iterator[Commit]:
+        """A commit and its ancestors, as far as the first trunk commit along each line."""
+        waiting, seen = [sha], {sha}
+        while waiting:
+            commit = self._commits[waiting.pop()]
+            yield commit
+            if commit.sha not in self._positions:
+                waiting += [parent for parent in commit.parents if parent not in seen]
+                seen.update(commit.parents)

@@ -1,0 +1,176 @@
+"""Finds the release and the commit at which a probe's answer changes, looking at few versions."""
+
+from bisect import bisect_left
+from collections.abc import Callable, Sequence
+from dataclasses import dataclass
+
+from index.code.trees import GitTree, Tree, Trees
+from index.code.versions import release_order
+from index.git.commits import Commit
+from index.names.probes.base import Probe, Sighting
+from index.names.scope import Unreadable
+
+MAX_WHEELS = 14
+"""For one question. Each costs a request for its list of files."""
+_MOST_GUESSES = 12
+_SAMPLES_WITHOUT_RELEASES = 32
+
+Test = Callable[[Sighting], bool]
+
+
+@dataclass(frozen=True, slots=True)
+class Turn:
+    """Two neighbouring versions that differ in whether they have the name."""
+
+    before: Tree
+    after: Tree
+
+    @property
+    def release(self) -> str | None:
+        return self.after.release.version if self.after.release else None
+
+
+class Timeline:
+    """Raises `Unreadable` where the answer rests on a version that cannot be read, or needs too many wheels."""
+
+    def __init__(self, trees: Trees, probe: Probe) -> None:
+        self.trees = trees
+        self.probe = probe
+        self.main = trees.default_branch()
+        self.versions = _versions(trees)
+        """Oldest first, without the default branch."""
+        self._seen: dict[str, Sighting] = {}
+        self._wheels: set[str] = set()
+
+    @property
+    def newest(self) -> Tree | None:
+        return self.main or next(reversed(self.versions), None)
+
+    def look(self, tree: Tree) -> Sighting:
+        key = tree.commit or (tree.release.version if tree.release else "")
+        if key not in self._seen:
+            if tree.commit is None:
+                if len(self._wheels) >= MAX_WHEELS:
+                    raise Unreadable(key)
+                self._wheels.add(key)
+            self._seen[key] = self.probe.look(tree)
+        return self._seen[key]
+
+    def around(self, start: Tree) -> tuple[list[Tree], list[Tree]]:
+        """The versions before one and those after it, each nearest first. The default branch comes last."""
+        if start is self.main:
+            return self.versions[::-1], []
+        earlier = [tree for tree in self.versions if self._order(tree, start) < 0]
+        later = [tree for tree in self.versions if self._order(tree, start) > 0]
+        return earlier[::-1], [*later, *([self.main] if self.main else [])]
+
+    def next_with(self, start: Tree) -> Turn | None:
+        """The first later version that has the name."""
+        later = self.around(start)[1]
+        # Most names stay, so the newest release and the default branch are asked first.
+        ends = [at for at in (len(later) - 2, len(later) - 1) if at >= 0 and (self.main or at == len(later) - 1)]
+        far = next((at for at in ends if self.look(later[at]).has), None)
+        if far is None and start.commit:
+            far = self._guess(later)
+        pair = None if far is None else self._boundary([start, *later[: far + 1]], _has)
+        return pair and Turn(*pair)
+
+    def next_without(self, start: Tree) -> Turn | None:
+        """The version from which on the name is gone, if the newest does not have it."""
+        later = self.around(start)[1]
+        if not later or not _is_gone(self.look(later[-1])):
+            return None
+        return Turn(*self._boundary([start, *later], _is_gone))
+
+    def last_with(self, start: Tree) -> Turn | None:
+        """The last earlier version that had the name."""
+        return self._backwards(start, _has)
+
+    def last_without(self, start: Tree) -> Turn | None:
+        """The last earlier version whose owner did not have the name yet."""
+        turn = self._backwards(start, lambda sighting: not sighting.has)
+        return turn if turn and self.look(turn.before).lacks else None
+
+    def commit_of(self, turn: Turn) -> Commit | None:
+        """The default branch's commit that made the change. A patch release may have only a copy of it."""
+        history, main = self.trees.history, self.main
+        if history is None or main is None or not turn.before.commit or not turn.after.commit:
+            return None
+        had = self.look(turn.before).has
+
+        def has_turned(position: int) -> bool:
+            return self.look(GitTree(history, self.trees.layout, history.trunk[position].sha)).has != had
+
+        low, tip = history.reach(turn.before.commit), history.reach(main.commit)
+        ends = [history.reach(tree.commit) for tree in (turn.after, *self.around(turn.after)[1]) if tree.commit]
+        high = next((end for end in ends if low < end <= tip and has_turned(end)), None)
+        if high is None or low < 0 or has_turned(low):
+            return None
+        position = bisect_left(range(high), True, lo=low + 1, key=has_turned)
+        pair = history.trunk[position - 1 : position + 1]
+        return None if any(self._seen[commit.sha].state == "unknown" for commit in pair) else pair[1]
+
+    def _backwards(self, start: Tree, test: Test) -> Turn | None:
+        earlier = self.around(start)[0]
+        far = self._gallop(earlier, test)
+        if far is None and test is _has and start.commit:
+            far = self._guess(earlier)
+        if far is None:
+            return None
+        after, before = self._boundary([start, *earlier[: far + 1]], test)
+        return Turn(before, after)
+
+    def _gallop(self, line: Sequence[Tree], test: Test) -> int | None:
+        """Looks in ever longer strides, since most changes are recent, until the owner itself is gone."""
+        at = 0
+        while at < len(line):
+            sighting = self.look(line[at])
+            if test(sighting):
+                return at
+            if sighting.state == "no-owner" or at == len(line) - 1:
+                break
+            at = min(3 * at + 2, len(line) - 1)
+        return None
+
+    def _guess(self, line: Sequence[Tree]) -> int | None:
+        """Finds a name that lived only for a while. Wheels are too costly to try one by one."""
+        likely = [at for at, tree in enumerate(line) if tree.commit and self.probe.may_be_in(tree)]
+        stride = -(-len(likely) // _MOST_GUESSES) or 1
+        return next((at for at in likely[::stride] if self.look(line[at]).has), None)
+
+    def _boundary(self, line: Sequence[Tree], test: Test) -> tuple[Tree, Tree]:
+        """Neighbours of which only the second passes. The line's first version fails the test, and its last passes."""
+        at = bisect_left(line, True, lo=1, hi=len(line) - 1, key=lambda tree: test(self.look(tree)))
+        if any(self.look(tree).state == "unknown" for tree in line[at - 1 : at + 1]):
+            raise Unreadable(self.probe.word)
+        return line[at - 1], line[at]
+
+    def _order(self, tree: Tree, other: Tree) -> int:
+        """Negative if the first is older. Releases go by version, and a commit by its place in the history."""
+        if tree.release and other.release:
+            first, second = release_order(tree.release.version), release_order(other.release.version)
+            return (first > second) - (first < second)
+        history = self.trees.history
+        if history is None or tree.commit is None or other.commit is None or tree.commit == other.commit:
+            return 0
+        return 1 if history.reach(tree.commit) >= history.reach(other.commit) else -1
+
+
+def _has(sighting: Sighting) -> bool:
+    return sighting.has
+
+
+def _is_gone(sighting: Sighting) -> bool:
+    return sighting.lacks or sighting.state == "no-owner"
+
+
+def _versions(trees: Trees) -> list[Tree]:
+    """The final releases and any pre-releases after the last of them. Without releases, a sample of the commits."""
+    versions = [release_order(release.version) for release in trees.releases]
+    last_final = max((at for at, version in enumerate(versions) if not version.is_prerelease), default=-1)
+    chosen = [release for at, release in enumerate(trees.releases) if at > last_final or not versions[at].is_prerelease]
+    if chosen or trees.history is None:
+        return [tree for release in chosen if (tree := trees.release(release.version))]
+    commits = trees.history.commits(trees.moment)[:-1]
+    sample = commits[:: len(commits) // _SAMPLES_WITHOUT_RELEASES + 1]
+    return [GitTree(trees.history, trees.layout, commit.sha) for commit in sample]

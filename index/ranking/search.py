@@ -1,0 +1,172 @@
+"""The way in: ranks the changes that a build lacks as its fix, and those that it gained as the cause."""
+
+from collections.abc import Callable, Collection, Sequence
+from dataclasses import dataclass
+from datetime import datetime
+from functools import partial
+from itertools import islice
+from pathlib import Path
+
+import numpy as np
+
+from index.code.codebase import Codebase
+from index.code.facts import Build, Fix
+from index.git.commits import Commit
+from index.git.history import History
+from index.ranking.clues import Clues, gather
+from index.ranking.commit_index import CommitIndex
+from index.ranking.commit_terms import Kind, subject_of
+from index.ranking.confidence import best_matches, proves_fix
+from index.ranking.meanings import Meanings
+from index.ranking.ranking import WEIGHTS, Candidate
+from index.ranking.signals import indexed_signals, read_signals, repair_signals
+from index.ranking.stretches import MAX_CHANGES, Stretch, gained_since, lacked_by
+from index.ranking.templates import Templates
+from index.ranking.window import Window
+from index.search.embedder import Embedder, Vectors
+from index.search.match import Match
+from index.search.similarity import Scores
+from index.store.threads import ThreadStore
+from index.threads.references import issues_closed_by
+from signatures.facts import Report
+
+_SHORTLIST = 20
+_EMBEDDED = 6
+_PROSE_CHARACTERS = 4000
+
+
+@dataclass(frozen=True)
+class ChangeQuery:
+    report: Report
+    build: Build
+    summary: str
+    """The title, the error and the reporter's own words, without template text."""
+    vector: Callable[[], Vectors | None] = lambda: None
+    """Gives the summary's embedding."""
+    generic: bool = False
+    """The failure proves nothing alone."""
+    number: int | None = None
+    """The issue, if it is stored."""
+    excluded: Collection[int] = ()
+    """Pull requests that a maintainer rejected for it."""
+
+
+class ChangeSearch:
+    """Reads nothing until it is asked, and may be asked from several threads."""
+
+    def __init__(
+        self, codebase: Codebase, embedder: Embedder, threads: ThreadStore, repository: str, cache: Path
+    ) -> None:
+        self._codebase = codebase
+        self._threads = threads
+        self._repository = repository
+        self._index = CommitIndex(cache / "changes.sqlite")
+        self._meanings = Meanings(embedder, cache / "subjects.sqlite")
+        self._templates = Templates()
+
+    def read_ahead(self) -> None:
+        """Read the newest changes now, so that no reporter waits for that."""
+        if history := self._codebase.history:
+            self._index.read_ahead(history.git, history.commits()[-MAX_CHANGES:])
+
+    def fixes(self, query: ChangeQuery, moment: datetime | None) -> list[Match]:
+        """Among the changes that the build lacks, best first."""
+        history = self._codebase.history
+        if history is None:
+            return []
+        stretch = lacked_by(query.build, self._codebase, history, moment)
+        if not len(stretch.positions):
+            return []
+        clues = self._clues(query, history, moment)
+        candidates = self._candidates(query, clues, history, stretch, moment, for_fix=True)
+        is_strong = partial(proves_fix, generic=query.generic, placed=stretch.placed, has_frames=bool(clues.sites))
+        return best_matches(candidates, is_strong)
+
+    def suspects(self, query: ChangeQuery, last_good: Build, moment: datetime | None) -> list[Match]:
+        """Among the changes between the last good version and the build, best first. None is ever confident."""
+        history = self._codebase.history
+        if history is None:
+            return []
+        stretch = gained_since(last_good, query.build, self._codebase, history, moment)
+        if not len(stretch.positions):
+            return []
+        clues = self._clues(query, history, moment)
+        return best_matches(self._candidates(query, clues, history, stretch, moment, for_fix=False), lambda _: False)
+
+    def paths(self, fix: Fix, moment: datetime | None) -> set[str] | None:
+        """The files that a fix changed. None where git cannot tell."""
+        history = self._codebase.history
+        if history is None:
+            return None
+        commits = [history.find(sha, moment) for sha in (*fix.commits, *dict(fix.merge_commits).values())]
+        commits += [commit for pull in fix.pulls for commit in history.with_pull(pull)]
+        known = [commit for commit in commits if commit and (moment is None or commit.date <= moment)]
+        return {path for commit in known for path in commit.paths} if known else None
+
+    def _clues(self, query: ChangeQuery, history: History, moment: datetime | None) -> Clues:
+        texts = query.summary, query.report.prose[:_PROSE_CHARACTERS]
+        summary, prose = (self._templates.own_words(text, history, history.length(moment)) for text in texts)
+        return gather(query.report, summary, prose, query.build, self._codebase)
+
+    def _candidates(
+        self,
+        query: ChangeQuery,
+        clues: Clues,
+        history: History,
+        stretch: Stretch,
+        moment: datetime | None,
+        *,
+        for_fix: bool,
+    ) -> list[Candidate]:
+        """The best by the index alone, with the signals that cost more."""
+        trunk = history.commits()
+        positions = stretch.positions[stretch.positions < len(trunk)]  # The branch may have just been rewritten.
+        if not len(positions):
+            return []
+        with self._index.window(history.git, trunk, positions) as window:
+            signals = indexed_signals(clues, window, Kind.REMOVED_LINE if for_fix else Kind.ADDED_LINE)
+            if for_fix:
+                signals |= repair_signals(window, placed=stretch.placed)
+                signals["closes_issue"] = self._closing(query.number, history, trunk, window)
+            scores = np.sum([WEIGHTS.get(name, 0) * values for name, values in signals.items()], axis=0)
+            ranked = (
+                at for at in np.argsort(-scores, kind="stable") if trunk[positions[at]].pull not in query.excluded
+            )
+            best = list(islice(ranked, _SHORTLIST))
+            if not best:
+                return []
+            commits = [trunk[at] for at in positions[best]]
+            shortlisted = {name: values[best] for name, values in signals.items()}
+            if for_fix and stretch.placed:
+                shortlisted["newer_code"] = window.newer_shares(positions[best])
+            read = list(read_signals(clues, window, commits, self._descriptions(commits, moment)))
+        candidates = [
+            Candidate(commit, {name: float(values[at]) for name, values in shortlisted.items()} | read[at])
+            for at, commit in enumerate(commits)
+        ]
+        return self._with_meaning(sorted(candidates, key=lambda candidate: -candidate.score), query.vector())
+
+    def _with_meaning(self, ranked: list[Candidate], vector: Vectors | None) -> list[Candidate]:
+        """Add the `meaning` signal. Embedding is slow, so only the leaders are embedded; the rest get their lowest."""
+        nearness = self._meanings.nearness(vector, [subject_of(each.commit) for each in ranked[:_EMBEDDED]])
+        if nearness is None:
+            return ranked
+        nearness += [min(nearness)] * (len(ranked) - len(nearness))
+        paired = zip(ranked, nearness, strict=True)
+        return [Candidate(each.commit, {**each.signals, "meaning": near}) for each, near in paired]
+
+    def _descriptions(self, commits: Sequence[Commit], moment: datetime | None) -> dict[int | None, str]:
+        pulls = self._threads.get_many(filter(None, (commit.pull for commit in commits)), moment)
+        return {number: pull.body for number, pull in pulls.items() if pull.kind == "pull"}
+
+    def _closing(self, issue: int | None, history: History, trunk: Sequence[Commit], window: Window) -> Scores:
+        """Whether each commit, or its pull request, says that it fixes the issue."""
+        if issue is None:
+            return np.zeros(len(window.positions))
+        closing = [commit for pull in self._threads.pulls_closing(issue) for commit in history.with_pull(pull)]
+        (mentioning,) = window.having((Kind.NUMBER, [str(issue)]))
+        for commit in (trunk[at] for at in np.flatnonzero(mentioning).tolist()):
+            if issue in issues_closed_by(f"{commit.subject}\n{commit.body}", self._repository):
+                closing.append(commit)
+        positions = [at for commit in closing if (at := history.position(commit.sha)) is not None]
+        return np.isin(window.positions, positions).astype(float)

@@ -1,0 +1,174 @@
+"""Finds a dependency that a failure bears on, and that is outside what the package requires or came to require."""
+
+import posixpath
+import re
+from collections.abc import Iterator, Sequence
+from dataclasses import dataclass, replace
+from datetime import timedelta
+
+from packaging.specifiers import SpecifierSet
+
+from index.code.facts import Build
+from index.code.trees import GitTree, Tree, Trees
+from index.crash.blame import error_text, named_in, suspects
+from index.crash.site import CrashSite
+from index.git.commits import Commit
+from index.requirements.machine import Machine, machine_of
+from index.requirements.needs import PYTHON, Need
+from index.requirements.read import requirements_of
+from index.search.generic import names_in
+from signatures.facts import Failure, Report
+
+# With the installed version unknown, only a pin made around the time of the build can be about its failures.
+_SOON_AFTER_BUILD = timedelta(days=60)
+_USUAL_PLATFORM = "cuda"
+_DEVELOPERS_EXTRA = re.compile(r"test|dev|doc|lint|quality|style|bench|^all$|^full$")
+_NIGHTLY_GONE = re.compile(r"(?:satisfies the requirement|distribution found for) ([\w.-]+)==([\w.]*\.dev\d+)")
+_PINNING_FILE = re.compile(r"(?:^|/)(?:Dockerfile[^/]*|[^/]*requirements[^/]*\.txt|requirements/[^/]*\.txt)$")
+_SIDES = {">=": "lower", ">": "lower", "<=": "upper", "<": "upper"}
+
+
+@dataclass(frozen=True, slots=True)
+class Unmet:
+    """An installed version, and a requirement that excludes it."""
+
+    need: Need
+    installed: str | None
+    """None only for a later pin, where the report does not say."""
+    tree: Tree
+    """The version of the package that declares the requirement."""
+    commit: Commit | None = None
+    """The later change that brought the requirement. None if the reporter's build has it."""
+
+
+@dataclass(frozen=True, slots=True)
+class ReplacedPin:
+    """A nightly that pip cannot find, and the change that stopped asking for it."""
+
+    name: str
+    version: str
+    path: str
+    commit: Commit
+
+
+def unmet_requirements(
+    report: Report, build: Build, site: CrashSite | None, trees: Trees, later: Sequence[Commit]
+) -> Iterator[Unmet]:
+    """`later` are the commits that the build lacks, oldest first."""
+    failure, machine = report.failure, machine_of(report)
+    if failure is None or not (names := suspects(failure, site)) or not (builds := trees.of_build(build)):
+        return
+    # A dump whose version the traceback contradicts was taken in another environment.
+    is_listing_theirs = machine.is_consistent and build.agreement != "contradicts"
+    for name in names:
+        package = report.environment.packages.get(name) if is_listing_theirs else None
+        installed = machine.python if name == PYTHON else package.version if package else None
+        needs = [_needs(tree, name, machine) for tree in builds]
+        broken = [_excluding(own, installed) for own in needs]
+        if broken[0] and all(need and need.specifier == broken[0].specifier for need in broken):
+            yield Unmet(broken[0], installed, builds[0])
+        elif name != PYTHON and not any(broken) and (installed or name in named_in(failure)):
+            usual = replace(machine, platform=machine.platform or _USUAL_PLATFORM)
+            before = [need for tree in builds for need in _needs(tree, name, usual)]
+            if not _excluding(before, installed):
+                yield from _later_pin(name, installed, before, failure, usual, trees, later)
+
+
+def excluding(report: Report, build: Build, trees: Trees, name: str, version: str) -> SpecifierSet | None:
+    """The requirement by which the reporter's build rules out a version of a dependency."""
+    machine = machine_of(report)
+    machine = replace(machine, platform=machine.platform or _USUAL_PLATFORM)
+    needs = (_excluding(_needs(tree, name, machine), version) for tree in trees.of_build(build))
+    return next((need.specifier for need in needs if need), None)
+
+
+def replaced_pin(failure: Failure, build: Build, trees: Trees, later: Sequence[Commit]) -> ReplacedPin | None:
+    """Indexes delete old nightlies, so a pin on one stops working without any change to the package."""
+    wanted, history = _NIGHTLY_GONE.search(error_text(failure)), trees.history
+    if wanted is None or history is None or not trees.of_build(build):
+        return None
+    for commit in later:
+        for path in filter(_PINNING_FILE.search, commit.changes):
+            versions = (history.read(sha, path) if sha else None for sha in (commit.parent, commit.sha))
+            had, has = (source is not None and any(wanted[2] in line for line in source.lines) for source in versions)
+            if had and not has:
+                return ReplacedPin(wanted[1], wanted[2], path, commit)
+    return None
+
+
+def _needs(tree: Tree, name: str, machine: Machine) -> list[Need]:
+    needs = requirements_of(tree).applying(name, machine.platform, machine.markers)
+    # Extras that disagree are alternatives, and the report does not say which was installed.
+    optional = [need for need in needs if need.extra and not _DEVELOPERS_EXTRA.search(need.extra)]
+    agreed = optional if len({need.specifier for need in optional}) == 1 else []
+    return [need for need in needs if need.extra is None] or agreed
+
+
+def _excluding(needs: list[Need], installed: str | None) -> Need | None:
+    return next((need for need in needs if installed and _surely_outside(need, installed)), None)
+
+
+def _surely_outside(need: Need, installed: str) -> bool:
+    """People write `2.1` for any of its patch releases."""
+    patches = [f"{installed}.{patch}" for patch in range(20)] if re.fullmatch(r"\d+\.\d+", installed) else []
+    return all(need.admits(version) is False for version in (installed, *patches))
+
+
+def _later_pin(
+    name: str,
+    installed: str | None,
+    before: list[Need],
+    failure: Failure,
+    machine: Machine,
+    trees: Trees,
+    later: Sequence[Commit],
+) -> Iterator[Unmet]:
+    """The first change that rules the installed version out, unless it is a routine bump or has been undone."""
+    tip = trees.default_branch()
+    if tip is None or not later or not _rules_out(_needs(tip, name, machine), installed):
+        return
+    for tree, commit in _edits_naming(name, tip, later):
+        need = _rules_out(_needs(tree, name, machine), installed)
+        if need is None:
+            continue
+        is_first_bound = not _sides(need, installed) & {side for old in before for side in _sides(old, None)}
+        is_timely = installed is not None or commit.date - later[0].date <= _SOON_AFTER_BUILD
+        if (is_first_bound and is_timely) or _mentions(f"{commit.subject} {commit.body} {need.comment}", failure, name):
+            yield Unmet(need, installed, tree, commit)
+        return
+
+
+def _rules_out(needs: list[Need], installed: str | None) -> Need | None:
+    return _excluding(needs, installed) if installed else next((need for need in needs if need.specifier), None)
+
+
+def _sides(need: Need, outside: str | None) -> set[str]:
+    """Which ends of the range a requirement bounds. Given a version, only the ends that exclude it."""
+    sides: set[str] = set()
+    for clause in need.specifier:
+        if outside is None or not clause.contains(outside, prereleases=True):
+            one = clause.version if clause.operator == "!=" else _SIDES.get(clause.operator)
+            sides |= {one} if one else {"lower", "upper"}
+    return sides
+
+
+def _mentions(text: str, failure: Failure, package: str) -> bool:
+    """Whether a change speaks of an identifier in the error, other than the dependency's own name."""
+    names = {name for name in names_in(error_text(failure)) if not name.replace("_", "-").startswith(package)}
+    return not names.isdisjoint(re.findall(r"\w+", text.lower()))
+
+
+def _edits_naming(name: str, tip: GitTree, later: Sequence[Commit]) -> Iterator[tuple[GitTree, Commit]]:
+    """The commits that changed a line with the dependency's name in a packaging file."""
+    history = tip.history
+    spelling = re.compile("[-_.]".join(map(re.escape, name.split("-"))), re.IGNORECASE)
+    known = {posixpath.basename(path) for path in requirements_of(tip).paths}
+
+    def lines(sha: str | None, path: str) -> list[str]:
+        source = history.read(sha, path) if sha else None
+        return list(filter(spelling.search, source.lines)) if source else []
+
+    for commit in later:
+        paths = (path for path in commit.changes if "requirements" in path or path.rpartition("/")[2] in known)
+        if any(lines(commit.parent, path) != lines(commit.sha, path) for path in paths):
+            yield GitTree(history, tip.layout, commit.sha), commit

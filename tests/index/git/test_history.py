@@ -1,0 +1,80 @@
+import pytest
+
+from index.git.command import GitError
+from tests.support.git_repository import GitRepository, moment
+
+
+def test_lists_the_default_branch_with_what_each_commit_says_and_changes(repository, codebase):
+    start = repository.commit("Start", {"a.py": "one\n", "old.py": "gone\n"}, date="2024-03-01")
+    repository.branch("topic")
+    repository.commit("Work", {"模型 x.py": "two\n", "old.py": None}, branch="topic")
+    merge = repository.merge("topic", "Merge pull request #7 from contributor/topic\n\nAdd a model")
+    empty = repository.commit("Nothing (#5) (#8)", date="2024-04-01")
+
+    history = codebase.history
+    assert [(commit.sha, commit.pull) for commit in history.commits()] == [(start, None), (merge, 7), (empty, 8)]
+    assert (history[merge].body.strip(), set(history[merge].paths)) == ("Add a model", {"模型 x.py", "old.py"})
+    assert history.read(empty, "模型 x.py").line(1) == "two"
+    assert history.read(empty, "old.py") is None
+    assert "-gone" in history.diff(merge, ["old.py"])
+    assert [commit.sha for commit in history.commits(moment("2024-03-15"))] == [start, merge]
+
+
+def test_one_wrong_clock_does_not_hide_the_later_commits(repository, codebase):
+    for date in ("2024-01-01", "2099-01-01", "2024-01-03", "2024-02-01"):
+        repository.commit("Work", date=date)
+    assert len(codebase.history.commits(moment("2024-01-15"))) == 3
+
+
+def test_follows_a_default_branch_that_was_rewritten(repository, codebase):
+    start = repository.commit("Start", {"a.py": "one\n"})
+    dropped = repository.commit("Dropped", {"a.py": "two\n"})
+    assert codebase.history.position(dropped) == 1
+
+    repository.branch("main", at=start)
+    kept = repository.commit("Kept", {"b.py": "three\n"})
+    codebase.refresh()
+
+    assert [commit.sha for commit in codebase.history.commits()] == [start, kept]
+    assert codebase.history.read(kept, "a.py").line(1) == "one"
+
+
+def test_a_checkout_is_read_from_any_folder_and_on_any_branch(repository, open_codebase, tmp_path):
+    repository.commit("Start", {"acme/a.py": "one\n", "docs/index.md": ""})
+    tip = repository.commit("Change", {"acme/a.py": "two\n"})
+    repository.git("clone", "--quiet", ".", tmp_path / "checkout")
+    repository.git("-C", tmp_path / "checkout", "switch", "--quiet", "--create", "old", "HEAD~1")
+
+    history = open_codebase(tmp_path / "checkout" / "docs").history
+
+    assert history.commits()[-1].sha == tip
+    assert "+two" in history.diff(tip, ["acme/a.py"])
+
+
+def test_a_bare_repository_names_its_own_default_branch(tmp_path, open_codebase):
+    repository = GitRepository(tmp_path / "mirror.git", bare=True)
+    repository.commit("Stale")
+    tip = repository.commit("Current", branch="develop")
+    repository.git("symbolic-ref", "HEAD", "refs/heads/develop")
+    assert open_codebase(repository).history.commits()[-1].sha == tip
+
+
+@pytest.mark.parametrize("name", ["--output=x", ":/Start", "main:a.py", "main\nmain", "main@{1}", ""])
+def test_only_a_plain_name_is_looked_up(repository, codebase, name):
+    repository.commit("Start", {"a.py": ""})
+    assert codebase.history.git.find_commit("main")
+    assert codebase.history.git.find_commit(name) is None
+
+
+def test_a_folder_that_is_no_repository_is_named(tmp_path, open_codebase):
+    for folder in (tmp_path, tmp_path / "missing"):
+        with pytest.raises(GitError, match=f"{folder} is not a git repository"):
+            open_codebase(folder).releases()
+
+
+def test_a_partial_clone_is_named_and_nothing_is_fetched_into_it(repository, open_codebase, tmp_path):
+    start = repository.commit("Start", {"a.py": "a text that no other test leaves in the cache\n"})
+    repository.git("config", "uploadpack.allowFilter", "true")
+    repository.git("clone", "--quiet", "--bare", "--filter=blob:none", repository.path.as_uri(), tmp_path / "partial")
+    with pytest.raises(GitError, match="partial clone"):
+        open_codebase(tmp_path / "partial").history.read(start, "a.py")
