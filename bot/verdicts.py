@@ -1,4 +1,4 @@
-"""Every verdict, and what follows from it. No other module keeps a list of verdicts."""
+"""Every verdict, and what follows from it."""
 
 from dataclasses import dataclass
 from typing import Literal
@@ -21,6 +21,8 @@ class VerdictRule:
     """It is news even where the thread already names the fix."""
     explains: bool = False
     """The cause is known, so this is no regression."""
+    is_step: bool = True
+    """The verdict itself tells the reporter what to do. Otherwise each finding must name its own next step."""
 
 
 # In order of preference: a fix that the build lacks is the best news, and a proved cause outranks a resemblance.
@@ -29,12 +31,12 @@ VERDICTS: dict[Verdict, VerdictRule] = {
     "upgrade": VerdictRule(lacks_fix=True, means_upgrade=True, explains=True),
     "unreleased": VerdictRule(lacks_fix=True, waits=True, explains=True),
     "need-version": VerdictRule(means_upgrade=True, explains=True),
-    "explained": VerdictRule(explains=True),
+    "explained": VerdictRule(explains=True, is_step=False),
     "has-fix": VerdictRule(about_their_build=True),
     "answered": VerdictRule(explains=True),
-    "known": VerdictRule(waits=True),
+    "known": VerdictRule(waits=True, is_step=False),
     "advice": VerdictRule(),
-    "none": VerdictRule(),
+    "none": VerdictRule(is_step=False),
 }
 WAITING = tuple(verdict for verdict, rule in VERDICTS.items() if rule.waits)
 WITHOUT_FIX = tuple(verdict for verdict, rule in VERDICTS.items() if not (rule.lacks_fix or rule.means_upgrade))

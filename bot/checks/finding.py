@@ -3,12 +3,23 @@
 from collections.abc import Sequence
 from dataclasses import dataclass
 from datetime import datetime
+from typing import Literal
 
 from bot.render.wording import Message
-from bot.verdicts import SpokenVerdict
+from bot.verdicts import VERDICTS, SpokenVerdict
 from index.code.facts import Containment
 from index.search.match import Match
 from index.threads.resolution import Resolution, Source
+
+NextStep = Literal["install", "change", "inspect", "read", "follow"]
+"""What a finding's words tell the reporter to do.
+
+install: a release, commit or library that the text names.
+change: their own code, option, input or set-up, in a way that the text spells out.
+inspect: run a command whose output shows the cause.
+read: a reply or a section of the docs that settles this error.
+follow: an open report or pull request, or the wait for a release that supports this.
+"""
 
 
 @dataclass(frozen=True, slots=True)
@@ -54,8 +65,12 @@ class Finding:
     """A question for the reporter, which the settings may allow where there is no verdict."""
     reason: str = ""
     """Why this verdict, in English, for maintainers. By default, `text`."""
+    next_step: NextStep | None = None
+    """Needed where neither the verdict nor a `replacement` is a step already: see `has_next_step`."""
 
     subject: str | None = None
+    replacement: str | None = None
+    """What to write instead of `subject`: an import's full dotted path, or a bare method, keyword or flag."""
     package: str | None = None
     change: str | None = None
     release: str | None = None
@@ -68,6 +83,11 @@ class Finding:
     basis: Match | None = None
     """Set where the finding rests on resemblance. It is never proof."""
     resolution: Resolution | None = None
+
+    @property
+    def has_next_step(self) -> bool:
+        """Whether it gives the reporter something to do. Without that it is a lead for the card, and no comment."""
+        return self.verdict is not None and bool(VERDICTS[self.verdict].is_step or self.next_step or self.replacement)
 
     @property
     def cited(self) -> set[int]:
@@ -87,6 +107,7 @@ class Finding:
             "check": self.check,
             "package": self.package or (self.fix.package if self.fix else None),
             "subject": self.subject,
+            "replacement": self.replacement,
             "change": self.change,
             "issue": self.basis.number if self.basis and self.basis.kind == "issue" else None,
             "release": self.release or (self.fix.first_release if self.fix else None),

@@ -61,7 +61,8 @@ def diagnose(
     report = inquiry.report
     silent = Diagnosis("none", report, inquiry.build, knowledge.package, headline, inquiry=inquiry)
     is_partial = any(isinstance(each, Skipped) and each.is_outage for each in results)
-    silent = replace(silent, horizon=Horizon.of(inquiry, is_partial=is_partial))
+    leads = tuple(finding for finding in findings if not finding.has_next_step and not finding.request)
+    silent = replace(silent, leads=leads, horizon=Horizon.of(inquiry, is_partial=is_partial))
     if headline is None or headline.verdict is None:
         reasons = [each.reason for each in results if isinstance(each, Skipped)] or [_why_no_lead(silent)]
         return _asking(replace(silent, reasons=tuple(dict.fromkeys(reasons))), findings)
@@ -73,7 +74,8 @@ def diagnose(
         return _asking(replace(silent, reasons=(reason, turned_off)), findings)
     said = _with_support(inquiry, headline, findings)
     comment = write_comment(said, report.language, for_reporter=not question.comment_id)
-    return replace(silent, verdict=headline.verdict, findings=said, reasons=(reason,), comment=comment)
+    leads = tuple(lead for lead in leads if lead not in said)
+    return replace(silent, verdict=headline.verdict, findings=said, leads=leads, reasons=(reason,), comment=comment)
 
 
 def _run_checks(inquiry: Inquiry) -> Iterator[Finding | Skipped]:

@@ -21,6 +21,8 @@ class Diagnosis:
     """The finding that the verdict rests on. It is set also where the settings turn that verdict off."""
     findings: tuple[Finding, ...] = ()
     """What the comment says, the headline first. With no comment, what the report is missing."""
+    leads: tuple[Finding, ...] = ()
+    """Findings that give the reporter no next step, and that the comment does not state. They are for the card."""
     reasons: tuple[str, ...] = ()
     """Why this verdict, or why silence."""
     comment: str | None = None
