@@ -1,6 +1,6 @@
 import pytest
 
-from index.code.source import SourceCache, SourceFile
+from index.syntax.source import SourceCache, SourceFile
 
 ENGINE = b'''\
 class Engine:
