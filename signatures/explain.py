@@ -57,6 +57,7 @@ def _summarize_failure(failure: Failure) -> Iterator[str]:
     if (hidden := len(failure.frames) - _SUMMARY_FRAMES) > 0:
         yield f"  ... {hidden} more"
     yield from (f"  {_place(frame)}" for frame in failure.frames[-_SUMMARY_FRAMES:])
+    yield from (f"Failed at: {_place(site)}" for site in failure.sites[:1])
     yield f"Fingerprint: {failure.fingerprint.digest}"
 
 
@@ -66,6 +67,7 @@ def _explain_failure(failure: Failure, label: str) -> Iterator[str]:
     yield f"  Standing: {failure.standing}"
     yield f"  Fingerprint: {fingerprint.digest} (the error alone: {fingerprint.error_digest})"
     yield f"  Masked message: {fingerprint.message or '(none)'}"
+    yield from (f"  Site: {_place(site)}" for site in failure.sites)
     for frame, reason in zip(failure.frames, fingerprint.left_out, strict=True):
         yield f"  - {_place(frame)}  ({reason})" if reason else f"  + {_place(frame)}"
         if frame.source:

@@ -53,6 +53,8 @@ class Failure:
     """The reason for its rank among the report's failures."""
     is_survived: bool = False
     """The program printed it and went on, and the title is about something else."""
+    sites: tuple[Frame, ...] = ()
+    """The places in native code that the error's own text names, the likeliest to be the failing statement first."""
 
 
 @dataclass(frozen=True, slots=True)

@@ -39,7 +39,7 @@ def parse_report(body: str, title: str = "", package: str | None = None, others:
 
     failures: list[Failure] = []
     with isolated("rank_failures", notes):
-        failures = rank_failures(found.sightings, own, WELL_KNOWN_NAMES)
+        failures = rank_failures(found.sightings, lines, own, WELL_KNOWN_NAMES)
     kept: list[Line] = []
     with isolated("extract_prose", notes):
         listed = {claim.line for claim in reader.claims if claim.origin in ("dump", "listing", "installer")}

@@ -72,6 +72,7 @@ def _failure_record(failure: Failure, *, with_reasons: bool) -> dict[str, object
         "type": failure.type,
         "message": failure.message,
         "frames": frames,
+        "sites": [asdict(site) for site in failure.sites],
         "fingerprint": failure.fingerprint.digest,
         "is_wrapper": failure.is_wrapper,
         "is_survived": failure.is_survived,

@@ -22,7 +22,9 @@ def add(
     wheels: Annotated[
         str | None, typer.Option(metavar="DIR|URL", help="A folder of wheels, or a simple index.")
     ] = None,
-    package: Annotated[str | None, typer.Option(metavar="NAME", help="Its package, if that is not detected.")] = None,
+    package: Annotated[
+        str | None, typer.Option(metavar="NAME", help="Its package or program, if that is not detected.")
+    ] = None,
     dependencies: DependencyOption = None,
     as_json: JsonFlag = False,
 ) -> None:
@@ -45,7 +47,8 @@ def add(
             return
         if releases:
             count = f"{len(releases)} releases up to" if len(releases) > 1 else "one release,"
-            console.print(f"{verb} {name}: package {knowledge.package}, {count} {releases[-1]}.", soft_wrap=True)
+            kind = "package" if knowledge.codebase.is_python_package else "program"
+            console.print(f"{verb} {name}: {kind} {knowledge.codebase.title}, {count} {releases[-1]}.", soft_wrap=True)
         else:
             console.print(f"{verb} {name}. No releases are known, so versions come from its threads.", soft_wrap=True)
         for other, versions in others.items():

@@ -32,7 +32,7 @@ def package_name(given: str, option: str) -> str:
     try:
         return canonicalize_name(given, validate=True)
     except InvalidName:
-        raise FixtrailError(f"{option} {given}: give the name that pip installs, such as my-package") from None
+        raise FixtrailError(f"{option} {given}: give the name that pip installs, or the program's name") from None
 
 
 def existing_folder(given: str, option: str) -> str:

@@ -59,6 +59,18 @@ class Codebase:
             return catalog.package or self._likely_package
 
     @property
+    def title(self) -> str | None:
+        """The name to print, such as `engine.cpp` for the package `engine-cpp`."""
+        with self._open() as (catalog, _):
+            return catalog.title or self._likely_package
+
+    @property
+    def is_python_package(self) -> bool:
+        """False for a native program, which pip does not install."""
+        with self._open() as (catalog, _):
+            return catalog.is_python_package
+
+    @property
     def folder(self) -> str:
         """Where the package's `pyproject.toml` or `setup.py` is, as `python/`. Empty for the repository's top."""
         with self._open() as (catalog, _):
@@ -195,7 +207,13 @@ class Codebase:
         with self._lock:
             if self._opened is None:
                 catalog = PackageCode(
-                    self._git, self._wheels, self._package, self._cache, self._places, self._may_reach
+                    self._git,
+                    self._wheels,
+                    self._package,
+                    self._cache,
+                    self._places,
+                    self._may_reach,
+                    self._likely_package,
                 )
                 self._opened = catalog, FixChecker(catalog)
             yield self._opened

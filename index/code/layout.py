@@ -116,14 +116,15 @@ def _split_at_root(folder: str, package: str | None, project: str) -> tuple[str,
     parts = folder.split("/")
     start = max((depth for depth, part in enumerate(parts[:-1], start=1) if part in _SOURCE_FOLDERS), default=0)
     start = min(max(start, project.count("/")), len(parts) - 1)
-    if package and _letters(parts[-1]) == _letters(package):
+    if package and letters_of(parts[-1]) == letters_of(package):
         start = len(parts) - 1
     return "".join(f"{part}/" for part in parts[:start]), parts[start]
 
 
 def _is_named_after(root: str, package: str) -> bool:
-    return _letters(package).startswith(_letters(root))
+    return letters_of(package).startswith(letters_of(root))
 
 
-def _letters(name: str) -> str:
+def letters_of(name: str) -> str:
+    """Return a name without case and punctuation, which differ between a package, its folder and its build file."""
     return re.sub(r"[-_.]", "", name.lower())

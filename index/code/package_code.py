@@ -11,11 +11,12 @@ from packaging.version import Version
 
 from index.code.facts import Build, PackagePlace, Release, Stretch
 from index.code.layout import Layout
+from index.code.product import native_product
+from index.code.project import DeclaredVersions, distributions
+from index.code.tags import UNNAMED, tagged_releases
 from index.code.versions import release_order
 from index.git.command import Git
 from index.git.history import History
-from index.git.project import DeclaredVersions, distributions
-from index.git.tags import UNNAMED, tagged_releases
 from index.wheels.archive import HostRule, Wheel, WheelError
 from index.wheels.published import PublishedWheels
 
@@ -31,9 +32,11 @@ class PackageCode:
         cache: Path,
         places: Mapping[str, PackagePlace] | None = None,
         may_reach: HostRule | None = None,
+        likely_package: str | None = None,
     ) -> None:
         """A `History` is shared with the repository's other packages, and stays open when this one is closed."""
         self._places = places or {}
+        self._given, self._likely = package, likely_package
         self._own_git = Git(git) if isinstance(git, Path) else None
         self.history = git if isinstance(git, History) else History(self._own_git) if self._own_git else None
         self._refs = self.history.refs if self.history else None
@@ -57,7 +60,7 @@ class PackageCode:
         new_commits = self._refs is not seen
         new_wheels = self.wheels is not None and self.wheels.refresh()
         if new_commits or new_wheels:
-            self._forget("_releases", "_declaring", "distributions")
+            self._forget("_releases", "_declaring", "distributions", "_product", "_python_distributions")
         path_count = len(self.history.paths) if self.history else 0
         if new_wheels or path_count != self._path_count or self._is_layout_partial:
             self._forget("layout")
@@ -80,10 +83,39 @@ class PackageCode:
         if self.history is None:
             return {}
         placed = {name: place.folder for name, place in self._places.items() if place.folder is not None}
-        found = distributions(self.history)
+        found = self._python_distributions
+        if self._product:
+            found = {canonicalize_name(self._product): ""} | {name: folder for name, folder in found.items() if folder}
         return {
             name: folder for name, folder in found.items() if name in placed or folder not in placed.values()
         } | placed
+
+    @property
+    def is_python_package(self) -> bool:
+        """Whether people install it with pip."""
+        if self.wheels or self.history is None or not self.is_main or self.package in self._python_distributions:
+            return True
+        return not self._product and bool(self._python_distributions or self.layout.roots)
+
+    @property
+    def title(self) -> str | None:
+        """The name to print: a native product's as its build file spells it."""
+        is_product = self._product and canonicalize_name(self._product) == self.package
+        return self._product if is_product else self.package
+
+    @cached_property
+    def _python_distributions(self) -> dict[str, str]:
+        return distributions(self.history) if self.history else {}
+
+    @cached_property
+    def _product(self) -> str | None:
+        """The name of the native program that the repository builds, if that is not shipped as a Python package."""
+        name = native_product(self.history, self._python_distributions) if self.history else None
+        if name is None or name:
+            return name
+        # A workspace has no name of its own.
+        name = self._likely or (None if self._given in self._python_distributions else self._given)
+        return None if name in self._python_distributions else name
 
     @property
     def folder(self) -> str:

@@ -2,6 +2,7 @@
 
 import threading
 from abc import ABC, abstractmethod
+from collections.abc import Callable, Mapping
 from datetime import datetime
 
 from index.code.facts import Build, Release
@@ -9,7 +10,11 @@ from index.code.layout import Layout
 from index.code.package_code import PackageCode
 from index.code.source import MAX_FILE_BYTES, SourceFile
 from index.code.versions import version_of
+from index.git.command import GitError
+from index.git.commits import SUBMODULE
 from index.git.history import History
+from index.git.search import Found, is_data, search_content
+from index.git.submodules import Submodule, submodules_at
 from index.wheels.archive import Wheel
 from index.wheels.published import PublishedWheels
 
@@ -36,11 +41,22 @@ class Tree(ABC):
 
     @abstractmethod
     def read(self, path: str) -> SourceFile | None:
-        """None if there is no such file, or if it is over the size limit."""
+        """None if there is no such file, or if it is a submodule, absent from the clone or over the size limit."""
 
     @abstractmethod
+    def files(self) -> Mapping[str, str]:
+        """Every path, with its key."""
+
+    @abstractmethod
+    def search(self, text: str, within: Callable[[str], bool] | None = None) -> Found:
+        """Find the text files, in any language, that have this text. `within` chooses the paths to look in."""
+
     def paths(self) -> list[str]:
         """Every file, sorted."""
+        return sorted(self.files())
+
+    def submodules(self) -> list[Submodule]:
+        return []
 
     @abstractmethod
     def path_of(self, module: str) -> str | None:
@@ -72,14 +88,24 @@ class GitTree(Tree):
 
     def read(self, path: str) -> SourceFile | None:
         blob = self.key(path)
-        if blob is None:
+        if blob is None or blob.startswith(SUBMODULE):
             return None
-        source = self.history.source(blob)
+        try:
+            source = self.history.source(blob)
+        except GitError:
+            return None
         is_too_large = source.lines == ("",) and not blob.startswith(_EMPTY_BLOBS)
         return None if is_too_large else source
 
-    def paths(self) -> list[str]:
-        return sorted(filter(self.key, self.history.paths))
+    def files(self) -> Mapping[str, str]:
+        return self.history.files(self.commit)
+
+    def search(self, text: str, within: Callable[[str], bool] | None = None) -> Found:
+        files = self.files()
+        return self.history.blobs.search({path: files[path] for path in filter(within, files)}, text)
+
+    def submodules(self) -> list[Submodule]:
+        return submodules_at(self.history, self.commit)
 
     def path_of(self, module: str) -> str | None:
         return next(filter(self.key, sorted(self.layout.paths_of(module))), None)
@@ -124,9 +150,25 @@ class WheelTree(Tree):
                 return None
             return self._wheels.read(self._wheel, path)
 
-    def paths(self) -> list[str]:
+    def files(self) -> Mapping[str, str]:
         with self._lock:
-            return sorted(self._wheels.listing(self._wheel))
+            return {path: self.key(path) or "" for path in self._wheels.listing(self._wheel)}
+
+    def search(self, text: str, within: Callable[[str], bool] | None = None) -> Found:
+        """Every file of a remote wheel is unseen, since a search would download it whole."""
+        found = Found([], [])
+        for path in filter(within, self.paths()):
+            if is_data(path):
+                continue
+            source = None if self._is_remote else self.read(path)
+            answer = search_content(path, source and "\n".join(source.lines).encode(), text.encode(errors="replace"))
+            if answer is not False:
+                (found.paths if answer else found.unseen).append(path)
+        return found
+
+    @property
+    def _is_remote(self) -> bool:
+        return self._wheel.location.lower().startswith(("http://", "https://"))
 
     def path_of(self, module: str) -> str | None:
         return module if self.key(module) else None
@@ -135,7 +177,7 @@ class WheelTree(Tree):
         return [path for path in self.paths() if path.partition("/")[0].removesuffix(".py") in self.layout.roots]
 
     def containing(self, text: str) -> list[str] | None:
-        if self._wheel.location.lower().startswith(("http://", "https://")):
+        if self._is_remote:
             return None
         sources = {module: self.read(module) for module in self.modules() if module.endswith(".py")}
         # A file that is too large to read may have anything.
@@ -149,6 +191,8 @@ class Trees:
         self._code, self._lock = code, lock
         self.moment = moment
         self.package = code.package
+        self.title = code.title
+        self.is_python_package = code.is_python_package
         self.history = code.history
         self.layout = code.layout
         self.releases = code.releases(moment)

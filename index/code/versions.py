@@ -6,9 +6,10 @@ from functools import lru_cache
 
 from packaging.version import InvalidVersion, Version
 
+from index.git.commits import COMMIT
+
 MAX_LENGTH = 100
 
-COMMIT = re.compile(r"[0-9a-f]{7,64}")
 _BUILD_NUMBER = re.compile(r"b(\d{1,9})")
 _DAY = re.compile(r"(?<!\d)20\d\d(?:0[1-9]|1[0-2])(?:0[1-9]|[12]\d|3[01])")
 # `git describe` prints v0.5.1-12-g1a2b3c4, and some projects print 0.5.1@1a2b3c4.
@@ -34,6 +35,10 @@ class Label:
         return found[0] if found else None
 
     @property
+    def is_build_number(self) -> bool:
+        return _BUILD_NUMBER.fullmatch(self.text) is not None
+
+    @property
     def is_bare_day(self) -> bool:
         return self.text == self.day
 
@@ -43,7 +48,7 @@ class Label:
         return self.version is None or self.version.is_devrelease or self.commit is not None
 
 
-@lru_cache(maxsize=4096)
+@lru_cache(maxsize=32768)
 def read_label(text: str) -> Label | None:
     """None for anything that is neither a version nor a commit."""
     text = text.strip().lower().rstrip("+@")

@@ -17,6 +17,8 @@ _SETTINGS: tuple[str, ...] = (
     "log.follow=false",
     "core.fsmonitor=false",
     "protocol.allow=never",
+    # Run in `.git`, git would not find the work tree's copy.
+    "mailmap.blob=HEAD:.mailmap",
 )
 # The folder was named on purpose, which is all that `safe.bareRepository=explicit` asks for.
 _SETTINGS += ("safe.bareRepository=all",)
@@ -104,8 +106,16 @@ class Git:
         """A file's content. A file past the size limit reads as empty."""
         with suppress(EOFError):
             if found := self._reader.read(sha):
-                return found.content
+                return found.content or b""
         raise self._incomplete()
+
+    def find_blob(self, sha: str) -> bytes | None:
+        """Return a file's content, or None if the clone lacks it or it is past the size limit."""
+        try:
+            found = self._reader.read(sha)
+        except EOFError:
+            return None
+        return found.content if found else None
 
     def close(self) -> None:
         self._reader.close()

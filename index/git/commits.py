@@ -17,6 +17,7 @@ _SUBMODULE_MODE = "160000"
 _MERGED_PULL = re.compile(r"Merge (?:pull request|PR) #(\d{1,9})\b")
 _SQUASHED_PULL = re.compile(r"\(#(\d{1,9})\)\.?(?:\s*\[[\w -]+\])?$")
 
+COMMIT = re.compile(r"[0-9a-f]{7,64}")
 SUBMODULE = "submodule:"
 """Stands before the commit that a submodule points to, where a file would have its blob."""
 

@@ -3,15 +3,15 @@
 import threading
 from bisect import bisect_left, bisect_right
 from collections import defaultdict
-from collections.abc import Iterable, Iterator, Sequence
+from collections.abc import Iterable, Iterator, Mapping, Sequence
 from datetime import datetime
 from functools import lru_cache
 
 from index.code.source import SOURCES, SourceFile
-from index.code.versions import COMMIT
 from index.git.command import Git
-from index.git.commits import SUBMODULE, Commit, read_commits
+from index.git.commits import COMMIT, SUBMODULE, Commit, read_commits
 from index.git.refs import Refs, read_refs
+from index.git.search import BlobSearch
 
 _DIFF_OPTIONS = ("-r", "-p", "--no-commit-id", "--root", "--no-ext-diff", "--no-textconv", "--no-color")
 
@@ -28,6 +28,8 @@ class History:
         self.refs = Refs()
         self._lock = threading.RLock()
         self._branch_files = lru_cache(maxsize=1024)(self._read_branch_files)
+        self._files = lru_cache(maxsize=8)(self._list_files)
+        self.blobs = BlobSearch(git)
         self._forget()
         self.refresh()
 
@@ -134,6 +136,16 @@ class History:
         earlier = bisect_right(touches, position)
         return self.trunk[touches[earlier - 1]].changes[path] if earlier else None
 
+    def files(self, sha: str) -> Mapping[str, str]:
+        """Return each path that a commit has, with its blob."""
+        return self._files(sha)
+
+    def text(self, sha: str, path: str) -> str:
+        """Return a file's text, which is empty if the commit has no such file or it cannot be read."""
+        blob = self.blob_at(sha, path)
+        content = self.git.find_blob(blob) if blob and not blob.startswith(SUBMODULE) else None
+        return (content or b"").decode("utf-8-sig", errors="replace")
+
     def source(self, blob: str) -> SourceFile:
         return SOURCES.get(blob, lambda: blob.encode() if blob.startswith(SUBMODULE) else self.git.blob(blob))
 
@@ -147,10 +159,6 @@ class History:
         commit = self._commits[sha]
         ends = filter(None, (commit.parent, commit.sha))
         return self.git.text("diff-tree", *_DIFF_OPTIONS, f"-U{context}", *ends, "--", *paths)
-
-    def patch_id(self, sha: str) -> str:
-        """Equal for two commits that make the same change."""
-        return self.git.text("patch-id", "--stable", stdin=self.diff(sha)).partition(" ")[0]
 
     # Loading
 
@@ -209,6 +217,9 @@ class History:
         # A commit arrived no later than its children, whatever its author's clock said.
         too_late = bisect_left(self._arrivals, commit.date)
         self._arrivals[too_late:] = [commit.date] * (position + 1 - too_late)
+
+    def _list_files(self, sha: str) -> dict[str, str]:
+        return {path: blob for path in self.paths if (blob := self.blob_at(sha, path))}
 
     def _read_branch_files(self, sha: str) -> tuple[int, dict[str, str | None]]:
         fork, commits = self.branch(sha)

@@ -14,8 +14,8 @@ MAX_RUNNING = 8
 
 class GitObject(NamedTuple):
     sha: str
-    content: bytes
-    """Empty past the size limit."""
+    content: bytes | None
+    """None past the size limit."""
 
 
 class ObjectReader:
@@ -57,7 +57,7 @@ class ObjectReader:
         sha, size = header[0].decode(), int(header[-1])
         if size > MAX_FILE_BYTES:
             self._stop()
-            return GitObject(sha, b"")
+            return GitObject(sha, None)
         content = process.stdout.read(size + 1)
         if len(content) <= size:
             raise EOFError

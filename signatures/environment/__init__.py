@@ -17,6 +17,7 @@ from signatures.environment.ranking import (
     choose_last_good,
     explain_passed_over,
     without_echoes,
+    without_foreign_builds,
     without_planned,
 )
 from signatures.environment.remarks import read_shell_comments, read_warnings
@@ -74,7 +75,7 @@ class EnvironmentReader:
         text = "\n".join([title, *(line.text for line in self._lines)])
         prose = f"{title}\n{prose}"
         claims = [claim for claim in self.claims if claim.name != PYTHON or _PYTHON_VERSION.match(claim.version or "")]
-        claims = without_planned(without_echoes(claims))
+        claims = without_planned(without_echoes(without_foreign_builds(claims)))
         installed = choose_installed(claims, self._names.own)
         passed_over = explain_passed_over(claims, installed)
         python = _python_version(installed.pop(PYTHON, None), frames, text)

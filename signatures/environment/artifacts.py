@@ -5,7 +5,7 @@ from collections.abc import Iterator, Sequence
 from dataclasses import dataclass
 
 from signatures.environment.claims import NAME, VERSION, Claim, commit_of
-from signatures.environment.names import Names, normalize
+from signatures.environment.names import WELL_KNOWN_NAMES, Names, normalize
 from signatures.rules import WORDS, read_pairs
 from signatures.text.line import Line
 
@@ -77,6 +77,16 @@ def read_banners(lines: Sequence[Line], names: Names) -> Iterator[Claim]:
         for pattern, implied in _BANNERS:
             match = pattern.search(line.text, 0, 300)
             if match and (name := implied or names.find(match["name"])):
-                parts = match.groupdict()
-                version = parts.get("version") or f"b{parts['build']}"
-                yield Claim(name, version, "banner", line.number, parts.get("commit") or commit_of(version))
+                if version := match.groupdict().get("version"):
+                    yield Claim(name, version, "banner", line.number, commit_of(version))
+                else:
+                    yield from _read_build(match, name, line, names)
+
+
+def _read_build(banner: re.Match[str], name: str, line: Line, names: Names) -> Iterator[Claim]:
+    # The number counts commits, so a shallow clone prints 1, and a build without git 0.
+    version = f"b{int(banner['build'])}" if int(banner["build"]) > 1 else None
+    if (commit := banner.groupdict().get("commit")) or version:
+        yield Claim(name, version, "banner", line.number, commit)
+        if names.own and names.own not in WELL_KNOWN_NAMES and "commit" in banner.re.groupindex:
+            yield Claim(names.own, version, "banner", line.number, commit, is_implied=True)

@@ -46,6 +46,11 @@ class Claim:
             object.__setattr__(self, "version", _UNDOTTED_POST.sub(".post", self.version))
 
     @property
+    def is_build(self) -> bool:
+        """Whether it is a build number, or the commit of a build banner."""
+        return self.version.startswith("b") if self.version else self.origin == "banner"
+
+    @property
     def is_installed(self) -> bool:
         return self.status in ("installed", "running")
 

@@ -20,6 +20,12 @@ def without_echoes(claims: Sequence[Claim]) -> list[Claim]:
     return [claim for claim in claims if not claim.is_implied or claim.name in owners.get(claim.version, {claim.name})]
 
 
+def without_foreign_builds(claims: Sequence[Claim]) -> list[Claim]:
+    """Drop a build number with no name if the project has a dotted version: it is that of an engine inside."""
+    versioned = {claim.name for claim in claims if not claim.is_implied and "." in (claim.version or "")}
+    return [c for c in claims if not (c.is_implied and c.name in versioned and c.is_build)]
+
+
 def without_planned(claims: Sequence[Claim]) -> list[Claim]:
     """Drop the mentions, in sentences, of a release that the title plans."""
     planned = {claim.version for claim in claims if claim.status == PLANNED}

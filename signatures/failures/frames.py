@@ -5,14 +5,14 @@ from typing import Literal
 
 from signatures.facts import Frame
 
-_NATIVE_SUFFIXES = (".c", ".cc", ".cpp", ".cxx", ".cu", ".cuh", ".h", ".hpp", ".mm", ".rs")
+NATIVE_SUFFIXES = (".c", ".cc", ".cpp", ".cxx", ".cu", ".cuh", ".h", ".hpp", ".hip", ".m", ".mm", ".rs", ".go")
 _INNERMOST_BRACKETS = re.compile(r"<[^<>]*+>")
 _MAX_TEMPLATE_DEPTH = 8
 
 
 def make_frame(path: str, line: str | None, function: str | None, source: str | None = None) -> Frame:
     """A frame of a Python traceback, which may run through C++ files too."""
-    if path.endswith(_NATIVE_SUFFIXES):
+    if path.endswith(NATIVE_SUFFIXES):
         return native_frame(path, line, bare_symbol(function or ""), source)
     return _frame("python", path, line, function, source)
 

@@ -1,13 +1,16 @@
 """Rank the failures of a report, so that the one that explains the others comes first."""
 
-from collections.abc import Collection
+from collections.abc import Collection, Sequence
+from dataclasses import replace
 from enum import Enum
 
 from signatures.facts import Failure
 from signatures.failures.sighting import Evidence, Sighting
+from signatures.failures.sites import find_sites
 from signatures.fingerprint import take_fingerprint
 from signatures.fingerprint.paths import Owner, place_frames
 from signatures.rules import read_pattern
+from signatures.text.line import Line
 
 MAX_FAILURES = 20
 # A broken build repeats itself for thousands of lines. Only the best of them are fingerprinted.
@@ -40,10 +43,12 @@ _RANKS = {standing: rank for rank, standing in enumerate(_Standing)}
 _Candidate = tuple[_Standing, Sighting, Failure]
 
 
-def rank_failures(sightings: list[Sighting], package: str | None, known: Collection[str]) -> list[Failure]:
+def rank_failures(
+    sightings: list[Sighting], lines: Sequence[Line], package: str | None, known: Collection[str]
+) -> list[Failure]:
     """Each distinct failure, the root cause first."""
     best = sorted(sightings, key=lambda sighting: _order(_standing(sighting), sighting))[:_MAX_CANDIDATES]
-    candidates = [_judge(sighting, package, known) for sighting in best]
+    candidates = [_judge(sighting, lines, package, known) for sighting in best]
     candidates.sort(key=lambda candidate: _order(candidate[0], candidate[1]))
     failures: list[Failure] = []
     for standing, sighting, failure in candidates:
@@ -84,7 +89,7 @@ def _standing(sighting: Sighting) -> _Standing:
     return _Standing[sighting.evidence.name]
 
 
-def _judge(sighting: Sighting, package: str | None, known: Collection[str]) -> _Candidate:
+def _judge(sighting: Sighting, lines: Sequence[Line], package: str | None, known: Collection[str]) -> _Candidate:
     placed = place_frames(sighting.frames, package, known)
     fingerprint = take_fingerprint(sighting.type, sighting.message, placed)
     standing = _standing(sighting)
@@ -101,6 +106,7 @@ def _judge(sighting: Sighting, package: str | None, known: Collection[str]) -> _
         is_wrapper=standing == _Standing.BLANK or is_wrapper(sighting),
         standing=sighting.survived or sighting.aside or standing.value,
         is_survived=standing == _Standing.SURVIVED,
+        sites=find_sites(sighting, lines),
     )
     return standing, sighting, failure
 
@@ -110,9 +116,10 @@ def _add_or_merge(failures: list[Failure], failure: Failure) -> None:
     for index, earlier in enumerate(failures[:MAX_FAILURES]):
         is_fuller = len(failure.frames) > len(earlier.frames) and not failure.is_wrapper
         if is_fuller and _is_excerpt(earlier, of=failure):
-            failures[index] = failure
+            failures[index] = replace(failure, sites=failure.sites or earlier.sites)
             return
         if failure.fingerprint.digest == earlier.fingerprint.digest or _is_excerpt(failure, of=earlier):
+            failures[index] = replace(earlier, sites=earlier.sites or failure.sites)
             return
     failures.append(failure)
 

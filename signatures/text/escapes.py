@@ -44,7 +44,7 @@ def _record_text(row: str) -> str | None:
         return None
     texts = (record[key] for key in _RECORD_TEXT_KEYS if isinstance(record.get(key), str))
     text: str | None = next(texts, None) if record.keys() & _RECORD_KEYS else None
-    if text is None:
+    if text is None or "commit" in record:  # A build banner keeps its facts in the other fields.
         return None
     is_error = str(record.get("level")).lower() in ("error", "fatal") and "\n" not in text.rstrip()
     return ("ERROR: " if is_error else "") + text.encode(errors="replace").decode()

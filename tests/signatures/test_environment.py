@@ -184,8 +184,8 @@ def test_machine_and_model_in_prose():
     [
         ("```\nPyTorch 2.1.0 with CUDA 1201 (you have 2.2.0)\n```", {"torch": "2.2.0"}),
         ("quill 0.6.6post1", {"quill": "0.6.6.post1"}),
-        ("build: 4100 (0a1b2c3d) with cc for x86_64-linux-gnu", {"llama-cpp": "b4100"}),
-        ("version: 4100 (0a1b2c3d)\nbuilt with MSVC", {"llama-cpp": "b4100"}),
+        ("build: 4100 (0a1b2c3d) with cc for x86_64-linux-gnu", {"llama-cpp": "b4100", "quill": "b4100"}),
+        ("version: 4100 (0a1b2c3d)\nbuilt with MSVC", {"llama-cpp": "b4100", "quill": "b4100"}),
         ("image: ghcr.io/ggml-org/llama.cpp:server-cuda-b4100", {"llama-cpp": "b4100"}),
         ("docker run nvcr.io/nvidia/tritonserver:24.08-trtllm-python-py3", {"tritonserver": "24.08"}),
         ("Package   Version\n-------   -------\npywin32   306", {"pywin32": "306"}),

@@ -13,6 +13,7 @@ import subprocess
 import tempfile
 from datetime import UTC, datetime, timedelta
 from pathlib import Path
+from typing import NamedTuple
 
 _MAIL = "<maintainer@example.com>"
 _ENVIRONMENT = {
@@ -21,6 +22,12 @@ _ENVIRONMENT = {
     "GIT_COMMITTER_NAME": "maintainer",
     "GIT_COMMITTER_EMAIL": "maintainer@example.com",
 }
+
+
+class Pin(NamedTuple):
+    """In place of a file's content: a submodule at this commit."""
+
+    commit: str
 
 
 def moment(value):
@@ -51,7 +58,7 @@ class GitRepository:
         return done.stdout.decode().strip()
 
     def commit(self, message, files=None, *, branch="main", date=None, authored=None, merge=None, author="maintainer"):
-        """`files` maps paths to text or bytes, or to None to delete. Returns the commit's hash."""
+        """`files` maps paths to text, bytes or a `Pin`, or to None to delete. Returns the commit's hash."""
         self._now = moment(date) if date else self._now + timedelta(hours=1)
         parent = self._tips.get(branch)
         files = {path: text.encode() if isinstance(text, str) else text for path, text in (files or {}).items()}
@@ -64,9 +71,7 @@ class GitRepository:
             f"merge {self.sha(merge)}\n".encode() if merge else b"",
         ]
         for path, content in files.items():
-            script.append(
-                f"D {path}\n".encode() if content is None else f"M 644 inline {path}\n".encode() + _data(content)
-            )
+            script.append(_file_command(path, content))
         sha = self.git("fast-import", "--quiet", "--force", stdin=b"".join([*script, b"\nget-mark :1\n"]))
         self._commits[sha] = {"message": message, "parent": parent, "files": self._files(parent) | files}
         self._tips[branch] = sha
@@ -123,6 +128,12 @@ class GitRepository:
                 path.write_bytes(content)
             self.git("merge-file", *paths)
             return paths[0].read_bytes()
+
+
+def _file_command(path, content):
+    if isinstance(content, Pin):
+        return f"M 160000 {content.commit} {path}\n".encode()
+    return f"D {path}\n".encode() if content is None else f"M 644 inline {path}\n".encode() + _data(content)
 
 
 def _data(content):

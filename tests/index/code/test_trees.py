@@ -2,7 +2,7 @@ import pytest
 
 from index.code.facts import Build
 from index.code.source import MAX_FILE_BYTES
-from tests.support.git_repository import moment
+from tests.support.git_repository import Pin, moment
 from tests.support.wheels import build_wheel
 
 HUGE = "#" * (MAX_FILE_BYTES + 1)
@@ -57,3 +57,32 @@ def test_a_release_with_a_tag_and_a_wheel_can_be_read_from_either(commits, repos
     assert trees.release("1.0").commit == commits[0]
     assert trees.wheel("1.0").modules() == ["acme/__init__.py", "acme/_version.py"]
     assert trees.wheel("1.0").read("acme-1.0.dist-info/METADATA").line(2) == "Name: acme"
+
+
+def test_a_search_covers_every_language_and_follows_each_commit(repository, codebase):
+    files = {"src/arch.cpp": '"old"', "go/arch.go": '"old"', "model.gguf": '"old"', "table.dat": b'\0"old"'}
+    first = repository.commit("Start", files)
+    second = repository.commit("Rename", {"src/arch.cpp": '"new"', "go/arch.go": None})
+    before, after = map(codebase.trees().commit, (first, second))
+    assert before.search('"old"') == (["go/arch.go", "src/arch.cpp"], [])
+    assert before.search('"old"', within=lambda path: path.endswith(".go")).paths == ["go/arch.go"]
+    assert after.search('"old"').is_absent
+
+
+def test_a_search_names_what_it_could_not_see(repository, codebase):
+    modules = '[submodule "engine"]\n\tpath = vendor/engine\n\turl = https://example.org/team/engine.git\n'
+    files = {"vendor/engine": Pin("ab" * 20), "huge.h": HUGE, "lib/core.so": b"\0", "lost.c": "int lost;"}
+    repository.commit("Start", files | {".gitmodules": modules})
+    tree = codebase.trees().default_branch()
+    blob = tree.key("lost.c")
+    (repository.path / ".git/objects" / blob[:2] / blob[2:]).unlink()
+    found = tree.search("gemma")
+    assert (found.unseen, found.is_absent) == (sorted(files), False)
+    assert [tree.read(path) for path in ("vendor/engine", "huge.h", "lost.c")] == [None] * 3
+    assert tree.submodules() == [("vendor/engine", "ab" * 20, "https://example.org/team/engine.git")]
+
+
+def test_a_wheel_is_searched_too(open_codebase, tmp_path):
+    build_wheel(tmp_path / "wheels", "acme", "1.0", {"acme/__init__.py": "", "acme/a.cu": "gemma", "acme/_C.so": ""})
+    found = open_codebase(wheels=tmp_path / "wheels").trees().release("1.0").search("gemma")
+    assert found == (["acme/a.cu"], ["acme/_C.so"])

@@ -78,3 +78,8 @@ def test_a_partial_clone_is_named_and_nothing_is_fetched_into_it(repository, ope
     repository.git("clone", "--quiet", "--bare", "--filter=blob:none", repository.path.as_uri(), tmp_path / "partial")
     with pytest.raises(GitError, match="partial clone"):
         open_codebase(tmp_path / "partial").history.read(start, "a.py")
+
+
+def test_a_checkout_names_people_by_its_mailmap_as_a_mirror_does(repository, codebase):
+    repository.commit("Start", {".mailmap": "Ada Example <maintainer@example.com>\n"}, author="ada-laptop")
+    assert codebase.history.trunk[0].author == "Ada Example"

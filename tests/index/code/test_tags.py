@@ -2,8 +2,8 @@ from datetime import UTC, datetime
 
 import pytest
 
+from index.code.tags import UNNAMED, tagged_releases
 from index.git.refs import Tag
-from index.git.tags import UNNAMED, tagged_releases
 
 
 @pytest.mark.parametrize(

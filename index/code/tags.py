@@ -27,6 +27,10 @@ class _Candidate(NamedTuple):
     tag: Tag
 
     @property
+    def is_build_number(self) -> bool:
+        return self.release.version.startswith("b")
+
+    @property
     def is_named_after_a_year(self) -> bool:
         return _YEAR.match(self.release.version) is not None
 
@@ -44,6 +48,9 @@ def tagged_releases(
     if UNNAMED in names:
         own_prefixes = own_prefixes or {prefix for prefix, _ in usage.most_common(1)}
     own = _without_snapshots([candidate for candidate in candidates if candidate.prefix in own_prefixes], reach)
+    # Build numbers and versions cannot be ordered together, so the commoner scheme counts.
+    builds = [one for one in own if one.is_build_number]
+    own = builds if 2 * len(builds) > len(own) else [one for one in own if not one.is_build_number]
     # Of two tags for one version the usual prefix wins, and then the usual length: 0.7.2 over 0.7.2.0.
     lengths = Counter(len(candidate.version.release) for candidate in own)
     own.sort(key=lambda one: (usage[one.prefix], lengths[len(one.version.release)], len(one.release.version)))

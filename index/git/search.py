@@ -1,0 +1,78 @@
+"""Search the files of a commit for a text. Commits share most blobs, so each blob is read and searched once."""
+
+import threading
+from collections.abc import Mapping
+from functools import lru_cache
+from typing import NamedTuple
+
+from index.git.command import Git
+from index.git.commits import SUBMODULE
+
+MAX_CACHED_BYTES = 64 * 1024 * 1024
+_MAX_TEXTS = 32
+
+_COMPILED = (".so", ".a", ".o", ".dll", ".lib", ".dylib", ".pyd", ".exe", ".jar", ".wasm", ".cubin", ".whl", ".syso")
+# Models, tensors and media are often huge, and define nothing that a program accepts.
+_DATA = (
+    *(".gguf", ".onnx", ".ort", ".pb", ".pt", ".pth", ".safetensors", ".npy", ".npz", ".h5", ".pkl", ".pickle"),
+    *(".png", ".jpg", ".jpeg", ".gif", ".webp", ".ico", ".svg", ".pdf", ".wav", ".mp3", ".mp4", ".avi", ".ttf"),
+)
+
+
+class Found(NamedTuple):
+    """The result of a search. Both lists are sorted."""
+
+    paths: list[str]
+    unseen: list[str]
+    """What may hold the text but cannot be read: submodules, compiled libraries, and absent or huge files."""
+
+    @property
+    def is_absent(self) -> bool:
+        return not self.paths and not self.unseen
+
+
+def search_content(path: str, content: bytes | None, text: bytes) -> bool | None:
+    """Whether a file has the text. None where that cannot be seen. A binary file that is not code has no text."""
+    if content is None or path.endswith(_COMPILED):
+        return None
+    return text in content and b"\0" not in content[:8000]
+
+
+def is_data(path: str) -> bool:
+    return path.lower().endswith(_DATA)
+
+
+class BlobSearch:
+    def __init__(self, git: Git) -> None:
+        self._git = git
+        self._contents: dict[str, bytes] = {}
+        self._size = 0
+        self._lock = threading.Lock()
+        self._answers = lru_cache(maxsize=_MAX_TEXTS)(lambda _: dict[str, bool]())
+
+    def search(self, files: Mapping[str, str], text: str) -> Found:
+        """Search files, given as each path with its blob."""
+        found, answers, wanted = Found([], []), self._answers(text), text.encode(errors="replace")
+        for path, blob in files.items():
+            if is_data(path):
+                continue
+            if (answer := answers.get(blob)) is None:
+                answer = search_content(path, self._content(blob), wanted)
+                if answer is None:
+                    found.unseen.append(path)
+                else:
+                    answers[blob] = answer
+            if answer:
+                found.paths.append(path)
+        return Found(sorted(found.paths), sorted(found.unseen))
+
+    def _content(self, blob: str) -> bytes | None:
+        if blob.startswith(SUBMODULE):
+            return None
+        if (content := self._contents.get(blob)) is None and (content := self._git.find_blob(blob)) is not None:
+            with self._lock:
+                if self._size > MAX_CACHED_BYTES:
+                    self._contents, self._size = {}, 0
+                self._contents[blob] = content
+                self._size += len(content)
+        return content
