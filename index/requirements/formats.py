@@ -43,19 +43,16 @@ def read_requirements_file(text: str, path: str) -> Iterator[Entry]:
 
 
 def read_pyproject(text: str, path: str) -> Iterator[Entry]:
-    try:
-        settings = tomllib.loads(text)
-    except (tomllib.TOMLDecodeError, RecursionError):
-        return
-    project, dynamic = _table(settings, "project"), _table(settings, "tool", "setuptools", "dynamic")
+    settings = read_toml(text)
+    project, dynamic = table_at(settings, "project"), table_at(settings, "tool", "setuptools", "dynamic")
     yield from _listed(_strings(project.get("dependencies")), text, path)
-    for extra, listed in _table(project, "optional-dependencies").items():
+    for extra, listed in table_at(project, "optional-dependencies").items():
         yield from _listed(_strings(listed), text, path, extra)
     yield from _python(project.get("requires-python"), text, path)
-    yield from map(Include, _strings(_table(dynamic, "dependencies").get("file")))
-    for extra in (extras := _table(dynamic, "optional-dependencies")):
-        yield from (Include(file, extra) for file in _strings(_table(extras, extra).get("file")))
-    yield from _poetry(_table(settings, "tool", "poetry", "dependencies"), path)
+    yield from map(Include, _strings(table_at(dynamic, "dependencies").get("file")))
+    for extra in (extras := table_at(dynamic, "optional-dependencies")):
+        yield from (Include(file, extra) for file in _strings(table_at(extras, extra).get("file")))
+    yield from _poetry(table_at(settings, "tool", "poetry", "dependencies"), path)
 
 
 def read_setup_cfg(text: str, path: str) -> Iterator[Entry]:
@@ -120,7 +117,14 @@ def _poetry_clause(clause: str) -> str:
     return f">={found[2]},<{'.'.join(map(str, [*parts[:at], parts[at] + 1]))}"
 
 
-def _table(settings: Any, *keys: str) -> dict[str, Any]:
+def read_toml(text: str) -> dict[str, Any]:
+    try:
+        return tomllib.loads(text)
+    except (tomllib.TOMLDecodeError, RecursionError):
+        return {}
+
+
+def table_at(settings: Any, *keys: str) -> dict[str, Any]:
     for key in keys:
         settings = settings.get(key) if isinstance(settings, dict) else None
     return settings if isinstance(settings, dict) else {}

@@ -35,11 +35,11 @@ def requirements_of(tree: Tree) -> Requirements:
         metadata = [path for path in tree.paths() if path.endswith(".dist-info/METADATA") and path.count("/") == 1]
         needs = [need for path in metadata for need in collector.needs(path, read_metadata)]
     else:
-        needs = next(filter(None, map(collector.project, _project_folders(tree))), [])
+        needs = next(filter(None, map(collector.project, project_folders(tree))), [])
     return Requirements(tuple(dict.fromkeys(needs)), tuple(collector.paths))
 
 
-def _project_folders(tree: Tree) -> list[str]:
+def project_folders(tree: Tree) -> list[str]:
     """Where the packaging files may be, the nearest to the package first."""
     prefixes = tree.layout.prefixes
     return list(dict.fromkeys([*prefixes, *(prefix.removesuffix("src/") for prefix in prefixes), ""]))

@@ -8,7 +8,7 @@ from dataclasses import dataclass
 from datetime import datetime
 from typing import Protocol
 
-from packaging.utils import InvalidWheelFilename, parse_wheel_filename
+from packaging.utils import InvalidSdistFilename, InvalidWheelFilename, parse_sdist_filename, parse_wheel_filename
 from packaging.version import InvalidVersion, Version
 
 from index.code.source import MAX_FILE_BYTES
@@ -32,6 +32,8 @@ class NotPublished(WheelError):
 
 @dataclass(frozen=True, slots=True)
 class Wheel:
+    """One published file. An index also lists source archives, which can be installed but are not read."""
+
     filename: str
     package: str
     version: Version
@@ -39,6 +41,11 @@ class Wheel:
     """A path or a URL."""
     date: datetime | None = None
     yanked: bool = False
+    requires_python: str | None = None
+
+    @property
+    def is_source(self) -> bool:
+        return not self.filename.endswith(".whl")
 
 
 class WheelSource(Protocol):
@@ -52,12 +59,11 @@ class WheelSource(Protocol):
 
 
 def read_filename(filename: str) -> tuple[str, Version] | None:
-    """The package and version, or None for what is no wheel."""
+    """The package and version, or None for what is neither a wheel nor a source archive."""
     try:
-        package, version, _, _ = parse_wheel_filename(filename)
-    except (InvalidWheelFilename, InvalidVersion):
+        return parse_wheel_filename(filename)[:2] if filename.endswith(".whl") else parse_sdist_filename(filename)
+    except (InvalidWheelFilename, InvalidSdistFilename, InvalidVersion):
         return None
-    return package, version
 
 
 @contextmanager

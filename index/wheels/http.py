@@ -53,7 +53,7 @@ class _GuardedAdapter(requests.adapters.HTTPAdapter):
 def session_for(index: str, may_reach: HostRule | None) -> requests.Session:
     """PyPI keeps its files on another host, and is trusted to name it."""
     session = requests.Session()
-    if may_reach and index != PYPI_SIMPLE_ENDPOINT:
+    if may_reach and not index.startswith(PYPI_SIMPLE_ENDPOINT):
         adapter = _GuardedAdapter(lambda host: host == urlsplit(index).hostname or may_reach(host))
         session.mount("http://", adapter)
         session.mount("https://", adapter)

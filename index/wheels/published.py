@@ -3,7 +3,6 @@
 import logging
 import sys
 from collections import defaultdict
-from dataclasses import replace
 from functools import lru_cache
 from pathlib import Path
 
@@ -12,6 +11,7 @@ from packaging.version import Version
 from index.code.source import SOURCES, SourceFile
 from index.wheels.archive import HostRule, Listing, NotPublished, Wheel, WheelError, WheelSource
 from index.wheels.folder import WheelFolder
+from index.wheels.offer import Offer
 
 logger = logging.getLogger(__name__)
 
@@ -22,6 +22,8 @@ class PublishedWheels:
     def __init__(self, location: str, package: str | None, cache: Path, may_reach: HostRule | None = None) -> None:
         self.package = package
         self.by_version: dict[Version, Wheel] = {}
+        self.offers: dict[Version, Offer] = {}
+        """Every published version, lowest first, also those that have no wheel."""
         self.problem: str | None = None
         """Why the list of wheels is missing or out of date."""
         self.has_failed = False
@@ -30,6 +32,16 @@ class PublishedWheels:
         self._warnings: set[str] = set()
         self.listing = lru_cache(maxsize=2 * MAX_WHEELS_PER_QUESTION)(self._read_listing)
         self.refresh()
+
+    @property
+    def is_complete(self) -> bool:
+        """Whether a version that is not offered is not published. A folder may hold only some of them."""
+        return not (isinstance(self._origin, WheelFolder) or self.has_failed)
+
+    def has_unread_between(self, lower: Version, upper: Version | None = None) -> bool:
+        """Whether a final release strictly between two versions was published as source only."""
+        unread = (each for each in self.offers.keys() - self.by_version.keys() if not each.is_prerelease)
+        return any(lower < each and (upper is None or each < upper) for each in unread)
 
     def refresh(self) -> bool:
         """Read the list again, and say whether it changed."""
@@ -45,8 +57,9 @@ class PublishedWheels:
         if len(packages) > 1:
             raise WheelError(f"there are wheels of {', '.join(packages[:5])}: choose one with --package")
         self.package = self.package or next(iter(packages), None)
-        self.problem = None if wheels else f"found no wheels of {self.package or 'any package'}"
-        before, self.by_version = self.by_version, _one_for_each_version(wheels)
+        before, self.offers = self.by_version, _offers(wheels)
+        self.by_version = {version: wheel for version, offer in self.offers.items() if (wheel := offer.plainest)}
+        self.problem = None if self.by_version else f"found no wheels of {self.package or 'any package'}"
         return self.by_version != before
 
     def key(self, wheel: Wheel, module: str) -> str | None:
@@ -83,13 +96,8 @@ def _open(location: str, cache: Path, may_reach: HostRule | None) -> WheelSource
     return SimpleIndex(location, cache / "wheels", may_reach)
 
 
-def _one_for_each_version(wheels: list[Wheel]) -> dict[Version, Wheel]:
-    """The wheels of one version differ in their binaries, not in their Python."""
+def _offers(wheels: list[Wheel]) -> dict[Version, Offer]:
     variants: defaultdict[Version, list[Wheel]] = defaultdict(list)
     for wheel in wheels:
         variants[Version(wheel.version.public)].append(wheel)
-    chosen = {}
-    for version, group in sorted(variants.items()):
-        plainest = min(group, key=lambda wheel: (wheel.yanked, bool(wheel.version.local), wheel.filename))
-        chosen[version] = replace(plainest, date=min((wheel.date for wheel in group if wheel.date), default=None))
-    return chosen
+    return {version: Offer(tuple(files)) for version, files in sorted(variants.items())}

@@ -53,7 +53,7 @@ class SimpleIndex:
         self._session = http.session_for(url, may_reach)
         self._most_bytes = MAX_DEPENDENCY_DOWNLOAD_BYTES if may_reach else MAX_DOWNLOAD_BYTES
         self._archives: OrderedDict[str, zipfile.ZipFile] = OrderedDict()
-        self._wheels: list[Wheel] = []
+        self._wheels: list[Wheel] | None = None
         self._fresh_until = 0.0
         self._down_until = 0.0
         self._downloads: list[tuple[float, int]] = []
@@ -61,8 +61,11 @@ class SimpleIndex:
     def wheels(self, package: str | None) -> list[Wheel]:
         if time.monotonic() >= self._fresh_until:
             with self._asking(self._url):
-                self._wheels = list(_wheels_on(self._project_page(package), package))
+                page = self._project_page(package)
+            self._wheels = None if page is None else list(_wheels_on(page, package))
             self._fresh_until = time.monotonic() + PAGE_SECONDS
+        if self._wheels is None:
+            raise NotPublished(f"{http.printable(self._url)} has no page for {package or 'a package'} (HTTP 404)")
         return self._wheels
 
     def listing(self, wheel: Wheel) -> Listing:
@@ -88,14 +91,13 @@ class SimpleIndex:
             self._archives.popitem()[1].close()
         self._session.close()
 
-    def _project_page(self, package: str | None) -> ProjectPage:
+    def _project_page(self, package: str | None) -> ProjectPage | None:
         """The address may be that of the index, of the project on it, or of one flat page of links."""
         is_index = package not in (None, self._last_segment) and not self._last_segment.endswith("-html")
         if is_index and (page := self._page(f"{self._url.rstrip('/')}/{package}/")):
             return page
-        if page := self._page(self._url):
-            return page
-        raise NotPublished(f"{http.printable(self._url)} has no page for {package or 'a package'} (HTTP 404)")
+        # The root of an index lists all of its projects, which can be tens of megabytes.
+        return None if is_index and self._last_segment.endswith("simple") else self._page(self._url)
 
     def _page(self, url: str) -> ProjectPage | None:
         headers = {"Accept": ACCEPT_JSON_PREFERRED}
@@ -106,7 +108,9 @@ class SimpleIndex:
             content = b"".join(http.chunks(response, MAX_PAGE_BYTES))
         try:
             if "json" in response.headers.get("Content-Type", ""):
-                return ProjectPage.from_json_data(json.loads(content), response.url)
+                fields = json.loads(content)
+                is_root = isinstance(fields, dict) and "projects" in fields
+                return None if is_root else ProjectPage.from_json_data(fields, response.url)
             return ProjectPage.from_html("", content, response.url)
         except (ValueError, RecursionError, UnsupportedRepoVersionError):
             raise WheelError(f"{http.printable(url)} is not a project's page on a simple index") from None
@@ -170,4 +174,4 @@ def _wheels_on(page: ProjectPage, package: str | None) -> Iterator[Wheel]:
             date = file.upload_time and file.upload_time.replace(tzinfo=file.upload_time.tzinfo or UTC)
             # The hash is part of the cache's keys, so a wheel that was uploaded again is read again.
             location = f"{file.url}#{file.digests.get('sha256', '')}"
-            yield Wheel(filename, *named, location=location, date=date, yanked=file.is_yanked)
+            yield Wheel(filename, *named, location, date, file.is_yanked, file.requires_python)

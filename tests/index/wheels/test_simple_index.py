@@ -1,9 +1,11 @@
 import random
 
 import pytest
+from packaging.version import Version
 
 from index.code.facts import Fix
 from index.wheels import simple_index
+from index.wheels.published import PublishedWheels
 from signatures import parse_report
 from tests.support.git_repository import moment
 from tests.support.tracebacks import package_files, traceback_in
@@ -69,6 +71,40 @@ def test_an_unreachable_index_is_named_without_its_password(open_codebase, folde
     assert codebase.problem == f"cannot reach {index.url}"
 
 
-def test_an_index_without_the_package_says_so(open_codebase, folder):
-    with WheelIndex(folder) as index:
-        assert "has no page for other" in open_codebase(wheels=index.url, package="other").problem
+@pytest.mark.parametrize("as_json", [True, False])
+def test_a_package_that_the_index_lacks_costs_one_request_and_is_no_outage(open_codebase, folder, as_json):
+    with WheelIndex(folder, as_json=as_json) as index:
+        codebase = open_codebase(wheels=index.url, package="other")
+        assert "has no page for other" in codebase.problem
+        codebase.refresh()
+    assert index.requests == ["/simple/other/"]
+    assert not codebase.is_unreachable
+
+
+def test_a_list_of_projects_is_not_taken_for_a_broken_page(open_codebase, folder):
+    with WheelIndex(folder, root="wheels") as index:
+        assert not open_codebase(wheels=index.url, package="other").is_unreachable
+
+
+@pytest.mark.parametrize("as_json", [True, False])
+def test_the_index_tells_who_can_install_each_release(tmp_path, as_json):
+    plain = build_wheel(tmp_path, "acme", "1.0", {}).name
+    build_wheel(tmp_path, "acme", "1.1", {}, tag="cp312-cp312-manylinux2014_x86_64")
+    build_wheel(tmp_path, "acme", "1.2", {}, tag="cp310-abi3-win_amd64")
+    (tmp_path / "acme-1.3.tar.gz").touch()
+    (tmp_path / "acme-1.4.tar.gz").touch()
+    pythons = {plain: ">=3.10", "acme-1.3.tar.gz": ">=3.11"}
+    with WheelIndex(tmp_path, as_json=as_json, pythons=pythons, yanked=["acme-1.4.tar.gz"]) as index:
+        published = PublishedWheels(index.url, "acme", tmp_path / "cache")
+        published.close()
+
+    def installable(python, system):
+        return [str(version) for version, offer in published.offers.items() if offer.suits(python, system)]
+
+    assert installable("3.9.2", "linux") == []
+    assert installable("3.11", "win32") == ["1.0", "1.2", "1.3"]
+    assert installable("3.12.1", "linux") == ["1.0", "1.1", "1.3"]
+    assert installable(None, None) == ["1.0", "1.1", "1.2", "1.3"]
+    assert list(map(str, published.by_version)) == ["1.0", "1.1", "1.2"]
+    assert published.has_unread_between(Version("1.2"))
+    assert not published.has_unread_between(Version("1.0"), Version("1.3"))
