@@ -12,8 +12,7 @@ _say = Wording(__name__)
 
 def stock_reply(inquiry: Inquiry) -> Iterator[Finding]:
     failure = inquiry.report.failure
-    # Release 0.1.0 stored the rejection of a stock reply without a key.
-    if failure is None or any(rejection.subject == "" for rejection in inquiry.rejections):
+    if failure is None:
         return
     for name, reply in inquiry.settings.replies.items():
         if failure_matches(failure, reply.match or FAILURE_KINDS[name]):

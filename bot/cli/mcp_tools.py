@@ -1,6 +1,7 @@
 """The tools of `fixtrail mcp`. Each docstring is what the agent reads, and each result is its command's JSON."""
 
 import tempfile
+import threading
 from collections.abc import Callable
 from contextlib import ExitStack
 from functools import cache, wraps
@@ -31,15 +32,16 @@ from signatures import FixtrailError
 Json = dict[str, Any]
 
 _UNTIL_EXIT = ExitStack()
+# The SDK runs calls in threads. Opening a database migrates it, and Alembic's state is global to the process.
+_OPENING = threading.Lock()
 
 
 def explain(report: str, git: str = ".", package: str | None = None) -> Json:
     """Prove the cause of a traceback or log from the code and releases of the git checkout in the folder `git`."""
-    with (
-        tempfile.TemporaryDirectory() as scratch,
-        opened_checkout(Path(scratch), Path(git), None, package, {}) as opened,
-    ):
-        return _result(diagnosing.diagnose(opened[0], Question("", report), opened[1]))
+    with tempfile.TemporaryDirectory() as scratch, ExitStack() as opened:
+        with _OPENING:
+            knowledge, settings = opened.enter_context(opened_checkout(Path(scratch), Path(git), None, package, {}))
+        return _result(diagnosing.diagnose(knowledge, Question("", report), settings))
 
 
 def contains(fix: str, versions: list[str] | None = None, git: str = ".", package: str | None = None) -> Json:
@@ -95,11 +97,13 @@ def _workspace() -> Workspace:
 
 
 def _tracker(name: str) -> Snapshot:
-    repository = _workspace().repositories.named(name)
-    knowledge = _workspace().knowledge(repository)
+    with _OPENING:
+        workspace = _workspace()
+    repository = workspace.repositories.named(name)
+    knowledge = workspace.knowledge(repository)
     knowledge.codebase.refresh()
     knowledge.update_index()
-    return Snapshot(knowledge, settings_for(_workspace(), repository))
+    return Snapshot(knowledge, settings_for(workspace, repository))
 
 
 def _result(diagnosis: Diagnosis) -> Json:

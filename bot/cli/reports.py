@@ -9,6 +9,7 @@ from pathlib import Path
 from typing import Any
 
 from index.encoding import decode_text
+from index.threads.dates import read_time
 from signatures.errors import FixtrailError
 from signatures.parser import MAX_REPORT_SIZE
 from signatures.text.line_ends import unify_line_ends
@@ -113,7 +114,7 @@ def _moment(name: str, value: object) -> datetime | None:
     if value is None:
         return None
     try:
-        moment = datetime.fromisoformat(str(value))
+        moment = datetime.fromisoformat(str(read_time(value)))
         return moment.astimezone(UTC) if moment.tzinfo else moment.replace(tzinfo=UTC)
     except (ValueError, OverflowError) as error:
         raise FixtrailError(f'"created_at" in {name} must be a time such as 2024-07-24T09:30:00Z.') from error

@@ -51,7 +51,10 @@ def name_on_github(git: Git) -> str | None:
 def _read_checkout(folder: Path) -> tuple[str | None, RepositorySettings]:
     """The repository's name on GitHub, for links, and its committed settings."""
     with closing(Git(folder)) as git:
-        settings = RepositorySettings()
-        with suppress(GitError, InvalidSettings):
-            settings = parse_settings(decode_settings(git.run("cat-file", "blob", f"HEAD:{SETTINGS_PATH}")))
-        return name_on_github(git), settings
+        content = b""
+        with suppress(GitError):
+            content = git.run("cat-file", "blob", f"HEAD:{SETTINGS_PATH}")
+        try:
+            return name_on_github(git), parse_settings(decode_settings(content))
+        except InvalidSettings as mistakes:
+            raise InvalidSettings(f"{SETTINGS_PATH}, as committed in {folder}, is not valid:\n{mistakes}") from None

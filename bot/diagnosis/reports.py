@@ -64,7 +64,7 @@ def reports_in(
     reports = [Reported(thread.author, own, thread.created_at, thread.created_at)] if with_own else []
     latest = {thread.author.login: 0} if with_own else {}
     maintainers = knowledge.maintainers() if others_since and thread.comments else ()
-    for comment in thread.comments:
+    for comment in thread.visible_comments:
         login, position = comment.author.login, latest.get(comment.author.login)
         may_begin = others_since is not None and comment.created_at >= others_since.replace(microsecond=0)
         is_passed_over = position is None and (not may_begin or comment.author in maintainers)

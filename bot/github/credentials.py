@@ -4,7 +4,6 @@ from pathlib import Path
 
 from bot.github.app import GitHubApp
 from bot.settings.operator import InvalidOperatorSettings, OperatorSettings
-from index.encoding import decode_text
 
 LARGEST_KEY_BYTES = 64 * 1024
 
@@ -25,8 +24,10 @@ def _read_key(file: Path) -> str:
         raise InvalidOperatorSettings("FIXTRAIL_PRIVATE_KEY_FILE holds the key itself; it takes the path of a file")
     try:
         with file.expanduser().open("rb") as opened:
-            content = opened.read(LARGEST_KEY_BYTES)
+            content = opened.read(LARGEST_KEY_BYTES).decode("utf-8-sig")
     except OSError as error:
         raise InvalidOperatorSettings(f"cannot read the App's private key at {file}: {error.strerror}") from None
+    except UnicodeDecodeError:
+        raise InvalidOperatorSettings(f"the App's private key at {file} is not UTF-8; use GitHub's .pem file") from None
     # A key that went through an environment variable often has a literal "\n" for each line end.
-    return decode_text(content).replace("\\n", "\n")
+    return content.replace("\\n", "\n")

@@ -9,7 +9,6 @@ from pydantic import BaseModel, ValidationError
 from pydantic_core import ErrorDetails
 
 from bot.settings.repository import RepositorySettings
-from index.encoding import decode_text
 from signatures.errors import FixtrailError
 
 SETTINGS_PATH = ".github/fixtrail.yml"
@@ -26,7 +25,11 @@ class InvalidSettings(FixtrailError):
 def decode_settings(content: bytes) -> str:
     if len(content) > MAX_BYTES:
         raise InvalidSettings(f"the file is over the limit of {MAX_BYTES // 1024} KiB")
-    return decode_text(content)
+    try:
+        return content.decode("utf-8-sig")
+    except UnicodeDecodeError as error:
+        line = error.object.count(b"\n", 0, error.start) + 1
+        raise InvalidSettings(f"line {line}: this is not UTF-8; save the file as UTF-8") from None
 
 
 def parse_settings(text: str) -> RepositorySettings:

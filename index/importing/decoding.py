@@ -26,9 +26,7 @@ def text_pieces(raw: io.BufferedReader) -> Iterator[str]:
     first = next(pieces)
     if _ARCHIVE.match(first):
         raise UnreadableExport("this is an archive, such as a zip or tar file; unpack it first")
-    # A piece may end inside a character. In every encoding, four ASCII bytes end on a character boundary.
-    end = next((end for end in range(len(first), 0, -4) if first[end - 4 : end].isascii()), None)
-    decoder = codecs.getincrementaldecoder(encoding_of(first[:end]))("replace")
+    decoder = codecs.getincrementaldecoder(encoding_of(first))("replace")
     yield from map(io.IncrementalNewlineDecoder(decoder, translate=True).decode, chain([first], pieces))
 
 

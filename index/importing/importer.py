@@ -12,7 +12,7 @@ from index.store.threads import BATCH_SIZE, ThreadStore
 from index.threads.records import ExportedThread, exported_thread
 from index.threads.shapes import InvalidRecord, in_usual_case
 
-READER_VERSION = 2
+READER_VERSION = 3
 """Raise it when records are read differently: those imported before are then read again."""
 GH_MOST_COMMENTS = 100
 _BATCH_CHARACTERS = 4_000_000

@@ -160,7 +160,7 @@ class Indexer:
 
 def _texts(thread: Thread) -> Iterator[_Text]:
     yield _Text(DocumentKey(thread.number), thread.title, thread.body, thread.author, thread.created_at)
-    for comment in thread.comments:
+    for comment in thread.visible_comments:
         if not comment.author.is_bot:
             yield _Text(DocumentKey(thread.number, comment.id), "", comment.body, comment.author, comment.created_at)
 

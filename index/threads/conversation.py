@@ -32,7 +32,7 @@ def remarks(
             read_statement(comment.body, repository, package, others),
             _is_reporter(comment.author, thread),
         )
-        for comment in thread.comments
+        for comment in thread.visible_comments
         if not comment.author.is_bot
     ]
 

@@ -7,9 +7,11 @@ from dateutil import parser
 
 _DOTNET = re.compile(r"/Date\((-?\d{1,15})(?:[+-]\d{4})?\)/")
 _ISO = re.compile(r"\d{4}-\d\d-\d\d(?:[T ][\d:.]+(?:Z|[+-]\d\d:\d\d)?)?")
+# Go's `time.Time.String` puts the zone's name, and at times a clock reading, after the offset.
+_GO = re.compile(r"(\d{4}-\d\d-\d\d [\d:.]+) ([+-]\d\d)(\d\d) [\w+-]+(?: m=[+-][\d.]+)?")
 _HAS_YEAR = re.compile(r"(?<!\d)\d{4}(?!\d)")
 _YEAR_LAST = re.compile(r"(\d\d?)[/.-](\d\d?)[/.-]\d{4}")
-_LONGEST = 64
+_LONGEST = 80
 _DEFAULTS = datetime(1, 1, 1), datetime(2, 2, 2)  # noqa: DTZ001
 
 
@@ -23,6 +25,8 @@ def read_time(value: object) -> object:
         value = value.get("value")
     if not isinstance(value, str) or len(value) > _LONGEST or _ISO.fullmatch(value):
         return value
+    if found := _GO.fullmatch(value):
+        return f"{found[1]}{found[2]}:{found[3]}"
     if found := _DOTNET.fullmatch(value):
         return datetime.fromtimestamp(0, UTC) + timedelta(milliseconds=min(abs(int(found[1])), 10**14))
     if not _HAS_YEAR.search(value):

@@ -25,6 +25,8 @@ class Comment:
     body: str
     created_at: datetime
     updated_at: datetime | None = None
+    is_hidden: bool | None = None
+    """Hidden on GitHub, as spam or outdated. None where the source does not tell, as REST and webhooks do not."""
 
 
 @dataclass(frozen=True, slots=True)
@@ -70,6 +72,13 @@ class Thread:
     comments: tuple[Comment, ...] = ()
     """Oldest first, as are the events."""
     events: tuple[Event, ...] = ()
+    issue_type: str | None = None
+    """The organisation's type for the issue, such as `Bug` or `Feature`. Some use these in place of labels."""
+
+    @property
+    def visible_comments(self) -> tuple[Comment, ...]:
+        """The comments that count when a thread is read for what people said."""
+        return tuple(comment for comment in self.comments if not comment.is_hidden)
 
     def as_of(self, moment: datetime | None) -> "Thread":
         """The thread as it stood then. Texts are today's: GitHub's exports keep no earlier edits."""
@@ -115,7 +124,8 @@ class Thread:
         for comment in newer.comments:
             known = comments.get(comment.id, comment)
             is_current = (comment.updated_at or comment.created_at) >= (known.updated_at or known.created_at)
-            comments[comment.id] = comment if is_current else known
+            is_hidden = known.is_hidden if comment.is_hidden is None else comment.is_hidden
+            comments[comment.id] = replace(comment if is_current else known, is_hidden=is_hidden)
         events = {event.identity: event for event in older.events}
         for event in newer.events:
             seen = events.get(event.identity, event)

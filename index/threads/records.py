@@ -13,6 +13,7 @@ _ONLY_IN_PULLS = {"merged_at", "mergedAt", "mergeCommit", "mergedBy", "isDraft",
 # For each field of a thread, the fields of a record that can state it.
 _STATED_BY = {
     **{name: {name} for name in ("body", "updated_at", "state_reason", "labels", "assignees", "milestone", "locked")},
+    "issue_type": {"issue_type"},
     "author": {"user"},
     "state": {"state", "closed", "closed_at"},
     "closed_at": {"closed_at"},
@@ -72,6 +73,7 @@ def exported_thread(record: object, repository: str) -> ExportedThread:
         labels=tuple(found.labels),
         assignees=tuple(found.assignees),
         milestone=found.milestone or None,
+        issue_type=found.issue_type or None,
         locked=bool(found.locked),
         merged_at=merged_at,
         # Until it merges, GitHub puts a test merge in this field.

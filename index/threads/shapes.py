@@ -41,7 +41,7 @@ def _in_utc(moment: datetime) -> datetime:
 
 
 def _unset_as_none(value: object) -> object:
-    return None if value in ("", "0001-01-01T00:00:00Z") else value
+    return None if value in ("", "0001-01-01T00:00:00Z", "0001-01-01 00:00:00 +0000 UTC") else value
 
 
 def _items(value: object) -> object:
@@ -94,6 +94,7 @@ class CommentShape(_Authored):
     body: Text = ""
     created_at: Moment = _either("created_at", "createdAt")
     updated_at: OptionalMoment = _either("updated_at", "updatedAt", default=None)
+    is_hidden: bool | None = _either("isMinimized", default=None)
 
     def comment(self) -> Comment:
         author = self.actor()
@@ -105,7 +106,7 @@ class CommentShape(_Authored):
             identifier = -1 - zlib.crc32(
                 f"{self.id or self.body} {author.login} {self.created_at}".encode(errors="replace")
             )
-        return Comment(identifier, author, self.body, self.created_at, self.updated_at)
+        return Comment(identifier, author, self.body, self.created_at, self.updated_at, self.is_hidden)
 
 
 class EventShape(_Authored):
@@ -131,6 +132,7 @@ class ThreadShape(_Authored):
     labels: Annotated[list[Name], BeforeValidator(_items)] = []
     assignees: Annotated[list[Name], BeforeValidator(_items)] = []
     milestone: Name = ""
+    issue_type: Name = _either("issueType", "type", default="")
     locked: bool | None = False
     pull_request: object = None
     merged_at: OptionalMoment = _either("merged_at", "mergedAt", AliasPath("pull_request", "merged_at"), default=None)

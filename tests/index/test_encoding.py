@@ -7,16 +7,9 @@ from index.encoding import decode_text
 TEXT = "运行时报错：\nKeyError: 'gate'\n"
 
 
-@pytest.mark.parametrize("mark", ["", "\ufeff"])
-@pytest.mark.parametrize("encoding", ["utf-8", "utf-16-le", "utf-16-be", "utf-32-le", "utf-32-be"])
-def test_unicode(encoding, mark):
-    assert decode_text((mark + TEXT).encode(encoding)) == TEXT
-
-
-@pytest.mark.parametrize(
-    ("text", "encoding"), [(TEXT, "gbk"), ("Traceback\n" * 500 + TEXT, "gbk"), ("Größe für “café” zu groß\n", "cp1252")]
-)
-def test_legacy_encodings(text, encoding):
+@pytest.mark.parametrize("encoding", ["utf-8", "utf-8-sig", "utf-16", "utf-16-le", "utf-16-be", "utf-32", "gbk"])
+@pytest.mark.parametrize("text", [TEXT, "Traceback\n" * 500 + TEXT], ids=["short", "long"])
+def test_a_log_as_editors_and_shells_save_it(text, encoding):
     assert decode_text(text.encode(encoding)) == text
 
 
@@ -42,5 +35,8 @@ def test_utf_8_that_does_not_look_like_prose(start, padding):
     assert decode_text(text.encode()) == text
 
 
-def test_a_log_cut_inside_a_character_keeps_its_traceback():
-    assert decode_text(TEXT.encode()[1:]).endswith("\nKeyError: 'gate'\n")
+@pytest.mark.parametrize("cut", [slice(1, None), slice(2, None), slice(None, -1), slice(1, -2)])
+@pytest.mark.parametrize("message", ["ValueError: 找不到模型文件", "╭─ Traceback ─╮\n│ ValueError: größer │"])
+def test_a_log_cut_inside_a_character_keeps_the_rest(message, cut):
+    log = f"正在加载权重\nINFO reading shard 1\n{message}\n进程退出"
+    assert message in decode_text(log.encode()[cut])

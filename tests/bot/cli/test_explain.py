@@ -28,3 +28,11 @@ def test_a_failure_that_the_code_says_nothing_of_is_a_result(tmp_path):
     history = project(tmp_path / "acme", {})
     result = CliRunner().invoke(app, ["explain", "--git", str(history.path), "-"], input=crash("KeyError: 'a'"))
     assert (result.exit_code, "The code proves nothing about this." in result.output) == (0, True)
+
+
+def test_a_mistake_in_the_committed_settings_is_named(tmp_path):
+    history = project(tmp_path / "acme", {".github/fixtrail.yml": "mode: shadow\npackge: acme\n"})
+    result = CliRunner().invoke(app, ["explain", "--git", str(history.path), "-"], input=crash(ERROR))
+    printed = str(result.exception)
+    assert (result.exit_code, ".github/fixtrail.yml" in printed) == (1, True)
+    assert "line 2: packge: unknown key; did you mean package?" in printed

@@ -29,8 +29,11 @@ def test_an_agent_can_explain_diagnose_check_a_fix_and_read_the_backlog(workspac
             async def call(tool, **arguments):
                 return (await client.call_tool(tool, arguments)).structured_content
 
-            assert (await call("explain", report=report(), git=git))["card"]["crash"]["path"] == "tinyserve/loader.py"
-            assert (await call("diagnose", repository=NAME, number=9))["fix"]["first_release"] == "1.1.0"
+            # Agents call tools in parallel, and each of these opens a database.
+            explaining = [call("explain", report=report(), git=git) for _ in range(3)]
+            diagnosed, *explained = await asyncio.gather(call("diagnose", repository=NAME, number=9), *explaining)
+            assert [each["card"]["crash"]["path"] for each in explained] == ["tinyserve/loader.py"] * 3
+            assert diagnosed["fix"]["first_release"] == "1.1.0"
             assert (await call("diagnose", repository=NAME, report=report()))["verdict"] == "upgrade"
             assert (await call("contains", fix="8", versions=["1.0.0"], git=git))["versions"][0]["answer"] == "lacks"
             assert [each["number"] for each in (await call("backlog", repository=NAME, group="fixed"))["issues"]] == [9]

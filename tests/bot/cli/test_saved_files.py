@@ -51,6 +51,9 @@ def capitalised(value):
                 "2024-01-06 08:00:00+08",
                 "2024-01-06 00:00:00+00",
                 "/Date(1704499200000)/",
+                "2024-01-06 00:00:00 +0000 UTC",
+                "2024-01-05 16:00:00.000000000 -0800 PST m=+0.001402",
+                "2024-01-06 05:45:00 +0545 +0545",
                 {"value": "/Date(1704499200000)/", "DateTime": "Saturday"},
                 "1/6/2024 12:00:00 AM",
                 "06.01.2024 00:00:00",
@@ -58,7 +61,7 @@ def capitalised(value):
             )
         ),
     ],
-    ids=range(11),
+    ids=range(14),
 )
 def test_an_export_from_another_tool_gives_the_clean_result(load, content):
     result, thread = load(content)

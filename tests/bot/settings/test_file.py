@@ -16,13 +16,19 @@ def test_a_file_that_says_nothing_gives_the_defaults(text):
     assert parse_settings(text) == RepositorySettings()
 
 
-@pytest.mark.parametrize("encoding", ["utf-8", "utf-8-sig", "utf-16", "gbk"])
-def test_any_usual_encoding_and_line_ending_is_read(encoding):
+@pytest.mark.parametrize("encoding", ["utf-8", "utf-8-sig"])
+def test_utf_8_with_windows_line_ends_is_read(encoding):
     text = "mode: shadow\r\npackage: My_Engine\r\ndiagnosis:\r\n  verdicts: {known: off}\r\n"
     text += "replies:\r\n  timeout: 请重试\r\n"
     settings = parse_settings(decode_settings(text.encode(encoding)))
     assert (settings.mode, settings.package, settings.diagnosis.verdicts) == ("shadow", "my-engine", {"known": False})
     assert settings.replies["timeout"].text == "请重试"
+
+
+@pytest.mark.parametrize(("encoding", "line"), [("utf-16", 1), ("gbk", 2)])
+def test_another_encoding_is_refused_with_its_line(encoding, line):
+    with pytest.raises(InvalidSettings, match=f"line {line}: this is not UTF-8"):
+        decode_settings("replies:\n  timeout: 请重试\n".encode(encoding))
 
 
 @pytest.mark.parametrize(

@@ -82,9 +82,7 @@ def test_every_form_of_file_gives_the_same_threads(project, form):
 
 def test_windows_text_is_read_and_what_no_database_holds_is_dropped(workspace_on_each_database):
     project = Project(workspace_on_each_database.database)
-    text = (
-        lines(record(1, title="café’s", body="")).encode("cp1252") + json.dumps(record(2, body="a\0b\ud83d")).encode()
-    )
+    text = lines(record(1, title="café’s", body=""), json.dumps(record(2, body="a\0b\ud83d"))).encode("utf-16")
     assert project.load(text).changed == 2
     assert (project.threads.get(1).title, project.threads.get(2).body) == ("café’s", "ab?")
     assert project.load(text).changed == 0
@@ -252,3 +250,19 @@ def test_memory_does_not_grow_with_the_file(project, monkeypatch):
     monkeypatch.setattr(importer, "_BATCH_CHARACTERS", 500_000)
     small = peak(30)
     assert peak(150) < 1.5 * small
+
+
+@pytest.mark.parametrize("key", ["type", "issueType"])
+def test_an_issues_type_is_read(key):
+    assert thread_from_json(record(1, **{key: {"id": 4, "name": "Feature"}}), "a/b").issue_type == "Feature"
+    assert thread_from_json(record(1, **{key: None}), "a/b").issue_type is None
+
+
+def test_a_hidden_comment_stays_hidden_until_a_source_says_otherwise():
+    def view(**fields):
+        return thread_from_json(record(1, comments=[{"id": 7, "createdAt": WHEN, **fields}]), "a/b")
+
+    hidden = view().merged_with(view(isMinimized=True))
+    assert (len(hidden.comments), hidden.visible_comments) == (1, ())
+    assert hidden.merged_with(view()).visible_comments == ()
+    assert len(hidden.merged_with(view(isMinimized=False)).visible_comments) == 1

@@ -1,5 +1,9 @@
+from dataclasses import replace
+
 import pytest
 
+from index.threads.conversation import remarks
+from index.threads.maintainers import Maintainers
 from index.threads.model import Actor, Correction
 from tests.support import sample_project
 from tests.support.threads import BYSTANDER, MAINTAINER, REPORTER, STALE_BOT, day, event, issue, pull, said
@@ -124,3 +128,8 @@ def test_what_a_maintainer_teaches_comes_first(workspace):
 def test_only_advice_on_the_reported_problem_is_a_clear_answer(ending_of, before, answer, is_clear):
     found = ending_of(*before, said(MAINTAINER, answer, 1), said(REPORTER, "That worked.", 2), CLOSED)
     assert (found.ending, found.has_clear_answer) == ("answered", is_clear)
+
+
+def test_a_hidden_comment_says_nothing():
+    outdated = replace(said(MAINTAINER, "Fixed in #2", 1), is_hidden=True)
+    assert remarks(issue(1, "It fails", "", outdated), Maintainers(), "a/b", None) == []

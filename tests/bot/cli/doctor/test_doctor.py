@@ -120,10 +120,15 @@ def test_the_key_of_another_app(key_file):
     assert "must belong to one App" in complaints()
 
 
-@pytest.mark.parametrize(("encoding", "line_end"), [("utf-16", "\r\n"), ("utf-8-sig", "\r\n"), ("utf-8", "\\n")])
+@pytest.mark.parametrize(("encoding", "line_end"), [("utf-8-sig", "\r\n"), ("utf-8", "\\n")])
 def test_a_key_works_as_people_save_it(github, key_file, encoding, line_end):
     key_file.write_bytes(github.app.private_key.replace("\n", line_end).encode(encoding))
     assert complaints() == ""
+
+
+def test_a_key_that_is_not_utf_8(github, key_file):
+    key_file.write_bytes(github.app.private_key.encode("utf-16"))
+    assert "is not UTF-8" in complaints()
 
 
 def test_a_key_that_others_can_read(key_file):
