@@ -9,7 +9,7 @@ from itertools import pairwise
 from tree_sitter import Node
 
 from index.syntax.languages import Grammar, StatementKind
-from index.syntax.templates import Template, read_templates
+from index.syntax.templates import Template, TemplateMatch, read_templates
 from index.syntax.tokens import CLOSING, Token, read_tokens, spell, split_at, text_of, until_closed
 
 DEFINITIONS = ("function", "class", "macro")
@@ -132,6 +132,11 @@ class Statement:
     @cached_property
     def templates(self) -> list[Template]:
         return list(read_templates(self.tokens))
+
+    def printed(self, message: str) -> TemplateMatch | None:
+        """The match of the template that explains the most of a message."""
+        matches = filter(None, (template.match(message) for template in self.templates))
+        return max(matches, key=lambda match: len(match.fixed), default=None)
 
     @property
     def condition(self) -> str | None:

@@ -39,6 +39,8 @@ class TemplateMatch:
     """The template's own text that was found, without the placeholders."""
     span: tuple[int, int]
     """From the first to the last of that text, in the message."""
+    is_delimited: bool
+    """Whether it is a message of its own there, and not a few words from the middle of another sentence."""
 
 
 @dataclass(frozen=True, slots=True)
@@ -192,7 +194,11 @@ def _match(parts: Sequence[Part], message: str) -> TemplateMatch | None:
     between = [message[left[1] : right[0]] for left, right in pairwise(found)]
     gaps = ["".join(message[: found[0][0]].split()[-1:]), *between, message[found[-1][1] :].strip().partition("\n")[0]]
     values = tuple(pair for holes, gap in zip(waiting, gaps, strict=True) for pair in _filled(holes, gap.strip()))
-    return TemplateMatch(values, " ".join(message[start:end] for start, end in found), (found[0][0], found[-1][1]))
+    first, last = found[0][0], found[-1][1]
+    opens = waiting[0] or not message[:first].rstrip(" ")[-1:].islower()
+    closes = waiting[-1] or not message[last - 1].isalnum() or not message[last:].lstrip(" ")[:1].islower()
+    fixed = " ".join(message[start:end] for start, end in found)
+    return TemplateMatch(values, fixed, (first, last), bool(opens and closes))
 
 
 def _filled(placeholders: Sequence[Placeholder], text: str) -> Iterator[tuple[Placeholder, str]]:

@@ -39,9 +39,9 @@ def text_of(node: Node) -> str:
 
 
 def read_tokens(nodes: Sequence[Node], grammar: Grammar, first_line: int = 1) -> Iterator[Token]:
-    pending = list(reversed(nodes))
+    pending = [(node, "") for node in reversed(nodes)]
     while pending:
-        node = pending.pop()
+        node, around = pending.pop()
         kind, line = node.type, node.start_point[0] + first_line
         if kind in grammar.strings:
             yield _string(text_of(node), line)
@@ -50,10 +50,10 @@ def read_tokens(nodes: Sequence[Node], grammar: Grammar, first_line: int = 1) ->
         elif kind == "preproc_arg":  # The grammar leaves a macro's body as plain text.
             body = parse_tree((node.text or b"").replace(b"\\\n", b"\n").replace(b"#", b" "), grammar)
             yield from read_tokens([body.root_node], grammar, line)
-        elif kind == "parenthesized_expression" and not _OPERATION.search(node.parent.type if node.parent else ""):
-            pending += reversed(node.children[1:-1])  # Formatters add and remove these.
+        elif kind == "parenthesized_expression" and not _OPERATION.search(around):
+            pending += [(child, around) for child in node.children[-2:0:-1]]  # Formatters add and remove these.
         elif node.child_count and kind != "char_literal":
-            pending += reversed(node.children)
+            pending += [(child, kind) for child in reversed(node.children)]
         elif text := text_of(node).strip():
             yield Token("name" if kind.endswith("identifier") else "other", text, line)
 
