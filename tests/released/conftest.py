@@ -1,8 +1,10 @@
-"""Puts the clock and the fake GitHub back where they were when the released data was written."""
+"""Puts the clock and the fake GitHub back where they were when the released data was written.
+
+Each test names its folder of data with a `data` fixture.
+"""
 
 import json
 from datetime import UTC, datetime
-from pathlib import Path
 
 import pytest
 import time_machine
@@ -11,9 +13,8 @@ from tests.support.fake_github import FakeComment, FakeGitHub, FakeIssue
 from tests.support.fake_github.issue import FakeEvent, FakeReaction
 from tests.support.git_repository import GitRepository
 
-HERE = Path(__file__).parent
 # The same morning, once the failed jobs are due again.
-RESTARTED_AT = datetime(2024, 2, 7, 11, tzinfo=UTC)
+RESTARTED_AT = datetime(2024, 2, 7, 11, 30, tzinfo=UTC)
 
 
 @pytest.fixture
@@ -23,20 +24,23 @@ def github():
 
 
 @pytest.fixture
-def history(tmp_path):
+def history(tmp_path, data):
     repository = GitRepository(tmp_path / "origin")
-    repository.git("fast-import", "--quiet", stdin=(HERE / "history.fast-import").read_bytes())
+    repository.git("fast-import", "--quiet", stdin=(data / "history.fast-import").read_bytes())
     return repository
 
 
 @pytest.fixture
-def tracker(github, history):
-    saved = json.loads((HERE / "github.json").read_bytes(), object_hook=_with_dates)
-    repository = github.create_repository("example/tinyserve", git=history.path)
+def tracker(github, history, data):
+    saved = json.loads((data / "github.json").read_bytes(), object_hook=_with_dates)
+    is_installed = saved["installation_id"] is not None
+    repository = github.create_repository("example/tinyserve", git=history.path, installed=is_installed)
     repository.set_file(".github/fixtrail.yml", "mode: live\n")
     github.webhooks.take_held()
-    repository.id, repository.installation.id = saved["repository_id"], saved["installation_id"]
-    github.app.installations = {repository.installation.id: repository.installation}
+    repository.id = saved["repository_id"]
+    if is_installed:
+        repository.installation.id = saved["installation_id"]
+        github.app.installations = {repository.installation.id: repository.installation}
     for thread in saved["threads"]:
         issue = repository.issues[thread["number"]] = FakeIssue(repository, **thread)
         issue.labels = [repository.create_label(name) for name in issue.labels]
