@@ -11,10 +11,23 @@ import requests
 
 from tests.support.waiting import wait_until
 
+_reservations = []
+
 
 def free_port():
-    with socket.create_server(("127.0.0.1", 0)) as listener:
-        return listener.getsockname()[1]
+    """Reserve a port until this process ends, for a server that starts later, or more than once.
+
+    Linux gives a bound port to nobody who asks for any free one, yet lets a server with SO_REUSEADDR listen on it.
+    """
+    reservation = socket.socket()
+    reservation.setsockopt(socket.SOL_SOCKET, socket.SO_REUSEADDR, 1)
+    reservation.bind(("127.0.0.1", 0))
+    port = reservation.getsockname()[1]
+    if sys.platform == "linux":
+        _reservations.append(reservation)
+    else:
+        reservation.close()
+    return port
 
 
 class ServerProcess:
