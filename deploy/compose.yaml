@@ -11,14 +11,15 @@ services:
     env_file: .env
     environment:
       FIXTRAIL_DATABASE_URL: postgresql://fixtrail@postgres/fixtrail
-      # The host's proxy arrives from the bridge's address, and only this machine can reach the port.
-      FORWARDED_ALLOW_IPS: 10.0.0.0/8,172.16.0.0/12,192.168.0.0/16
+      # Only the host's own proxy may say who a visitor is. It arrives from the gateway of the network below.
+      FORWARDED_ALLOW_IPS: ${NETWORK_PREFIX:-172.29.84}.1
       # Outside the URL, a password needs no escaping.
       PGPASSWORD: ${POSTGRES_PASSWORD:?set it in deploy/.env}
     ports:
       - 127.0.0.1:8000:8000 # plain HTTP, for a proxy with TLS on this machine
     volumes:
       - data:/data
+    networks: [private]
     depends_on:
       postgres:
         condition: service_healthy
@@ -39,6 +40,7 @@ services:
       POSTGRES_PASSWORD: ${POSTGRES_PASSWORD:?set it in deploy/.env}
     volumes:
       - postgres:/var/lib/postgresql/data
+    networks: [private]
     healthcheck:
       # Over TCP: while it sets itself up, a passing server already answers on the socket.
       test: [CMD, pg_isready, --host, 127.0.0.1, --username, fixtrail]
@@ -46,6 +48,13 @@ services:
       retries: 24
     restart: unless-stopped
     logging: *logging
+
+networks:
+  private:
+    ipam:
+      config:
+        - subnet: ${NETWORK_PREFIX:-172.29.84}.0/24
+          gateway: ${NETWORK_PREFIX:-172.29.84}.1
 
 volumes:
   data:

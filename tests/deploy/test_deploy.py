@@ -42,6 +42,14 @@ def test_compose_publishes_only_on_loopback_and_asks_for_what_the_example_offers
     assert set(re.findall(r"\$\{(\w+):\?", text)) == set(offered)
 
 
+def test_compose_trusts_forwarded_headers_from_its_gateway_alone():
+    compose = yaml.safe_load((DEPLOY / "compose.yaml").read_text())
+    [network] = compose["services"]["fixtrail"]["networks"]
+    [addresses] = compose["networks"][network]["ipam"]["config"]
+    assert compose["services"]["fixtrail"]["environment"]["FORWARDED_ALLOW_IPS"] == addresses["gateway"]
+    assert compose["services"]["postgres"]["networks"] == [network]
+
+
 @pytest.mark.parametrize(("status", "exit_code"), [(200, 0), (503, 1)])
 def test_the_health_check_follows_the_servers_answer(status, exit_code):
     class Health(BaseHTTPRequestHandler):
