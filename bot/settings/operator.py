@@ -79,6 +79,10 @@ class OperatorSettings(BaseSettings):
     """Issues worked on at once. With 0, the server only receives."""
     retry_seconds: float = Field(10, gt=0)
     """The wait before a failed job's second try. It doubles with each further one."""
+    write_gap_seconds: float = Field(1, ge=0)
+    """Between two writes to GitHub, which asks for one second."""
+    doubt_seconds: float = Field(30, gt=0)
+    """How long a write that got no answer may still reach GitHub. Longer than a request's timeout."""
     heartbeat_seconds: float = Field(10, gt=0)
     catch_up_seconds: float = Field(900, gt=0)
     metrics_token: SecretStr | None = None
