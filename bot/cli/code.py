@@ -1,7 +1,7 @@
 """The commands about code, which need no set-up: `which-version` and `contains`."""
 
 import re
-from collections.abc import Iterator
+from collections.abc import Iterable, Iterator
 from contextlib import closing, contextmanager
 from dataclasses import replace
 from itertools import pairwise
@@ -13,6 +13,7 @@ from rich.table import Table
 from rich.text import Text
 
 from bot.cli.output import JsonFlag, console, messages, print_json
+from bot.cli.sources import DependencyOption, read_dependencies
 from bot.render.evidence import in_english
 from bot.settings.home import data_folder
 from index.code.facts import Build, Containment, Fix, Stretch
@@ -31,7 +32,7 @@ PackageOption = Annotated[
     str | None, typer.Option("--package", metavar="NAME", help="The package's name, where it is not detected.")
 ]
 
-_PULL = re.compile(r"#(\d{1,9})|(\d{1,6})|https?://\S+/pull/(\d{1,9})(?:[/?#]\S*)?")
+_PULL = re.compile(r"#(\d{1,9})|(\d{1,6})|https?://\S*?/([\w.-]+/[\w.-]+)/pull/(\d{1,9})(?:[/?#]\S*)?")
 _COMMIT = re.compile(r"(?:https?://\S+/commit/)?([0-9a-f]{7,64})(?:[/?#]\S*)?", re.IGNORECASE)
 _ANSWER_STYLES = {"contains": "green", "lacks": "red", "unknown": "yellow"}
 _AGREEMENTS = {
@@ -78,12 +79,13 @@ def contains(
     git: GitOption = None,
     wheels: WheelsOption = None,
     package: PackageOption = None,
+    dependencies: DependencyOption = None,
     as_json: JsonFlag = False,
 ) -> None:
     """Tell whether versions have a fix, counting backports and reverts."""
     wanted = read_fix(fix)
     table = _table("Version", "Answer", "Move to", "Evidence")
-    with open_codebase(git, wheels, package) as codebase:
+    with open_codebase(git, wheels, package, dependencies or ()) as codebase:
         for record in containment_records(codebase, wanted, versions):
             if as_json:
                 print_json(record)
@@ -97,6 +99,7 @@ def contains(
 
 
 def containment_records(codebase: "Codebase", fix: Fix, versions: list[str] | None) -> Iterator[dict[str, Any]]:
+    _check_repository(codebase, fix)
     for version in versions or _turning_points(codebase, fix):
         build, name = _build_named(codebase, version)
         found = codebase.contains(fix, build)
@@ -111,15 +114,36 @@ def containment_records(codebase: "Codebase", fix: Fix, versions: list[str] | No
 
 def read_fix(text: str) -> Fix:
     """Several parts are separated by commas. A URL is only read, never opened."""
-    pulls, commits = [], []
+    pulls, commits, repositories = [], [], set()
     for part in map(str.strip, text.split(",")):
         if pull := _PULL.fullmatch(part):
-            pulls.append(int(pull[1] or pull[2] or pull[3]))
+            pulls.append(int(pull[1] or pull[2] or pull[4]))
+            repositories.update([pull[3].lower()] if pull[3] else [])
         elif commit := _COMMIT.fullmatch(part):
             commits.append(commit[1].lower())
         else:
             raise FixtrailError(f"{part!r} is not a pull request (814, '#814' or its URL) or a commit hash")
-    return Fix(tuple(pulls), tuple(commits))
+    if len(repositories) > 1:
+        raise FixtrailError(f"the pull requests are of several repositories: {', '.join(sorted(repositories))}")
+    return Fix(tuple(pulls), tuple(commits), repository=next(iter(repositories), None))
+
+
+def _check_repository(codebase: "Codebase", fix: Fix) -> None:
+    """Refuse another repository's pull request: its number would name an unrelated change here."""
+    from index.code.layout import letters_of
+    from index.git.remotes import remote_repositories
+
+    if fix.repository is None or codebase.history is None or codebase.carrying(fix):
+        return
+    git = codebase.history.git
+    remotes = remote_repositories(git)
+    names = (codebase.package or "", git.folder.name.removesuffix(".git"))
+    is_namesake = letters_of(fix.repository.partition("/")[2]) in map(letters_of, names)
+    if fix.repository not in remotes and (remotes or not is_namesake):
+        raise FixtrailError(
+            f"that pull request is of {fix.repository}, and this is a clone of {' and '.join(remotes) or names[0]}; "
+            "if they are the same project, give the number alone"
+        )
 
 
 def _turning_points(codebase: "Codebase", fix: Fix) -> list[str]:
@@ -143,12 +167,20 @@ def _build_named(codebase: "Codebase", name: str) -> tuple[Build, str]:
 
 
 @contextmanager
-def open_codebase(git: Path | None, wheels: str | None, package: str | None) -> Iterator["Codebase"]:
+def open_codebase(
+    git: Path | None, wheels: str | None, package: str | None, dependencies: Iterable[str] = ()
+) -> Iterator["Codebase"]:
     from index.code.codebase import Codebase
+    from index.code.packages import DependencySource, Packages
 
     if git is None and wheels is None:
         git = Path.cwd()
-    with closing(Codebase(git=git, wheels=wheels, package=package, cache=data_folder() / "cache")) as codebase:
+    folders = {name: Path(place) for name, place in read_dependencies(dependencies).items()} if dependencies else {}
+    if remote := next((name for name, folder in folders.items() if not folder.is_dir()), None):
+        raise FixtrailError(f"--dependency {remote}: this command fetches nothing, so give the folder of a clone")
+    cache = data_folder() / "cache"
+    codebase = Codebase(git=git, wheels=wheels, package=package, cache=cache)
+    with closing(Packages(codebase, cache, {name: DependencySource(folder) for name, folder in folders.items()})):
         warn_of_gaps(codebase)
         yield codebase
 
@@ -205,6 +237,8 @@ def _summarise(codebase: "Codebase", fix: Fix) -> str:
         lines.append(f"First released in {status.first_release}.\n")
     elif status.merged:
         known = "in no release yet" if status.is_unreleased else "no release is known to have it"
+        if codebase.history and codebase.history.fetched:
+            known = "no release in this clone has it; `git fetch --tags` gets any newer ones"
         lines.append(f"Merged, and {known}.\n")
     if status.reverted:
         lines.append("Since reverted or removed on the default branch.\n")

@@ -1,13 +1,14 @@
 """The way in: one package's code, from git, from wheels, from both or from neither."""
 
 import threading
-from collections.abc import Iterator, Mapping
+from collections.abc import Callable, Iterator, Mapping
 from contextlib import contextmanager
 from datetime import datetime
 from pathlib import Path
 
 from packaging.utils import canonicalize_name
 
+from index.code.carried import Carried
 from index.code.dating.identify import build_of, identify
 from index.code.facts import Build, Containment, Fix, FixStatus, PackagePlace, Release
 from index.code.fixes.checker import FixChecker
@@ -18,6 +19,7 @@ from index.git.commits import Commit
 from index.git.history import History
 from index.requirements.read import requirements_of
 from index.wheels.archive import HostRule, WheelError
+from index.wheels.published import PublishedWheels
 from signatures.facts import Frame, Report
 
 
@@ -41,6 +43,8 @@ class Codebase:
     ) -> None:
         self._may_reach = may_reach
         self.is_dependency = is_dependency
+        self.carrying: Callable[[Fix], Carried | None] = lambda _: None
+        """Finds the project inside this one that a fix belongs to. `Packages` sets it."""
         self._places = places or {}
         self._required: frozenset[str] | None = None
         self._siblings: dict[str, Codebase] = {}
@@ -98,6 +102,11 @@ class Codebase:
     def history(self) -> History | None:
         with self._open() as (catalog, _):
             return catalog.history
+
+    @property
+    def published(self) -> PublishedWheels | None:
+        with self._open() as (catalog, _):
+            return catalog.wheels
 
     @property
     def problem(self) -> str | None:
@@ -215,7 +224,7 @@ class Codebase:
                     self._may_reach,
                     self._likely_package,
                 )
-                self._opened = catalog, FixChecker(catalog)
+                self._opened = catalog, FixChecker(catalog, lambda fix: self.carrying(fix))
             yield self._opened
 
 

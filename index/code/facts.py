@@ -44,7 +44,10 @@ class Fix:
     version: str | None = None
     """The release or nightly that a thread says has the fix, such as `0.5.3` or `20240523`."""
     package: str | None = None
-    """The package that `version` is of, where that is not the repository's main one."""
+    """The package that `version` is of, where that is not the repository's main one.
+
+    For a project that the repository carries inside it, the pull requests and commits are that project's too.
+    """
     repository: str | None = None
     """`OWNER/NAME` of the pull requests and commits, where they are another project's."""
 
@@ -61,7 +64,7 @@ class FixStatus:
     reverted: bool = False
     """It was merged, and the default branch has since lost it or its lines. `merged` is then False."""
     is_unreleased: bool = False
-    """It is merged, and the newest known release is shown to lack it. False where no release is known."""
+    """It is merged, and the newest known release is shown to lack it. False where it may not be the newest."""
 
 
 @dataclass(frozen=True, slots=True)
@@ -89,6 +92,12 @@ class Build:
     """The process was started before the files on disk were replaced."""
     incomplete: bool = False
     """It may also be code that could not be read, so nothing follows from the rest."""
+
+    @property
+    def is_disputed(self) -> bool:
+        """Whether the frames fail to fit the stated version. Then nobody may say that the reporter runs it."""
+        differs = any(each.kind in ("frame-differs", "frames-differ") for each in self.evidence)
+        return bool(self.stated) and (differs or self.agreement in ("contradicts", "patched"))
 
 
 @dataclass(frozen=True, slots=True)

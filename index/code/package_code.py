@@ -36,6 +36,7 @@ class PackageCode:
     ) -> None:
         """A `History` is shared with the repository's other packages, and stays open when this one is closed."""
         self._places = places or {}
+        self._has_index = (wheels or "").lower().startswith(("http://", "https://"))
         self._given, self._likely = package, likely_package
         self._own_git = Git(git) if isinstance(git, Path) else None
         self.history = git if isinstance(git, History) else History(self._own_git) if self._own_git else None
@@ -150,6 +151,11 @@ class PackageCode:
     def release(self, version: Version | None, moment: datetime | None = None) -> Release | None:
         release = self._releases.get(version) if version else None
         return release if release and _existed(release, moment) else None
+
+    def may_miss_releases(self, moment: datetime | None = None) -> bool:
+        """Whether newer releases may exist: the clone was not fetched lately, and no index lists them."""
+        is_listed = self._has_index and self.wheels is not None and not self.wheels.problem
+        return self.history is not None and self.history.may_be_behind(moment) and not is_listed
 
     def wheel(self, release: Release) -> Wheel | None:
         return self.wheels.by_version.get(release_order(release.version)) if self.wheels else None

@@ -8,11 +8,14 @@ from pathlib import Path
 
 from packaging.utils import canonicalize_name
 
+from index.code.carried import Carried
 from index.code.codebase import Codebase
 from index.code.facts import Fix, FixStatus
 from index.code.fixes.locate import locate
 from index.code.layout import is_auxiliary
+from index.requirements.origins import may_ask_index
 from index.wheels.archive import HostRule
+from index.wheels.published import PublishedWheels
 from signatures.errors import FixtrailError
 
 
@@ -34,15 +37,19 @@ class Packages:
         sources: Mapping[str, DependencySource] | None = None,
         index: str | None = None,
         may_reach: HostRule = lambda _: False,
+        is_secret: bool = False,
     ) -> None:
         """Dependencies with no source of their own are read from the simple `index`, if there is one.
 
-        An index may link only to its own host, and to those that `may_reach` allows.
+        An index may link only to its own host, and to those that `may_reach` allows. With `is_secret`, it is not told
+        the repository's own names, nor any but its well-known requirements.
         """
-        self._may_reach = may_reach
+        self._may_reach, self._is_secret = may_reach, is_secret
         self.main = main
         self._cache, self._sources, self._index = cache, sources or {}, index
         self._dependencies: dict[tuple[str, DependencySource], Codebase] = {}
+        self._carried: dict[str, tuple[object, Carried]] = {}
+        main.carrying = self._carrying
 
     @property
     def own(self) -> list[Codebase]:
@@ -68,10 +75,21 @@ class Packages:
         """The index is asked only for what the repository requires, so that no report chooses what is fetched."""
         source = self._sources.get(name)
         if source is None and self._index and name in self.required(moment):
-            source = DependencySource(wheels=self._index)
+            source = self._on_index(name, moment)
         if source is None or (source.git and not source.git.exists()):  # A mirror is fetched by the next poll.
             return None
         return self._opened(name, source)
+
+    def published(self, codebase: Codebase, moment: datetime | None = None) -> PublishedWheels | None:
+        """What is published under a package's name: its own wheels, or else the index's, which may be a namesake's."""
+        name = codebase.package or ""
+        if codebase.published or not self._index or not (codebase in self.own or name in self.required(moment)):
+            return codebase.published
+        source = self._on_index(name, moment) if codebase.is_python_package else None
+        listed = self._opened(name, source) if source else None
+        if listed:
+            listed.refresh()
+        return listed.published if listed else None
 
     def required(self, moment: datetime | None = None) -> set[str]:
         """What the default branch or the latest release of any own package requires."""
@@ -86,8 +104,29 @@ class Packages:
                 return self.dependency(package)
         return None
 
+    def carried(self) -> list[Carried]:
+        """The dependencies with a git history that the main package has inside it, pinned or copied."""
+        outer = self.main.history
+        found = []
+        for name in self._sources if outer else ():
+            inner = self.dependency(name) if self._sources[name].git and name not in self.main.required() else None
+            if outer and inner and (history := inner.history):
+                state = outer.refs.tip, history.refs.tip, len(history.refs.tags)
+                if name not in self._carried or self._carried[name][0] != state:
+                    self._carried[name] = state, Carried(outer, inner, history)
+                found.append(self._carried[name][1])
+        return [each for each in found if each.is_carried]
+
+    def _carrying(self, fix: Fix) -> Carried | None:
+        if not (fix.pulls or fix.commits) or not (fix.repository or fix.package in self._sources):
+            return None
+        inner = self.in_repository(fix.repository) if fix.repository else self.dependency(fix.package or "")
+        return next((each for each in self.carried() if each.inner is inner), None)
+
     def fixed_by(self, fix: Fix, moment: datetime | None = None) -> list[Codebase]:
         """The packages that a fix is in. Empty for one in a project whose code is not at hand."""
+        if self._carrying(fix):
+            return [self.main]
         if fix.repository:
             return list(filter(None, [self.in_repository(fix.repository)]))
         if not (fix.pulls or fix.commits):
@@ -113,6 +152,12 @@ class Packages:
     def close(self) -> None:
         for codebase in (self.main, *self._dependencies.values()):
             codebase.close()
+
+    def _on_index(self, name: str, moment: datetime | None) -> DependencySource | None:
+        projects = (codebase.trees(moment) for codebase in self.own)
+        if self._index and may_ask_index(name, projects, self._index, is_secret=self._is_secret):
+            return DependencySource(wheels=f"{self._index.rstrip('/')}/{name}/")
+        return None
 
     def _opened(self, name: str, source: DependencySource) -> Codebase:
         made = Codebase(

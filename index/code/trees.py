@@ -10,16 +10,11 @@ from index.code.layout import Layout
 from index.code.package_code import PackageCode
 from index.code.source import MAX_FILE_BYTES, SourceFile
 from index.code.versions import version_of
-from index.git.command import GitError
-from index.git.commits import SUBMODULE
 from index.git.history import History
 from index.git.search import Found, is_data, search_content
 from index.git.submodules import Submodule, submodules_at
 from index.wheels.archive import Wheel
 from index.wheels.published import PublishedWheels
-
-# The hash of the empty file, in SHA-1 and in SHA-256 repositories.
-_EMPTY_BLOBS = ("e69de29bb2d1d6434b8b29ae775ad8c2e48c5391", "473a0f4c3be8a93681a267e3b1e9a7dcda1185436fe141f7749120a3")
 
 
 class Tree(ABC):
@@ -87,15 +82,7 @@ class GitTree(Tree):
         return self.history.blob_at(self.commit, path)
 
     def read(self, path: str) -> SourceFile | None:
-        blob = self.key(path)
-        if blob is None or blob.startswith(SUBMODULE):
-            return None
-        try:
-            source = self.history.source(blob)
-        except GitError:
-            return None
-        is_too_large = source.lines == ("",) and not blob.startswith(_EMPTY_BLOBS)
-        return None if is_too_large else source
+        return self.history.find_source(self.key(path))
 
     def files(self) -> Mapping[str, str]:
         return self.history.files(self.commit)
@@ -161,7 +148,8 @@ class WheelTree(Tree):
             if is_data(path):
                 continue
             source = None if self._is_remote else self.read(path)
-            answer = search_content(path, source and "\n".join(source.lines).encode(), text.encode(errors="replace"))
+            content = "\n".join(source.lines).encode() if source else None
+            answer = search_content(path, content, text.encode(errors="replace"))
             if answer is not False:
                 (found.paths if answer else found.unseen).append(path)
         return found
@@ -195,6 +183,8 @@ class Trees:
         self.is_python_package = code.is_python_package
         self.history = code.history
         self.layout = code.layout
+        self.may_miss_releases = code.may_miss_releases(moment)
+        """The clone was not fetched lately, so nothing may be called unreleased or absent from the default branch."""
         self.releases = code.releases(moment)
         """Lowest version first."""
 

@@ -56,11 +56,12 @@ class Git:
         is_bare, git_folder, shallow_file = os.fsdecode(answers).splitlines()
         self.is_bare = is_bare == "true"
         self._shallow_file = self.folder / shallow_file
+        self._git_folder = Path(git_folder)
         # From here on, paths count from the repository's top, whichever of its folders was given.
         self._location = ["-C", git_folder, "--git-dir=."]
 
     def run(self, *arguments: str, stdin: bytes = b"", may_find_none: bool = False) -> bytes:
-        """`may_find_none` is for `git grep`, which exits with 1 when nothing matches."""
+        """`may_find_none` is for `git grep` and `git config`, which exit with 1 when nothing matches."""
         try:
             done = subprocess.run(
                 self._command(*arguments),
@@ -84,6 +85,11 @@ class Git:
 
     def text(self, *arguments: str, stdin: str = "") -> str:
         return self.run(*arguments, stdin=stdin.encode()).decode(errors="replace")
+
+    def path_of(self, name: str) -> Path:
+        """Return the path of one of git's own files. A linked work tree shares most with the main one."""
+        own = self._git_folder / name
+        return own if own.exists() else self._shallow_file.with_name(name)
 
     def shallow_commits(self) -> frozenset[str]:
         """The commits at which a shallow clone was cut off."""

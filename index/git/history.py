@@ -4,16 +4,20 @@ import threading
 from bisect import bisect_left, bisect_right
 from collections import defaultdict
 from collections.abc import Iterable, Iterator, Mapping, Sequence
-from datetime import datetime
+from datetime import UTC, datetime, timedelta
 from functools import lru_cache
 
 from index.code.source import SOURCES, SourceFile
-from index.git.command import Git
+from index.git.command import Git, GitError
 from index.git.commits import COMMIT, SUBMODULE, Commit, read_commits
 from index.git.refs import Refs, read_refs
+from index.git.remotes import last_fetched
 from index.git.search import BlobSearch
 
 _DIFF_OPTIONS = ("-r", "-p", "--no-commit-id", "--root", "--no-ext-diff", "--no-textconv", "--no-color")
+# The hash of the empty file, in SHA-1 and in SHA-256 repositories.
+_EMPTY_BLOBS = ("e69de29bb2d1d6434b8b29ae775ad8c2e48c5391", "473a0f4c3be8a93681a267e3b1e9a7dcda1185436fe141f7749120a3")
+_FRESH_FOR = timedelta(hours=1)
 
 
 class History:
@@ -26,6 +30,8 @@ class History:
     def __init__(self, git: Git) -> None:
         self.git = git
         self.refs = Refs()
+        self.fetched: datetime | None = None
+        """When a clone last fetched from its remote. None without a remote."""
         self._lock = threading.RLock()
         self._branch_files = lru_cache(maxsize=1024)(self._read_branch_files)
         self._files = lru_cache(maxsize=8)(self._list_files)
@@ -35,8 +41,9 @@ class History:
 
     def refresh(self) -> bool:
         """Read what is new, and say whether anything was."""
-        refs = read_refs(self.git)
+        fetched, refs = last_fetched(self.git), read_refs(self.git)
         with self._lock:
+            self.fetched = fetched
             if refs == self.refs:
                 return False
             if refs.shallow != self.refs.shallow:
@@ -45,6 +52,10 @@ class History:
             self._advance_trunk(refs.tip)
             self.refs = refs
             return True
+
+    def may_be_behind(self, moment: datetime | None = None) -> bool:
+        """Whether the remote may have had commits and tags by then that this clone has not fetched."""
+        return self.fetched is not None and (moment or datetime.now(UTC)) - self.fetched > _FRESH_FOR
 
     # Commits
 
@@ -142,9 +153,18 @@ class History:
 
     def text(self, sha: str, path: str) -> str:
         """Return a file's text, which is empty if the commit has no such file or it cannot be read."""
-        blob = self.blob_at(sha, path)
-        content = self.git.find_blob(blob) if blob and not blob.startswith(SUBMODULE) else None
-        return (content or b"").decode("utf-8-sig", errors="replace")
+        source = self.find_source(self.blob_at(sha, path))
+        return "\n".join(source.lines) if source else ""
+
+    def find_source(self, blob: str | None) -> SourceFile | None:
+        """Return None for a submodule, and for a file that the clone lacks or that is past the size limit."""
+        if blob is None or blob.startswith(SUBMODULE):
+            return None
+        try:
+            source = self.source(blob)
+        except GitError:
+            return None
+        return None if source.lines == ("",) and not blob.startswith(_EMPTY_BLOBS) else source
 
     def source(self, blob: str) -> SourceFile:
         return SOURCES.get(blob, lambda: blob.encode() if blob.startswith(SUBMODULE) else self.git.blob(blob))

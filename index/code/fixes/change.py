@@ -63,6 +63,11 @@ class Change:
             return []
         return [other for other, tokens in self._added_tokens.items() if other is not part and names & tokens]
 
+    @property
+    def paths(self) -> list[str]:
+        """The files that have its parts."""
+        return list(dict.fromkeys(part.edit.place.path for part in self.parts))
+
     @cached_property
     def old_statements(self) -> set[Statement]:
         return {statement for part in self.parts for statement in part.removed}

@@ -1,14 +1,17 @@
 """Answers about a fix, from the best source that has one: the code, or else the thread."""
 
+from collections.abc import Callable
 from datetime import datetime
 from functools import lru_cache
 
 from packaging.version import Version
 
+from index.code.carried import Carried
 from index.code.evidence import evidence
 from index.code.facts import Build, Containment, Fix, FixStatus
 from index.code.fixes.by_thread import FixByThread
 from index.code.fixes.change import Change
+from index.code.fixes.in_carried import FixInCarried
 from index.code.fixes.in_code import FixInCode, Judgement
 from index.code.fixes.locate import Located, locate
 from index.code.fixes.trail import FixHistory
@@ -17,16 +20,18 @@ from index.code.versions import read_label, release_order, version_of
 from index.git.history import History
 
 _CACHED_TRAILS = 128
+_Run = tuple[tuple[str, ...], int | None]
+"""Consecutive commits, and their pull request."""
 
 
 class FixChecker:
     """Remembers the trails that it has followed, and what it read along them."""
 
-    def __init__(self, catalog: PackageCode) -> None:
-        self._catalog = catalog
+    def __init__(self, catalog: PackageCode, carrying: Callable[[Fix], Carried | None]) -> None:
+        self._catalog, self._carrying = catalog, carrying
         self._trail = lru_cache(maxsize=_CACHED_TRAILS)(self._new_trail)
         self._change = lru_cache(maxsize=_CACHED_TRAILS)(Change)
-        self._judge = lru_cache(maxsize=_CACHED_TRAILS)(FixInCode)
+        self._judge = lru_cache(maxsize=_CACHED_TRAILS)(self._new_judge)
 
     def refresh(self) -> None:
         """After new commits, trails are walked again, but no file is read again."""
@@ -36,7 +41,9 @@ class FixChecker:
     def status(self, fix: Fix, moment: datetime | None, example_version: str | None) -> FixStatus:
         history = self._catalog.history
         located = self._locate(fix, moment)
-        in_code = self._in_code(located, moment)
+        in_code = self._in_code(fix, located, moment)
+        if isinstance(in_code, FixInCarried):
+            return in_code.status()
         by_thread = self._by_thread(fix, moment, example_version)
         if history is None or in_code is None:
             if by_thread:
@@ -55,13 +62,11 @@ class FixChecker:
         reverted = not merged and all(_has_landed(history, commit.sha, moment) for commit in located.commits)
         if merged and by_thread and not self._catalog.release(version_of(by_thread.first_release), moment):
             return FixStatus(True, last, by_thread.first_release, "thread")
-        newest = self._catalog.releases(moment)[-1:]
-        is_unreleased = merged and any(in_code.is_before(release) for release in newest)
-        return FixStatus(merged, last, reverted=reverted, is_unreleased=is_unreleased)
+        return FixStatus(merged, last, reverted=reverted, is_unreleased=merged and in_code.is_unreleased())
 
     def contains(self, fix: Fix, build: Build, moment: datetime | None, check_latest: bool) -> Containment:
         located = self._locate(fix, moment)
-        in_code = self._in_code(located, moment)
+        in_code = self._in_code(fix, located, moment)
         by_thread = self._by_thread(fix, moment, build.stated)
         is_known_code = bool(build.releases or build.stretches or build.commits)
         judge = in_code if in_code and (is_known_code or not by_thread) else by_thread
@@ -103,27 +108,37 @@ class FixChecker:
             return Located(missing=(evidence("no-fix-named"),))
         if self._catalog.history is None:
             return Located(missing=(evidence("no-history"),))
-        return locate(fix, self._catalog.history, moment)
+        carried = self._carrying(fix)
+        return locate(fix, carried.history if carried else self._catalog.history, moment)
 
-    def _in_code(self, located: Located, moment: datetime | None) -> FixInCode | None:
+    def _in_code(self, fix: Fix, located: Located, moment: datetime | None) -> FixInCode | None:
         history = self._catalog.history
         if history is None or located.missing:
             return None
-        trails = tuple(self._trail(history, tuple(one.sha for one in run), run[0].pull) for run in located.runs)
-        judge = self._judge(trails, history, self._catalog, moment)
-        if judge.missed_a_wheel:  # Its index may be back.
+        carried = self._carrying(fix)
+        runs = tuple((tuple(one.sha for one in run), run[0].pull) for run in located.runs)
+        if self._judge(history, carried, runs, moment).missed_a_wheel:  # Its index may be back.
             self._judge.cache_clear()
-            return self._judge(trails, history, self._catalog, moment)
-        return judge
+        return self._judge(history, carried, runs, moment)
+
+    def _new_judge(
+        self, history: History, carried: Carried | None, runs: tuple[_Run, ...], moment: datetime | None
+    ) -> FixInCode:
+        trails = [self._trail(history, carried, run) for run in runs]
+        if carried:
+            return FixInCarried(trails, history, self._catalog, moment, carried)
+        return FixInCode(trails, history, self._catalog, moment)
 
     def _by_thread(self, fix: Fix, moment: datetime | None, example_version: str | None) -> FixByThread | None:
         is_ours = fix.package == self._catalog.package or (fix.package is None and self._catalog.is_main)
         named = read_label(fix.version or "") if is_ours else None
         return FixByThread(named, self._catalog, moment, example_version) if named and named.version else None
 
-    def _new_trail(self, history: History, shas: tuple[str, ...], pull: int | None) -> FixHistory:
+    def _new_trail(self, history: History, carried: Carried | None, run: _Run) -> FixHistory:
+        shas, pull = run
+        history, owns = (carried.history, bool) if carried else (history, self._catalog.owns)
         commits = tuple(history[sha] for sha in shas)  # Deepening a clone makes new commit objects, hence new keys.
-        return FixHistory(history, self._change(history, commits, self._catalog.owns), pull)
+        return FixHistory(history, self._change(history, commits, owns), pull)
 
 
 def _has_landed(history: History, sha: str, moment: datetime | None) -> bool:

@@ -15,7 +15,7 @@ from index.git.history import History
 from index.wheels.archive import WheelError
 from index.wheels.published import MAX_WHEELS_PER_QUESTION
 
-_WORST_FIRST: tuple[Answer, ...] = ("lacks", "unknown", "contains")
+WORST_FIRST: tuple[Answer, ...] = ("lacks", "unknown", "contains")
 
 
 @dataclass(frozen=True, slots=True)
@@ -93,6 +93,12 @@ class FixInCode:
             is_older = release.date is not None and any(release.date < trail.commit.date for trail in self._trails)
         return is_older or self.in_release(release).answer == "lacks"
 
+    def is_unreleased(self) -> bool:
+        """Whether the newest release is known, and comes before the fix."""
+        if self._catalog.may_miss_releases(self._moment):
+            return False
+        return any(map(self.is_before, self._catalog.releases(self._moment)[-1:]))
+
     def _worth_asking(self) -> list[Release]:
         """Every tag, and as many untagged wheels as may be read. A wheel older than the fix is not worth reading."""
         releases = self._catalog.releases(self._moment)
@@ -109,14 +115,14 @@ class FixInCode:
     def _in_wheel(self, trail: FixHistory, release: Release) -> Presence:
         wheels, wheel = self._catalog.wheels, self._catalog.wheel(release)
         files = {}
-        for path in dict.fromkeys(part.edit.place.path for part in trail.change.parts):
+        for path in trail.change.paths:
             if wheels and wheel and path.endswith(".py") and (module := self._catalog.layout.module_of(path)):
                 files[path] = wheels.read(wheel, module)
         return find_in_wheel(files, trail, self._history, self._moment)
 
     def _judge(self, findings: list[Presence], name: str) -> Judgement:
         """A build needs every part of the fix, so one missing part decides."""
-        answer = min((finding.answer for finding in findings), key=_WORST_FIRST.index)
+        answer = min((finding.answer for finding in findings), key=WORST_FIRST.index)
         sentences = [
             evidence(finding.reason, build=name, fix=_name_of(trail), by=finding.by and short_commit(finding.by))
             for trail, finding in zip(self._trails, findings, strict=True)

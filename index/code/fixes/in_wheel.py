@@ -18,7 +18,7 @@ _UNCLEAR = Presence("unknown", "wheel-unclear")
 
 def find_in_wheel(files: Files, trail: FixHistory, history: History, moment: datetime | None) -> Presence:
     """By the change's own lines; where those are gone, by the commits that have the very same files."""
-    forms = set(_forms(files, trail.change))
+    forms = set(forms_in(files, trail.change))
     if forms == {"new"}:
         return Presence("contains", "wheel-has")
     twins = list(_commits_with(files, history, moment)) if any(files.values()) else []
@@ -29,8 +29,8 @@ def find_in_wheel(files: Files, trail: FixHistory, history: History, moment: dat
     return Presence("lacks", "wheel-lacks") if forms == {"old"} and answers <= {"lacks"} else _UNCLEAR
 
 
-def _forms(files: Files, change: Change) -> Iterator[Form]:
-    """What the wheel shows of each part that is in its Python files."""
+def forms_in(files: Files, change: Change) -> Iterator[Form]:
+    """Yield what these files show of each part that belongs in one of them."""
     for part in change.parts:
         path, scope = part.edit.place
         if path in files:

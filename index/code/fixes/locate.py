@@ -6,8 +6,7 @@ from datetime import datetime
 from index.code.evidence import Evidence, evidence, short_commit
 from index.code.facts import Fix
 from index.code.fixes import messages
-from index.code.versions import COMMIT
-from index.git.commits import Commit
+from index.git.commits import COMMIT, Commit
 from index.git.history import History
 
 _MAX_REBASED_COMMITS = 250

@@ -1,11 +1,12 @@
 import json
+import os
 
 import pytest
 from typer.testing import CliRunner
 
 from bot.cli.main import app
 from signatures.errors import FixtrailError
-from tests.support.git_repository import GitRepository
+from tests.support.git_repository import GitRepository, Pin
 from tests.support.tracebacks import package_files, traceback_in
 from tests.support.wheels import build_wheel
 
@@ -90,3 +91,43 @@ def test_which_version_shows_a_contradiction_from_wheels(tmp_path):
 
     assert output.splitlines()[1].split()[1:3] == ["1.1.0", "1.0.0"]
     assert "contradicts" in output
+
+
+@pytest.mark.parametrize("remote", [None, "https://github.com/acme/acme.git", "git@github.com:Acme/acme"])
+def test_contains_refuses_another_repository_s_pull_request(repository, remote):
+    if remote:
+        repository.git("remote", "add", "origin", remote)
+    with pytest.raises(FixtrailError, match="is of other/project"):
+        run("contains", "https://github.com/other/project/pull/12", "1.1.0")
+    assert records("contains", "https://github.com/acme/acme/pull/12", "1.1.0")[0]["answer"] == "contains"
+
+
+def test_contains_follows_a_dependency_s_pull_request_through_a_submodule(repository, tmp_path):
+    engine = GitRepository(tmp_path / "engine")
+    for version, message in (("1.2.0", "Start"), ("1.3.0", "Mend (#12)")):
+        pinned = engine.commit(message, {"main.c": f"int limit = {version[2]};"}, date="2023-01-01")
+        repository.commit("Update the engine", {"vendor/engine": Pin(pinned)})
+        repository.tag(version)
+    url = "https://github.com/team/engine/pull/12"
+    found = records("contains", url, "1.2.0", "1.3.0", "--dependency", f"engine={engine.path}")
+    assert [one["answer"] for one in found] == ["lacks", "contains"]
+    assert found[1]["evidence"] == [f"1.3.0 pins `engine` at `{pinned[:9]}`, which has its commit `{pinned[:9]}`."]
+
+
+def test_a_clone_that_is_behind_does_not_call_a_released_fix_unreleased(repository, tmp_path):
+    from bot.cli.code import open_codebase, read_fix
+
+    def is_unreleased():
+        with open_codebase(clone, None, None) as codebase:
+            return codebase.status(read_fix("13")).is_unreleased
+
+    repository.commit("Mend more (#13)", package_files(engine=3, model=3))
+    clone = tmp_path / "clone"
+    repository.git("clone", "--quiet", "--no-checkout", repository.path, clone)
+    assert is_unreleased()
+    repository.tag("v1.2.0")
+    assert "no release in this clone has it" in run("contains", "13", "--git", clone)
+    os.utime(clone / ".git/packed-refs", (1e9, 1e9))
+    assert not is_unreleased()
+    repository.git("-C", clone, "fetch", "--quiet")
+    assert "First released in 1.2.0" in run("contains", "13", "--git", clone)

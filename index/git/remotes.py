@@ -1,0 +1,35 @@
+"""Where a clone came from, and when it last heard from there. Only local files are read."""
+
+import re
+from contextlib import suppress
+from datetime import UTC, datetime
+
+from index.git.command import Git
+
+_OWNER_AND_NAME = re.compile(r"(?:\w+://[^/]+/|[^/:]+:)(?:.*/)?([\w.-]+/[\w.-]+?)(?:\.git)?/?")
+
+
+def remote_repositories(git: Git) -> list[str]:
+    """Return each hosted remote as `owner/name`, in lower case."""
+    matches = (_OWNER_AND_NAME.fullmatch(url.lower()) for url in _settings(git, "url"))
+    return [found[1] for found in matches if found]
+
+
+def last_fetched(git: Git) -> datetime | None:
+    """Return when a clone last fetched tags, or None for a repository with no remote, which cannot be behind."""
+    remotes = _settings(git, "url")
+    if not remotes:
+        return None
+    seconds = 0.0
+    if _settings(git, "tagopt").count("--no-tags") < len(remotes):
+        # A fetch that fails leaves FETCH_HEAD empty. A clone writes none, but does write packed-refs.
+        fetch_head = git.path_of("FETCH_HEAD")
+        with suppress(OSError):
+            stamp = (fetch_head if fetch_head.exists() else git.path_of("packed-refs")).stat()
+            seconds = stamp.st_mtime if stamp.st_size else 0.0
+    return datetime.fromtimestamp(seconds, UTC)
+
+
+def _settings(git: Git, key: str) -> list[str]:
+    listing = git.run("config", "--local", "-z", "--get-regexp", rf"^remote\..*\.{key}$", may_find_none=True)
+    return [entry.partition("\n")[2] for entry in listing.decode(errors="replace").split("\0") if entry]
