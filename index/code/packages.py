@@ -104,6 +104,10 @@ class Packages:
                 return self.dependency(package)
         return None
 
+    def repository_of(self, name: str) -> str | None:
+        """`OWNER/NAME` of a dependency's git history, where its address tells."""
+        return self._sources.get(name, DependencySource()).repository
+
     def carried(self) -> list[Carried]:
         """The dependencies with a git history that the main package has inside it, pinned or copied."""
         outer = self.main.history
