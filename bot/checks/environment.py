@@ -1,9 +1,15 @@
 """`environment`: causes that every ML repository sees. They are listed in `environment.toml`, and in the settings."""
 
 import re
+import sys
 from collections.abc import Iterator
+from dataclasses import dataclass
+from typing import Any
 
-from bot.checks.finding import Finding
+from packaging.specifiers import SpecifierSet
+
+from bot.checks.advice import Advice, get_latest, match_binary, meet_requirement
+from bot.checks.finding import Finding, NextStep
 from bot.checks.inquiry import Inquiry
 from bot.checks.stock_reply import stock_reply
 from bot.render.wording import Message, Wording
@@ -11,16 +17,31 @@ from bot.settings.failure_kinds import failure_matches
 from index.code.layout import is_installed
 from index.crash.blame import distributions_of, error_text, installed_module
 from index.crash.optional_imports import failed_import
+from index.requirements.machine import machine_of
 from index.threads.rule_files import read_rule_file
-from signatures.facts import Failure
+from index.wheels.offer import admits_python
+from signatures.facts import Failure, Frame
 
-CAUSES = {name: rule for name, rule in read_rule_file(__package__, "environment").items() if "pattern" in rule}
+_RULES = read_rule_file(__package__, "environment")
+CAUSES = {name: rule for name, rule in _RULES.items() if "pattern" in rule}
 
 _PATTERNS = {name: re.compile(rule["pattern"], re.ASCII) for name, rule in CAUSES.items()}
-_BINARY = re.compile(r"\S+\.(?:so|pyd|dylib)\b")
+_RELAY = re.compile(_RULES["relays"]["files"])
+_BINARY = re.compile(r"(?<!\S)\S+\.(?:so|pyd|dylib)\b")
+_STANDARD_LIBRARY = re.compile(r"/(?:python3[\d.]*|lib)/(\w+)(?:\.py$|/)", re.IGNORECASE)
 _MISSING_EXTENSION = re.compile(r"No module named '(?P<module>(?P<root>\w+)\.(?:\w+\.)*_\w+)'")
 _PACKAGE_NAME = re.compile(r"[a-z0-9][a-z0-9-]*")
 _say = Wording(__name__)
+
+
+@dataclass(frozen=True, slots=True)
+class _Blame:
+    """Whose code or binary failed."""
+
+    library: str | None = None
+    module: str = ""
+    """The library's top-level module."""
+    is_own_script: bool = False
 
 
 def environment(inquiry: Inquiry) -> Iterator[Finding]:
@@ -34,60 +55,92 @@ def environment(inquiry: Inquiry) -> Iterator[Finding]:
 def _from_settings(inquiry: Inquiry, failure: Failure) -> Finding | None:
     for name, cause in inquiry.settings.causes.items():
         if failure_matches(failure, cause.match):
-            return _finding(name, cause.package, _say("own-words", text=cause.text), cause.command)
+            return _finding(name, cause.package, _say("own-words", text=cause.text), Advice(command=cause.command))
     return None
 
 
 def _listed(inquiry: Inquiry, failure: Failure) -> Finding | None:
-    error, stated = error_text(failure), inquiry.report.environment
+    error = error_text(failure)
     for name, pattern in _PATTERNS.items():
         rule, found = CAUSES[name], pattern.search(error)
-        if found is None or (rule.get("unless_regression") and stated.last_good):
+        if found is None:
             continue
         groups = {key: value or "" for key, value in found.groupdict().items()}
-        module = groups.pop("module", "")
-        library = (rule["package"] or None) if "package" in rule else _library(inquiry, failure, module)
-        if (library is None and rule.get("needs_library")) or library in rule.get("unless_library", ()):
+        blame = _blame(inquiry, failure, groups.pop("module", ""), rule.get("not_at_fault"))
+        if not _applies(inquiry, failure, rule, blame):
             continue
-        listed = [(each, stated.packages.get(each)) for each in (library or "", *rule.get("quotes", ()))]
-        theirs = [f"{each} {package.version}" for each, package in dict(listed).items() if package and package.version]
-        theirs += [stated.gpu] if stated.gpu and "gpu" in rule.get("quotes", ()) else []
-        text = _say(
-            "text", cause=_say(name, library=library, **groups), theirs=_say("you-have", all=theirs) if theirs else None
-        )
-        return _finding(name, library, text, _command(inquiry, rule["command"], library, groups))
+        library = (rule["package"] or None) if "package" in rule else blame.library
+        theirs = _quoted(inquiry, failure, [library or "", *rule.get("quotes", ())])
+        cause = _say(name, library=library, **groups)
+        text = _say("text", cause=cause, theirs=_say("you-have", all=theirs) if theirs else None)
+        advice = _advice(inquiry, rule, library, {"module": blame.module, **groups})
+        return _finding(rule.get("subject", name), library, text, advice, rule.get("step", "install"))
     return None
 
 
-def _library(inquiry: Inquiry, failure: Failure, module: str) -> str | None:
-    """The package whose binary the error names, or else the one whose import failed."""
+def _applies(inquiry: Inquiry, failure: Failure, rule: dict[str, Any], blame: _Blame) -> bool:
+    report = inquiry.report
+    reasons_not_to = (
+        rule.get("unless_regression") and report.environment.last_good,
+        rule.get("needs_library") and blame.library is None,
+        blame.library in rule.get("unless_library", ()),
+        rule.get("unless_own_script") and blame.is_own_script,
+        rule.get("nvidia_pc_only") and machine_of(report).hardware,
+        "through" in rule and not any(re.search(rule["through"], frame.path) for frame in failure.frames[-2:]),
+        "unless_said" in rule and re.search(rule["unless_said"], f"{report.title}\n{report.prose}", re.IGNORECASE),
+    )
+    return not any(reasons_not_to)
+
+
+def _blame(inquiry: Inquiry, failure: Failure, module: str, not_at_fault: str | None) -> _Blame:
+    """The package whose binary the error names, or else the innermost one that does more than pass the call on."""
     binaries = [path for path in _BINARY.findall(failure.message[:2000]) if "/" in path.replace("\\", "/")]
-    python = [frame for frame in failure.frames if frame.language == "python" and not frame.file.startswith("<")]
-    python = [frame for frame in python if frame.function != "__getattr__"]
-    paths = binaries[:1] or [frame.path for frame in python[-1:]]
-    module = module or next(filter(None, map(installed_module, paths)), "")
+    frames = [frame for frame in failure.frames if frame.language == "python" and not _only_relays(frame)]
+    callers = [frame.path for frame in frames if not not_at_fault or installed_module(frame.path) != not_at_fault]
+    for path in [""] if module else binaries[:1] or callers[-1:]:
+        if blame := _owner_of(inquiry, module or installed_module(path) or "", path):
+            return blame
+    if not (frames or binaries or inquiry.main.codebase.is_python_package):
+        return _Blame(inquiry.main.codebase.title)
+    return _Blame(is_own_script=bool(callers) and not binaries)
+
+
+def _owner_of(inquiry: Inquiry, module: str, path: str) -> _Blame | None:
     for codebase in inquiry.knowledge.packages.own:
-        roots = codebase.trees(inquiry.moment).layout.roots or [(codebase.package or "").replace("-", "_")]
-        if module in roots or (not module and any(f"/{root}/" in path for root in roots for path in paths)):
-            return codebase.package
+        for root in codebase.trees(inquiry.moment).layout.roots or [(codebase.package or "").replace("-", "_")]:
+            if module == root or (not module and f"/{root}/" in path):
+                return _Blame(codebase.package, root.replace("/", "."))
     name = distributions_of(module)[0] if module else ""
-    return name if _PACKAGE_NAME.fullmatch(name) else None
+    return _Blame(name, module) if _PACKAGE_NAME.fullmatch(name) else None
 
 
-def _command(inquiry: Inquiry, command: str, library: str | None, groups: dict[str, str]) -> str | None:
-    """Installing a checkout's package from an index would replace the reporter's own code."""
-    if "{requirement}" in command and library == inquiry.knowledge.package and _runs_checkout(inquiry):
-        return "pip install --force-reinstall --no-cache-dir -e ."
-    stated = inquiry.report.environment.packages.get(library or "")
-    version = (stated.version or "").partition("+")[0] if stated else ""
-    requirement = f"{library}=={version}" if re.fullmatch(r"[\d.]+(?:post\d+)?", version) else library
-    for key, value in {"library": library or "", "requirement": requirement or "", **groups}.items():
+def _only_relays(frame: Frame) -> bool:
+    standard = None if installed_module(frame.path) else _STANDARD_LIBRARY.search(frame.path)
+    is_standard = frame.file.startswith("<") or (standard is not None and standard[1] in sys.stdlib_module_names)
+    return is_standard or frame.function == "__getattr__" or _RELAY.search(frame.path) is not None
+
+
+def _quoted(inquiry: Inquiry, failure: Failure, names: list[str]) -> list[str]:
+    """What the report says of these packages, of `gpu` and of `cuda`."""
+    stated = inquiry.report.environment
+    machine = {"gpu": stated.gpu, "cuda": stated.cuda and stated.cuda not in failure.message and f"CUDA {stated.cuda}"}
+    versions = {name: f"{name} {each.version}" for name, each in stated.packages.items() if each.version}
+    return [str(said) for name in dict.fromkeys(names) if (said := machine.get(name) or versions.get(name))]
+
+
+def _advice(inquiry: Inquiry, rule: dict[str, Any], library: str | None, values: dict[str, str]) -> Advice | None:
+    """None where the cause has no cure that fits this reporter."""
+    if library and "built_against" in rule:
+        return match_binary(inquiry, library, rule["built_against"])
+    if older := rule.get("go_back"):
+        can_run = admits_python(older["python"], machine_of(inquiry.report).python)
+        back = meet_requirement(inquiry, older["package"], SpecifierSet(older["to"])) if can_run else None
+        is_dependency = all(library != own.package for own in inquiry.knowledge.packages.own)
+        return back or (get_latest(inquiry, library) if library and is_dependency else None)
+    command = rule.get("command", "")
+    for key, value in values.items():
         command = command.replace(f"{{{key}}}", value)
-    return command
-
-
-def _runs_checkout(inquiry: Inquiry) -> bool:
-    return inquiry.report.environment.install == "checkout"
+    return Advice(command=command or None)
 
 
 def _unbuilt_checkout(inquiry: Inquiry, failure: Failure) -> Finding | None:
@@ -100,7 +153,7 @@ def _unbuilt_checkout(inquiry: Inquiry, failure: Failure) -> Finding | None:
     if site.tree.path_of(f"{start}.py") or site.tree.path_of(f"{start}/__init__.py"):
         return None
     text = _say("unbuilt-checkout", package=inquiry.crashed.package, folder=folder, module=missing["module"])
-    return _finding("unbuilt-checkout", inquiry.crashed.package, text, "pip install -e .")
+    return _finding("unbuilt-checkout", inquiry.crashed.package, text, Advice())
 
 
 def _swallowed_import(inquiry: Inquiry, failure: Failure) -> Finding | None:
@@ -110,16 +163,19 @@ def _swallowed_import(inquiry: Inquiry, failure: Failure) -> Finding | None:
     root, site = found.module.partition(".")[0], inquiry.site
     library = inquiry.crashed.package if root in site.tree.layout.roots else distributions_of(root)[0]
     text = _say("swallowed-import", name=found.name, module=found.module, where=f"{site.path}:{found.line}")
-    return _finding("swallowed-import", library, text, f'python -c "{found.statement}"')
+    return _finding("swallowed-import", library, text, Advice(command=f'python -c "{found.statement}"'), "inspect")
 
 
-def _finding(name: str, package: str | None, text: Message, command: str | None) -> Finding:
+def _finding(
+    name: str, package: str | None, text: Message, advice: Advice | None, step: NextStep = "change"
+) -> Finding:
     return Finding(
         check="environment",
         verdict="explained",
-        text=_say("with-command", text=text, command=command) if command else text,
-        paragraphs=[_say("bold", text=text), _say("command", command=command) if command else None],
+        text=_say("with-step", text=text, step=advice.inline if advice else None),
+        paragraphs=[_say("bold", text=text), advice.block if advice else None],
         reason=str(text),
+        next_step=step if advice else None,
         subject=name,
         package=package,
     )

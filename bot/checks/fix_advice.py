@@ -1,11 +1,12 @@
 """What to tell a reporter about a fix, whichever check found it: the news, and how to get it."""
 
+from bot.checks.advice import get_commit, get_release, version_command
 from bot.checks.finding import FoundFix
 from bot.checks.inquiry import Inquiry
-from bot.checks.install import install_command
 from bot.render.evidence import each_told, name_of_build
 from bot.render.wording import Message, Wording
 from bot.verdicts import Verdict
+from index.code.facts import Build
 
 _say = Wording(__name__)
 PROMISE = _say("will-tell")
@@ -14,7 +15,7 @@ PROMISE = _say("will-tell")
 def news_of_fix(inquiry: Inquiry, verdict: Verdict, fix: FoundFix, *, is_sure: bool = True) -> Message:
     """The first paragraph: the verdict in bold, and what it means for their build."""
     installed = inquiry.having(fix.package)
-    build, package = installed.build, installed.package
+    build, package = installed.build, installed.codebase.title
     running, fixed, by = name_of_build(build), _say("fixed" if is_sure else "likely-fixed"), names_of(fix)
     first = fix.first_release
     release = _say("nightly", day=first) if first and first.isdigit() else f"{package} {first}"
@@ -27,7 +28,8 @@ def news_of_fix(inquiry: Inquiry, verdict: Verdict, fix: FoundFix, *, is_sure: b
             return _say("no-releases", fixed=fixed, by=by, merged=merged, theirs=their_build(inquiry, fix.package))
         case "wrong-install":
             folder = _say("in-folder", folder=build.folder) if build.folder else None
-            return _say(verdict, package=package, stated=build.stated, running=running, folder=folder)
+            source = _dated_by(inquiry)
+            return _say(verdict, package=package, stated=build.stated, running=running, folder=folder, source=source)
         case "has-fix":
             return _say(
                 verdict, running=_say("and-theirs", theirs=their_build(inquiry, fix.package)) if running else None
@@ -51,32 +53,44 @@ def how_to_get(inquiry: Inquiry, verdict: Verdict, fix: FoundFix) -> Message | N
 
 
 def _step(inquiry: Inquiry, verdict: Verdict, fix: FoundFix) -> Message | None:
-    installed = inquiry.having(fix.package)
-    build, package = installed.build, installed.package
+    build = inquiry.having(fix.package).build
     match verdict:
-        case "upgrade":
-            if command := install_command(inquiry, fix):
-                return _say("command", command=command)
-            method = None if fix.package else inquiry.report.environment.install
-            return _say(f"get-{method}" if method in ("image", "vendor") else "get-release", target=fix.target)
+        case "upgrade" if fix.target:
+            is_in_latest = fix.containment is None or fix.containment.latest_has_fix
+            return get_release(inquiry, fix.package, fix.target, is_in_latest=is_in_latest, commit=fix.commit).block
         case "unreleased":
-            command = install_command(inquiry, fix)
-            return _say("get-now", command=command) if command else _say("get-nightly", by=names_of(fix))
+            return get_commit(inquiry, fix.package, fix.commit, names_of(fix)).block
+        case "wrong-install" if build.needs_restart:
+            return _say("restart")
         case "wrong-install":
-            return _say("restart" if build.needs_restart else "find-copy", package=package)
+            command = version_command(inquiry, fix.package) or ""
+            return _say("find-copy" if command.startswith("python") else "find-program", command=command)
         case "need-version" if fix.first_release and build.stated:
             return _say("try-release", stated=build.stated, target=fix.target)
         case "need-version" if fix.first_release:
-            return _say("print-version", package=package)
+            command = version_command(inquiry, fix.package) or ""
+            key = "print-version" if command.startswith("python") else "print-commit" if command else "tell-version"
+            return _say(key, command=command, target=fix.target)
     return None
 
 
 def their_build(inquiry: Inquiry, package: str | None = None) -> Message:
-    """ "You are running 1.2.0", or what the traceback shows where that is all there is to go by."""
+    """ "You are running 1.2.0", or no more than the evidence bears out where the failure does not fit that."""
     build = inquiry.having(package).build
-    is_dated = not build.stated or build.agreement == "contradicts"
     running = _say("of-package", package=package, running=name_of_build(build)) if package else name_of_build(build)
-    return _say("traceback-from" if is_dated else "running", running=running)
+    if not build.stated or build.agreement == "contradicts":
+        return _say("traceback-from", running=running, source=_dated_by(inquiry))
+    return _say("reported" if is_in_doubt(build) else "running", running=running)
+
+
+def _dated_by(inquiry: Inquiry) -> Message:
+    failure = inquiry.report.failure
+    return _say("traceback" if failure and failure.frames else "error")
+
+
+def is_in_doubt(build: Build) -> bool:
+    """Whether the evidence says that any frame does not fit the stated version."""
+    return build.is_disputed or any(each.kind == "some-frames-fit" for each in build.evidence)
 
 
 def names_of(fix: FoundFix) -> Message:

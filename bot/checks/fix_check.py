@@ -80,7 +80,7 @@ def _check_in(inquiry: Inquiry, installed: Installed, fix: Fix, named_by: Source
     if containment.answer == "unknown":
         return _unknown_build(found, is_unreleased, build, moment or datetime.now(UTC))
     stated = _stated_containment(codebase, fix, build, moment)
-    is_unreleased |= bool(status.merged) and not codebase.releases(moment)
+    is_unreleased |= bool(status.merged) and not (codebase.releases(moment) or codebase.trees(moment).may_miss_releases)
     return FixCheck(*_known_build(containment, first_release, stated, is_unreleased), found)
 
 

@@ -3,6 +3,7 @@
 from collections.abc import Iterator
 from dataclasses import replace
 
+from bot.checks.advice import meet_requirement
 from bot.checks.finding import Finding
 from bot.checks.fix_advice import how_to_get, names_of
 from bot.checks.fix_check import check_commit
@@ -10,7 +11,7 @@ from bot.checks.inquiry import Inquiry
 from bot.render.evidence import each_told, name_of_build
 from bot.render.wording import Message, Wording
 from bot.verdicts import VERDICTS
-from index.requirements.needs import PYTHON
+from index.requirements.needs import PYTHON, spelled
 from index.requirements.unmet import ReplacedPin, Unmet, replaced_pin, unmet_requirements
 
 _CHECK = "requirement"
@@ -29,7 +30,7 @@ def requirement(inquiry: Inquiry) -> Iterator[Finding]:
 
 
 def _violated(inquiry: Inquiry, unmet: Unmet) -> Finding:
-    crashed, need = inquiry.crashed, unmet.need
+    crashed, need, step = inquiry.crashed, unmet.need, _step(inquiry, unmet)
     text = _say(
         "violated",
         package=crashed.package,
@@ -42,7 +43,8 @@ def _violated(inquiry: Inquiry, unmet: Unmet) -> Finding:
         check=_CHECK,
         verdict="explained",
         text=text,
-        paragraphs=[_say("bold", text=text), _command(unmet)],
+        paragraphs=[_say("bold", text=text), step],
+        next_step="install" if step else None,
         steps=[*each_told(crashed.build.evidence), _declared(inquiry, unmet)],
         subject=str(need.specifier),
         package=need.name,
@@ -57,11 +59,13 @@ def _pinned_later(inquiry: Inquiry, unmet: Unmet) -> Iterator[Finding]:
     since = _say("since-release", release=fix.first_release) if fix.first_release else _say("not-released")
     text = _say("pinned", package=package, requirement=_spelled(unmet), by=names_of(fix), since=since)
     theirs = _say("you-have", name=need.name, installed=unmet.installed) if unmet.installed else None
+    # Where their build rules out the new range, only a newer build will do.
+    step = _step(inquiry, unmet) or how_to_get(inquiry, check.verdict, fix)
     yield Finding(
         check=_CHECK,
         verdict=check.verdict,
         text=text,
-        paragraphs=[_say("pinned-headline", text=text, name=need.name, theirs=theirs), _command(unmet)],
+        paragraphs=[_say("pinned-headline", text=text, name=need.name, theirs=theirs), step],
         steps=[*each_told(inquiry.crashed.build.evidence), _declared(inquiry, unmet)],
         subject=str(need.specifier),
         package=need.name,
@@ -80,13 +84,14 @@ def _nightly_replaced(inquiry: Inquiry, pin: ReplacedPin) -> Iterator[Finding]:
 
 
 def _spelled(unmet: Unmet) -> str:
-    """Without local parts such as `+cpu`, which only the project's own index has."""
-    clauses = sorted((str(clause).partition("+")[0] for clause in unmet.need.specifier), reverse=True)
-    return f"{unmet.need.name}{','.join(clauses)}"
+    return f"{unmet.need.name}{spelled(unmet.need.specifier)}"
 
 
-def _command(unmet: Unmet) -> Message | None:
-    return None if unmet.need.name == PYTHON else _say("install", requirement=_spelled(unmet))
+def _step(inquiry: Inquiry, unmet: Unmet) -> Message | None:
+    if unmet.need.name == PYTHON:
+        return _say("other-python", package=inquiry.crashed.package)
+    advice = meet_requirement(inquiry, unmet.need.name, unmet.need.specifier)
+    return advice.block if advice else None
 
 
 def _declared(inquiry: Inquiry, unmet: Unmet) -> Message:

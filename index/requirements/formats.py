@@ -8,6 +8,7 @@ import re
 import tomllib
 from collections.abc import Iterable, Iterator
 from dataclasses import dataclass, replace
+from functools import lru_cache
 from typing import Any
 
 from packaging.metadata import parse_email
@@ -117,6 +118,7 @@ def _poetry_clause(clause: str) -> str:
     return f">={found[2]},<{'.'.join(map(str, [*parts[:at], parts[at] + 1]))}"
 
 
+@lru_cache(maxsize=64)
 def read_toml(text: str) -> dict[str, Any]:
     try:
         return tomllib.loads(text)

@@ -1,14 +1,18 @@
 """What a report shows of its machine, in the terms that requirements are written in."""
 
 import re
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
+
+from packaging.utils import canonicalize_name
 
 from index.requirements.markers import SYSTEMS
-from index.requirements.platforms import platform_in
+from index.requirements.platforms import hardware_in, platform_in
 from signatures.facts import Report
 
 _ARCHITECTURE = re.compile(r"\b(x86_64|aarch64|arm64|ppc64le|s390x)\b")
 _PYTHON_FOLDER = re.compile(r"/python(\d\.\d{1,2})/")
+_EXTRAS = re.compile(r"""\binstall\b[^\n]{0,200}?[\s"'/]([\w.-]{1,60})\[([\w, -]{1,100})\]""")
+_SERVED_BY_INDEX = (None, "cuda", "cpu", "macos", "openvino")
 _WINDOWS = re.compile(r"windows|^[a-z]:/", re.IGNORECASE)
 _MACOS = re.compile(r"mac ?os|darwin|os ?x|^/users/", re.IGNORECASE)
 _LINUX = re.compile(r"linux|ubuntu|debian|centos|red ?hat|fedora|rocky|suse|^/home/|dist-packages", re.IGNORECASE)
@@ -24,6 +28,13 @@ class Machine:
     """The version that the traceback ran on, or else the stated one."""
     is_consistent: bool
     """False where the traceback ran on another Python than the stated one, so the listed versions are not its."""
+    hardware: str | None = None
+    """The name of an accelerator on which an index's CUDA wheels do not run."""
+    extras: frozenset[tuple[str, str]] = frozenset()
+    """Each package and extra that the report installs. The package of `.[all]` is empty."""
+
+    def on(self, platform: str) -> "Machine":
+        return replace(self, platform=platform)
 
 
 def machine_of(report: Report) -> Machine:
@@ -38,7 +49,24 @@ def machine_of(report: Report) -> Machine:
         markers["platform_machine"] = architecture[1]
     if python and "." in python:
         markers |= {"python_version": ".".join(python.split(".")[:2]), "python_full_version": python}
-    return Machine(_platform(report), markers, python, is_consistent)
+    platform = _platform(report)
+    extras = frozenset(
+        (canonicalize_name(package.strip(".")), canonicalize_name(extra.strip()))
+        for package, listed in _EXTRAS.findall(report.prose)
+        for extra in listed.split(",")
+    )
+    return Machine(platform, markers, python, is_consistent, _hardware(report, platform), extras)
+
+
+def _hardware(report: Report, platform: str | None) -> str | None:
+    environment = report.environment
+    torch = environment.packages.get("torch")
+    shown = [report.title, environment.gpu or "", environment.os or "", environment.image or "", report.prose]
+    named = hardware_in("\n".join(shown))
+    # With a CUDA build of torch in use, a mention of other hardware is only a mention.
+    if named == "Jetson" or not (torch and "+cu" in (torch.version or "")):
+        return named or (None if platform in _SERVED_BY_INDEX else hardware_in(platform or "") or platform)
+    return None
 
 
 def _system(text: str) -> dict[str, str]:

@@ -1,6 +1,6 @@
 """One declared requirement, and all those of one version of a package."""
 
-from collections.abc import Mapping
+from collections.abc import Iterable, Mapping
 from dataclasses import dataclass
 
 from packaging.markers import Marker
@@ -32,7 +32,9 @@ class Need:
     platform: str | None = None
     """The accelerator whose builds install it, where each has a requirements file of its own."""
     conditional: bool = False
-    """`setup.py` lists it under a condition that only running it would settle."""
+    """It may not be required as written: only running `setup.py` would tell, or nothing shows that its file is used."""
+    with_extras: frozenset[str] = frozenset()
+    """The extras that it asks of that package."""
 
     def admits(self, version: str) -> bool | None:
         """Whether a version is within the specifier. None if it is not a valid version.
@@ -43,9 +45,14 @@ class Need:
             installed = Version(version)
         except InvalidVersion:
             return None
-        public = SpecifierSet(",".join(str(clause).partition("+")[0] for clause in self.specifier))
+        public = SpecifierSet(spelled(self.specifier))
         spellings = (installed.public, installed.base_version)
         return any(public.contains(spelling, prereleases=True) for spelling in spellings)
+
+
+def spelled(specifier: SpecifierSet) -> str:
+    """Lower bounds first, and without local parts such as `+cpu`, which only the project's own index has."""
+    return ",".join(sorted({str(clause).partition("+")[0] for clause in specifier}, reverse=True))
 
 
 def read_need(text: str, path: str, line: int | None = None, comment: str = "") -> Need | None:
@@ -56,7 +63,8 @@ def read_need(text: str, path: str, line: int | None = None, comment: str = "") 
         parsed = Requirement(text.strip())
     except (InvalidRequirement, RecursionError):
         return None
-    return Need(canonicalize_name(parsed.name), parsed.specifier, parsed.marker, path, line, comment)
+    name, extras = canonicalize_name(parsed.name), frozenset(map(canonicalize_name, parsed.extras))
+    return Need(name, parsed.specifier, parsed.marker, path, line, comment, with_extras=extras)
 
 
 @dataclass(frozen=True, slots=True)
@@ -76,6 +84,15 @@ class Requirements:
         """Every declaration of one distribution, whatever its platform, extra or marker."""
         name = canonicalize_name(name)
         return [need for need in self.needs if need.name == name]
+
+    def extras_reached(self, package: str, extras: Iterable[str]) -> set[str]:
+        """These extras of the package itself, and those that they include, as `all = ["acme[serve]"]` does."""
+        reached, size = set(extras), -1
+        while size < len(reached):
+            size = len(reached)
+            included = (need for need in self.of(package) if canonicalize_name(need.extra or "") in reached)
+            reached |= {extra for need in included for extra in need.with_extras}
+        return reached
 
     def applying(self, name: str, platform: str | None = None, markers: Mapping[str, str] | None = None) -> list[Need]:
         """The declarations of one distribution that surely hold on a machine, those of extras last.

@@ -8,11 +8,11 @@ from functools import lru_cache
 
 from packaging.utils import canonicalize_name
 
-from index.code.source import SourceFile
 from index.code.trees import Tree, Trees
 from index.requirements.formats import read_toml, table_at
 from index.requirements.platforms import platform_in
 from index.requirements.read import MAX_CHARACTERS, project_folders, requirements_of
+from index.syntax import SourceFile
 from signatures.environment.names import WELL_KNOWN_NAMES
 
 # Installers read these beside the packaging files.
@@ -63,7 +63,8 @@ def comes_from_index(name: str, tree: Tree, index: str | None = None) -> bool:
     scoped = {path: platform_in(posixpath.basename(path)) for path in diverting}
     if not all(scoped.values()):
         return False
-    return not scoped or any(need.platform not in scoped.values() for need in requirements.of(name))
+    needs = requirements.of(name)
+    return not needs or any(need.platform not in scoped.values() for need in needs)
 
 
 def _ends(trees: Trees) -> list[Tree | None]:

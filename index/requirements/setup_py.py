@@ -7,22 +7,24 @@ from dataclasses import replace
 
 from packaging.utils import canonicalize_name
 
-from index.code.source import SourceFile
-from index.code.syntax import parse
 from index.requirements.formats import Entry, Include
 from index.requirements.needs import PYTHON, Need, read_need
+from index.requirements.rewrites import Rewrites
+from index.syntax import SourceFile
+from index.syntax.python_ast import parse
 
 _FILE_ENDINGS = (".txt", ".in")
 _MAX_STEPS = 20_000
 _MAIN_GUARD = "__name__ == '__main__'"
 
 
-def read_setup_py(text: str, path: str) -> list[Entry]:
+def read_setup_py(text: str, path: str) -> list[Entry | Rewrites]:
     module = parse(SourceFile(text.encode()))
     if module is None:
         return []
     try:
-        return list(dict.fromkeys(_Script(module, path).entries()))
+        rewrites = Rewrites.in_script(module)
+        return [*dict.fromkeys(_Script(module, path).entries()), *([rewrites] if rewrites else [])]
     except RecursionError:
         return []
 
@@ -39,6 +41,9 @@ class _Script:
         self._arguments: dict[str | None, ast.expr] = {}
         for node in ast.walk(module):
             self._note(node)
+        for scope in ast.walk(module):
+            if isinstance(scope, ast.Module | ast.FunctionDef):
+                self._doubt_replaced(scope)
 
     def entries(self) -> Iterator[Entry]:
         if required := self._arguments.get("install_requires"):
@@ -50,7 +55,7 @@ class _Script:
         python = self._arguments.get("python_requires")
         for value in self._values[python.id] if isinstance(python, ast.Name) else filter(None, [python]):
             if (text := _text(value)) and (need := read_need(f"{PYTHON} {text}", self._path, value.lineno)):
-                yield need
+                yield replace(need, conditional=value in self._conditional)
 
     def _note(self, node: ast.AST) -> None:
         match node:
@@ -73,6 +78,17 @@ class _Script:
             case ast.If(test=test) | ast.IfExp(test=test) if node not in self._conditional:
                 if ast.unparse(test) != _MAIN_GUARD:
                     self._conditional.update(ast.walk(node))
+            case ast.Try(handlers=[_, *_]) | ast.Match():
+                self._conditional.update(ast.walk(node))
+
+    def _doubt_replaced(self, scope: ast.Module | ast.FunctionDef) -> None:
+        """A value may not be the one that counts, if its variable is assigned again without building on it."""
+        assigned: dict[str, list[ast.expr]] = {}
+        for node in sorted(_assignments(scope), key=lambda each: each.lineno):
+            for target in map(ast.unparse, node.targets):
+                if not any(isinstance(each, ast.expr) and _is(each, target) for each in ast.walk(node.value)):
+                    self._conditional.update(each for value in assigned.pop(target, []) for each in ast.walk(value))
+                assigned.setdefault(target, []).append(node.value)
 
     def _store(self, target: ast.expr, value: ast.expr) -> None:
         match target:
@@ -143,6 +159,18 @@ class _Script:
         """Look names up in a table of all dependencies, as `deps["numpy"]` and `deps_list("numpy")` do."""
         wanted = {canonicalize_name(name.partition("[")[0]) for name in names}
         return (entry for entry in self._entries(table, seen) if isinstance(entry, Need) and entry.name in wanted)
+
+
+def _assignments(scope: ast.AST) -> Iterator[ast.Assign]:
+    for node in ast.iter_child_nodes(scope):
+        if isinstance(node, ast.Assign):
+            yield node
+        elif not isinstance(node, ast.FunctionDef | ast.expr):
+            yield from _assignments(node)
+
+
+def _is(node: ast.expr, target: str) -> bool:
+    return isinstance(node, ast.Name | ast.Subscript) and ast.unparse(node) == target
 
 
 def _text(node: ast.AST | None) -> str:

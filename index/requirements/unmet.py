@@ -3,7 +3,7 @@
 import posixpath
 import re
 from collections.abc import Iterator, Sequence
-from dataclasses import dataclass, replace
+from dataclasses import dataclass
 from datetime import timedelta
 
 from packaging.specifiers import SpecifierSet
@@ -13,6 +13,7 @@ from index.code.trees import GitTree, Tree, Trees
 from index.crash.blame import error_text, named_in, suspects
 from index.crash.site import CrashSite
 from index.git.commits import Commit
+from index.requirements.binding import binding_needs, surely_required
 from index.requirements.machine import Machine, machine_of
 from index.requirements.needs import PYTHON, Need
 from index.requirements.read import requirements_of
@@ -21,8 +22,6 @@ from signatures.facts import Failure, Report
 
 # With the installed version unknown, only a pin made around the time of the build can be about its failures.
 _SOON_AFTER_BUILD = timedelta(days=60)
-_USUAL_PLATFORM = "cuda"
-_DEVELOPERS_EXTRA = re.compile(r"test|dev|doc|lint|quality|style|bench|^all$|^full$")
 _NIGHTLY_GONE = re.compile(r"(?:satisfies the requirement|distribution found for) ([\w.-]+)==([\w.]*\.dev\d+)")
 _PINNING_FILE = re.compile(r"(?:^|/)(?:Dockerfile[^/]*|[^/]*requirements[^/]*\.txt|requirements/[^/]*\.txt)$")
 _SIDES = {">=": "lower", ">": "lower", "<=": "upper", "<": "upper"}
@@ -63,22 +62,22 @@ def unmet_requirements(
     for name in names:
         package = report.environment.packages.get(name) if is_listing_theirs else None
         installed = machine.python if name == PYTHON else package.version if package else None
-        needs = [_needs(tree, name, machine) for tree in builds]
+        needs = [surely_required(tree, trees.package or "", name, machine) for tree in builds]
         broken = [_excluding(own, installed) for own in needs]
         if broken[0] and all(need and need.specifier == broken[0].specifier for need in broken):
             yield Unmet(broken[0], installed, builds[0])
         elif name != PYTHON and not any(broken) and (installed or name in named_in(failure)):
-            usual = replace(machine, platform=machine.platform or _USUAL_PLATFORM)
-            before = [need for tree in builds for need in _needs(tree, name, usual)]
+            before = [need for tree in builds for need in binding_needs(tree, trees.package or "", name, machine)]
             if not _excluding(before, installed):
-                yield from _later_pin(name, installed, before, failure, usual, trees, later)
+                yield from _later_pin(name, installed, before, failure, machine, trees, later)
 
 
 def excluding(report: Report, build: Build, trees: Trees, name: str, version: str) -> SpecifierSet | None:
     """The requirement by which the reporter's build rules out a version of a dependency."""
     machine = machine_of(report)
-    machine = replace(machine, platform=machine.platform or _USUAL_PLATFORM)
-    needs = (_excluding(_needs(tree, name, machine), version) for tree in trees.of_build(build))
+    needs = (
+        _excluding(binding_needs(tree, trees.package or "", name, machine), version) for tree in trees.of_build(build)
+    )
     return next((need.specifier for need in needs if need), None)
 
 
@@ -94,14 +93,6 @@ def replaced_pin(failure: Failure, build: Build, trees: Trees, later: Sequence[C
             if had and not has:
                 return ReplacedPin(wanted[1], wanted[2], path, commit)
     return None
-
-
-def _needs(tree: Tree, name: str, machine: Machine) -> list[Need]:
-    needs = requirements_of(tree).applying(name, machine.platform, machine.markers)
-    # Extras that disagree are alternatives, and the report does not say which was installed.
-    optional = [need for need in needs if need.extra and not _DEVELOPERS_EXTRA.search(need.extra)]
-    agreed = optional if len({need.specifier for need in optional}) == 1 else []
-    return [need for need in needs if need.extra is None] or agreed
 
 
 def _excluding(needs: list[Need], installed: str | None) -> Need | None:
@@ -124,11 +115,11 @@ def _later_pin(
     later: Sequence[Commit],
 ) -> Iterator[Unmet]:
     """The first change that rules the installed version out, unless it is a routine bump or has been undone."""
-    tip = trees.default_branch()
-    if tip is None or not later or not _rules_out(_needs(tip, name, machine), installed):
+    tip, package = trees.default_branch(), trees.package or ""
+    if tip is None or not later or not _rules_out(binding_needs(tip, package, name, machine), installed):
         return
     for tree, commit in _edits_naming(name, tip, later):
-        need = _rules_out(_needs(tree, name, machine), installed)
+        need = _rules_out(binding_needs(tree, package, name, machine), installed)
         if need is None:
             continue
         is_first_bound = not _sides(need, installed) & {side for old in before for side in _sides(old, None)}

@@ -11,7 +11,7 @@ from typing import Protocol
 from packaging.utils import InvalidSdistFilename, InvalidWheelFilename, parse_sdist_filename, parse_wheel_filename
 from packaging.version import InvalidVersion, Version
 
-from index.code.source import MAX_FILE_BYTES
+from index.syntax.source import MAX_FILE_BYTES
 from signatures.errors import FixtrailError
 
 MAX_MEMBERS = 100_000

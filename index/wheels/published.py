@@ -8,7 +8,7 @@ from pathlib import Path
 
 from packaging.version import Version
 
-from index.code.source import SOURCES, SourceFile
+from index.syntax.source import SOURCES, SourceFile
 from index.wheels.archive import HostRule, Listing, NotPublished, Wheel, WheelError, WheelSource
 from index.wheels.folder import WheelFolder
 from index.wheels.offer import Offer

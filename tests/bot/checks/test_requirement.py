@@ -37,3 +37,45 @@ def test_a_first_bound_is_a_fix_and_a_routine_bump_is_not(workspace, tmp_path, b
     if found.comment:
         assert (claim(found)["pull"], claim(found)["release"]) == (7, "1.0.1")
         assert 'pip install "hub>=0.5"' in found.comment
+
+
+SETUP = "import re, sys\nfrom setuptools import setup\n{}\nsetup(name='acme', install_requires=needs)\n"
+READ = "needs = open('requirements.txt').read().splitlines()"
+WITH_EXTRA = pyproject("acme", "other") + "[project.optional-dependencies]\nall = ['acme[fast]']\nfast = ['hub>=0.5']\n"
+
+
+def scripted(lines):
+    return {"pyproject.toml": "[build-system]\n", "setup.py": SETUP.format(lines), "requirements.txt": "hub==0.5\n"}
+
+
+@pytest.mark.parametrize(
+    ("files", "words", "is_required"),
+    [
+        (scripted(READ), "", True),
+        (scripted("needs = ['hub>=0.5']\nneeds = needs + ['other']"), "", True),
+        (scripted("needs = ['hub>=0.5']\nif sys.version_info >= (3, 10):\n    needs = ['hub']"), "", False),
+        (scripted(f"needs = []\nif sys.platform == 'win32':\n    {READ}"), "", False),
+        (scripted(f"{READ}\nneeds = [each.replace('==', '<=') for each in needs]"), "", False),
+        (scripted(f"{READ}\nneeds = [re.split('[<>=]', each)[0] for each in needs]"), "", False),
+        (scripted(f"{READ}\nneeds = [each for each in needs if not each.startswith('hub')]"), "", False),
+        (scripted("needs = ['hub>=0.5', 'other']\nneeds.remove('hub>=0.5')"), "", False),
+        (scripted("needs = []"), "", False),
+        (scripted(READ) | {"pyproject.toml": pyproject("acme", "hub")}, "", False),
+        ({"requirements.txt": "hub==0.5\n"}, "", False),
+        ({"pyproject.toml": WITH_EXTRA}, "", False),
+        ({"pyproject.toml": WITH_EXTRA}, 'I ran pip install "other[all]".', False),
+        ({"pyproject.toml": WITH_EXTRA}, 'I ran pip install "acme[all]".', True),
+    ],
+)
+def test_only_what_that_install_requires_is_told(workspace, tmp_path, files, words, is_required):
+    history = project(tmp_path / "acme", CODE | files)
+    comment = ask(register(workspace, history), words + report(history)).comment or ""
+    assert ("acme 1.0.0 requires `hub" in comment) == is_required
+
+
+def test_a_later_pin_that_their_build_forbids_means_upgrading_the_build(workspace, tmp_path):
+    bump = "Import Cache from the new hub (#7)", {"pyproject.toml": pyproject("acme", "hub>=0.5")}
+    history = project(tmp_path / "acme", CODE, bump, "v1.0.1", needs=["hub<0.4"])
+    comment = ask(register(workspace, history), report(history)).comment
+    assert 'pip install -U "acme>=1.0.1"' in comment
+    assert 'pip install "hub' not in comment

@@ -1,0 +1,28 @@
+"""Builds every piece of advice about what to install, from how this person installed, their Python and their hardware.
+
+No check writes a command that installs something. It says here what it has proved, and shows the `Advice`.
+"""
+
+from bot.checks.advice.steps import (
+    Advice,
+    get_commit,
+    get_latest,
+    get_release,
+    go_back,
+    match_binary,
+    meet_requirement,
+    reinstall,
+    version_command,
+)
+
+__all__ = [
+    "Advice",
+    "get_commit",
+    "get_latest",
+    "get_release",
+    "go_back",
+    "match_binary",
+    "meet_requirement",
+    "reinstall",
+    "version_command",
+]

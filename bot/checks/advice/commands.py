@@ -1,0 +1,57 @@
+"""Spells the shell commands. Names and versions come from the repository or an index, and are quoted all the same."""
+
+import re
+import shlex
+from urllib.parse import quote
+
+from bot.checks.advice.installation import Installation
+from index.code.trees import Tree
+from index.requirements.read import requirements_of
+
+# PowerShell and cmd.exe take double quotes too, and nothing in these characters is special inside them.
+_PLAIN_IN_QUOTES = re.compile(r"[\w.,<>=~*+@:/#%\[\] -]+", re.ASCII)
+
+
+def pip_install(*requirements: str, options: str = "") -> str:
+    return " ".join(filter(None, ["pip install", options, *map(_quoted, requirements)]))
+
+
+def pip_install_commit(installation: Installation, tree: Tree) -> str | None:
+    """pip keeps an installed package of the same version unless it is forced, and forcing must spare the others."""
+    url, folder = _clone_url(installation), installation.codebase.folder
+    if url is None or tree.commit is None or installation.own is None:
+        return None
+    subdirectory = f"#subdirectory={quote(folder.rstrip('/'))}" if folder else ""
+    command = pip_install(f"git+{url}@{tree.commit[:12]}{subdirectory}", options="--force-reinstall --no-deps")
+    builds = installation.own.trees.of_build(installation.own.build)
+    if all(_needs(tree) <= _needs(build) for build in builds) and (builds or not _needs(tree)):
+        return command
+    return f"{command} && {pip_install(installation.name)}"  # This adds what the commit requires.
+
+
+def check_out(installation: Installation, tree: Tree | None, tag: str | None, commit: str) -> str:
+    """`git pull` fails on a checked-out tag, and a fork's `origin` may lack the change."""
+    remote = shlex.quote(_clone_url(installation) or "origin")
+    wanted = shlex.quote(tag or commit[:12])
+    steps = [f"git fetch {remote} tag {wanted}" if tag else f"git fetch {remote}", f"git checkout {wanted}"]
+    if tree and tree.key(".gitmodules"):
+        steps.append("git submodule update --init --recursive")
+    return " && ".join(steps)
+
+
+def install_checkout(installation: Installation) -> str:
+    return f"pip install -e {shlex.quote(f'./{installation.codebase.folder}'.rstrip('/'))}"
+
+
+def _clone_url(installation: Installation) -> str | None:
+    repository = installation.inquiry.knowledge.repository
+    return None if repository.name == "local/checkout" else f"{repository.url}.git"
+
+
+def _needs(tree: Tree) -> set[tuple[str, str, str]]:
+    needs = requirements_of(tree).needs
+    return {(need.name, str(need.specifier), str(need.marker)) for need in needs if not need.extra}
+
+
+def _quoted(text: str) -> str:
+    return f'"{text}"' if _PLAIN_IN_QUOTES.fullmatch(text.replace("!=", "=")) else shlex.quote(text)
