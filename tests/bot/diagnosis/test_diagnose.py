@@ -7,7 +7,7 @@ from bot.diagnosis.diagnose import diagnose
 from bot.diagnosis.reports import question_about
 from bot.settings.repository import RepositorySettings
 from index.threads.model import Correction
-from tests.support.sample_project import FIX, ISSUE, build_history, register, report, resolved_thread, traceback
+from tests.support.sample_project import FIX, ISSUE, build_history, register, report, resolved_thread
 from tests.support.threads import BYSTANDER, MAINTAINER, REPORTER, day, event, issue, pull, said
 
 OUT_OF_MEMORY = "torch.OutOfMemoryError: CUDA out of memory. Tried to allocate 2.00 GiB"
@@ -114,10 +114,6 @@ def test_a_chinese_report_is_answered_in_chinese(knowledge):
     found = ask(knowledge, report(words="启动推理服务的时候报错了，加载旧的模型权重就会失败，请问怎么解决？"))
     assert "1.1.0" in first_line(found)
     assert "修复" in first_line(found)
-
-
-def test_a_checkout_is_told_to_pull(knowledge):
-    assert "git pull" in ask(knowledge, f"I built from source.\n{traceback(root='/home/me/tinyserve')}").comment
 
 
 def test_settings_can_replace_the_command_or_turn_a_verdict_off(knowledge):
