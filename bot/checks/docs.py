@@ -19,13 +19,12 @@ def docs(inquiry: Inquiry) -> Iterator[Finding]:
         kind, found = "quotes", section_quoting(report.failure, sections_of(tip), is_generic=inquiry.similar.generic)
     else:
         kind, found = "asks", section_asking(report.title, sections_of(tip), inquiry.knowledge.package)
-    written = "\n".join([inquiry.question.body, *inquiry.question.additions])
-    if not found or any(_is_linked(section, written) for section in found):
+    if not found or any(_is_linked(section, inquiry.question.text) for section in found):
         return
     section = min(found, key=lambda each: ("zh" in each.path.lower()) != (report.language == "zh"))
     link = inquiry.knowledge.repository.permalink(tip.commit, section.path, *section.span)
     text = _say(kind, heading=section.heading or section.path, link=link)
-    yield Finding(check="docs", verdict="explained", text=text, subject=section.path)
+    yield Finding(check="docs", verdict="explained", next_step="read", text=text, subject=section.path)
 
 
 def _is_linked(section: Section, text: str) -> bool:

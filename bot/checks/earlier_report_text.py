@@ -4,10 +4,11 @@ from bot.checks.finding import Finding, FoundFix
 from bot.checks.fix_advice import how_to_get, names_of, news_of_fix, steps_behind
 from bot.checks.inquiry import Inquiry
 from bot.checks.resemblance import what_is_shared
+from bot.render.markdown import quotation
 from bot.render.wording import Message, Wording
 from bot.verdicts import SpokenVerdict
 from index.search.match import Match
-from index.threads.resolution import Resolution, Source
+from index.threads.resolution import Advice, Resolution, Source
 
 _CHECK = "earlier-report"
 _say = Wording(__name__)
@@ -41,65 +42,51 @@ def fix_in(inquiry: Inquiry, match: Match, resolution: Resolution, verdict: Spok
     )
 
 
-def answer_in(inquiry: Inquiry, match: Match, resolution: Resolution) -> Finding:
-    is_own = resolution.source is not None and resolution.source.role == "reporter"
-    link = _link(inquiry, resolution, resolution.source)
-    text = _say("solved-alone" if is_own else "confirmed-reply", number=resolution.number, link=link)
+def answer_in(inquiry: Inquiry, match: Match, resolution: Resolution, advice: Advice) -> Finding:
+    settled = _advice(inquiry, resolution, advice)
+    same = _say("reported", number=match.number, repeat=_repeat_of(match, resolution))
     return Finding(
         check=_CHECK,
         verdict="answered",
-        text=text,
-        paragraphs=[text, _say("same", same=_same_as(match), repeat=_repeat_of(match, resolution))],
+        text=_say("sentences", first=same, second=settled),
+        paragraphs=[_say("headline", first=same, second=settled), _quote(advice)],
         steps=[what_is_shared(match, "")],
-        reason=f"#{match.number} matches; its reporter confirmed a solution.",
+        reason=f"#{match.number} matches, and has an answer ({advice.standing}).",
         basis=match,
         resolution=resolution,
     )
 
 
-def reported_in(inquiry: Inquiry, match: Match, resolution: Resolution, open_pulls: tuple[int, ...]) -> Finding:
+def open_in(
+    inquiry: Inquiry, match: Match, resolution: Resolution, open_pulls: tuple[int, ...], advice: Advice | None = None
+) -> Finding:
     """States only what the tracker shows. That no fix was found does not prove that there is none."""
-    original = inquiry.knowledge.threads.get(resolution.number, inquiry.moment)
-    is_open = original is not None and original.state == "open"
-    state = _say("is-open" if is_open else "timed-out" if resolution.ending == "timed-out" else "is-closed")
-    extras = [_say("proposed", pulls=open_pulls)] if open_pulls and is_open else []
-    if source := resolution.workaround:
-        extras.append(_say("has-workaround", who=_who(source), link=_link(inquiry, resolution, source)))
-    if resolution.upstream and (source := resolution.source):
-        link = _link(inquiry, resolution, source)
-        extras.append(_say("upstream", who=_who(source), link=link, upstream=resolution.upstream))
-    text = _say("known", number=match.number, repeat=_repeat_of(match, resolution), state=state, extras=extras)
+    same = _say("is-open", number=match.number, repeat=_repeat_of(match, resolution))
+    follow = _say(
+        "follow", number=resolution.number, proposed=_say("proposed", pulls=open_pulls) if open_pulls else None
+    )
+    suggestion = [_advice(inquiry, resolution, advice), _quote(advice)] if advice else []
     return Finding(
         check=_CHECK,
         verdict="known",
-        text=text,
-        paragraphs=[text],
+        next_step="follow",
+        text=same,
+        paragraphs=[_say("headline", first=same, second=follow), *suggestion],
         steps=[what_is_shared(match, "")],
         reason=f"#{match.number} matches; it names no fix that applies here.",
-        open_pulls=open_pulls if is_open else (),
+        open_pulls=open_pulls,
         basis=match,
         resolution=resolution,
     )
 
 
-def reported_in_comment(inquiry: Inquiry, match: Match, resolution: Resolution) -> Finding:
-    """How the thread ended is left out: that is about its first report."""
-    link = inquiry.knowledge.repository.link(match.number, match.comment_id)
-    text = _say("known-from-comment", number=match.number, link=link)
-    return Finding(
-        check=_CHECK,
-        verdict="known",
-        text=text,
-        paragraphs=[text],
-        steps=[what_is_shared(match, "")],
-        reason=f"A comment on #{match.number} matches.",
-        basis=match,
-        resolution=resolution if resolution.number == match.number else None,
-    )
+def _advice(inquiry: Inquiry, resolution: Resolution, advice: Advice) -> Message:
+    return _say(advice.standing, link=_link(inquiry, resolution, advice.source))
 
 
-def _who(source: Source) -> Message:
-    return _say(source.role if source.role in ("maintainer", "reporter") else "another-user")
+def _quote(advice: Advice) -> str | None:
+    """Only maintainers are quoted: anybody could plant a harmful command as the "solution" of their own issue."""
+    return quotation(advice.words) if advice.source.role == "maintainer" else None
 
 
 def _repeat_of(match: Match, resolution: Resolution) -> Message | None:

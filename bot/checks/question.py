@@ -19,6 +19,11 @@ class Question:
     """What the same person added later, oldest first: comments and attached logs. Later facts win."""
     author: str = ""
 
+    @property
+    def text(self) -> str:
+        """All that this person wrote."""
+        return "\n".join([self.title, self.body, *self.additions])
+
 
 def read_question(question: Question, package: str | None, others: Collection[str] = ()) -> Report:
     report = parse_report(question.body, question.title, package, others)

@@ -39,6 +39,9 @@ class Horizon:
 
     def may_have_news(self, knowledge: Knowledge) -> bool:
         """Whether anything has come since that could answer the report. It diagnoses nothing."""
+        history = knowledge.codebase.history
+        if history and self.tip and self.tip not in history:
+            return True  # The branch was rewritten, so what came since cannot be told.
         if self.paths is None:
             return self.is_partial or bool(self._commits_since(knowledge)) or self._has_new_release(knowledge)
         changed = {path for commit in self._commits_since(knowledge) for path in commit.changes} if self.paths else ()

@@ -2,6 +2,9 @@
 
 import re
 
+from markdown_it import MarkdownIt
+from markdown_it.token import Token
+
 _SECRET = re.compile(
     r"""
       \b(?:gh[pousr]_|github_pat_|glpat-|sk-|xox[abprs]-|pypi-|nvapi-|npm_)[\w.-]{16,}
@@ -19,6 +22,8 @@ _SECRET = re.compile(
 _MARKDOWN_PUNCTUATION = re.compile(r"[\\`*_\[\]|~$!]")
 # GitHub finds mentions and references after rendering, so a backslash does not stop them; a joiner inside does.
 _AUTOLINK_TRIGGER = re.compile(r"@(?=\w)|#(?=\d)|GH-(?=\d)|:(?=//)|www(?=\.)|:(?=\w+:)", re.IGNORECASE)
+_MARKDOWN = MarkdownIt("commonmark", {"html": False})
+_GREETING = re.compile(r"^(?:(?:hi|hello|hey) )?(?:@[\w-]+[\s,:!.]*)+", re.IGNORECASE)
 _WORD_JOINER = "\u2060"
 _CONTROL = re.compile(r"[\x00-\x08\x0b-\x1f\x7f\u202a-\u202e\u2066-\u2069]")
 
@@ -42,10 +47,34 @@ def code_block(text: str, language: str = "") -> str:
 
 def plain(text: str, limit: int = 200) -> str:
     """One line that reads as it was written, also inside a link's text or a table's cell."""
-    line = _shortened(" ".join(_clean(text).split()), limit)
+    return _as_paragraph(_escaped(_shortened(" ".join(_clean(text).split()), limit)))
+
+
+def quotation(markdown: str) -> str:
+    """A block quote that keeps the words and the code. Links and images are reduced to their text."""
+    blocks = []
+    for token in _MARKDOWN.parse(_clean(_GREETING.sub("", markdown))):
+        if token.type == "inline":
+            blocks.append(_as_paragraph("".join(map(_inline, token.children or ())).strip()))
+        elif token.type in ("fence", "code_block"):
+            blocks.append(code_block(token.content))
+    return "\n".join(f"> {line}".rstrip() for line in "\n\n".join(filter(None, blocks)).splitlines())
+
+
+def _inline(token: Token) -> str:
+    if token.type == "code_inline":
+        return code_span(token.content, len(token.content))
+    return " " if token.type.endswith("break") else _escaped(" ".join(_clean(token.content).split("\n")))
+
+
+def _escaped(line: str) -> str:
     line = _AUTOLINK_TRIGGER.sub(lambda trigger: trigger[0] + _WORD_JOINER, line)
     line = line.replace("&", "&amp;").replace("<", "&lt;").replace(">", "&gt;")
-    line = _MARKDOWN_PUNCTUATION.sub(r"\\\g<0>", line)
+    return _MARKDOWN_PUNCTUATION.sub(r"\\\g<0>", line)
+
+
+def _as_paragraph(line: str) -> str:
+    """Keeps the start of a line from making it a heading or a list."""
     return re.sub(r"^(\d*)([#+=.)-])", r"\1\\\2", line) if re.match(r"[#+=-]|\d+[.)] ", line) else line
 
 

@@ -14,6 +14,7 @@ _SENTENCE_END = re.compile(r"(?<=[^\s.][.!?。])\s|\n")
 _TOKEN = re.compile(r"[\w/-]+(?:\.[\w/-]+)*")
 # What differs from one report of an error to the next, and so what the docs may fill in otherwise or leave out.
 _VALUE = re.compile(r"\[[^\[\]]*\]|\([^()]*\)|\S*/\S+|\b\d[\w.]*")
+_CODE = re.compile(r"(?:code|error|errno|status|returns|returned|failure|signal)[ :=(]{1,4}(-?\d+|0x[\da-f]+)\b")
 _QUOTED = re.compile(r"""(?<!\w)(['"`])([^'"`\n]{1,100})\1""")
 _PLACEHOLDER = r"\W{0,3}(?:<[^<>\n]{1,40}>|\{[^{}\n]{0,40}\}|\.\.\.|…|x{3,})"
 _GAP = r"\W{1,40}"
@@ -45,11 +46,24 @@ def section_quoting(failure: Failure, sections: Iterable[Section], *, is_generic
         if not function:
             return []
         needles.append(f"in {function}\n".lower())
-    return [each for each in sections if all(needle in each.text for needle in needles) and pattern.search(each.text)]
+    code = _code_in(failure.message.lower())
+    quoting = ((each, pattern.search(each.text)) for each in sections if all(needle in each.text for needle in needles))
+    return [each for each, found in quoting if found and _has_same_code(each.text[found.start() :], code)]
+
+
+def _code_in(error: str) -> str | None:
+    """The error code in the first line, such as -6 in "the call returns: -6"."""
+    found = _CODE.search(error.strip().partition("\n")[0][:_LONGEST_SENTENCE])
+    return found[1] if found else None
+
+
+def _has_same_code(quoted: str, code: str | None) -> bool:
+    """A size or a path may differ between two reports of an error, but another code is another error."""
+    return code is None or _code_in(quoted) in (code, None)
 
 
 def section_asking(title: str, sections: Iterable[Section], package: str) -> list[Section]:
-    """The sections whose heading asks what the title asks, in mostly the same words."""
+    """The sections whose heading asks what the title asks. A title with further words asks something narrower."""
     title = _TITLE_TAG.sub("", title).strip()
     if not _QUESTION.search(title):
         return []
@@ -60,7 +74,7 @@ def section_asking(title: str, sections: Iterable[Section], package: str) -> lis
         if section.heading.endswith(("?", "？")):
             heading = _stems(section.heading) - ignored
             shared = len(asked & heading)
-            if shared >= _FEWEST_SHARED_WORDS and 2 * shared > max(len(asked), len(heading)):
+            if shared >= _FEWEST_SHARED_WORDS and 2 * shared > len(heading) and len(asked - heading) <= 1:
                 found.append((shared, section))
     return [section for _, section in sorted(found, key=lambda pair: -pair[0])]
 

@@ -4,9 +4,12 @@ import re
 from collections.abc import Iterator
 from dataclasses import dataclass
 from functools import cached_property, lru_cache
+from itertools import pairwise
 
-from index.code.source import SourceFile
+from markdown_it import MarkdownIt
+
 from index.code.trees import GitTree
+from index.syntax import SourceFile
 
 MAX_LINES = 10_000
 """A longer page is not read."""
@@ -16,8 +19,7 @@ _NO_HELP = re.compile(
     r"(?:^|/)(?:\.|tests?/|third_?party/|3rdparty/|vendor/|design/|contributing/|rfcs?/)|change(?:log|s)|release|history|news|template",
     re.IGNORECASE,
 )
-_FENCE = re.compile(r"\s*(`{3,}|~{3,})")
-_HEADING = re.compile(r"#{1,6}\s+(.+)")
+_MARKDOWN = MarkdownIt("commonmark").disable(["inline", "html_block"])
 _UNDERLINE = re.compile(r"([=\-~^\"*+])\1{2,}\s*")
 _FAQ_ENTRY = re.compile(r"[>\s*_-]*Q\d*[:.：]\**\s*(.+)|\s*<summary>(.+)</summary>|\*\*([^*]+[?？])\*\*\s*$")
 _MARKUP = re.compile(r"<[^<>]*>|\]\([^()]*\)|[`*\[\]]")
@@ -65,7 +67,7 @@ def _split(source: SourceFile, path: str) -> tuple[Section, ...]:
     lines = source.lines
     if len(lines) > MAX_LINES:
         return ()
-    starts = {0: ""} | dict(_headings(lines, path.endswith(".rst")))
+    starts = {0: ""} | dict(_rst_headings(lines) if path.endswith(".rst") else _markdown_headings(lines))
     ends = [*list(starts)[1:], len(lines)]
     return tuple(
         Section(path, _MARKUP.sub("", heading).strip(" #"), start + 1, lines[start:end])
@@ -73,16 +75,26 @@ def _split(source: SourceFile, path: str) -> tuple[Section, ...]:
     )
 
 
-def _headings(lines: tuple[str, ...], is_rst: bool) -> Iterator[tuple[int, str]]:
+def _markdown_headings(lines: tuple[str, ...]) -> Iterator[tuple[int, str]]:
     """Headings, and the questions of an FAQ that has none."""
-    fence = None
-    for at, line in enumerate(lines):
-        marks = None if is_rst else _FENCE.match(line)
-        if fence:
-            fence = None if marks and marks[1].startswith(fence) else fence
-        elif marks:
-            fence = marks[1]
-        elif found := _FAQ_ENTRY.match(line) or (None if is_rst else _HEADING.match(line)):
-            yield at, next(filter(None, found.groups()))
-        elif is_rst and line[:1].strip() and at + 1 < len(lines) and _UNDERLINE.fullmatch(lines[at + 1]):
+    tokens = _MARKDOWN.parse("\n".join(lines))
+    for opening, token in pairwise(tokens):
+        if token.type == "inline" and token.map:
+            if opening.type == "heading_open":
+                yield token.map[0], token.content
+            else:
+                yield from _questions(lines, *token.map)
+
+
+def _rst_headings(lines: tuple[str, ...]) -> Iterator[tuple[int, str]]:
+    for at, (line, below) in enumerate(pairwise(lines)):
+        if line[:1].strip() and _UNDERLINE.fullmatch(below):
             yield at, line
+        else:
+            yield from _questions(lines, at, at + 1)
+
+
+def _questions(lines: tuple[str, ...], start: int, end: int) -> Iterator[tuple[int, str]]:
+    for at in range(start, end):
+        if found := _FAQ_ENTRY.match(lines[at]):
+            yield at, next(filter(None, found.groups()))

@@ -8,6 +8,7 @@ from importlib import resources
 
 from index.search.keywords import keywords
 from index.search.rules import PHRASES, WORDS
+from signatures.facts import Failure
 
 # One bug is raised from one place.
 _MANY_CRASH_SITES = 3
@@ -15,6 +16,9 @@ _MANY_CRASH_SITES = 3
 _SPECIFIC_WORDS = 6
 _PLACEHOLDER = re.compile(r"<\w+>")
 _IDENTIFIER = re.compile(r"[A-Za-z]\w*[_.]\w*[A-Za-z]\w*|\b[a-z]+[A-Z]\w+|\b[A-Z]+[a-z]+[A-Z]\w*|'\w{3,}'|\"\w{3,}\"")
+_FAILED_LOAD = re.compile(r"Warning: (?:Cannot|Could not|Failed to|Unable to) (?:load|import) (.{10,200})")
+_PATH = re.compile(r"\S*[/\\]\S*")
+_LONGEST_MESSAGE = 1000
 _BUILT_IN_NAMES = WORDS["built_in_names"]
 _STOCK_WORDS = frozenset(keywords(" ".join(WORDS["stock_error_words"] | _BUILT_IN_NAMES)))
 
@@ -46,6 +50,17 @@ def specificity(error: str) -> float:
     names = [name for name in names_in(error) if set(keywords(name)) - _STOCK_WORDS]
     words = {word for word in keywords(_IDENTIFIER.sub(" ", message)) if word.isalpha()} - _STOCK_WORDS
     return min(1.0, (2 * len(names) + len(words)) / _SPECIFIC_WORDS)
+
+
+def is_about_the_input(failure: Failure | None) -> bool:
+    """Whether any line of the message speaks of shapes or sizes, which differ with each person's model and data."""
+    return failure is not None and PHRASES.says("about_the_input", failure.message[:_LONGEST_MESSAGE].lower())
+
+
+def hidden_cause(log: str) -> frozenset[str] | None:
+    """The words of the last warning that says why something could not be loaded. The error itself comes later."""
+    warnings = _FAILED_LOAD.findall(log)
+    return frozenset(filter(str.isalpha, keywords(_PATH.sub(" ", warnings[-1])))) if warnings else None
 
 
 def asserts_condition(error: str) -> bool:

@@ -5,6 +5,7 @@ from dataclasses import replace
 from datetime import timedelta
 from itertools import dropwhile, takewhile
 
+from index.threads.advice import advice_in
 from index.threads.conversation import Remark
 from index.threads.labels import label_means
 from index.threads.model import Thread
@@ -27,6 +28,11 @@ def linked_numbers(thread: Thread, said: Sequence[Remark]) -> set[int]:
 
 
 def how_it_ended(thread: Thread, said: Sequence[Remark], around: Surroundings) -> Resolution:
+    found = _ending(thread, said, around)
+    return replace(found, advice=advice_in(thread, said, found.source if found.has_clear_answer else None))
+
+
+def _ending(thread: Thread, said: Sequence[Remark], around: Surroundings) -> Resolution:
     timed_out = _timed_out(thread, said)
     named = named_fixes(thread, said, around, timed_out)
     fixes, foreign = (tuple(each for each in named if each.is_foreign == kind) for kind in (False, True))

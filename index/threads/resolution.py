@@ -2,12 +2,15 @@
 
 from dataclasses import dataclass, field
 from datetime import datetime
-from typing import Literal
+from typing import Literal, get_args
 
 from index.code.facts import Fix
 
 Ending = Literal["fixed", "duplicate", "answered", "workaround", "upstream", "declined", "timed-out", "closed", "open"]
 Role = Literal["maintainer", "reporter", "other", "event"]
+Standing = Literal["confirmed", "own-solution", "suggested", "worked"]
+"""Best first: a reply that the reporter confirmed, their own solution, a maintainer's reply, another user's cure."""
+STANDINGS = get_args(Standing)
 
 
 @dataclass(frozen=True, slots=True)
@@ -17,6 +20,16 @@ class Source:
     role: Role
     created_at: datetime
     comment_id: int | None = None
+
+
+@dataclass(frozen=True, slots=True)
+class Advice:
+    """A comment that tells a reader with the same error what to do."""
+
+    source: Source
+    standing: Standing
+    words: str
+    """Its gist, as Markdown that somebody else wrote."""
 
 
 @dataclass(frozen=True, slots=True)
@@ -64,3 +77,5 @@ class Resolution:
     """The duplicates that were followed to get here."""
     is_guess: bool = False
     """It was only called a likely duplicate, so it does not share the ending of `duplicate_of`."""
+    advice: Advice | None = None
+    """An open thread can have some too."""

@@ -10,14 +10,13 @@ MAX_CHARACTERS = 65_536
 _BLOCKS = MarkdownIt("commonmark").disable(["inline", "html_block", "code"])
 _MAIL_QUOTE = re.compile(r"^(?:On .{5,200}wrote:|-+ ?(?:Original|原始邮件).*|(?:From|发件人)[:：] .*)$", re.MULTILINE)
 _HIDDEN = re.compile(r"<!--.*?(?:-->|\Z)", re.DOTALL)
+_QUOTED_LINE = re.compile(r"^ {0,3}> .*$", re.MULTILINE)
 _SENTENCE_END = re.compile(r"(?<=[.!?])\s+|(?<=[。！？；])|\n")
 
 
 @lru_cache(maxsize=2048)
 def own_words(markdown: str) -> str:
-    text = _HIDDEN.sub("", markdown[:MAX_CHARACTERS].replace("\r\n", "\n").replace("\r", "\n"))
-    if mail := _MAIL_QUOTE.search(text):
-        text = text[: mail.start()]
+    text = _written(markdown)
     lines = text.split("\n")
     if "```" in text or "~~~" in text:
         for token in _BLOCKS.parse(text):
@@ -30,3 +29,20 @@ def own_words(markdown: str) -> str:
 
 def sentences(markdown: str) -> list[str]:
     return [sentence for sentence in _SENTENCE_END.split(own_words(markdown)) if sentence]
+
+
+def passages(markdown: str) -> list[str]:
+    """The paragraphs and fenced blocks that the person wrote, each as Markdown."""
+    blocks = (token for token in _BLOCKS.parse(without_quotes(markdown)) if token.type in ("inline", "fence"))
+    return [f"{b.markup}\n{b.content.rstrip()}\n{b.markup}" if b.type == "fence" else b.content for b in blocks]
+
+
+def without_quotes(markdown: str) -> str:
+    return _QUOTED_LINE.sub("", _written(markdown))
+
+
+def _written(markdown: str) -> str:
+    """Without HTML comments and the mail that it replies to."""
+    text = _HIDDEN.sub("", markdown[:MAX_CHARACTERS].replace("\r\n", "\n").replace("\r", "\n"))
+    mail = _MAIL_QUOTE.search(text)
+    return text[: mail.start()] if mail else text

@@ -11,7 +11,7 @@ from packaging.utils import canonicalize_name
 from index.code.facts import Fix
 from index.threads.phrases import MAX_SENTENCE, OTHER, SUBJECT, WORDS, normalised, says
 from index.threads.references import Reference, continues_list, find_references, plain_links
-from index.threads.speech import sentences
+from index.threads.speech import sentences, without_quotes
 from signatures.environment.names import without_flavour
 
 _MOST_SENTENCES = 60
@@ -47,7 +47,7 @@ class Statement:
 @lru_cache(maxsize=4096)
 def read_statement(body: str, repository: str, package: str | None, others: frozenset[str] = frozenset()) -> Statement:
     """`others` are the further packages whose versions may be named: the repository's own, and its dependencies."""
-    statement = Statement(shows_error=_PASTED_ERROR.search(body) is not None)
+    statement = Statement(shows_error=_PASTED_ERROR.search(without_quotes(body)) is not None)
     said = [sentence[:MAX_SENTENCE] for sentence in sentences(plain_links(body))[:_MOST_SENTENCES]]
     # A command counts through its own check of rights, never as prose.
     said = [sentence for sentence in said if not sentence.lower().startswith("/fixtrail")]

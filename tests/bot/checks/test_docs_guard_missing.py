@@ -2,7 +2,11 @@
 
 import pytest
 
+from bot.checks.question import Question
+from bot.diagnosis.diagnose import diagnose
+from bot.settings.repository import RepositorySettings
 from tests.support.acme import ask, claim, crash, frame, project, register
+from tests.support.threads import MAINTAINER, issue
 
 SPLIT = """\
 def split(batch, world):
@@ -22,6 +26,14 @@ No.
 ## The tokenizer is rejected
 
 `ValueError: The tokenizer_mode of this checkpoint cannot be inspected` means that files are missing.
+
+A device is lost
+----------------
+
+```sh
+# Not a heading
+RuntimeError: Device queue submit_batch failed. The driver returns: -6 (no memory)
+```
 """
 
 
@@ -59,6 +71,16 @@ def test_the_section_that_quotes_the_error(acme, history):
     assert ask(acme, crash("ValueError: The tokenizer_mode of this checkpoint is unknown")).verdict == "none"
 
 
+def test_the_quoted_error_must_have_the_same_code(acme):
+    error = "RuntimeError: Device queue submit_batch failed. The driver returns: {} (see the log)"
+    assert "[A device is lost](" in ask(acme, crash(error.format(-6))).comment
+    assert ask(acme, crash(error.format(-999))).verdict == "none"
+
+
+def test_a_narrower_question_is_not_answered_by_a_heading_with_its_words(acme):
+    assert ask(acme, "Thanks.", "Can I serve several models with different keys on one port?").verdict == "none"
+
+
 def test_the_section_that_asks_the_question_unless_they_link_it(acme):
     title = "Can acme serve several models on one port?"
     assert claim(ask(acme, "Thanks.", title))["check"] == "docs"
@@ -74,9 +96,16 @@ def test_the_section_that_asks_the_question_unless_they_link_it(acme):
         ("It is slow", "It takes a minute.", None),
         ("It stops", crash("KeyError: 'size'", stated=""), "version"),
         ("It stops", crash("KeyError: 'size'", stated="I use the image acme:v1.0.0post1"), None),
+        ("It stops", crash("KeyError: 'size'", stated="Seen with b4514."), None),
         ("It hangs", crash("KeyboardInterrupt"), None),
     ],
 )
 def test_what_is_missing_is_listed_and_is_no_comment(acme, title, body, piece):
     found = ask(acme, body, title)
     assert ([finding.subject for finding in found.findings], found.comment) == ([piece] if piece else [], None)
+
+
+def test_a_maintainer_is_not_asked_for_a_version(workspace, history):
+    acme = register(workspace, history, [issue(1, author=MAINTAINER)])
+    question = Question("It stops", crash("KeyError: 'size'", stated=""), author=MAINTAINER.login)
+    assert diagnose(acme, question, RepositorySettings()).findings == ()

@@ -144,12 +144,6 @@ def test_a_token_in_the_error_is_not_repeated(workspace, history):
     assert token not in found.comment
 
 
-def test_an_error_in_a_comment_does_not_make_its_thread_the_same_problem(workspace, history):
-    thread = issue(ISSUE, "Add a Rust client", "We would like one.", said(BYSTANDER, report(), 6), on=5)
-    headline = ask(register(workspace, history, [thread]), report(), on=8).comment.partition("\n")[0]
-    assert "comment" in headline and "#issuecomment-" in headline and "Rust" not in headline
-
-
 @pytest.mark.parametrize(
     ("error", "verdict"),
     [

@@ -5,7 +5,7 @@ from hypothesis import given
 from hypothesis import strategies as st
 from markdown_it import MarkdownIt
 
-from bot.render.markdown import code_block, code_span, plain, redacted
+from bot.render.markdown import code_block, code_span, plain, quotation, redacted
 
 PIECES = ["`", "```", "~~~", "@team", "#12", "![x](http://a.test/x)", "<img src=x>", "<!-- fixtrail", "-->", "\n", " "]
 PIECES += ["*", "_", "|", "\\", "# ", "1. ", "- ", "> ", "[a]", "&amp;", "word"]
@@ -24,6 +24,16 @@ def test_plain_text_stays_text(text):
     written = plain(text)
     assert inline_kinds(written) == {"text"}
     assert not re.search(r"@\w|#\d|<!--|://", written)
+
+
+@given(hostile)
+def test_a_quotation_holds_only_text_and_code(text):
+    tokens = MARKDOWN.parse(quotation(text))
+    assert all(token.level or token.type.startswith("blockquote") for token in tokens)
+    inline = [child for token in tokens for child in token.children or ()]
+    assert {child.type for child in inline} <= {"text", "code_inline"}
+    assert not any(re.search(r"@\w|#\d|://", child.content) for child in inline if child.type == "text")
+    assert "<!--" not in quotation(text)
 
 
 @given(hostile)
