@@ -17,8 +17,8 @@ from pathlib import Path
 
 from benchmarks.fault_run import judge
 from benchmarks.fault_scenario import Scenario
-from bot.action.stamp import LOGIN
 from bot.cli.init import WORKFLOW_PATH
+from bot.outbox.stamp import WORKFLOW_LOGIN as LOGIN
 from tests.support.fake_github import FakeGitHub
 from tests.support.runner import Runner
 

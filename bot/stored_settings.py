@@ -1,5 +1,6 @@
 """Each repository's last good settings, and the mistake in its newest file, if there is one."""
 
+from contextlib import suppress
 from dataclasses import dataclass
 from datetime import UTC, datetime
 from functools import lru_cache
@@ -8,7 +9,7 @@ from urllib.parse import urlsplit
 
 import sqlalchemy as sa
 
-from bot.settings.file import InvalidSettings, decode_settings, mistake_at, parse_settings
+from bot.settings.file import SETTINGS_PATH, InvalidSettings, decode_settings, mistake_at, parse_settings
 from bot.settings.operator import OperatorSettings
 from bot.settings.repository import RepositorySettings
 from bot.store.tables.installations import settings_files
@@ -17,6 +18,7 @@ from index.store.repositories import Repository, RepositoryFields
 if TYPE_CHECKING:
     from bot.workspace import Workspace
 
+_VERSIONS_TRIED = 20
 _parse = lru_cache(maxsize=256)(parse_settings)
 
 
@@ -61,6 +63,30 @@ def store_settings(workspace: "Workspace", repository: Repository, content: byte
     with workspace.database.write() as connection:
         connection.execute(insert.on_conflict_do_update(index_elements=["repository_id"], set_=values))
     return stored
+
+
+def fall_back_on_history(workspace: "Workspace", repository: Repository) -> Repository:
+    """If the settings file has a mistake, take its last good version from git, where it outlasts any cache."""
+    stored = settings_file(workspace, repository)
+    if (
+        stored is None
+        or stored.mistake is None
+        or (history := workspace.knowledge(repository).codebase.history) is None
+    ):
+        return repository
+    versions = [
+        history.read(history.trunk[at].sha, SETTINGS_PATH) for at in history.touching(SETTINGS_PATH)[-_VERSIONS_TRIED:]
+    ]
+    for file in filter(None, reversed(versions)):
+        with suppress(InvalidSettings):
+            text = check_settings("\n".join(file.lines).encode(), workspace.settings)
+            _apply_sources(workspace, repository, _parse(stored.last_good or ""), _parse(text))
+            with workspace.database.write() as connection:
+                connection.execute(
+                    settings_files.update().filter_by(repository_id=repository.id).values(last_good=text)
+                )
+            break
+    return workspace.repositories.by_id(repository.id) or repository
 
 
 def check_settings(content: bytes, operator: OperatorSettings) -> str:

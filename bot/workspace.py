@@ -8,6 +8,7 @@ from typing import Self
 from urllib.parse import urlsplit
 
 from packaging.utils import canonicalize_name
+from pypi_simple import PYPI_SIMPLE_ENDPOINT
 
 from bot.settings.operator import OperatorSettings
 from bot.store.migrate import open_database, open_in_folder
@@ -32,11 +33,17 @@ def is_git_url(location: str) -> bool:
     return location.rstrip("/").endswith(".git") or urlsplit(location).hostname == "github.com"
 
 
+def _host(url: str | None) -> str | None:
+    return urlsplit(url or "").hostname
+
+
 class Workspace:
     """Shared by every thread of a process."""
 
-    def __init__(self, settings: OperatorSettings) -> None:
+    def __init__(self, settings: OperatorSettings, checkout: Path | None = None) -> None:
+        """With a `checkout`, the code is read there, and no mirror of it is kept."""
         self.settings = settings
+        self.checkout = checkout
         url = settings.database_url
         self.database = open_database(url.get_secret_value()) if url else open_in_folder(settings.home)
         self.repositories = RepositoryStore(self.database)
@@ -82,8 +89,8 @@ class Workspace:
         self.close()
 
     def _open(self, repository: Repository) -> Knowledge:
-        git = None
-        if repository.git:
+        git = self.checkout
+        if repository.git and git is None:
             git = self.mirror_path(repository) if is_remote(repository.git) else Path(repository.git)
         cache = self.cache_path(repository)
         # With no code to tell, the package is most often named after the repository.
@@ -98,7 +105,9 @@ class Workspace:
             places=places,
         )
         sources = {name: self._source(repository, name, where) for name, where in repository.dependencies.items()}
-        packages = Packages(codebase, cache, sources, self.settings.index_url, self.settings.allows_host)
+        index = self.settings.index_url
+        is_secret = not repository.is_public and _host(index) == _host(PYPI_SIMPLE_ENDPOINT)
+        packages = Packages(codebase, cache, sources, index, self.settings.allows_host, is_secret=is_secret)
         return Knowledge(self.database, repository, codebase, self.embedder, cache, packages)
 
     def _source(self, repository: Repository, name: str, location: str) -> DependencySource:

@@ -22,6 +22,8 @@ def _own_environment(tmp_path, monkeypatch):
     monkeypatch.setenv("FIXTRAIL_HOME", str(tmp_path / "home"))
     monkeypatch.setenv("FIXTRAIL_MODEL", "none")
     monkeypatch.setenv("FIXTRAIL_PACKAGE_INDEX", "none")
+    monkeypatch.setenv("FIXTRAIL_WRITE_GAP_SECONDS", "0")
+    monkeypatch.setenv("FIXTRAIL_DOUBT_SECONDS", "0.0003")
     monkeypatch.setenv("FIXTRAIL_GITHUB_API_URL", "http://127.0.0.1:9")
 
 

@@ -1,48 +1,67 @@
-"""One run: catch up with GitHub, recall what the cache forgot, let the behaviours work, and report."""
+"""One run: answer the event's issue, catch up with GitHub as far as the budget allows, and report."""
 
 import logging
-import shutil
+import math
 import sys
-import time
-from contextlib import closing
+from collections.abc import Iterator, Sequence
+from contextlib import closing, contextmanager, suppress
+from dataclasses import dataclass
 from datetime import UTC, datetime, timedelta
 from functools import partial
 
-from sqlalchemy.exc import DatabaseError
-
-from bot.action.installation import installed_at
-from bot.action.recall import recall, threads_to_recall
+from bot.action.cache import age_of, open_cache, prepare_for_saving
+from bot.action.checkout import prepare_checkout
 from bot.action.report import report
-from bot.action.service import CheckoutWorkspace, WorkflowClient, WorkflowService, prepare_checkout
 from bot.action.workflow import Workflow, commands_stopped, set_outputs
 from bot.behaviours.context import Context, IssueEvent
 from bot.behaviours.digest.posting import DIGEST
-from bot.github.errors import RateLimited
+from bot.github.app import TokenHolder
+from bot.github.client import GitHubClient
+from bot.github.errors import GitHubError, OverBudget, RateLimited, Unavailable
+from bot.github.history.reader import HistoryReader
 from bot.jobs import tasks
-from bot.jobs.attempts import Attempts
-from bot.runtime.deletions import delete_comment, delete_thread
-from bot.runtime.dispatch import run_job, tell_handlers
+from bot.jobs.local import LocalQueue
+from bot.runtime.deletions import erase
+from bot.runtime.dispatch import run_job
 from bot.runtime.handlers import SCHEDULE
-from bot.runtime.installations import Installation
-from bot.runtime.pruning import prune
+from bot.runtime.pruning import prune_records
+from bot.runtime.recall import threads_to_recall
+from bot.runtime.repository import handle_event, open_repository, queue_sending
+from bot.runtime.service import Service
 from bot.runtime.settings_file import load_settings
 from bot.settings.operator import OperatorSettings
-from bot.store.migrate import NewerDatabase
+from bot.settings.workflows import installed_at
+from bot.stored_settings import fall_back_on_history
+from bot.sync.access import register
 from bot.sync.backfill import backfill_step
 from bot.sync.catch_up import catch_up, fetch_thread
-from bot.sync.mirror import github_git_url
 from bot.sync.progress import progress_of
-from index.store.engines import DatabaseUnavailable
+from bot.workspace import Workspace
 from index.store.repositories import Repository, last_change
 from signatures import FixtrailError
 
-PAGES_IF_SAVED, PAGES_OTHERWISE = 400, 10
-"""Of the backfill, in one run. A page costs about one of the token's 1,000 points an hour."""
-BACKFILL_SECONDS = 480
-RETRIES_AWAITED = 8
-"""A failed job is waited for as long as this many first retries would take. After that, the next run has it."""
+
+@dataclass(frozen=True, slots=True)
+class Budget:
+    """Of the token's 1,000 REST requests and 1,000 GraphQL points an hour, which all workflows share."""
+
+    requests: int
+    points: int
+    history_points: int
+    """The part of `points` that goes to reading threads."""
+    recall_requests: int
+    """The part of `requests` that goes to checking who gave commands, before anything is answered."""
+
+
+FOR_AN_ISSUE = Budget(requests=30, points=15, history_points=10, recall_requests=6)
+WITHOUT_SAVING = Budget(requests=100, points=60, history_points=40, recall_requests=40)
+WHEN_SAVING = Budget(requests=400, points=500, history_points=450, recall_requests=300)
+BACKFILL_POINTS = 400
+RESERVE = 100
+"""What is left of either limit for the next new issue and for other workflows."""
+BACKFILL_TIME, WORKING_TIME = timedelta(minutes=8), timedelta(minutes=20)
 BETWEEN_SAVES_ON_PUSH = timedelta(hours=3)
-"""Each save is a new copy, and the repository's other caches share its quota."""
+_ABOUT_ISSUES = (tasks.CHANGED, tasks.SEND)
 
 logger = logging.getLogger(__name__)
 
@@ -59,142 +78,141 @@ def main() -> int:
 
 
 def run(workflow: Workflow, operator: OperatorSettings) -> int:
-    """The exit status is 1 if a job has failed for good."""
+    """The exit status is 1 if a job has failed for good. What was learned is saved however the run ends."""
     operator.default_to_public_index()
-    try:
-        with closing(_open(workflow, operator)) as workspace:
-            workspace.embedder.is_on_demand = not workflow.may_save
-            return Run(
-                workflow, WorkflowService(workspace, WorkflowClient(operator.github_api_url, workflow.token))
-            ).all()
-    except RateLimited as limited:
-        logger.warning("%s; a later run will catch up", limited)
-        return 0
+    with closing(open_cache(operator, workflow.checkout)) as workspace:
+        workspace.embedder.is_on_demand = not workflow.may_save
+        is_fresh = workflow.event == "push" and age_of(workspace) < BETWEEN_SAVES_ON_PUSH
+        saves = workflow.may_save and not (
+            is_fresh and all(map(partial(_is_backfilled, workspace), workspace.repositories.all()))
+        )
+        try:
+            return Run(workflow, workspace, saves).all()
+        finally:
+            if saves:
+                prepare_for_saving(workspace)
+            set_outputs({"save": str(saves).lower()})
 
 
-def _open(workflow: Workflow, operator: OperatorSettings) -> CheckoutWorkspace:
-    """A cache that is damaged, or a later release's, is as good as none."""
-    try:
-        workspace = CheckoutWorkspace(operator, workflow.checkout)
-        with workspace.database.read() as connection:
-            if connection.exec_driver_sql("PRAGMA quick_check(1)").scalar() == "ok":
-                return workspace
-        workspace.close()
-    except (NewerDatabase, DatabaseUnavailable, DatabaseError) as error:
-        logger.warning("starting without the cache: %s", str(error).partition("\n")[0])
-    for file in operator.home.glob("fixtrail.db*"):
-        file.unlink()
-    shutil.rmtree(operator.home / "cache", ignore_errors=True)
-    return CheckoutWorkspace(operator, workflow.checkout)
+def _is_backfilled(workspace: Workspace, repository: Repository) -> bool:
+    progress = progress_of(workspace.database, repository)
+    return progress is not None and progress.is_finished
 
 
 class Run:
-    def __init__(self, workflow: Workflow, service: WorkflowService) -> None:
-        self._workflow, self._service, self._workspace = workflow, service, service.workspace
+    def __init__(self, workflow: Workflow, workspace: Workspace, saves: bool) -> None:
+        operator = workspace.settings
+        self._workflow, self._workspace, self._saves = workflow, workspace, saves
+        self._budget = FOR_AN_ISSUE if workflow.number else WHEN_SAVING if saves else WITHOUT_SAVING
+        self._client = GitHubClient.with_token(operator.github_api_url, workflow.token)
+        self._jobs = LocalQueue(operator.retry_seconds)
+        self._service = Service(workspace, self._jobs, TokenHolder(self._client))
+        self._service.is_shadow, self._service.is_behind = operator.default_mode == "shadow", True
         self._started = datetime.now(UTC)
-        self._repository = self._register()
-        self._client = service.client(self._repository)
+        self._context: Context | None = None
+        self._stops: list[GitHubError] = []
 
     def all(self) -> int:
-        service, repository, workflow = self._service, self._repository, self._workflow
-        was_whole, last_saved = self._context().has_history, service.jobs.last_done(tasks.REVISIT)
-        self._catch_up()
-        context = self._context()
-        context.knowledge.update_index()
-        self._recall(context)
-        self._queue(context)
-        self._work()
-        if workflow.is_timed and context.has_history:
-            # The first digest has to wait for its issue to be opened, and its notices for it to be posted.
-            for _ in range(2):
-                service.jobs.add(DIGEST, repository.github_id)
-                self._work()
-            prune(service)
-        failed = service.jobs.in_state("set-aside")
-        report(context, workflow.number, self._started, failed)
-        is_fresh = was_whole and last_saved and self._started - last_saved < BETWEEN_SAVES_ON_PUSH
-        set_outputs({"save": str(workflow.may_save and not (workflow.event == "push" and is_fresh)).lower()})
-        return int(bool(failed))
+        with self._until_stopped(requests=self._budget.requests, points=self._budget.points):
+            if not self._is_own_event():
+                self._handle(*self._register())
+        report(self._context, self._workflow.number, self._started, self._jobs, self._stops)
+        return int(bool(self._jobs.failed))
 
-    def _register(self) -> Repository:
-        workspace, service, name = self._workspace, self._service, self._workflow.repository
-        found = service.client(Repository(0, name)).get(f"/repos/{name}")
-        prepare_checkout(self._workflow.checkout, found["default_branch"])
-        if (known := workspace.repositories.by_github_id(found["id"])) and known.name != name:
-            workspace.repositories.rename(known.id, name)
-        repository = workspace.repositories.add(
-            name, github_id=found["id"], git=github_git_url(workspace.settings, name)
-        )
-        repository = load_settings(service, repository)
+    def _is_own_event(self) -> bool:
+        """The workflow's own token starts no run, but an App's does."""
+        sender = self._workflow.payload.actor
+        return bool(self._workflow.number) and sender.is_bot and sender.login == self._service.account.login
+
+    def _register(self) -> tuple[Repository, bool]:
+        """Return the repository, and whether the checkout has the default branch's newest commit."""
+        workspace, service = self._workspace, self._service
+        repository = register(workspace, self._client, self._workflow.repository)
+        if (branch := HistoryReader(self._client, repository).default_branch()) is None:
+            raise FixtrailError(f"{repository.name} has no commits")
+        has_tip = prepare_checkout(self._workflow.checkout, *branch)
+        repository = fall_back_on_history(workspace, load_settings(service, repository))
         since = installed_at(workspace.knowledge(repository).codebase.history, self._workflow.file)
         service.installations.add(repository, since, ready=True)
         service.installations.update(repository, installed_at=since)
-        return repository
+        return repository, has_tip
 
-    def _catch_up(self) -> None:
-        service, repository, workflow = self._service, self._repository, self._workflow
-        sources = self._workspace, repository, self._client
-        had_begun, deadline = progress_of(self._workspace.database, repository), time.monotonic() + BACKFILL_SECONDS
-        for _ in range(PAGES_IF_SAVED if workflow.may_save else PAGES_OTHERWISE):
-            step = backfill_step(*sources, pages=1)
-            if not step.more or step.wait_seconds or time.monotonic() > deadline:
-                break
-        if had_begun or self._context().has_history:
-            catch_up(*sources, remove=partial(delete_thread, service, repository))
-        if workflow.number and fetch_thread(*sources, workflow.number) is None:
-            delete_thread(service, repository, workflow.number)
-        elif workflow.number and workflow.payload.action == "deleted" and (said := workflow.payload.said()):
-            delete_comment(service, repository, workflow.number, said.id, told_by="")
-
-    def _recall(self, context: Context) -> None:
-        """Before any behaviour runs. If it fails, the run fails, and nothing is said on an issue that may be muted."""
-        installation = self._installation()
-        changed = self._service.installations.unheard_changes(self._repository, installation)
-        numbers = {*changed, *threads_to_recall(context, installation.handled_change)}
-        for thread in context.knowledge.threads.each(sorted(numbers)):
-            recall(context, thread)
-
-    def _queue(self, context: Context) -> None:
-        jobs, installations, github_id = self._service.jobs, self._service.installations, self._repository.github_id
-        jobs.retry([job.id for job in jobs.in_state("set-aside")])
-        jobs.hurry(github_id)
-        thread = context.knowledge.threads.get(self._workflow.number or 0)
-        if (
-            thread
-            and thread.kind == "issue"
-            and (self._workflow.event, self._workflow.payload.action) == ("issues", "edited")
-        ):
-            tell_handlers(self._service, self._repository, self._installation(), IssueEvent(thread, "edited"))
-        changed = installations.unheard_changes(self._repository, self._installation())
-        for number in changed:
-            jobs.add(tasks.CHANGED, github_id, number)
-        for number in {entry.action.number for entry in context.outbox.entries(state="pending")}:
-            jobs.add(tasks.SEND, github_id, number)
-        if not context.has_history:
-            return
-        installations.update(
-            self._repository, handled_change=last_change(self._workspace.database, self._repository.id)
-        )
-        names = [each.name for each in SCHEDULE] if self._workflow.is_timed else [tasks.REVISIT, tasks.READ_CHANGES]
-        for name in names if self._workflow.number is None else ():
-            jobs.add(name, github_id)
-
-    def _work(self) -> None:
-        jobs, retry_seconds = self._service.jobs, self._workspace.settings.retry_seconds
-        attempts = Attempts(jobs, partial(run_job, self._service), retry_seconds)
-        while True:
-            if due := jobs.due(1, "threads") or jobs.due(1):
-                attempts.make(due[0].id, due[0].round)
-                continue
-            waits = [(job.due_at - datetime.now(UTC)).total_seconds() for job in jobs.in_state("waiting") if job.error]
-            if not waits or min(waits) > RETRIES_AWAITED * retry_seconds:
-                return
-            time.sleep(max(min(waits), 0))
-
-    def _installation(self) -> Installation:
-        installation = self._service.installations.of(self._repository)
+    def _handle(self, repository: Repository, has_tip: bool) -> None:
+        service, workflow, knowledge = self._service, self._workflow, self._workspace.knowledge(repository)
+        self._fetch_own_thread(repository)
+        is_whole = self._read_history(repository) and has_tip
+        knowledge.update_index()
+        installation = service.installations.of(repository)
         assert installation is not None
-        return installation
+        with self._until_stopped(requests=self._budget.recall_requests, reserve=RESERVE):
+            open_repository(service, repository, threads_to_recall(knowledge, installation.handled_change))
+            service.is_behind = not is_whole
+        context = self._context = open_repository(service, repository)
+        if thread := knowledge.threads.get(workflow.number or 0):
+            is_edit = (workflow.event, workflow.payload.action) == ("issues", "edited")
+            handle_event(service, context, IssueEvent(thread, "edited" if is_edit else tasks.CHANGED))
+            self._work(only=[tasks.SEND])
+        unheard = service.installations.unheard_changes(repository, installation)
+        for number in unheard:
+            if number != workflow.number:
+                self._jobs.add(tasks.CHANGED, repository.github_id, number)
+        queue_sending(context)
+        with self._until_stopped(reserve=RESERVE):
+            self._work(only=_ABOUT_ISSUES)
+            if context.has_history and workflow.number is None:
+                self._keep_schedule(repository)
+        if context.has_history:
+            left = [
+                job.number for job in (*self._jobs.waiting.values(), *self._jobs.failed) if job.task == tasks.CHANGED
+            ]
+            changes = [unheard[number] - 1 for number in left if number in unheard]
+            heard = min(changes, default=last_change(self._workspace.database, repository.id))
+            service.installations.update(repository, handled_change=heard)
 
-    def _context(self) -> Context:
-        return self._service.context(self._repository, self._installation())
+    def _fetch_own_thread(self, repository: Repository) -> None:
+        on_deleted = partial(erase, self._service, repository)
+        if (number := self._workflow.number) and not fetch_thread(
+            self._workspace, repository, self._client, number, erase=on_deleted
+        ):
+            on_deleted(number, None)
+
+    def _read_history(self, repository: Repository) -> bool:
+        """Return whether every thread is now stored as GitHub has it. Only a run that saves does the backfill."""
+        sources = self._workspace, repository, self._client
+        with self._until_stopped(points=self._budget.history_points, reserve=RESERVE):
+            with suppress(Unavailable), self._client.budget(points=BACKFILL_POINTS):
+                while self._saves and datetime.now(UTC) - self._started < BACKFILL_TIME:
+                    step = backfill_step(*sources, pages=1)
+                    if not step.more or step.is_limited:
+                        break
+            progress = progress_of(self._workspace.database, repository)
+            catch_up(*sources, erase=partial(erase, self._service, repository), finds_deleted_issues=self._saves)
+            return progress is None or progress.is_finished
+        return False
+
+    def _keep_schedule(self, repository: Repository) -> None:
+        untimed = [tasks.CHECK_SETTINGS, tasks.REVISIT, *([tasks.READ_CHANGES] if self._saves else [])]
+        # The first digest has to wait for its issue to be opened, and its notices for it to be posted.
+        timed = [*(each.name for each in SCHEDULE), DIGEST, DIGEST]
+        for name in timed if self._workflow.is_timed else untimed:
+            self._jobs.add(name, repository.github_id)
+            self._work(only=[name, tasks.LOOK_AGAIN, *_ABOUT_ISSUES])
+        if self._saves:
+            prune_records(self._service)
+
+    def _work(self, only: Sequence[str]) -> None:
+        self._jobs.work(partial(run_job, self._service), self._started + WORKING_TIME, only)
+
+    @contextmanager
+    def _until_stopped(
+        self, *, requests: float = math.inf, points: float = math.inf, reserve: int = 0
+    ) -> Iterator[None]:
+        """End this part of the run when its budget is spent, or GitHub limits it or fails. A later run goes on."""
+        try:
+            with self._client.budget(requests=requests, points=points, reserve=reserve):
+                yield
+        except (RateLimited, Unavailable) as stop:
+            logger.log(
+                logging.INFO if isinstance(stop, OverBudget) else logging.WARNING, "%s; a later run goes on", stop
+            )
+            self._stops.append(stop)

@@ -44,6 +44,7 @@ def backlog(
     with open_workspace() as workspace:
         repository = workspace.repositories.named(name)
         posting = Posting(workspace, repository) if post else None
+        repository = posting.context.repository if posting else repository
         tracker = Snapshot(workspace.knowledge(repository), settings_for(workspace, repository), moment)
         with progress_bars() as progress:
             tracker.knowledge.update_index(progress)

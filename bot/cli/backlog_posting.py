@@ -2,24 +2,17 @@
 
 import sys
 from collections.abc import Sequence
-from datetime import UTC, datetime
-from functools import cache
 
 import typer
 
 from bot.behaviours.backlog.judge import Judged
 from bot.behaviours.backlog.posting import due_comments, release, seconds_to_wait
-from bot.behaviours.context import Context
 from bot.behaviours.digest.words import one_line
+from bot.cli.github import open_from_here
 from bot.cli.output import messages
 from bot.jobs import tasks
 from bot.jobs.job import Later
-from bot.jobs.store import JobStore
-from bot.outbox.outbox import Outbox
-from bot.outbox.sender import sender_for
-from bot.runtime.installations import InstallationStore
-from bot.stored_settings import settings_for
-from bot.sync.access import client_for, login_of
+from bot.runtime.repository import send
 from bot.workspace import Workspace
 from index.store.repositories import Repository
 from signatures import FixtrailError
@@ -28,24 +21,19 @@ from signatures import FixtrailError
 class Posting:
     def __init__(self, workspace: Workspace, repository: Repository) -> None:
         """Fails at once where nothing could be posted."""
-        settings, operator, now = settings_for(workspace, repository), workspace.settings, datetime.now(UTC)
-        if settings.mode == "shadow":
-            raise FixtrailError(f"{repository.name} is in shadow mode; set `mode: live` before --post")
         if repository.github_id is None:
             raise FixtrailError(f"--post needs the issues as GitHub has them: run `fixtrail sync {repository.name}`")
-        client, outbox = client_for(operator, repository.name), Outbox(workspace.database, repository.id)
-        self._installation = InstallationStore(workspace.database).of(repository)
-        self._login = cache(lambda: login_of(operator, client))
-        self._sender = sender_for(outbox, client, self._login, repository.name, operator)
-        knowledge, jobs = workspace.knowledge(repository), JobStore(workspace.database)
-        since = self._installation.installed_at if self._installation else now
-        self._context = Context(workspace, knowledge, settings, client, outbox, jobs, now, since)
+        self._service, self.context = open_from_here(workspace, repository)
+        if self.context.outbox.shadow:
+            raise FixtrailError(
+                f"{repository.name} is in shadow mode, in its settings or its workflow; go live before --post"
+            )
 
     def run(self, issues: Sequence[Judged], *, is_confirmed: bool) -> None:
         """Comments that an earlier run confirmed are sent without asking again."""
-        outbox, titles = self._context.outbox, {each.thread.number: each.thread.title for each in issues}
+        outbox, titles = self.context.outbox, {each.thread.number: each.thread.title for each in issues}
         confirmed = [entry.action for entry in outbox.entries(state="deferred")]
-        due = [action for action in due_comments(self._context, issues) if action not in confirmed]
+        due = [action for action in due_comments(self.context, issues) if action not in confirmed]
         for action in due:
             messages.rule(f"#{action.number} {one_line(titles[action.number], 60)}", align="left")
             messages.print(f"{action.body}\n", soft_wrap=True)
@@ -57,7 +45,7 @@ class Posting:
         self._report(self._send())
 
     def _asks(self, count: int) -> bool:
-        question = f"Post {'this comment' if count == 1 else f'these {count:,} comments'} as {self._login()}?"
+        question = f"Post {'this comment' if count == 1 else f'these {count:,} comments'} as {self.context.login}?"
         try:
             return typer.confirm(question, err=True)
         except typer.Abort:
@@ -66,25 +54,25 @@ class Posting:
             raise FixtrailError("nothing was posted: --post asks first, and --yes answers for a script") from None
 
     def _send(self) -> int:
-        context, sent = self._context, 0
+        context, sent = self.context, 0
         try:
             for number in {entry.action.number for entry in context.outbox.entries(state="pending")}:
-                self._sender.send(number)
+                send(self._service, context.repository, number)
             for entry in context.outbox.entries(state="deferred"):
                 if seconds_to_wait(context):
                     break
                 if release(context, entry):
-                    self._sender.send(entry.action.number)
+                    send(self._service, context.repository, entry.action.number)
                     sent += 1
         except Later as later:
             messages.print(f"Stopped for now: {later}.")
         return sent
 
     def _report(self, sent: int) -> None:
-        context = self._context
+        context = self.context
         waiting = len(context.outbox.entries(state="deferred"))
         messages.print(f"Posted {sent:,}." if sent or waiting else "No comment is due.")
-        if waiting and self._installation:
+        if waiting and self._service.installations.of(context.repository):
             context.jobs.add(tasks.BACKLOG, context.repository.github_id)
             messages.print(f"{waiting:,} wait behind new issues and the hourly cap. The server sends them.")
         elif waiting:

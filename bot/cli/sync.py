@@ -15,13 +15,15 @@ def sync(
     as_json: JsonFlag = False,
 ) -> None:
     """Load a repository's code, issues and pull requests from GitHub, as the App or with GITHUB_TOKEN."""
+    from bot.cli.github import open_from_here
     from bot.sync.foreground import ForegroundSync
 
     with open_workspace() as workspace:
         workspace.settings.default_to_public_index()
         with progress_bars() as progress:
             synced = ForegroundSync(workspace, partial(messages.print, soft_wrap=True), progress).run(name, full=full)
-        knowledge = workspace.knowledge(synced.repository)
+        knowledge = open_from_here(workspace, synced.repository)[1].knowledge
+        knowledge.update_index()
         knowledge.changes.read_ahead()
         result = {
             "repository": synced.repository.name,

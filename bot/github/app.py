@@ -1,4 +1,4 @@
-"""The GitHub App: its own client, and one for each installation, with tokens that renew themselves."""
+"""The accounts that fixtrail works as: a GitHub App, whose tokens renew themselves, or whoever a token belongs to."""
 
 import threading
 from contextlib import suppress
@@ -13,6 +13,8 @@ from jwt import encode
 
 from bot.github.client import GitHubClient
 from bot.github.errors import GitHubError, NoAccess, RateLimited, Unavailable
+from bot.github.history.queries import VIEWER
+from index.store.repositories import Repository
 from signatures.errors import FixtrailError
 
 PERMISSIONS = {"issues": "write", "pull_requests": "read", "contents": "read", "metadata": "read"}
@@ -20,6 +22,20 @@ PERMISSIONS = {"issues": "write", "pull_requests": "read", "contents": "read", "
 EVENTS = ("issues", "issue_comment", "pull_request", "release", "push", "repository")
 """To subscribe to. GitHub sends the installation events unasked."""
 RENEW_BEFORE = timedelta(minutes=5)
+
+
+class TokenHolder:
+    """The account behind one client: a workflow, a person, or an App in one of its installations."""
+
+    def __init__(self, client: GitHubClient) -> None:
+        self._client = client
+
+    def client_for(self, repository: Repository, *, for_pulls: bool = False) -> GitHubClient:
+        return self._client
+
+    @cached_property
+    def login(self) -> str:
+        return str(self._client.graphql(VIEWER)["viewer"]["login"])
 
 
 class GitHubApp:
@@ -32,6 +48,11 @@ class GitHubApp:
         """`for_pulls` may also write on pull requests, if the operator has granted the App that."""
         client = GitHubClient(self.client.api_url, _InstallationTokens(self.client, installation_id, for_pulls))
         return self._installations.setdefault((installation_id, for_pulls), client)
+
+    def client_for(self, repository: Repository, *, for_pulls: bool = False) -> GitHubClient:
+        if repository.installation_id is None:
+            raise NoAccess(f"the App is not installed on {repository.name}")
+        return self.installation(repository.installation_id, for_pulls=for_pulls)
 
     def quotas(self) -> dict[int, dict[str, int]]:
         """Return what remains of each installation's rate limits."""

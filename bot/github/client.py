@@ -1,6 +1,7 @@
 """REST and GraphQL calls that return plain JSON, never repeat a write, and never sleep out a rate limit."""
 
 import json
+import math
 import threading
 import time
 from collections.abc import Iterator, Mapping
@@ -13,7 +14,7 @@ import requests
 from github import Github
 from github.Requester import Requester
 
-from bot.github.errors import GitHubError, NotFound, RateLimited, TooHeavy, Unavailable
+from bot.github.errors import GitHubError, NotFound, OverBudget, RateLimited, TooHeavy, Unavailable
 
 # Later versions drop `merge_commit_sha`.
 API_VERSION = "2022-11-28"
@@ -23,6 +24,7 @@ READ_RETRY_SECONDS = (0.1, 0.5)
 UNSTATED_WAIT_SECONDS = 60
 LONGEST_UNSTATED_WAIT_SECONDS = 3600
 MAX_REDIRECTS = 3
+_DEAREST_CALL = {"core": 1, "graphql": 2}
 
 
 class TokenSource(Protocol):
@@ -53,8 +55,12 @@ class _Reply:
 class GitHubClient:
     """Calls GitHub's API. Thread-safe: each thread gets its own PyGithub requester, since those are not."""
 
-    def __init__(self, api_url: str, tokens: TokenSource | None = None) -> None:
+    def __init__(self, api_url: str, tokens: TokenSource | None = None, *, remembers_rights: bool = False) -> None:
         self.api_url = api_url
+        self.rights: dict[tuple[str, str], bool] | None = {} if remembers_rights else None
+        """Who may triage each repository. Only a process that soon ends keeps the answers."""
+        self._spent = {"core": 0, "graphql": 0}
+        self._most, self._reserve = {"core": math.inf, "graphql": math.inf}, 0
         self.requests_made = 0
         self.quota: dict[str, int] = {}
         """What remains of each rate limit (`core`, `graphql`), as of the last reply."""
@@ -69,7 +75,24 @@ class GitHubClient:
 
     @classmethod
     def with_token(cls, api_url: str, token: str) -> "GitHubClient":
-        return cls(api_url, PlainToken(token))
+        return cls(api_url, PlainToken(token), remembers_rights=True)
+
+    @contextmanager
+    def budget(self, *, requests: float = math.inf, points: float = math.inf, reserve: int = 0) -> Iterator[None]:
+        """Raise `OverBudget` past so many more REST requests or GraphQL points, or with only `reserve` left of a limit.
+
+        Budgets nest, and are for a client that one thread uses.
+        """
+        outer = self._most, self._reserve
+        more = {"core": requests, "graphql": points}
+        self._most = {
+            resource: min(most, self._spent[resource] + more[resource]) for resource, most in self._most.items()
+        }
+        self._reserve = max(self._reserve, reserve)
+        try:
+            yield
+        finally:
+            self._most, self._reserve = outer
 
     def token(self) -> str | None:
         """Return the current token, which git takes as the password of the user `x-access-token`."""
@@ -128,6 +151,7 @@ class GitHubClient:
             # The partial data that comes with these must not be kept: what it lacks would count as deleted.
             is_heavy = "RESOURCE_LIMITS_EXCEEDED" in types or "something went wrong" in said or "timeout" in said
             raise (TooHeavy if is_heavy else GitHubError)(f"GitHub refused a GraphQL query: {message}")
+        self._spent["graphql"] += (data.get("rateLimit") or {}).get("cost", 1) - 1
         return data
 
     def _read(self, verb: str, url: str, parameters: dict[str, object] | None = None, body: object = None) -> _Reply:
@@ -142,6 +166,10 @@ class GitHubClient:
         resource = "graphql" if url == self._requester.graphql_url else "core"
         if (wait := self._limited_until.get(resource, 0) - time.monotonic()) > 0:
             raise RateLimited(wait)
+        is_in_reserve = self._reserve and self.quota.get(resource, math.inf) <= self._reserve
+        if is_in_reserve or self._spent[resource] + _DEAREST_CALL[resource] > self._most[resource]:
+            raise OverBudget
+        self._spent[resource] += 1
         reply = self._authenticated(verb, url, parameters, body)
         for _ in range(MAX_REDIRECTS):
             # A renamed repository answers a write with 307 and does nothing; PyGithub takes that for success.

@@ -33,3 +33,11 @@ class RateLimited(GitHubError):
     def __init__(self, wait_seconds: float) -> None:
         super().__init__(f"GitHub's rate limit is used up; it allows more in {wait_seconds:.0f} s", 429)
         self.wait_seconds = wait_seconds
+
+
+class OverBudget(RateLimited):
+    """Nothing was done, because this run has made all the calls that it allows itself."""
+
+    def __init__(self) -> None:
+        super().__init__(0)
+        self.args = ("this run has used its share of GitHub's rate limit",)

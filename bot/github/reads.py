@@ -1,4 +1,4 @@
-"""What the server asks GitHub, beyond history: settings, installations, and deliveries that never arrived."""
+"""What fixtrail asks GitHub, beyond history: settings, rights, installations, and deliveries that never arrived."""
 
 import base64
 import json
@@ -19,6 +19,7 @@ class InstalledRepository:
     name: str
     installation_id: int
     archived: bool
+    is_public: bool
 
 
 @dataclass(frozen=True, slots=True)
@@ -27,6 +28,20 @@ class FailedDelivery:
     guid: str
     event: str
     sent_at: datetime
+
+
+@dataclass(frozen=True, slots=True)
+class Reaction:
+    login: str
+    content: str
+    created_at: datetime
+
+
+def reactions_to(client: GitHubClient, repository: str, comment_id: int) -> list[Reaction]:
+    return [
+        Reaction((each.get("user") or {}).get("login", ""), each["content"], datetime.fromisoformat(each["created_at"]))
+        for each in client.pages(f"/repos/{repository}/issues/comments/{comment_id}/reactions")
+    ]
 
 
 def read_file(client: GitHubClient, repository: str, path: str, *, limit: int) -> bytes:
@@ -40,8 +55,20 @@ def read_file(client: GitHubClient, repository: str, path: str, *, limit: int) -
     return b" " * (limit + 1) if found["size"] > limit else base64.b64decode(found.get("content") or "")
 
 
+def is_public(client: GitHubClient, repository: dict[str, Any]) -> bool:
+    """What an Enterprise Server calls public is still in-house."""
+    return repository.get("private") is False and not client.api_url.endswith("/api/v3")
+
+
 def may_triage(client: GitHubClient, repository: str, login: str) -> bool:
     """Whether a user has triage rights or more. `author_association` cannot tell: it hides private members."""
+    known = {} if client.rights is None else client.rights
+    if (repository, login) not in known:
+        known[repository, login] = _has_triage_rights(client, repository, login)
+    return known[repository, login]
+
+
+def _has_triage_rights(client: GitHubClient, repository: str, login: str) -> bool:
     try:
         found = client.get(f"/repos/{repository}/collaborators/{quote(login, safe='')}/permission")
     except NotFound:
@@ -59,7 +86,7 @@ def installed_repository(app: GitHubApp, name: str) -> InstalledRepository | Non
         installation = app.client.get(f"/repos/{name}/installation")
         if installation.get("suspended_at"):
             return None
-        return _installed(app.installation(installation["id"]).get(f"/repos/{name}"), installation["id"])
+        return _installed(app, app.installation(installation["id"]).get(f"/repos/{name}"), installation["id"])
     except NotFound:
         return None
 
@@ -72,7 +99,7 @@ def installations(app: GitHubApp) -> Iterator[tuple[int, str, bool]]:
 
 def repositories_of(app: GitHubApp, installation_id: int) -> list[InstalledRepository]:
     listed = app.installation(installation_id).pages("/installation/repositories", key="repositories")
-    return [_installed(repository, installation_id) for repository in listed]
+    return [_installed(app, repository, installation_id) for repository in listed]
 
 
 def failed_deliveries(app: GitHubApp, since: datetime | None) -> list[FailedDelivery]:
@@ -92,6 +119,8 @@ def payload_of(app: GitHubApp, delivery: FailedDelivery) -> bytes:
     return json.dumps(app.client.get(f"/app/hook/deliveries/{delivery.id}")["request"]["payload"]).encode()
 
 
-def _installed(repository: dict[str, Any], installation_id: int) -> InstalledRepository:
+def _installed(app: GitHubApp, repository: dict[str, Any], installation_id: int) -> InstalledRepository:
     archived = bool(repository.get("archived"))
-    return InstalledRepository(repository["id"], repository["full_name"], installation_id, archived)
+    return InstalledRepository(
+        repository["id"], repository["full_name"], installation_id, archived, is_public(app.client, repository)
+    )

@@ -1,20 +1,20 @@
 """The bot's writes to one repository, and the look-ups that prevent duplicates."""
 
-from collections.abc import Callable, Iterator
+from collections.abc import Iterator
 from contextlib import AbstractContextManager, suppress
-from typing import Any
 from urllib.parse import quote
 
 from bot.github.client import GitHubClient
 from bot.github.errors import NotFound
+from index.threads.model import Comment, Thread
+from index.threads.records import comment_from_json, thread_from_json
 
 
 class RepositoryWriter:
-    def __init__(self, client: GitHubClient, login: Callable[[], str], name: str, gap_seconds: float = 0) -> None:
-        """`login` gives the account that the client writes as."""
+    def __init__(self, client: GitHubClient, name: str, gap_seconds: float = 0) -> None:
         self.name = name
         self._gap_seconds = gap_seconds
-        self._client, self._login = client, login
+        self._client = client
         self._issues = f"/repos/{name}/issues"
 
     def turn(self) -> AbstractContextManager[None]:
@@ -31,8 +31,8 @@ class RepositoryWriter:
             raise NotFound(f"issue {number} was transferred", 301)
         return "pull_request" in issue
 
-    def find_comment(self, number: int, marker: str) -> int | None:
-        return next(self._comments_with(number, marker), None)
+    def comments_on(self, number: int) -> Iterator[Comment]:
+        return map(comment_from_json, self._client.pages(f"{self._issues}/{number}/comments"))
 
     def create_comment(self, number: int, body: str) -> int:
         return int(self._client.send("POST", f"{self._issues}/{number}/comments", {"body": body})["id"])
@@ -40,9 +40,14 @@ class RepositoryWriter:
     def edit_comment(self, comment_id: int, body: str) -> None:
         self._client.send("PATCH", f"{self._issues}/comments/{comment_id}", {"body": body})
 
-    def find_issue(self, marker: str) -> int | None:
-        issues = self._client.pages(self._issues, creator=self._login(), state="all")
-        return next((issue["number"] for issue in issues if self._is_ours(issue, marker)), None)
+    def delete_comment(self, comment_id: int) -> None:
+        with suppress(NotFound):
+            self._client.send("DELETE", f"{self._issues}/comments/{comment_id}")
+
+    def issues_by(self, login: str) -> Iterator[Thread]:
+        return (
+            thread_from_json(each, self.name) for each in self._client.pages(self._issues, creator=login, state="all")
+        )
 
     def create_issue(self, title: str, body: str) -> int:
         return int(self._client.send("POST", self._issues, {"title": title, "body": body})["number"])
@@ -62,15 +67,6 @@ class RepositoryWriter:
 
     def react(self, comment_id: int, content: str) -> None:
         self._client.send("POST", f"{self._issues}/comments/{comment_id}/reactions", {"content": content})
-
-    def _comments_with(self, number: int, marker: str) -> Iterator[int]:
-        comments = self._client.pages(f"{self._issues}/{number}/comments")
-        return (comment["id"] for comment in comments if self._is_ours(comment, marker))
-
-    def _is_ours(self, posted: dict[str, Any], marker: str) -> bool:
-        """Whether the bot posted this with that marker. Anyone can paste a marker, so the author is checked too."""
-        is_marked = (posted.get("body") or "").rstrip().endswith(marker)
-        return is_marked and (posted.get("user") or {}).get("login") == self._login()
 
     def _current_name(self) -> str:
         return str(self._client.get(f"/repos/{self.name}")["full_name"]).lower()

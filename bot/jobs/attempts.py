@@ -58,7 +58,7 @@ class Attempts:
         return "done"
 
     def _fail(self, job: Job, error: Exception) -> JobResult:
-        why = _describe(error)
+        why = describe_error(error)
         is_surprise = not isinstance(error, FixtrailError | sa.exc.OperationalError)
         if job.attempts >= MAX_ATTEMPTS:
             logger.error("%s is set aside: %s", job.task, why, exc_info=is_surprise)
@@ -69,7 +69,7 @@ class Attempts:
         return "failed"
 
 
-def _describe(error: Exception) -> str:
+def describe_error(error: Exception) -> str:
     """Describe an error in one line. A database error's further lines would hold the statement's values."""
     message = str(error) if isinstance(error, FixtrailError) else f"{type(error).__name__}: {error}"
     return message.partition("\n")[0][:MAX_ERROR_CHARACTERS]

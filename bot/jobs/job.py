@@ -3,11 +3,26 @@
 from contextvars import ContextVar
 from dataclasses import dataclass
 from datetime import datetime
-from typing import Literal
+from typing import Literal, Protocol
 
 JobState = Literal["waiting", "queued", "running", "done", "set-aside"]
 Lane = Literal["threads", "repositories"]
 SCHEDULE_TASK = "schedule"
+
+
+class Jobs(Protocol):
+    """Where work is asked for: the server's queue, or the `LocalQueue` of a process that soon ends."""
+
+    def add(self, task: str, github_repository: int | None = None, number: int = 0, *, delay: float = 0) -> None:
+        """Add a job, unless the same job is already waiting to start."""
+
+    def hurry(self, github_repository: int | None) -> None:
+        """Make all of a repository's waiting jobs due now."""
+
+    def drop(self, github_repository: int | None) -> None: ...
+
+    def is_busy(self) -> bool:
+        """Whether work on some issue is due, and has not started."""
 
 
 class Later(Exception):

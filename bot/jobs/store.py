@@ -47,6 +47,9 @@ class JobStore:
         is_due = [jobs.c.state == "waiting", jobs.c.due_at <= datetime.now(UTC)]
         return self._select(*is_due, _in_lane(lane) if lane else sa.true(), limit=limit)
 
+    def is_busy(self) -> bool:
+        return bool(self.due(1, "threads") or self.count_queued("threads"))
+
     def count_queued(self, lane: Lane) -> int:
         with self._database.read() as connection:
             return connection.scalar(sa.select(sa.func.count()).where(jobs.c.state == "queued", _in_lane(lane))) or 0

@@ -10,7 +10,6 @@ from dataclasses import dataclass
 from typing import Literal
 
 MAX_BODY_CHARACTERS = 65_000
-_CUT = "\n\n…"
 
 
 @dataclass(frozen=True, slots=True, kw_only=True)
@@ -28,6 +27,11 @@ class PostComment(_Keyed):
     """Create the comment, or edit it. One that somebody deleted stays deleted."""
 
     body: str
+
+
+@dataclass(frozen=True, slots=True, kw_only=True)
+class DeleteComment(_Keyed):
+    comment_id: int
 
 
 @dataclass(frozen=True, slots=True, kw_only=True)
@@ -60,17 +64,15 @@ class OpenIssue(_Keyed):
     body: str
 
 
-Action = PostComment | AddLabel | RemoveLabel | Reopen | React | OpenIssue
+Action = PostComment | DeleteComment | AddLabel | RemoveLabel | Reopen | React | OpenIssue
 
 
-def marker_of(action: Action) -> str:
-    """The hidden line by which the bot recognises its post. The subject is hashed, as it may hold users' text."""
-    subject = hashlib.sha256(action.subject.encode()).hexdigest()[:16]
-    return f"<!-- fixtrail:{action.purpose}:{subject} -->"
+def marker_of(purpose: str, subject: str) -> str:
+    """The hidden last line of a post. The subject is hashed, as it may hold users' text."""
+    return f"<!-- fixtrail:{purpose}:{hashlib.sha256(subject.encode()).hexdigest()[:16]} -->"
 
 
-def marked(body: str, action: Action) -> str:
-    """The body as it is posted: within GitHub's limit, with the marker last."""
-    if len(body) > MAX_BODY_CHARACTERS:
-        body = body[:MAX_BODY_CHARACTERS] + _CUT
-    return f"{body.rstrip()}\n\n{marker_of(action)}"
+def deletion_of_copy(number: int, comment_id: int) -> DeleteComment:
+    """GitHub offers no way to keep two writers from both posting, so the later one takes its comment back."""
+    reason = "the same comment was posted just before"
+    return DeleteComment(number=number, purpose="copy", subject=str(comment_id), comment_id=comment_id, reason=reason)

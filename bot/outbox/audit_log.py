@@ -6,11 +6,13 @@ from typing import Literal
 
 import sqlalchemy as sa
 
-from bot.outbox.actions import Action, AddLabel, OpenIssue, PostComment, React, RemoveLabel, Reopen
+from bot.outbox.actions import Action, AddLabel, DeleteComment, OpenIssue, PostComment, React, RemoveLabel, Reopen
 from bot.store.tables.outbox import audit_trail
 from index.store.database import Database
 
 SendResult = Literal["done", "shadow", "refused", "deleted"]
+FOUND_ON_GITHUB = "found on GitHub"
+"""The reason of a write that another run made, and that this one only learned of."""
 
 
 @dataclass(frozen=True, slots=True)
@@ -68,6 +70,8 @@ def summarise(action: Action, *, is_edit: bool) -> str:
     match action:
         case PostComment():
             return "edit the comment" if is_edit else "post a comment"
+        case DeleteComment():
+            return "delete a comment of its own"
         case OpenIssue():
             return "edit the issue" if is_edit else "open an issue"
         case AddLabel():

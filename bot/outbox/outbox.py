@@ -29,6 +29,11 @@ class Entry:
     github_id: int | None
     """The comment's id, or the number of the issue that was opened."""
 
+    @property
+    def is_unsent(self) -> bool:
+        """Whether it waits, and nothing under its key is on GitHub yet."""
+        return self.state == "pending" and self.github_id is None and self.performed_at is None
+
 
 class Outbox:
     def __init__(self, database: Database, repository_id: int, *, shadow: bool = False) -> None:
@@ -59,21 +64,31 @@ class Outbox:
             if self.shadow:
                 self.audit_log.add(connection, action, "shadow", summarise(action, is_edit=known is not None))
 
-    def adopt(self, action: Action, github_id: int | None, written_at: datetime | None = None) -> bool:
-        """Take GitHub's word for a post, or with no id for its deletion. Return whether that was news."""
+    def adopt(self, action: Action, written_at: datetime, github_id: int | None = None) -> bool:
+        """Take GitHub's word that an action was performed, unless later is known. Return whether that is news."""
         known = self.get(action.number, action.purpose, action.subject)
-        is_planned_since = known and known.state == "pending" and written_at and known.planned_at > written_at
-        is_known = known and known.github_id == github_id and _details(known.action) == _details(action)
-        if is_planned_since or (is_known and known and known.state in ("done", "deleted")):
+        is_same = known is not None and (type(known.action), _details(known.action)) == (type(action), _details(action))
+        if known and known.state == "pending" and not is_same:
+            with self._database.write() as connection:
+                connection.execute(outbox.update().where(self._keyed(action)).values(github_id=github_id))
             return False
-        values: dict[str, Any] = {"kind": type(action).__name__, "details": _details(action), "reason": action.reason}
-        values |= {"state": "done" if github_id else "deleted", "github_id": github_id, "claimed_until": None}
-        values |= {"revision": 0, "planned_at": written_at or datetime.now(UTC), "performed_at": written_at}
+        is_outdated = known is not None and known.performed_at is not None and known.performed_at > written_at
+        if known and known.github_id == github_id and known.state in ("done", "deleted") and (is_same or is_outdated):
+            return False
         with self._database.write() as connection:
-            self._upsert(connection, action, values)
-            if written_at and known is None:
-                self.audit_log.add(connection, action, "done", summarise(action, is_edit=False), written_at)
+            self._overwrite(connection, action, "done", written_at, github_id=github_id, performed_at=written_at)
+            self.audit_log.add(connection, action, "done", summarise(action, is_edit=known is not None), written_at)
         return True
+
+    def note_deleted(self, number: int, purpose: str, subject: str) -> None:
+        """Record that somebody deleted the comment with this key, so that it is never posted again."""
+        erased = PostComment(number=number, purpose=purpose, subject=subject, body="", reason="deleted on GitHub")
+        known = self.get(number, purpose, subject)
+        if known is None or known.state != "deleted":
+            with self._database.write() as connection:
+                self._overwrite(connection, erased, "deleted", datetime.now(UTC))
+                if known:
+                    self.audit_log.add(connection, known.action, "deleted", "somebody deleted the comment")
 
     def get(self, number: int, purpose: str, subject: str = "") -> Entry | None:
         found = self._select(self._on(number), outbox.c.purpose == purpose, outbox.c.subject == subject)
@@ -112,23 +127,28 @@ class Outbox:
             connection.execute(update.values(state=outcome))
             self.audit_log.add(connection, entry.action, outcome, summary)
 
-    def drop_deferred(self, entry: Entry, why: str) -> None:
+    def withdraw(self, entry: Entry, why: str) -> None:
+        """Drop an action that has not been sent. If it is planned again, it starts afresh."""
+        is_unsent = outbox.c.state.in_(("pending", "deferred"))
         with self._database.write() as connection:
-            connection.execute(outbox.delete().where(self._keyed(entry.action), outbox.c.state == "deferred"))
+            connection.execute(outbox.delete().where(self._keyed(entry.action), is_unsent))
             self.audit_log.add(connection, entry.action, "refused", f"withdrawn: {why}")
 
-    def note_deleted_comment(self, number: int, body: str) -> None:
-        """Mark the entry whose comment somebody deleted. The marker in `body` identifies it, even with no stored id."""
+    def note_deleted_comment(self, number: int, comment_id: int, marker: str) -> None:
+        """Mark the entry of a deleted comment of ours. Its marker finds it even where its id was never stored."""
         for entry in self.entries(number):
-            if isinstance(entry.action, PostComment) and entry.state != "deleted" and marker_of(entry.action) in body:
-                self.settle(entry, "deleted", "somebody deleted the comment")
-                with self._database.write() as connection:
-                    connection.execute(outbox.update().where(self._keyed(entry.action)).values(details={"body": ""}))
+            key = entry.action.purpose, entry.action.subject
+            if marker_of(*key) == marker and entry.github_id in (None, comment_id):
+                self.note_deleted(number, *key)
 
     def forget(self, number: int) -> None:
         """Delete a deleted issue's entries. The audit log quotes no text, and is kept."""
         with self._database.write() as connection:
             connection.execute(outbox.delete().where(self._on(number)))
+
+    def _overwrite(self, connection: sa.Connection, action: Action, state: State, at: datetime, **more: object) -> None:
+        values = {"kind": type(action).__name__, "details": _details(action), "reason": action.reason, "state": state}
+        self._upsert(connection, action, values | {"revision": 0, "planned_at": at, "claimed_until": None} | more)
 
     def _upsert(self, connection: sa.Connection, action: Action, values: Mapping[str, Any]) -> None:
         key = {"number": action.number, "purpose": action.purpose, "subject": action.subject}

@@ -1,52 +1,68 @@
 """Sends the outbox's pending actions to GitHub: in order, under the hourly cap, and without duplicates."""
 
 import logging
-from collections.abc import Callable
+from collections.abc import Callable, Iterator
+from contextlib import suppress
 from dataclasses import dataclass
 from datetime import UTC, datetime, timedelta
 
-from bot.github.client import GitHubClient
 from bot.github.errors import GitHubError, NoAccess, NotFound, RateLimited, Unavailable
 from bot.github.writes import RepositoryWriter
 from bot.jobs.job import Later, current_job
-from bot.outbox.actions import Action, AddLabel, OpenIssue, PostComment, React, RemoveLabel, Reopen, marked, marker_of
+from bot.outbox.actions import (
+    Action,
+    AddLabel,
+    DeleteComment,
+    OpenIssue,
+    PostComment,
+    React,
+    RemoveLabel,
+    Reopen,
+    deletion_of_copy,
+    marker_of,
+)
 from bot.outbox.audit_log import summarise
 from bot.outbox.outbox import Entry, Outbox
-from bot.settings.operator import OperatorSettings
+from bot.outbox.stamp import OwnPosts, Post, Stamp
 
 CAP_WINDOW = timedelta(hours=1)
-# A timed-out write may still land. Wait 3 x retry_seconds (30 s; the timeout is 20 s) before retrying.
-RETRIES_OF_DOUBT = 3
-# Writes are retry_seconds / 10 apart: by default the one second that GitHub asks for.
-WRITES_PER_RETRY = 10
 TRIES_OF_A_REFUSAL = 5
 _PASSING = ("could not resolve", "abuse", "too quickly", "spam")
 logger = logging.getLogger(__name__)
+
+
+def bare_stamp(action: Action) -> Stamp:
+    return Stamp(number=action.number, purpose=action.purpose, subject=action.subject)
 
 
 @dataclass(frozen=True, slots=True)
 class Sender:
     outbox: Outbox
     writer: RepositoryWriter
+    own_posts: OwnPosts
     writes_per_hour: int
     doubt: timedelta
     """How long a write that timed out may still reach GitHub."""
+    stamp_for: Callable[[Action], Stamp] = bare_stamp
 
     def send(self, number: int) -> None:
         """Perform the issue's pending actions. Raises `Later` where they must wait."""
-        for entry in self.outbox.entries(number, state="pending"):
+        while pending := self.outbox.entries(number, state="pending"):
+            entry = next((each for each in pending if isinstance(each.action, DeleteComment)), pending[0])
             summary = summarise(entry.action, is_edit=entry.github_id is not None)
             if self.outbox.shadow:
                 self.outbox.settle(entry, "shadow", summary)
                 continue
             # Wait for the turn first, so that the claim does not expire meanwhile.
             with self.writer.turn():
-                self._check_cap()
+                if not isinstance(entry.action, DeleteComment):
+                    self.check_cap()
                 if not self.outbox.claim(entry, self.doubt):
                     raise Later(self.doubt.total_seconds() / 2, "an earlier try may still reach GitHub")
                 self._send_claimed(entry, summary)
 
-    def _check_cap(self) -> None:
+    def check_cap(self) -> None:
+        """Raise `Later` if the hour's writes are used up."""
         now = datetime.now(UTC)
         recent = self.outbox.audit_log.lines(outcome="done", since=now - CAP_WINDOW, limit=self.writes_per_hour)
         if len(recent) == self.writes_per_hour:
@@ -85,6 +101,8 @@ class Sender:
             case PostComment():
                 return self._post_comment(action, github_id)
             # GitHub itself ignores a repeat of any of these.
+            case DeleteComment():
+                self.writer.delete_comment(action.comment_id)
             case AddLabel():
                 self.writer.add_label(action.number, action.label)
             case RemoveLabel():
@@ -96,32 +114,46 @@ class Sender:
         return None
 
     def _post_comment(self, action: PostComment, comment_id: int | None) -> int:
-        # Always searching for the marker also covers a restored backup and a reinstalled App.
-        comment_id = comment_id or self.writer.find_comment(action.number, marker_of(action))
+        # Always looking first also covers a restored backup, a reinstalled App and another way of running fixtrail.
+        found_id, post = next(self._copies_of(action), (None, None))
+        if found_id and post and post.says(action.body):
+            return found_id
+        body, comment_id = self.stamp_for(action).around(action.body), found_id or comment_id
         if comment_id is None:
-            return self.writer.create_comment(action.number, marked(action.body, action))
+            return self._earliest_copy(action, self.writer.create_comment(action.number, body))
         try:
-            self.writer.edit_comment(comment_id, marked(action.body, action))
+            self.writer.edit_comment(comment_id, body)
         except NotFound:
-            if self.writer.find_comment(action.number, marker_of(action)) is None:
+            if found_id is None:
                 raise NotFound("the comment was deleted", 410) from None
             raise
         return comment_id
 
+    def _earliest_copy(self, action: PostComment, created: int) -> int:
+        """Return the comment that stays, should another writer have posted at the same time."""
+        with suppress(GitHubError):
+            first, _ = next(self._copies_of(action), (created, None))
+            if first != created:
+                self.outbox.record(deletion_of_copy(action.number, created))
+            return first
+        return created
+
+    def _copies_of(self, action: PostComment) -> Iterator[tuple[int, Post]]:
+        for comment in self.writer.comments_on(action.number):
+            post = self.own_posts.read(comment.author, comment.body, action.number)
+            if post and post.marker == marker_of(action.purpose, action.subject):
+                yield comment.id, post
+
     def _open_issue(self, action: OpenIssue, number: int | None) -> int:
-        number = number or self.writer.find_issue(marker_of(action))
+        body, marker = self.stamp_for(action).around(action.body), marker_of(action.purpose, action.subject)
+        for issue in () if number else self.writer.issues_by(self.own_posts.login):
+            if (post := self.own_posts.read(issue.author, issue.body, 0)) and post.marker == marker:
+                number = issue.number
+                break
         if number is None:
-            return self.writer.create_issue(action.title, marked(action.body, action))
-        self.writer.edit_issue(number, action.title, marked(action.body, action))
+            return self.writer.create_issue(action.title, body)
+        self.writer.edit_issue(number, action.title, body)
         return number
-
-
-def sender_for(
-    outbox: Outbox, client: GitHubClient, login: Callable[[], str], name: str, operator: OperatorSettings
-) -> Sender:
-    writer = RepositoryWriter(client, login, name, operator.retry_seconds / WRITES_PER_RETRY)
-    doubt = timedelta(seconds=RETRIES_OF_DOUBT * operator.retry_seconds)
-    return Sender(outbox, writer, operator.writes_per_hour, doubt)
 
 
 def _is_final(error: GitHubError) -> bool:

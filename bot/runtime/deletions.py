@@ -20,24 +20,29 @@ def deleted_in(service: Service, repository: Repository, number: int) -> set[int
         return set(connection.scalars(sa.select(deletions.c.comment_id).where(*own)))
 
 
-def delete_thread(service: Service, repository: Repository, number: int, *, told_by: str = "") -> None:
-    """Erase all that is stored of a thread. `told_by` is the delivery being handled, whose payload is kept."""
-    _remember(service, repository, number, WHOLE_THREAD, told_by)
-    service.workspace.knowledge(repository).threads.delete(number)
-    service.outbox(repository).forget(number)
-    with service.workspace.database.write() as connection:
-        for table in (holds, rescues, commands):
-            connection.execute(table.delete().where(table.c.repository_id == repository.id, table.c.number == number))
-    store = DiagnosisStore(service.workspace.database, repository.id)
-    store.delete(number)
-    _erase_quotes(service, repository, store, store.citing([number]))
-
-
-def delete_comment(service: Service, repository: Repository, number: int, comment_id: int, *, told_by: str) -> None:
-    _remember(service, repository, number, comment_id, told_by)
-    service.workspace.knowledge(repository).threads.delete_comment(number, comment_id)
-    store = DiagnosisStore(service.workspace.database, repository.id)
-    _erase_quotes(service, repository, store, [number, *store.citing([number])])
+def erase(service: Service, repository: Repository, number: int, comment_id: int | None, *, told_by: str = "") -> None:
+    """Erase all that is stored of a comment, or with None of a thread. The delivery `told_by` keeps its payload."""
+    _remember(service, repository, number, comment_id or WHOLE_THREAD, told_by)
+    threads, store = (
+        service.workspace.knowledge(repository).threads,
+        DiagnosisStore(service.workspace.database, repository.id),
+    )
+    if comment_id:
+        threads.delete_comment(number, comment_id)
+        for entry in service.outbox(repository).entries(number):
+            if entry.github_id == comment_id:
+                service.outbox(repository).note_deleted(number, entry.action.purpose, entry.action.subject)
+    else:
+        threads.delete(number)
+        service.outbox(repository).forget(number)
+        store.delete(number)
+        with service.workspace.database.write() as connection:
+            for table in (holds, rescues, commands):
+                connection.execute(table.delete().filter_by(repository_id=repository.id, number=number))
+    quoting = [*([number] if comment_id else []), *store.citing([number])]
+    store.erase_text(quoting)
+    for each in quoting:
+        service.jobs.add(tasks.CHANGED, repository.github_id, each)
 
 
 def _remember(service: Service, repository: Repository, number: int, comment_id: int, told_by: str) -> None:
@@ -47,9 +52,3 @@ def _remember(service: Service, repository: Repository, number: int, comment_id:
         connection.execute(database.insert(deletions).on_conflict_do_nothing(), row)
     if repository.github_id is not None:
         service.deliveries.purge(repository.github_id, number, comment_id or None, sparing=told_by)
-
-
-def _erase_quotes(service: Service, repository: Repository, store: DiagnosisStore, numbers: list[int]) -> None:
-    store.erase_text(numbers)
-    for number in numbers:
-        service.jobs.add(tasks.CHANGED, repository.github_id, number)

@@ -1,34 +1,26 @@
-"""Runs a job: looks up its task, calls the behaviours, and queues the sending of their actions."""
+"""Runs a job: looks up its task, and gives it what it works on."""
 
-from collections.abc import Callable, Iterable
-from contextlib import suppress
-from dataclasses import replace
+from collections.abc import Callable
 from datetime import UTC, datetime, timedelta
 from functools import partial
 
 from bot.behaviours.context import Context, IssueEvent
-from bot.behaviours.follow.revisit import note_push
-from bot.github.errors import NotFound
 from bot.jobs import tasks
 from bot.jobs.deliveries import DELIVERY_TASK, Delivery
 from bot.jobs.job import SCHEDULE_TASK, Job, Later
-from bot.outbox.actions import Action
 from bot.runtime import lifecycle, recovery
-from bot.runtime.handlers import HANDLERS, PULL_HANDLERS, SCHEDULE
-from bot.runtime.installations import Installation
+from bot.runtime.handlers import SCHEDULE, Scheduled
 from bot.runtime.payloads import CODE_EVENTS, Payload, read_payload
 from bot.runtime.pruning import prune
+from bot.runtime.repository import LATE_AFTER, handle_event, open_repository, queue_sending, run_behaviours, send
 from bot.runtime.service import Service
-from bot.runtime.settings_file import load_settings, with_settings
+from bot.runtime.settings_file import load_settings
 from bot.runtime.threads import store_thread
-from bot.sync.catch_up import fetch_thread
-from bot.sync.members import learn_members
 from index.git.command import GitError
 from index.store.repositories import Repository
 from signatures.errors import FixtrailError
 
 BACKFILL_WAIT_SECONDS = 120
-LATE_AFTER = timedelta(seconds=30)
 
 
 def schedule_of(service: Service) -> dict[str, timedelta]:
@@ -40,54 +32,34 @@ def schedule_of(service: Service) -> dict[str, timedelta]:
 
 
 def run_job(service: Service, job: Job) -> None:
+    repositories = service.workspace.repositories
     try:
-        _run(service, job)
+        if job.task in _SERVICE_TASKS:
+            _SERVICE_TASKS[job.task](service, job)
+        elif job.task not in _REPOSITORY_TASKS:
+            raise FixtrailError(f"this release has no task called {job.task}")
+        # Work for a suspended repository is dropped: catching up finds it again.
+        elif (repository := repositories.by_github_id(job.github_repository or 0)) and service.active(repository):
+            _REPOSITORY_TASKS[job.task](service, repository, job)
     except GitError:
-        if job.github_repository and (repository := service.workspace.repositories.by_github_id(job.github_repository)):
+        if repository := repositories.by_github_id(job.github_repository or 0):
             service.mirrors.discard(repository)
         raise
 
 
-def _run(service: Service, job: Job) -> None:
-    if job.task == DELIVERY_TASK:
-        if delivery := service.deliveries.unhandled(job.argument):
-            _handle_delivery(service, delivery, read_payload(delivery.payload))
-            service.deliveries.mark_handled(delivery.guid)
-    elif job.task == SCHEDULE_TASK:
-        _start_scheduled(service, job.argument)
-    elif job.task == tasks.RECOVER:
-        recovery.recover(service)
-    elif job.task == tasks.PRUNE:
-        prune(service)
-    elif job.github_repository is not None:
-        repository = service.workspace.repositories.by_github_id(job.github_repository)
-        # Work for a suspended repository is dropped: catching up finds it again.
-        if repository and (installation := service.active(repository)):
-            _run_in_repository(service, job, repository, installation)
-
-
-def _start_scheduled(service: Service, name: str) -> None:
-    if name in (tasks.RECOVER, tasks.PRUNE):
-        service.jobs.add(name)
+def _start_scheduled(service: Service, job: Job) -> None:
+    if job.argument in _SERVICE_TASKS:
+        service.jobs.add(job.argument)
         return
     for repository in service.workspace.repositories.all():
         if service.active(repository):
-            service.jobs.add(name, repository.github_id)
+            service.jobs.add(job.argument, repository.github_id)
 
 
-def _run_in_repository(service: Service, job: Job, repository: Repository, installation: Installation) -> None:
-    if job.task == tasks.SEND:
-        service.sender(repository, job.number).send(job.number)
-    elif job.task == tasks.SYNC:
-        recovery.sync(service, repository, installation)
-    elif job.task in (tasks.CHANGED, tasks.LOOK_AGAIN):
-        if thread := service.workspace.knowledge(repository).threads.get(job.number):
-            tell_handlers(service, repository, installation, IssueEvent(thread, job.task))
-    elif scheduled := next((each for each in SCHEDULE if each.name == job.task), None):
-        context = _context(service, repository, installation)
-        _run_behaviours(context, [partial(scheduled.run, context)], number=None)
-    else:
-        raise FixtrailError(f"this release has no task called {job.task}")
+def _take_delivery(service: Service, job: Job) -> None:
+    if delivery := service.deliveries.unhandled(job.argument):
+        _handle_delivery(service, delivery, read_payload(delivery.payload))
+        service.deliveries.mark_handled(delivery.guid)
 
 
 def _handle_delivery(service: Service, delivery: Delivery, payload: Payload) -> None:
@@ -101,9 +73,9 @@ def _handle_delivery(service: Service, delivery: Delivery, payload: Payload) -> 
             _note_new_code(service, repository, payload)
         elif (event := store_thread(service, repository, delivery, payload)) is None:
             _index(service, repository, delivery.number)
-        elif installation := service.active(repository):
+        elif service.active(repository):
             is_late = datetime.now(UTC) - delivery.received_at > LATE_AFTER
-            tell_handlers(service, repository, installation, event, is_late=is_late)
+            handle_event(service, _once_loaded(service, repository), event, is_late=is_late)
 
 
 def _note_new_code(service: Service, repository: Repository, payload: Payload) -> None:
@@ -111,7 +83,6 @@ def _note_new_code(service: Service, repository: Repository, payload: Payload) -
     if payload.is_default_branch and service.active(repository):
         # A push lists only some of its commits and files, so the file is read whatever it says.
         load_settings(service, repository)
-        note_push(service.workspace, repository, payload.before)
     service.jobs.add(tasks.REVISIT, repository.github_id)
 
 
@@ -121,36 +92,36 @@ def _index(service: Service, repository: Repository, number: int) -> None:
         service.workspace.knowledge(repository).update_index(only=[number])
 
 
-def tell_handlers(
-    service: Service, repository: Repository, installation: Installation, event: IssueEvent, *, is_late: bool = False
-) -> None:
-    context = _context(service, repository, installation)
-    if is_late:
-        # People may have answered since, in deliveries that are further back in the queue or were lost.
-        with suppress(NotFound):
-            current = fetch_thread(service.workspace, context.repository, context.github, event.thread.number)
-            event = replace(event, thread=current or event.thread)
-    learn_members(context.knowledge, context.github, event.thread)
-    context.knowledge.update_index(only=[event.thread.number])
-    handlers = HANDLERS if event.thread.kind == "issue" else PULL_HANDLERS
-    _run_behaviours(context, [partial(handler, context, event) for handler in handlers], event.thread.number)
+def _look_at_issue(service: Service, repository: Repository, job: Job) -> None:
+    if thread := service.workspace.knowledge(repository).threads.get(job.number):
+        handle_event(service, _once_loaded(service, repository), IssueEvent(thread, job.task))
 
 
-def _context(service: Service, repository: Repository, installation: Installation) -> Context:
-    if not installation.ready:
+def _run_scheduled(scheduled: Scheduled, service: Service, repository: Repository, _: Job) -> None:
+    context = _once_loaded(service, repository)
+    try:
+        run_behaviours(context, [partial(scheduled.run, context)])
+    finally:
+        queue_sending(context)
+
+
+def _once_loaded(service: Service, repository: Repository) -> Context:
+    installation = service.installations.of(repository)
+    if not (installation and installation.ready):
         raise Later(BACKFILL_WAIT_SECONDS, "the repository's history is still loading")
-    return service.context(with_settings(service, repository), installation)
+    return open_repository(service, repository)
 
 
-def _run_behaviours(context: Context, behaviours: list[Callable[[], Iterable[Action]]], number: int | None) -> None:
-    failures: list[Exception] = []
-    for behaviour in behaviours:
-        try:
-            for action in behaviour():
-                context.outbox.record(action)
-        except Exception as failure:
-            failures.append(failure)
-    for pending in sorted({entry.action.number for entry in context.outbox.entries(number, state="pending")}):
-        context.jobs.add(tasks.SEND, context.repository.github_id, pending)
-    if failures:
-        raise failures[0]
+_SERVICE_TASKS: dict[str, Callable[[Service, Job], None]] = {
+    DELIVERY_TASK: _take_delivery,
+    SCHEDULE_TASK: _start_scheduled,
+    tasks.RECOVER: lambda service, _: recovery.recover(service),
+    tasks.PRUNE: lambda service, _: prune(service),
+}
+_REPOSITORY_TASKS: dict[str, Callable[[Service, Repository, Job], None]] = {
+    tasks.SEND: lambda service, repository, job: send(service, repository, job.number),
+    tasks.SYNC: lambda service, repository, _: recovery.sync(service, repository),
+    tasks.CHANGED: _look_at_issue,
+    tasks.LOOK_AGAIN: _look_at_issue,
+    **{scheduled.name: partial(_run_scheduled, scheduled) for scheduled in SCHEDULE},
+}

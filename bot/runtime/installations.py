@@ -1,11 +1,12 @@
 """The state of each repository's installation: loaded, suspended or archived."""
 
 from dataclasses import dataclass, fields
-from datetime import datetime
+from datetime import UTC, datetime
 from typing import TypedDict, Unpack
 
 import sqlalchemy as sa
 
+from bot.behaviours.follow.issue import TOO_OLD
 from bot.store.tables.installations import installations
 from index.store.database import Database
 from index.store.repositories import Repository
@@ -59,15 +60,17 @@ class InstallationStore:
         self._update(repository, {"code_change": installations.c.code_change + 1})
 
     def unheard_changes(self, repository: Repository, installation: Installation) -> dict[int, int]:
-        """Map each issue that changed since the handlers last ran to its change number. Skip pre-install activity."""
+        """Map each issue that changed lately, and since the handlers last ran, to its change number, lowest first."""
         query = sa.select(threads.c.number, threads.c.change).where(
             threads.c.repository_id == repository.id,
             threads.c.kind == "issue",
             threads.c.change > installation.handled_change,
-            threads.c.updated_at >= installation.installed_at,
+            threads.c.updated_at >= max(installation.installed_at, datetime.now(UTC) - TOO_OLD),
         )
         with self._database.read() as connection:
-            return {row.number: row.change for row in connection.execute(query.order_by(threads.c.number))}
+            return {
+                row.number: row.change for row in connection.execute(query.order_by(threads.c.change, threads.c.number))
+            }
 
     def _update(self, repository: Repository, values: dict[str, object]) -> None:
         update = installations.update().where(installations.c.repository_id == repository.id)

@@ -94,6 +94,7 @@ def _register(service: Service, found: InstalledRepository) -> Repository:
         repositories.rename(known.id, found.name)
     known = known or namesake
     fields: RepositoryFields = {"github_id": found.github_id, "installation_id": found.installation_id}
+    fields["is_public"] = found.is_public
     if known and known.git == github_git_url(settings, known.name):
         fields["git"] = github_git_url(settings, found.name)
     return repositories.add(found.name, **fields)

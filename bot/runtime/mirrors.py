@@ -1,16 +1,18 @@
 """Keeps this machine's git mirrors up to date with the pushes that any machine has received."""
 
+import logging
 import math
 import threading
 import time
 from collections import defaultdict
 
 from bot.github.client import GitHubClient
-from bot.sync.mirror import discard_mirrors, update_mirror
-from bot.workspace import Workspace, is_remote
+from bot.sync.mirror import MirrorError, discard_mirrors, update_dependencies, update_mirror
+from bot.workspace import Workspace, is_git_url, is_remote
 from index.store.repositories import Repository
 
 _SECONDS_BETWEEN_REBUILDS = 3600
+logger = logging.getLogger(__name__)
 
 
 class Mirrors:
@@ -18,6 +20,7 @@ class Mirrors:
         self._workspace = workspace
         self._fetched: dict[int, tuple[Repository, int]] = {}
         self._discarded_at: dict[int, float] = {}
+        self._sought_at: dict[Repository, float] = {}
         self._locks: dict[int, threading.Lock] = defaultdict(threading.Lock)
 
     def bring_up_to_date(self, repository: Repository, code_change: int, client: GitHubClient) -> None:
@@ -36,6 +39,18 @@ class Mirrors:
         if fetched_as != repository or not self._is_present(repository):
             self.bring_up_to_date(repository, code_change, client)
 
+    def ensure_dependencies(self, repository: Repository) -> None:
+        """Fetch the dependencies' git repositories if one is missing. After a failure, it waits an hour."""
+        names = [name for name, location in repository.dependencies.items() if is_git_url(location)]
+        with self._locks[repository.id]:
+            is_due = time.monotonic() - self._sought_at.get(repository, -math.inf) > _SECONDS_BETWEEN_REBUILDS
+            if is_due and not all(self._workspace.dependency_mirror_path(repository, name).exists() for name in names):
+                self._sought_at[repository] = time.monotonic()
+                try:
+                    update_dependencies(self._workspace, repository)
+                except MirrorError as error:
+                    logger.warning("%s: %s", repository.name, error)
+
     def discard(self, repository: Repository) -> None:
         """Delete a mirror that cannot be read, so that the next job fetches it afresh. At most once an hour."""
         with self._locks[repository.id]:
@@ -51,5 +66,5 @@ class Mirrors:
                 del self._fetched[repository.id]
 
     def _is_present(self, repository: Repository) -> bool:
-        is_mirrored = repository.git is not None and is_remote(repository.git)
+        is_mirrored = repository.git is not None and is_remote(repository.git) and not self._workspace.checkout
         return not is_mirrored or self._workspace.mirror_path(repository).exists()

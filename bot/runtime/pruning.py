@@ -26,6 +26,11 @@ def prune(service: Service) -> None:
     service.jobs.prune("done", now - DONE_KEPT_FOR)
     service.jobs.prune("set-aside", now - SET_ASIDE_KEPT_FOR)
     service.deliveries.prune(now - DONE_KEPT_FOR)
+    prune_records(service)
+
+
+def prune_records(service: Service) -> None:
+    now = datetime.now(UTC)
     for column, days in _DAYS_KEPT:
         with service.workspace.database.write() as connection:
             connection.execute(column.table.delete().where(column < now - timedelta(days=days)))

@@ -8,16 +8,18 @@ from functools import partial
 from bot.github import reads
 from bot.github.errors import NoAccess, NotFound
 from bot.jobs import tasks
-from bot.runtime.deletions import delete_thread
+from bot.runtime.deletions import erase
 from bot.runtime.installations import Installation
 from bot.runtime.lifecycle import install, uninstall
 from bot.runtime.payloads import KNOWN_EVENTS, MalformedDelivery, wanted_delivery
+from bot.runtime.recall import threads_to_recall
+from bot.runtime.repository import open_repository, queue_sending
 from bot.runtime.service import Service
 from bot.runtime.settings_file import load_settings, with_settings
 from bot.sync.backfill import backfill_step
 from bot.sync.catch_up import catch_up
 from bot.sync.mirror import github_git_url
-from index.store.repositories import Repository
+from index.store.repositories import Repository, last_change
 
 # Deliveries appear in GitHub's list some time after they fail.
 DELIVERY_LIST_LAG = timedelta(hours=1)
@@ -33,13 +35,14 @@ def recover(service: Service) -> None:
             service.jobs.add(tasks.SYNC, repository.github_id)
 
 
-def sync(service: Service, repository: Repository, installation: Installation) -> None:
+def sync(service: Service, repository: Repository) -> None:
     """Run one step of the backfill and queue the next. Once it is complete, catch up on recent changes."""
-    repository = with_settings(service, repository)
+    repository, installation = with_settings(service, repository), service.installations.of(repository)
+    assert installation is not None
     workspace, client = service.workspace, service.client(repository)
     step = backfill_step(workspace, repository, client)
     if not step.more:
-        catch_up(workspace, repository, client, remove=partial(delete_thread, service, repository))
+        catch_up(workspace, repository, client, erase=partial(erase, service, repository))
     service.mirrors.ensure_present(repository, installation.code_change, client)
     workspace.knowledge(repository).update_index()
     if step.more:
@@ -61,13 +64,13 @@ def sync(service: Service, repository: Repository, installation: Installation) -
 
 
 def _announce_changes(service: Service, repository: Repository, installation: Installation) -> None:
-    changes = service.installations.unheard_changes(repository, installation)
-    for number in changes:
+    heard = last_change(service.workspace.database, repository.id)
+    recalled = threads_to_recall(service.workspace.knowledge(repository), installation.handled_change)
+    context = open_repository(service, repository, recalled)
+    for number in service.installations.unheard_changes(repository, installation):
         service.jobs.add(tasks.CHANGED, repository.github_id, number)
-    if changes:
-        service.installations.update(repository, handled_change=max(changes.values()))
-    for number in {entry.action.number for entry in service.outbox(repository).entries(state="pending")}:
-        service.jobs.add(tasks.SEND, repository.github_id, number)
+    service.installations.update(repository, handled_change=heard)
+    queue_sending(context)
 
 
 def _recover_deliveries(service: Service) -> None:

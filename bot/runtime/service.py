@@ -1,54 +1,66 @@
-"""The running server's shared parts, and the context that it builds for each job."""
+"""The running bot's shared parts. The server, the Action and the command line each make one."""
 
+from collections.abc import Callable
 from datetime import UTC, datetime
+from functools import partial
 
-from bot.behaviours.context import Context
-from bot.github.app import GitHubApp
+from bot.github.app import GitHubApp, TokenHolder
 from bot.github.client import GitHubClient
 from bot.github.errors import NoAccess
 from bot.jobs.deliveries import DeliveryStore
+from bot.jobs.job import Jobs
 from bot.jobs.metrics import Metrics
 from bot.jobs.store import JobStore
 from bot.outbox.outbox import Outbox
-from bot.outbox.sender import Sender, sender_for
 from bot.runtime.installations import Installation, InstallationStore
 from bot.runtime.mirrors import Mirrors
+from bot.settings.repository import RepositorySettings
 from bot.stored_settings import settings_for
 from bot.workspace import Workspace
 from index.store.repositories import Repository
 
 
 class Service:
-    """Shared by every thread. Until `connect` is called, it cannot reach GitHub."""
+    """Shared by every thread. Until it has an account, it cannot reach GitHub."""
 
-    def __init__(self, workspace: Workspace) -> None:
+    def __init__(
+        self, workspace: Workspace, jobs: Jobs | None = None, account: GitHubApp | TokenHolder | None = None
+    ) -> None:
         self.workspace = workspace
-        self.jobs = JobStore(workspace.database)
-        self.deliveries = DeliveryStore(workspace.database, self.jobs)
+        stored_jobs = JobStore(workspace.database)
+        self.jobs: JobStore = jobs or stored_jobs  # type: ignore[assignment]
+        self.deliveries = DeliveryStore(workspace.database, stored_jobs)
         self.installations = InstallationStore(workspace.database)
         self.mirrors = Mirrors(workspace)
         self.metrics = Metrics()
-        self._app: GitHubApp | None = None
+        self.is_shadow = False
+        """Set where a workflow asks for shadow mode, which no settings file overrides."""
+        self.is_behind = False
+        """Set while threads or commits may be missing, as in a workflow's run that has not caught up."""
+        self.clock: Callable[[], datetime] = partial(datetime.now, UTC)
+        self._account = account
 
     def connect(self, app: GitHubApp) -> None:
-        self._app = app
+        self._account = app
 
     @property
     def is_connected(self) -> bool:
-        return self._app is not None
+        return self._account is not None
+
+    @property
+    def account(self) -> GitHubApp | TokenHolder:
+        if self._account is None:
+            raise NoAccess("no GitHub App is set up")
+        return self._account
 
     @property
     def app(self) -> GitHubApp:
-        if self._app is None:
-            raise NoAccess("no GitHub App is set up")
-        return self._app
+        if not isinstance(account := self.account, GitHubApp):
+            raise NoAccess("only the server works as the App itself")
+        return account
 
-    def client(self, repository: Repository, *, for_pulls: bool = False) -> GitHubClient:
-        return self.app.installation(_installation_id(repository), for_pulls=for_pulls)
-
-    def login(self) -> str:
-        """The account that the bot writes as."""
-        return self.app.login
+    def client(self, repository: Repository) -> GitHubClient:
+        return self.account.client_for(repository)
 
     def active(self, repository: Repository) -> Installation | None:
         """The installation, if the bot may work on this repository now."""
@@ -56,31 +68,9 @@ class Service:
         is_allowed = self.workspace.settings.allows_owner(repository.name.partition("/")[0])
         return installation if installation and installation.is_active and is_allowed else None
 
+    def settings(self, repository: Repository) -> RepositorySettings:
+        settings = settings_for(self.workspace, repository)
+        return settings.model_copy(update={"mode": "shadow"}) if self.is_shadow else settings
+
     def outbox(self, repository: Repository) -> Outbox:
-        is_shadow = settings_for(self.workspace, repository).mode == "shadow"
-        return Outbox(self.workspace.database, repository.id, shadow=is_shadow)
-
-    def sender(self, repository: Repository, number: int = 0) -> Sender:
-        thread = self.workspace.knowledge(repository).threads.get(number)
-        client = self.client(repository, for_pulls=thread is not None and thread.kind == "pull")
-        return sender_for(self.outbox(repository), client, self.login, repository.name, self.workspace.settings)
-
-    def context(self, repository: Repository, installation: Installation) -> Context:
-        client = self.client(repository)
-        self.mirrors.bring_up_to_date(repository, installation.code_change, client)
-        return Context(
-            workspace=self.workspace,
-            knowledge=self.workspace.knowledge(repository),
-            settings=settings_for(self.workspace, repository),
-            github=client,
-            outbox=self.outbox(repository),
-            jobs=self.jobs,
-            moment=datetime.now(UTC),
-            installed_at=installation.installed_at,
-        )
-
-
-def _installation_id(repository: Repository) -> int:
-    if repository.installation_id is None:
-        raise NoAccess(f"the App is not installed on {repository.name}")
-    return repository.installation_id
+        return Outbox(self.workspace.database, repository.id, shadow=self.settings(repository).mode == "shadow")

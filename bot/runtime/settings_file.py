@@ -1,17 +1,14 @@
-"""Reads a repository's settings from GitHub, and tells its maintainers of a mistake in them."""
+"""Reads a repository's settings from GitHub."""
 
 import logging
 
 from bot.github.reads import read_file
 from bot.jobs import tasks
-from bot.outbox.actions import OpenIssue
-from bot.render.templating import render
 from bot.runtime.service import Service
 from bot.settings.file import MAX_BYTES, SETTINGS_PATH
 from bot.stored_settings import settings_file, store_settings
 from index.store.repositories import Repository
 
-PURPOSE = "settings-mistake"
 logger = logging.getLogger(__name__)
 
 
@@ -23,14 +20,8 @@ def load_settings(service: Service, repository: Repository) -> Repository:
     after = store_settings(workspace, repository, content)
     if after.mistake and after != before:
         logger.warning("%s: %s: %s", repository.name, SETTINGS_PATH, after.mistake.replace("\n", "; "))
-    # Open one issue when the file becomes invalid, and edit it until the file is valid.
-    if since := after.mistake_since or (before and before.mistake_since):
-        title = f"fixtrail cannot use {SETTINGS_PATH}" if after.mistake else f"{SETTINGS_PATH} is valid again"
-        body = render("runtime/templates/settings_mistake.md.j2", path=SETTINGS_PATH, mistake=after.mistake)
-        reason = "the settings file has a mistake" if after.mistake else "the settings file was mended"
-        report = OpenIssue(purpose=PURPOSE, subject=since.isoformat(), title=title, body=body, reason=reason)
-        service.outbox(repository).record(report)
-        service.jobs.add(tasks.SEND, repository.github_id)
+    if after.mistake or (before and before.mistake):
+        service.jobs.add(tasks.CHECK_SETTINGS, repository.github_id)
     return workspace.repositories.by_id(repository.id) or repository
 
 

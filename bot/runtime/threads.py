@@ -9,7 +9,8 @@ from bot.diagnosis.command_lines import command_lines
 from bot.github.errors import NotFound
 from bot.jobs import tasks
 from bot.jobs.deliveries import Delivery
-from bot.runtime.deletions import WHOLE_THREAD, delete_comment, delete_thread, deleted_in
+from bot.outbox.stamp import OwnPosts
+from bot.runtime.deletions import WHOLE_THREAD, deleted_in, erase
 from bot.runtime.payloads import Payload
 from bot.runtime.service import Service
 from index.store.repositories import Repository
@@ -21,13 +22,13 @@ from index.threads.references import issues_closed_by
 def store_thread(service: Service, repository: Repository, delivery: Delivery, payload: Payload) -> IssueEvent | None:
     """Save the delivery's thread. Return the event for the handlers, or None unless it is an issue or a command."""
     if delivery.event == "issues" and payload.action in ("deleted", "transferred"):
-        delete_thread(service, repository, delivery.number, told_by=delivery.guid)
+        erase(service, repository, delivery.number, None, told_by=delivery.guid)
         return None
     said = payload.said()
     if said and payload.action == "deleted":
-        if said.author.is_bot and said.author.login == service.login():
-            service.outbox(repository).note_deleted_comment(delivery.number, said.body)
-        delete_comment(service, repository, delivery.number, said.id, told_by=delivery.guid)
+        if post := OwnPosts(service.account.login).read(said.author, said.body, delivery.number):
+            service.outbox(repository).note_deleted_comment(delivery.number, said.id, post.marker)
+        erase(service, repository, delivery.number, said.id, told_by=delivery.guid)
     deleted = deleted_in(service, repository, delivery.number)
     if WHOLE_THREAD in deleted or (said and said.id in deleted and payload.action != "deleted"):
         return None

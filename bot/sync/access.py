@@ -32,13 +32,6 @@ def client_for(settings: OperatorSettings, name: str) -> GitHubClient:
     raise FixtrailError(f"GitHub shows its history only to those who sign in, so {_ANY_TOKEN}")
 
 
-def login_of(settings: OperatorSettings, client: GitHubClient) -> str:
-    """The account that a client from `client_for` writes as."""
-    app = configured_app(settings)
-    is_personal = app is None or client.token() in [os.environ.get(name, "").strip() for name in TOKEN_VARIABLES]
-    return str(client.get("/user")["login"]) if is_personal or app is None else app.login
-
-
 def register(workspace: Workspace, client: GitHubClient, name: str) -> Repository:
     """Register a repository under its current name on GitHub. Options given with `fixtrail add` are kept."""
     repositories, found = workspace.repositories, identify(client, name)
@@ -48,7 +41,7 @@ def register(workspace: Workspace, client: GitHubClient, name: str) -> Repositor
         git = github_git_url(workspace.settings, found.name)
     if known and known.name != found.name:
         repositories.rename(known.id, found.name)
-    return repositories.add(found.name, github_id=found.github_id, git=git)
+    return repositories.add(found.name, github_id=found.github_id, git=git, is_public=found.is_public)
 
 
 def _stored_as(workspace: Workspace, found: Identity, typed_name: str) -> Repository | None:

@@ -23,6 +23,7 @@ class Step:
     more: bool
     wait_seconds: float = 0
     """Before the next step, for the rate limit."""
+    is_limited: bool = False
 
 
 def backfill_step(
@@ -46,8 +47,8 @@ def backfill_step(
         if progress:
             resume = datetime.now(UTC) + timedelta(seconds=limited.wait_seconds)
             save_progress(database, repository, replace(progress, paused_until=resume))
-        return Step(more=True, wait_seconds=limited.wait_seconds)
-    return Step(more=not progress.is_finished, wait_seconds=_wait_for(progress))
+        return Step(more=True, wait_seconds=limited.wait_seconds, is_limited=True)
+    return Step(more=not progress.is_finished, wait_seconds=_wait_for(progress), is_limited=_wait_for(progress) > 0)
 
 
 def _start(reader: HistoryReader) -> Progress:

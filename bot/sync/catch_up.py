@@ -18,13 +18,19 @@ FIRST_PAGE_SIZE = 10
 _KINDS: tuple[ThreadKind, ...] = ("issue", "pull")
 
 
-def fetch_thread(workspace: Workspace, repository: Repository, client: GitHubClient, number: int) -> Thread | None:
+Erase = Callable[[int, int | None], None]
+"""Is given a deleted comment's thread and id, or a deleted thread and None."""
+
+
+def fetch_thread(
+    workspace: Workspace, repository: Repository, client: GitHubClient, number: int, *, erase: Erase | None = None
+) -> Thread | None:
     """Store one thread with all its comments and events, and return it. None if GitHub no longer has it here."""
     thread = HistoryReader(client, repository).thread(number)
     if thread is None:
         return None
     threads = ThreadStore(workspace.database, repository)
-    threads.save([thread], complete=True)
+    _save(threads, [thread], erase)
     return threads.get(number)
 
 
@@ -33,28 +39,49 @@ def catch_up(
     repository: Repository,
     client: GitHubClient,
     *,
-    remove: Callable[[int], None] | None = None,
+    erase: Erase | None = None,
+    finds_deleted_issues: bool = True,
 ) -> list[int]:
-    """Store the threads updated since the last round, and return the numbers of those that were not stored so.
+    """Store the threads updated since the last round, newest first, and return the numbers of those that changed.
 
-    Issues that were deleted or transferred go to `remove`, by default `ThreadStore.delete`.
-    Before the backfill's first step there is no last round, and nothing is done.
+    With no earlier round that is every thread, so a client with a budget gets the most recent ones.
+    What was deleted or transferred goes to `erase`. Finding deleted issues can take listing all of them.
     """
     progress = progress_of(workspace.database, repository)
-    if progress is None:
-        return []
+    caught_up_to = progress.caught_up_to if progress else None
     reader, threads = HistoryReader(client, repository), ThreadStore(workspace.database, repository)
     # Taken first: whatever changes while the pages are read is then the next round's.
     overview = reader.overview()
-    since = progress.caught_up_to - OVERLAP if progress.caught_up_to else None
+    since = caught_up_to - OVERLAP if caught_up_to else None
     changed: set[int] = set()
-    for kind in _KINDS:
-        for updated in _updated_since(reader, kind, since):
-            changed.update(threads.save(updated, complete=True))
-    save_caught_up(workspace.database, repository, overview.last_update or progress.caught_up_to)
-    for number in _gone(reader, threads, overview):
-        (remove or threads.delete)(number)
+    for updated in _in_turns([_updated_since(reader, kind, since) for kind in _KINDS]):
+        changed.update(_save(threads, updated, erase))
+    save_caught_up(workspace.database, repository, overview.last_update or caught_up_to)
+    for number in _gone(reader, threads, overview) if finds_deleted_issues else ():
+        erase(number, None) if erase else threads.delete(number)
     return sorted(changed)
+
+
+def _save(threads: ThreadStore, whole: list[Thread], erase: Erase | None) -> list[int]:
+    if erase is None:
+        return threads.save(whole, complete=True)
+    before = threads.get_many(each.number for each in whole)
+    changed = threads.save(whole, complete=True)
+    for thread in whole:
+        # A comment of the thread's last second may have come after the fetch.
+        seen_until, listed = thread.updated_at or thread.created_at, {comment.id for comment in thread.comments}
+        for comment in before[thread.number].comments if thread.number in before else ():
+            if comment.id > 0 and comment.id not in listed and comment.created_at < seen_until:
+                erase(thread.number, comment.id)
+    return changed
+
+
+def _in_turns(lists: list[Iterator[list[Thread]]]) -> Iterator[list[Thread]]:
+    while lists:
+        if (page := next(lists[0], None)) is not None:
+            yield page
+            lists.append(lists[0])
+        lists.pop(0)
 
 
 def _updated_since(reader: HistoryReader, kind: ThreadKind, since: datetime | None) -> Iterator[list[Thread]]:

@@ -8,7 +8,8 @@ from bot.github.client import GitHubClient
 from bot.github.reads import may_triage
 from bot.store.tables.installations import asked_rights
 from index.knowledge import Knowledge
-from index.store.maintainers import record_sightings
+from index.store.maintainers import record_maintainers, record_sightings
+from index.store.tables import comments, events, maintainers
 from index.threads.model import Thread
 
 MOST_ASKED_AT_ONCE = 10
@@ -32,3 +33,20 @@ def learn_members(knowledge: Knowledge, client: GitHubClient, thread: Thread) ->
         with database.write() as connection:
             connection.execute(database.insert(asked_rights).values(row).on_conflict_do_nothing())
             record_sightings(database, connection, repository.id, {login: first_words[login]} if is_member else {})
+
+
+def forget_members(knowledge: Knowledge) -> None:
+    """Remove what only GitHub's answers showed of anybody's rights. What the threads show of them stays."""
+    database, own = knowledge.database, {"repository_id": knowledge.repository.id}
+    asked = sa.select(asked_rights.c.login).filter_by(**own)
+    members = sa.select(maintainers.c.login).filter_by(**own).where(maintainers.c.login.in_(asked))
+    took_part = (
+        sa.select(each.c.number).filter_by(**own).where(each.c.login.in_(members)) for each in (comments, events)
+    )
+    with database.read() as connection:
+        numbers = sorted(connection.scalars(sa.union(*took_part)))
+    threads = list(knowledge.threads.each(numbers))
+    with database.write() as connection:
+        connection.execute(maintainers.delete().filter_by(**own).where(maintainers.c.login.in_(asked)))
+        connection.execute(asked_rights.delete().filter_by(**own))
+        record_maintainers(database, connection, knowledge.repository.id, threads)

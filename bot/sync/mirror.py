@@ -66,7 +66,7 @@ def update_mirror(
     The client's token goes to GitHub alone. Pass `any_host` only for a URL that the operator has just typed.
     """
     url = repository.git
-    if not url or not is_remote(url):
+    if not url or not is_remote(url) or workspace.checkout:
         return False
     check_git_url(url, workspace.settings, any_host=any_host)
     if not url.startswith(f"{workspace.settings.github_url}/"):

@@ -24,6 +24,10 @@ class CorrectionStore:
         with self._database.write() as connection:
             connection.execute(insert.on_conflict_do_nothing())
 
+    def remove(self, correction: Correction) -> None:
+        with self._database.write() as connection:
+            connection.execute(corrections.delete().filter_by(repository_id=self._repository_id, **asdict(correction)))
+
     def about(self, number: int, moment: datetime | None = None) -> list[Correction]:
         return self._select(corrections.c.number == number, moment)
 

@@ -12,6 +12,8 @@ from index.store.database import Database
 from index.store.tables import repositories
 from signatures.errors import FixtrailError
 
+UNKNOWN_NAME = "local/checkout"
+"""Stands for a checkout that has no remote on GitHub."""
 _NAME = re.compile(r"[A-Za-z0-9][\w-]{0,99}/(?!\.{1,2}$)[\w.-]{1,100}", re.ASCII)
 
 
@@ -34,6 +36,12 @@ class Repository:
     """The folder or URL of each dependency's git repository or wheels."""
     packages: dict[str, dict[str, str]] = field(default_factory=dict, hash=False)
     """The fields of a `PackagePlace`, for each package that the settings place."""
+    is_public: bool = False
+    """True once github.com has shown it as public."""
+
+    @property
+    def clone_url(self) -> str | None:
+        return None if self.name == UNKNOWN_NAME else f"{self.url}.git"
 
     @property
     def url(self) -> str:
@@ -60,6 +68,7 @@ class RepositoryFields(TypedDict, total=False):
     installation_id: int | None
     dependencies: dict[str, str]
     packages: dict[str, dict[str, str]]
+    is_public: bool
 
 
 _COLUMNS = [repositories.c[each.name] for each in fields(Repository)]

@@ -27,6 +27,7 @@ repositories = sa.Table(
     sa.Column("last_change", sa.BigInteger, nullable=False, server_default="0"),
     sa.Column("dependencies", sa.JSON, nullable=False, server_default="{}"),
     sa.Column("packages", sa.JSON, nullable=False, server_default="{}"),
+    sa.Column("is_public", sa.Boolean, nullable=False, server_default=sa.false()),
     # Ids name cache folders and in-memory indexes, so a removed repository's id must not come back.
     sqlite_autoincrement=True,
 )
@@ -53,6 +54,7 @@ threads = sa.Table(
     sa.Column("change", sa.BigInteger, nullable=False),
     sa.Column("indexed_by", sa.Text, nullable=False, comment="The indexer's version; empty after a change."),
     sa.Column("body", sa.Text, nullable=False),
+    sa.Column("issue_type", sa.Text),
     sa.Index(None, "repository_id", "created_at"),
     sa.Index(None, "repository_id", "indexed_by", "created_at"),
 )
@@ -67,6 +69,7 @@ comments = sa.Table(
     sa.Column("created_at", UtcTime, nullable=False),
     sa.Column("updated_at", UtcTime),
     sa.Column("body", sa.Text, nullable=False),
+    sa.Column("is_hidden", sa.Boolean),
 )
 
 events = sa.Table(

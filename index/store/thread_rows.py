@@ -12,7 +12,7 @@ from index.threads.model import Actor, Comment, Event, Thread
 Row = dict[str, object]
 _PLAIN_FIELDS = (
     *("number", "kind", "title", "body", "created_at", "updated_at", "state", "state_reason", "closed_at"),
-    *("milestone", "locked", "merged_at", "merge_commit"),
+    *("milestone", "locked", "merged_at", "merge_commit", "issue_type"),
 )
 
 
@@ -29,6 +29,7 @@ def comment_rows(thread: Thread) -> list[Row]:
             "body": comment.body,
             "created_at": comment.created_at,
             "updated_at": comment.updated_at,
+            "is_hidden": comment.is_hidden,
             **_actor_row(comment.author),
         }
         for comment in thread.comments
@@ -77,7 +78,7 @@ def _thread(row: sa.Row[Any], comments: Sequence[sa.Row[Any]], events: Sequence[
         author=_actor(row),
         labels=tuple(row.labels),
         assignees=tuple(row.assignees),
-        comments=tuple(Comment(c.id, _actor(c), c.body, c.created_at, c.updated_at) for c in comments),
+        comments=tuple(Comment(c.id, _actor(c), c.body, c.created_at, c.updated_at, c.is_hidden) for c in comments),
         events=tuple(Event(e.kind, _actor(e), e.created_at, e.name, e.commit, e.other_number, e.url) for e in events),
     )
 

@@ -23,6 +23,10 @@ from bot.workspace import Workspace
 from tests.support import sample_project
 
 
+def unstamped(body):
+    return body.partition("\n\n")[2] if body.startswith("<!-- fixtrail-stamp") else body
+
+
 class LiveBot:
     def __init__(self, github, workspace):
         self.github = github
@@ -78,7 +82,7 @@ class LiveBot:
         return self.workspace.knowledge(self.stored(repository))
 
     def comments_on(self, issue):
-        return [comment.body for comment in issue.comments_by(self.github.app.login)]
+        return [unstamped(comment.body) for comment in issue.comments_by(self.github.app.login)]
 
 
 def sample_tracker(github, history, *, fixed=True):

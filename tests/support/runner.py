@@ -12,11 +12,12 @@ from pathlib import Path
 
 import yaml
 
-from bot.action.stamp import LOGIN
 from bot.cli.init import WORKFLOW_PATH
+from bot.outbox.stamp import WORKFLOW_LOGIN as LOGIN
 from tests.support.fake_github import payloads
 
 ACTION = Path(__file__).parents[2] / "deploy" / "action"
+QUICK = {"FIXTRAIL_RETRY_SECONDS": "0.01", "FIXTRAIL_WRITE_GAP_SECONDS": "0", "FIXTRAIL_DOUBT_SECONDS": "0.03"}
 PERMISSIONS = {"issues": "write", "contents": "read", "pull_requests": "read", "metadata": "read"}
 
 
@@ -44,7 +45,7 @@ class Runner:
         self.inputs = (
             {name: each["default"] for name, each in self.action["inputs"].items()} | {"token": token} | inputs
         )
-        self.environment = {"FIXTRAIL_RETRY_SECONDS": "0.01", "FIXTRAIL_PACKAGE_INDEX": "none"}
+        self.environment = QUICK | {"FIXTRAIL_PACKAGE_INDEX": "none"}
         self.launcher = []
         """A command that each step is run through."""
         self.caches = []

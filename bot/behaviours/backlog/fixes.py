@@ -47,7 +47,7 @@ def settled_by_thread(tracker: Snapshot, thread: Thread) -> Settled | None:
             since = max(fixed_at, release_date(tracker, fix.first_release) or fixed_at)
             return Settled(since, f"Fixed{by} in {fix.first_release}.", fix)
     turn = tracker.spoken_turn(thread)
-    said = next((comment for comment in thread.comments if comment.id == turn.comment_id), None)
+    said = next((comment for comment in thread.visible_comments if comment.id == turn.comment_id), None)
     if turn.ground == "solved" and said and said.author.login == thread.author.login:
         is_reopened = _was_reopened(thread, said.created_at)
         return None if is_reopened else Settled(said.created_at, "The reporter says that it works now.", None, said.id)
@@ -62,7 +62,7 @@ def _has_doubt(tracker: Snapshot, thread: Thread, fixed_at: datetime) -> bool:
     """Whether it is a wish, was reopened after the fix, or somebody has since asked for more."""
     if kind_of(thread) == "feature" or _was_reopened(thread, fixed_at):
         return True
-    has_gone_on = any(not c.author.is_bot and c.created_at > fixed_at for c in thread.comments)
+    has_gone_on = any(not c.author.is_bot and c.created_at > fixed_at for c in thread.visible_comments)
     return has_gone_on and tracker.turn_owed(thread) is not None
 
 

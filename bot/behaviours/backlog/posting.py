@@ -10,7 +10,6 @@ from bot.jobs import tasks
 from bot.outbox.actions import Action, PostComment
 from bot.outbox.outbox import Entry
 from bot.outbox.sender import CAP_WINDOW
-from bot.sync.catch_up import fetch_thread
 
 SHARE_OF_CAP = 0.5
 """Of the hourly cap on writes. The rest stays free for new issues."""
@@ -44,18 +43,18 @@ def seconds_to_wait(context: Context) -> float:
     recent = context.outbox.audit_log.lines(outcome="done", since=now - CAP_WINDOW, limit=share)
     if len(recent) == share:
         return (recent[-1].created_at + CAP_WINDOW - now).total_seconds()
-    is_busy = context.jobs.due(1, "threads") or context.jobs.count_queued("threads")
-    return operator.retry_seconds if is_busy else 0
+    return operator.retry_seconds if context.jobs.is_busy() else 0
 
 
 def release(context: Context, entry: Entry) -> bool:
     """Make it pending, if the issue as GitHub has it now is still due the very comment that was confirmed."""
-    thread = fetch_thread(context.workspace, context.repository, context.github, entry.action.number)
+    thread = context.current(entry.action.number)
     if thread and (reported := (follower := Follower(context, thread)).own_report()):
         context.knowledge.update_index(only=[thread.number])
         diagnosis = follower.diagnose(reported)
         if thread.state == "open" and follower.first_comment(reported, diagnosis) == entry.action:
             follower.update(reported, diagnosis, "sweep")
             return True
-    context.outbox.drop_deferred(entry, "the issue changed before its turn came")
+    if entry in context.outbox.entries(entry.action.number, state="deferred"):
+        context.outbox.withdraw(entry, "the issue changed before its turn came")
     return False

@@ -72,7 +72,7 @@ class Snapshot:
 
     def users_in(self, thread: Thread) -> set[str]:
         """The reporter and whoever joined in, without the maintainers. An export may name no reporter."""
-        authors = [thread.author, *(comment.author for comment in thread.comments if comment.author.login)]
+        authors = [thread.author, *(comment.author for comment in thread.visible_comments if comment.author.login)]
         return {each.login or f"#{thread.number}" for each in authors if not (each.is_bot or each in self.maintainers)}
 
     def days_since(self, moment: datetime) -> int:

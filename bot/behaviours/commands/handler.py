@@ -1,7 +1,8 @@
 """Hears the commands in a comment: checks the rate and the rights, runs each, and acknowledges them."""
 
 from collections import Counter
-from collections.abc import Callable, Iterable, Iterator
+from collections.abc import Callable, Iterable, Iterator, Mapping
+from datetime import timedelta
 
 from bot.behaviours.commands import contains, diagnose, lessons, switches, wrong
 from bot.behaviours.commands.call import Call, Fate, Reply, phrase
@@ -13,13 +14,19 @@ from bot.behaviours.follow import plan
 from bot.behaviours.links import drop_deleted_lines
 from bot.behaviours.triage import CARD
 from bot.diagnosis.command_lines import command_lines
+from bot.github.errors import NotFound
+from bot.github.reads import reactions_to
 from bot.outbox.actions import Action, PostComment, React
+from bot.outbox.audit_log import FOUND_ON_GITHUB
 from bot.settings.commands import TRIAGE_FACTOR
+from index.threads.model import Comment, Thread
 
 MAX_PER_COMMENT = 5
 REPLY_PURPOSE = "command"
 _REMEMBERED = ("wrong", "fixed-by", "duplicate", "keep-open", "snooze", "mute", "unmute")
 ANSWER_WATCH = "watch-answers"
+ANSWERED_WITHIN = timedelta(days=3)
+"""A command whose event was lost is answered this late at most. What it asks to be remembered counts at any age."""
 
 RUN: dict[str, Callable[..., Reply]] = {
     "diagnose": diagnose.check_again,
@@ -37,31 +44,84 @@ RUN: dict[str, Callable[..., Reply]] = {
 
 
 def obey_commands(context: Context, event: IssueEvent) -> Iterator[Action]:
-    """It comes first among the handlers, so that the others act on what it was told."""
-    said, sender = event.comment, event.sender
-    if said is None or said.author.is_bot:
-        return
-    # The delivery may be late: a line that is gone by now is not run.
-    current = next((each for each in event.thread.comments if each.id == said.id), None)
-    standing = command_lines(current.body) if current else []
-    if event.kind != "comment.created":
-        lessons.take_back(context, event.thread.number, said.id, standing)
-    if current and standing and sender and sender.login and not sender.is_bot and context.settings.commands.enabled:
+    """Answer the event's commands, and any that were missed. It comes first, so that other handlers act on them."""
+    for comment, lines in _with_commands(context, event.thread):
+        if not context.settings.commands.enabled:
+            Heard(_call_by_author(context, event.thread, comment)).note(
+                dict.fromkeys(lines[:MAX_PER_COMMENT], "ignored")
+            )
+            continue
+        if (said := event.comment) is None or said.id != comment.id:
+            call = _call_by_author(context, event.thread, comment)
+            if _is_answerable(call) and Heard(call).new_among(lines[:MAX_PER_COMMENT]):
+                yield from () if _note_if_acknowledged(call, lines) else _obey(call, lines)
+            continue
         # Whoever edits a comment speaks with their own rights, not with its author's.
-        call = Call(context, event.thread, current, sender.login, said.updated_at or said.created_at)
-        yield from _obey(call, [line for line in _added(event, said.body) if line in standing])
+        sender = event.sender or said.author
+        call = Call(context, event.thread, comment, sender.login, said.updated_at or said.created_at)
+        if sender.login and not sender.is_bot:
+            # The delivery may be late: a line that is gone by now, or was answered as a missed one, is not run.
+            unanswered = Heard(_call_by_author(context, event.thread, comment)).unanswered_among(lines)
+            yield from _obey(call, [line for line in _added(event, said.body) if line in unanswered])
+        if call.given_at != said.created_at:
+            Heard(call).note(dict.fromkeys(command_lines(said.body)[:MAX_PER_COMMENT], "ignored"))
 
 
-def recall_commands(call: Call, rejected: list[str]) -> None:
-    """Store again what a comment taught, and answer nothing. `rejected` are the keys that its `wrong` ruled out."""
-    lines = command_lines(call.comment.body)[:MAX_PER_COMMENT]
-    for given in (parse(line, call.context.repository.name) for line in lines):
-        if isinstance(given, Parsed) and given.command.name in _REMEMBERED and call.is_among(given.command.who):
-            if given.command.name != "wrong" or not rejected:
-                RUN[given.command.name](call, *given.arguments)
-            for key in rejected if given.command.name == "wrong" else ():
-                call.correct("wrong", key)
-    Heard(call).note(dict.fromkeys(lines, "done"))
+def recall_commands(context: Context, thread: Thread, rejected: Mapping[int, list[str]], sparing: int | None) -> None:
+    """Store what the thread's commands ask to be remembered, and answer nothing.
+
+    `rejected` has the keys that each comment's `wrong` ruled out. The comment `sparing` is left to its own event.
+    """
+    lessons.take_back(context, thread)
+    stored = {(each.comment_id, each.kind) for each in context.knowledge.corrections.about(thread.number)}
+    for comment, lines in _with_commands(context, thread) if context.settings.commands.enabled else ():
+        call = _call_by_author(context, thread, comment)
+        unheard = Heard(call).new_among(lines[:MAX_PER_COMMENT]) if comment.id != sparing else []
+        for given in (parse(line, context.repository.name) for line in unheard if thread.kind == "issue"):
+            if not isinstance(given, Parsed) or (name := given.command.name) not in _REMEMBERED:
+                continue
+            if (name not in lessons.LESSONS and (comment.id, name) in stored) or not call.is_among(given.command.who):
+                continue
+            if name == "wrong" and comment.id in rejected:
+                for key in rejected[comment.id]:
+                    call.correct("wrong", key)
+            else:
+                RUN[name](call, *given.arguments)
+        if not _is_answerable(call):
+            Heard(call).note(dict.fromkeys(unheard, "ignored"))
+
+
+def _with_commands(context: Context, thread: Thread) -> Iterator[tuple[Comment, list[str]]]:
+    for comment in thread.visible_comments:
+        is_person = comment.author.login and not comment.author.is_bot
+        lines = command_lines(comment.body) if is_person else []
+        if lines and not context.own_posts.read(comment.author, comment.body, thread.number):
+            yield comment, lines
+
+
+def _call_by_author(context: Context, thread: Thread, comment: Comment) -> Call:
+    return Call(context, thread, comment, comment.author.login, comment.updated_at or comment.created_at)
+
+
+def _is_answerable(call: Call) -> bool:
+    context = call.context
+    return call.given_at >= max(context.moment - ANSWERED_WITHIN, context.installed_at.replace(microsecond=0))
+
+
+def _note_if_acknowledged(call: Call, lines: list[str]) -> bool:
+    """Whether a reaction shows that the comment was dealt with. An edit after a refusal is a new command."""
+    context, is_unedited = call.context, call.given_at == call.comment.created_at
+    try:
+        reactions = reactions_to(context.github, context.repository.name, call.comment.id)
+    except NotFound:
+        return True
+    for each in reactions:
+        is_ours = each.login == context.login or each.login.endswith("[bot]")
+        if is_ours and (each.content == "+1" or (each.content == "confused" and is_unedited)):
+            context.outbox.adopt(_reaction(call, each.content == "+1", FOUND_ON_GITHUB), each.created_at)
+            Heard(call).note(dict.fromkeys(lines[:MAX_PER_COMMENT], "done"))
+            return True
+    return False
 
 
 def watch_answers(context: Context) -> Iterable[Action]:
@@ -133,11 +193,15 @@ def _acknowledge(call: Call, outcomes: list[Reply], answers_so_far: int, reason:
         body = "\n\n".join(replies) or call.say("done")
         yield PostComment(number=number, purpose=REPLY_PURPOSE, subject=subject, body=body, reason=reason)
     # Last, so that it shows the command to have been dealt with whole.
-    yield React(
-        number=number,
+    yield _reaction(call, went_well, reason)
+
+
+def _reaction(call: Call, went_well: bool, reason: str) -> React:
+    return React(
+        number=call.thread.number,
         purpose=REPLY_PURPOSE,
-        subject=f"{comment_id} {'done' if went_well else 'refused'}",
-        comment_id=comment_id,
+        subject=f"{call.comment.id} {'done' if went_well else 'refused'}",
+        comment_id=call.comment.id,
         content="+1" if went_well else "confused",
         reason=reason,
     )

@@ -25,9 +25,10 @@ class Heard:
         )
 
     def new_among(self, lines: list[str]) -> list[str]:
-        with self._database.read() as connection:
-            known = set(connection.scalars(sa.select(commands.c.line_digest).where(*self._in_comment)))
-        return [line for line in lines if self._digest(line) not in known]
+        return self._without(lines, sa.true())
+
+    def unanswered_among(self, lines: list[str]) -> list[str]:
+        return self._without(lines, commands.c.fate != "ignored")
 
     def answers_so_far(self) -> int:
         """How many of the comment's commands have an answer that should stay."""
@@ -44,12 +45,19 @@ class Heard:
             return Counter({row[0]: row[1] for row in rows})
 
     def note(self, fates: Mapping[str, Fate]) -> None:
+        if not fates:
+            return
         call = self._call
         place = {"repository_id": call.context.repository.id, "number": call.thread.number}
         given = {"comment_id": call.comment.id, "login": call.login, "given_at": call.given_at}
         rows = [place | given | {"line_digest": self._digest(line), "fate": fate} for line, fate in fates.items()]
         with self._database.write() as connection:
             connection.execute(self._database.insert(commands).on_conflict_do_nothing(), rows)
+
+    def _without(self, lines: list[str], fate: sa.ColumnElement[bool]) -> list[str]:
+        with self._database.read() as connection:
+            known = set(connection.scalars(sa.select(commands.c.line_digest).where(*self._in_comment, fate)))
+        return [line for line in lines if self._digest(line) not in known]
 
     def _digest(self, line: str) -> str:
         """With the time, since a line that one edit removed and another put back is given anew."""

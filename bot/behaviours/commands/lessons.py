@@ -6,14 +6,15 @@ from bot.behaviours.commands.named_change import change_named, name_of
 from bot.behaviours.commands.parser import Parsed, parse
 from bot.behaviours.context import Context
 from bot.checks.question import read_question
+from bot.diagnosis.command_lines import command_lines
 from bot.diagnosis.reports import question_about
 from bot.jobs import tasks
 from index.code.facts import Fix
 from index.code.versions import version_of
-from index.store.tables import corrections
+from index.threads.model import Thread
 from index.threads.named_fixes import fix_spelled
 
-_LESSONS = ("fixed-by", "duplicate")
+LESSONS = ("fixed-by", "duplicate")
 
 
 def fixed_by(call: Call, subject: str) -> Reply:
@@ -45,15 +46,16 @@ def duplicate(call: Call, subject: str) -> Reply:
     return _learn(call, "duplicate", subject, None)
 
 
-def take_back(context: Context, number: int, comment_id: int, standing: list[str]) -> None:
-    """Forget what a comment taught and no longer says, so that a slip can be mended by editing or deleting it."""
-    parsed = [parse(line, context.repository.name) for line in standing]
-    kept = {(each.command.name, *each.arguments) for each in parsed if isinstance(each, Parsed)}
-    for lesson in context.knowledge.corrections.about(number):
-        if lesson.comment_id == comment_id and lesson.kind in _LESSONS and (lesson.kind, lesson.subject) not in kept:
-            key = {"number": number, "comment_id": comment_id, "kind": lesson.kind, "subject": lesson.subject}
-            with context.workspace.database.write() as connection:
-                connection.execute(corrections.delete().filter_by(repository_id=context.repository.id, **key))
+def take_back(context: Context, thread: Thread) -> None:
+    """Forget each command whose line is gone, so that a slip can be mended by editing or deleting its comment."""
+    bodies = {comment.id: comment.body for comment in thread.visible_comments}
+    for each in context.knowledge.corrections.about(thread.number):
+        parsed = [parse(line, context.repository.name) for line in command_lines(bodies.get(each.comment_id or 0, ""))]
+        standing = [
+            given.arguments for given in parsed if isinstance(given, Parsed) and given.command.name == each.kind
+        ]
+        if each.comment_id and not ((each.subject,) in map(tuple, standing) if each.kind in LESSONS else standing):
+            context.knowledge.corrections.remove(each)
             context.jobs.add(tasks.REVISIT, context.repository.github_id)
 
 

@@ -12,11 +12,11 @@ from bot.behaviours.follow.news import news_for
 from bot.behaviours.follow.requested import requested_in
 from bot.behaviours.follow.restraint import is_marked_wrong, is_muted, why_withhold
 from bot.behaviours.follow.store import DiagnosisStore, StoredDiagnosis, evidence_of
-from bot.diagnosis.diagnose import diagnose
-from bot.diagnosis.reports import Reported, reports_in, with_attached_logs
+from bot.diagnosis.reports import Reported, reports_in
 from bot.diagnosis.result import Diagnosis
 from bot.jobs import tasks
 from bot.outbox.actions import Action, PostComment
+from bot.verdicts import preference
 from index.threads.model import Thread
 
 TOO_OLD = timedelta(days=14)
@@ -29,6 +29,8 @@ def follow_thread(context: Context, event: IssueEvent) -> Iterable[Action]:
         if event.kind == tasks.LOOK_AGAIN:
             follower.look_again()
         follower.follow(is_new=event.kind == "opened")
+        if event.kind == tasks.BEFORE_SENDING:
+            follower.reconsider_unsent()
     return ()
 
 
@@ -80,10 +82,7 @@ class Follower:
         return None
 
     def diagnose(self, reported: Reported) -> Diagnosis:
-        context = self._context
-        return diagnose(
-            context.knowledge, with_attached_logs(reported.question, context.workspace.settings), context.settings
-        )
+        return self._context.diagnose(reported.question)
 
     def update(
         self,
@@ -99,7 +98,7 @@ class Follower:
         if before and before.comment and diagnosis.horizon.is_partial and _is_same_report(before, reported):
             return before  # An index that is down takes nothing back.
         stored = self._stored(reported, diagnosis, before, requested_by)
-        if not self._context.has_history and (before or diagnosis.comment is None):
+        if not self._context.has_history and not _is_progress(before, stored, trigger):
             return before or stored
         situation = self._situation(trigger, reported, diagnosis, stored, before)
         decision = decide(situation)
@@ -109,8 +108,26 @@ class Follower:
             self._context.outbox.record(action)
             if action.number != self._thread.number:
                 self._context.jobs.add(tasks.SEND, self._context.repository.github_id, action.number)
+        if decision.step == "withdraw":
+            self._take_back(stored, decision.withheld or diagnosis.reasons[0])
         self.store.save(stored)
         return stored
+
+    def reconsider_unsent(self) -> None:
+        """Drop each first comment that has become noise while it waited, with its label."""
+        context, thread = self._context, self._thread
+        for reported in reports_in(
+            context.knowledge, thread, context.workspace.settings, others_since=context.installed_at
+        ):
+            stored = self.store.get(thread.number, reported.comment_id)
+            entry = stored and plan.comment_entry(context, stored)
+            if not (stored and entry and entry.is_unsent) or plan.was_asked_for(entry):
+                continue
+            if why := self._restraint(reported, self.diagnose(reported), stored):
+                labels = [] if stored.comment_id else context.outbox.entries(thread.number, purpose=plan.LABEL)
+                for unsent in (each for each in (entry, *labels) if each.is_unsent):
+                    context.outbox.withdraw(unsent, why)
+                self.store.save(replace(stored, withheld=why))
 
     def own_report(self) -> Reported | None:
         """The issue's own report, if the bot may speak on it unasked."""
@@ -140,9 +157,20 @@ class Follower:
             self.update(reported, self.diagnose(reported), "event", requested_by=before.comment_id)
 
     def _withdraw(self, stored: StoredDiagnosis) -> None:
-        if plan.comment_entry(self._context, stored):
-            self._context.outbox.record(plan.withdrawal_of(stored, "the report it answered is gone"))
+        self._take_back(stored, "the report it answered is gone")
         self.store.delete(stored.number, stored.comment_id)
+
+    def _take_back(self, stored: StoredDiagnosis, why: str) -> None:
+        entry = plan.comment_entry(self._context, stored)
+        if entry and entry.is_unsent:
+            self._context.outbox.withdraw(entry, why)
+        elif entry:
+            self._context.outbox.record(plan.withdrawal_of(stored, why))
+
+    def _restraint(self, reported: Reported, diagnosis: Diagnosis, stored: StoredDiagnosis) -> str | None:
+        thread = self._thread
+        others = [o for o in self.store.about(thread.number) if o.comment_id != stored.comment_id and not o.on_request]
+        return why_withhold(diagnosis, reported, thread, self._maintainers, others, self._context.repository.name)
 
     def _is_outdated(self, before: StoredDiagnosis, reported: Reported) -> bool:
         return before.question_digest != question_hash(reported.question) or before.is_overtaken(
@@ -159,10 +187,9 @@ class Follower:
     ) -> Situation:
         context, thread = self._context, self._thread
         has_verdict = diagnosis.comment is not None
-        others = [o for o in self.store.about(thread.number) if o.comment_id != stored.comment_id and not o.on_request]
-        is_unanswered = thread.state == "open" and not any(c.author in self._maintainers for c in thread.comments)
+        is_answered = any(each.author in self._maintainers for each in thread.visible_comments)
+        is_unanswered = thread.state == "open" and not is_answered
         may_ask = context.settings.diagnosis.ask_for_missing and is_unanswered and not stored.comment_id
-        restraint = why_withhold(diagnosis, reported, thread, self._maintainers, others, context.repository.name)
         return Situation(
             trigger=trigger,
             comment=plan.comment_state(context, stored),
@@ -172,7 +199,7 @@ class Follower:
             has_verdict=has_verdict,
             has_request=may_ask and diagnosis.request is not None,
             is_rejected=is_marked_wrong(diagnosis.keys if has_verdict else None, self._corrections),
-            restraint=restraint,
+            restraint=self._restraint(reported, diagnosis, stored),
         )
 
     def _actions(
@@ -195,8 +222,6 @@ class Follower:
             yield plan.comment_for(self._context, stored, situation.trigger, card)
         elif decision.step == "request":
             yield plan.request_for(stored, diagnosis.request or "")
-        elif decision.step == "withdraw":
-            yield plan.withdrawal_of(stored, decision.withheld or diagnosis.reasons[0])
         if not stored.comment_id:
             yield from plan.labels_for(self._context, self._thread, stored)
 
@@ -227,8 +252,13 @@ class Follower:
         )
 
 
+def _is_progress(before: StoredDiagnosis | None, stored: StoredDiagnosis, trigger: Trigger) -> bool:
+    """Whether a diagnosis made without the whole history answers something new, and at least as well."""
+    if before is None or stored.comment is None:
+        return stored.comment is not None
+    is_new = trigger == "command" or before.question_digest != stored.question_digest
+    return is_new and preference(stored.verdict) <= preference(before.verdict)
+
+
 def _is_same_report(before: StoredDiagnosis, reported: Reported) -> bool:
-    """Requested diagnoses from before migration 0002 have no hash."""
-    return before.question_digest == question_hash(reported.question) or (
-        before.on_request and not before.question_digest
-    )
+    return before.question_digest == question_hash(reported.question)

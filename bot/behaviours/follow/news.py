@@ -61,7 +61,7 @@ def _original(context: Context, diagnosis: Diagnosis) -> Thread | None:
     if original is None or original.locked or is_muted(knowledge.corrections.about(original.number)):
         return None
     maintainers = knowledge.maintainers()
-    answers = [comment.body for comment in original.comments if comment.author in maintainers]
+    answers = [comment.body for comment in original.visible_comments if comment.author in maintainers]
     is_unwanted = context.outbox.entries(original.number, state="deleted")
     return None if is_unwanted or is_told_in(answers, diagnosis, context.repository.name) else original
 

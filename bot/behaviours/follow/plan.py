@@ -15,6 +15,7 @@ COMMENT = "diagnosis"
 """The outbox purpose of a diagnosis. Its subject is empty for the issue's own report, and else a comment's id."""
 REQUESTED = "command-diagnosis"
 LABEL = "diagnosis-label"
+_ASKED_FOR = "/fixtrail diagnose; "
 _WITHDRAWALS = {MARKED_WRONG: "marked-wrong", UPGRADE_FAILED: "upgrade-failed"}
 _say = Wording(__name__)
 
@@ -34,8 +35,12 @@ def comment_state(context: Context, stored: StoredDiagnosis) -> CommentState:
 def comment_for(context: Context, stored: StoredDiagnosis, trigger: Trigger, card: str | None = None) -> PostComment:
     url = context.url_of(stored.number, stored.comment_id)
     about = _say("about-comment", url=url) if stored.comment_id and not stored.on_request else None
-    reason = f"/fixtrail diagnose; {reason_of(stored)}" if trigger == "command" else reason_of(stored)
+    reason = _ASKED_FOR + reason_of(stored) if trigger == "command" else reason_of(stored)
     return _comment(stored, paragraphs([stored.comment, about, card], stored.language), reason)
+
+
+def was_asked_for(entry: Entry) -> bool:
+    return entry.action.reason.startswith(_ASKED_FOR)
 
 
 def request_for(stored: StoredDiagnosis, body: str) -> PostComment:
@@ -55,7 +60,8 @@ def labels_for(context: Context, thread: Thread, stored: StoredDiagnosis) -> Ite
     for entry in context.outbox.entries(thread.number, purpose=LABEL):
         if isinstance(entry.action, AddLabel) and (label := entry.action.label) != wanted:
             yield RemoveLabel(number=thread.number, purpose=purpose, subject=label, label=label, reason=reason)
-    if wanted and wanted.lower() not in map(str.lower, thread.labels):
+    removed = [event.name or "" for event in thread.events if event.kind == "unlabeled" and not event.actor.is_bot]
+    if wanted and wanted.lower() not in map(str.lower, (*thread.labels, *removed)):
         yield AddLabel(number=thread.number, purpose=purpose, subject=wanted, label=wanted, reason=reason)
 
 

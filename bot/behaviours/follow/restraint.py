@@ -35,7 +35,9 @@ def why_withhold(
 ) -> str | None:
     """Why a first comment would be noise. `others` are the bot's diagnoses for other people on the thread."""
     spoken = [other for other in others if other.verdict != "none" and other.withheld is None]
-    answers = [c for c in thread.comments if c.author in maintainers and c.author.login != reported.author.login]
+    answers = [
+        c for c in thread.visible_comments if c.author in maintainers and c.author.login != reported.author.login
+    ]
     replies = [answer.body for answer in answers if answer.created_at >= reported.first_written]
     if not reported.comment_id and thread.state == "closed":
         return "the issue is closed"

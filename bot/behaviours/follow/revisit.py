@@ -2,7 +2,7 @@
 
 import logging
 from collections.abc import Iterable, Iterator
-from datetime import UTC, datetime, timedelta
+from datetime import timedelta
 from itertools import islice
 
 from bot.behaviours.context import Context
@@ -10,12 +10,9 @@ from bot.behaviours.follow.issue import Follower
 from bot.behaviours.follow.news import NEWS
 from bot.behaviours.follow.restraint import is_muted
 from bot.behaviours.follow.store import DiagnosisStore, StoredDiagnosis
-from bot.diagnosis.horizon import Horizon
 from bot.jobs import tasks
 from bot.outbox.actions import Action
 from bot.sync.mirror import MirrorError, update_dependencies
-from bot.workspace import Workspace
-from index.store.repositories import Repository
 
 MAX_ISSUES_PER_RUN = 20
 TIME_BETWEEN_RUNS = timedelta(minutes=30)
@@ -52,16 +49,8 @@ def revisit_diagnoses(context: Context) -> Iterable[Action]:
     return ()
 
 
-def note_push(workspace: Workspace, repository: Repository, before: str) -> None:
-    """Diagnoses from release 0.1.0 do not say how far they saw. Only what is pushed from now on is news to them."""
-    store = DiagnosisStore(workspace.database, repository.id)
-    for stored in store.unanswered(datetime.now(UTC) - KEPT_CURRENT_FOR):
-        if stored.horizon is None and stored.evidence:
-            store.move_horizon(stored, Horizon(before))
-
-
 def _newly_answered(context: Context, store: DiagnosisStore, due: set[int]) -> Iterator[int]:
-    """Most answers arrive after the report."""
+    """Yield the issues that new code has answered. Most fixes land after their report."""
     for stored in store.unanswered(context.moment - KEPT_CURRENT_FOR):
         if stored.number not in due and stored.horizon and stored.horizon.may_have_news(context.knowledge):
             thread = context.knowledge.threads.get(stored.number)

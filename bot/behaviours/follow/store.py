@@ -49,12 +49,12 @@ class StoredDiagnosis:
 
     @property
     def keys(self) -> list[str]:
-        """What `/fixtrail wrong` records to reject it. Rows written by release 0.1.0 have only their citations."""
-        return self.evidence.get("keys") or [f"#{number}" for number in sorted(self.cited)] or [""]
+        """What `/fixtrail wrong` records to reject it. Once the evidence is erased, only the citations are left."""
+        return self.evidence.get("keys") or [f"#{number}" for number in sorted(self.cited)]
 
     @property
     def horizon(self) -> Horizon | None:
-        """None in rows written by release 0.1.0, until the next push."""
+        """None while the evidence is erased."""
         return Horizon(**self.evidence["horizon"]) if "horizon" in self.evidence else None
 
     def is_overtaken(self, knowledge: Knowledge) -> bool:

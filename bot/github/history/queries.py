@@ -13,7 +13,7 @@ _FRAGMENTS = {
     }""",
     "Comments": """fragment Comments on IssueCommentConnection {
         pageInfo { ...Paging }
-        nodes { fullDatabaseId body createdAt updatedAt authorAssociation author { ...Who } }
+        nodes { fullDatabaseId body createdAt updatedAt isMinimized authorAssociation author { ...Who } }
     }""",
     "Timeline": """fragment Timeline on IssueTimelineItemsConnection {
         pageInfo { ...Paging }
@@ -53,16 +53,17 @@ _THREAD = """
     assignees(first: 10) { nodes { login } }
     comments(first: 100) { ...Comments }
 """
-_ISSUE = f"{_THREAD} stateReason timelineItems(first: 100, itemTypes: {_EVENT_TYPES}) {{ ...Timeline }}"
+_ISSUE = f"""{_THREAD} stateReason issueType {{ name }}
+    timelineItems(first: 100, itemTypes: {_EVENT_TYPES}) {{ ...Timeline }}"""
 _PULL = f"{_THREAD} mergedAt mergedBy {{ ...Who }} mergeCommit {{ oid }}"
 
-NEWER_FIELD = "duplicateOf { ...Link }"
-"""Older Enterprise Servers refuse a query that asks for it."""
+NEWER_FIELDS = {"duplicateOf": "duplicateOf { ...Link }", "issueType": "issueType { name }"}
+"""Older Enterprise Servers refuse a query that asks for one of these."""
 
 
 def _query(variables: str, selection: str) -> str:
     text = f"""query ($owner: String!, $name: String!, {variables}) {{
-        rateLimit {{ limit remaining resetAt }}
+        rateLimit {{ cost limit remaining resetAt }}
         repository(owner: $owner, name: $name) {{ databaseId {selection} }}
     }}"""
     return "\n".join([text, *(_FRAGMENTS[name] for name in sorted(_fragments_in(text)))])
@@ -93,6 +94,8 @@ _LAST_UPDATED = "(first: 1, orderBy: {field: UPDATED_AT, direction: DESC}) { tot
 _NEXT_COMMENTS = "comments(first: 100, after: $after) { ...Comments }"
 _NEXT_EVENTS = f"timelineItems(first: 100, after: $after, itemTypes: {_EVENT_TYPES}) {{ ...Timeline }}"
 
+VIEWER = "query { viewer { login } }"
+TIP = _query("", "defaultBranchRef { name target { oid } }")
 OVERVIEW = _query("", f"hasIssuesEnabled issues{_LAST_UPDATED} pullRequests{_LAST_UPDATED}")
 THREADS: dict[ThreadKind, str] = {"issue": _list("issues", _ISSUE), "pull": _list("pullRequests", _PULL)}
 ISSUE_NUMBERS = _list("issues", "number")

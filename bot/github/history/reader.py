@@ -8,6 +8,7 @@ from bot.github.client import GitHubClient
 from bot.github.errors import GitHubError, NotFound, TooHeavy
 from bot.github.history import queries
 from bot.github.history.nodes import Node, items_of, thread_from_node
+from bot.github.reads import is_public
 from index.store.repositories import Repository
 from index.threads.model import Thread, ThreadKind
 
@@ -26,6 +27,7 @@ class StaleCursor(GitHubError):
 class Identity:
     github_id: int
     name: str
+    is_public: bool
 
 
 @dataclass(frozen=True, slots=True)
@@ -57,7 +59,7 @@ def identify(client: GitHubClient, name: str) -> Identity:
         found = client.get(f"/repos/{name}")
     except NotFound:
         raise _unreadable(name) from None
-    return Identity(found["id"], found["full_name"])
+    return Identity(found["id"], found["full_name"], is_public(client, found))
 
 
 class HistoryReader:
@@ -67,7 +69,7 @@ class HistoryReader:
         self._client = client
         self._name = repository.name
         self._github_id = repository.github_id
-        self._is_older_server = False
+        self._unknown_fields: set[str] = set()
 
     def overview(self) -> Overview:
         found = self._ask(queries.OVERVIEW)
@@ -76,6 +78,11 @@ class HistoryReader:
         return Overview(
             issues["totalCount"], pulls["totalCount"], found["hasIssuesEnabled"], max(updates, default=None)
         )
+
+    def default_branch(self) -> tuple[str, str] | None:
+        """Return its name and its newest commit, or None for an empty repository."""
+        branch = self._ask(queries.TIP)["defaultBranchRef"]
+        return (branch["name"], branch["target"]["oid"]) if branch else None
 
     def page(self, kind: ThreadKind, order: Order, cursor: str | None, size: int | None = None) -> Page:
         """Read one page of threads, newest first."""
@@ -132,13 +139,13 @@ class HistoryReader:
         return repository
 
     def _data(self, query: str, variables: dict[str, object], can_shrink: bool) -> Node:
-        if self._is_older_server:
-            query = query.replace(queries.NEWER_FIELD, "")
+        for field in self._unknown_fields:
+            query = query.replace(queries.NEWER_FIELDS[field], "")
         try:
             return self._client.graphql(query, can_shrink=can_shrink, **variables)
         except GitHubError as error:
-            if "duplicateOf" in str(error) and not self._is_older_server:
-                self._is_older_server = True
+            if refused := {field for field in queries.NEWER_FIELDS if field in str(error)} - self._unknown_fields:
+                self._unknown_fields |= refused
                 return self._data(query, variables, can_shrink)
             if "valid cursor" in str(error):
                 raise StaleCursor(str(error)) from None

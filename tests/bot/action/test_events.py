@@ -2,7 +2,7 @@
 
 from datetime import timedelta
 
-from bot.action.stamp import LOGIN
+from bot.outbox.stamp import WORKFLOW_LOGIN as LOGIN
 from bot.settings.file import SETTINGS_PATH
 from tests.support import acme, sample_project
 from tests.support.runner import texts
@@ -111,7 +111,7 @@ def test_with_no_cache_a_large_tracker_is_answered_from_code_and_nothing_is_with
         "ImportError: cannot import name 'DEFAULT_BASE' from 'tinyserve.loader'", stated="tinyserve==1.0.0"
     )
     issue = project.report(body)
-    assert "It has read 250 of" in project.run(on=issue).summary
+    assert "It has not caught up" in project.run(on=issue).summary
     assert "was added in" in texts(issue)[0]
     project.run("edited", on=answered)
     assert texts(answered)[0].startswith(FIXED)

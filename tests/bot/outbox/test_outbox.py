@@ -11,9 +11,11 @@ from bot.github.app import GitHubApp
 from bot.github.errors import GitHubError, RateLimited, Unavailable
 from bot.github.writes import RepositoryWriter
 from bot.jobs.job import Later
-from bot.outbox.actions import AddLabel, OpenIssue, PostComment, React, RemoveLabel, Reopen, marked
+from bot.outbox.actions import AddLabel, OpenIssue, PostComment, React, RemoveLabel, Reopen
 from bot.outbox.outbox import Outbox
-from bot.outbox.sender import Sender
+from bot.outbox.sender import Sender, bare_stamp
+from bot.outbox.stamp import OwnPosts
+from tests.support.live_bot import unstamped
 
 KEY = {"number": 1, "purpose": "test", "reason": "because"}
 HELLO = PostComment(**KEY, body="Hello")
@@ -32,8 +34,8 @@ def outbox(workspace):
 @pytest.fixture
 def sender(github, issue, outbox):
     app = GitHubApp(github.url, github.app.id, github.app.private_key)
-    writer = RepositoryWriter(app.installation(issue.repository.installation.id), lambda: app.login, "acme/engine")
-    return Sender(outbox, writer, 60, timedelta(0))
+    writer = RepositoryWriter(app.installation(issue.repository.installation.id), "acme/engine")
+    return Sender(outbox, writer, OwnPosts(app.login), 60, timedelta(0))
 
 
 def perform(sender, *actions):
@@ -43,7 +45,7 @@ def perform(sender, *actions):
 
 
 def said(issue):
-    return [comment.body.partition("\n")[0] for comment in issue.comments_by("fixtrail[bot]")]
+    return [unstamped(comment.body).partition("\n")[0] for comment in issue.comments_by("fixtrail[bot]")]
 
 
 def test_writes_keep_their_distance_across_an_installations_repositories(github, outbox, issue, monkeypatch):
@@ -51,8 +53,10 @@ def test_writes_keep_their_distance_across_an_installations_repositories(github,
     monkeypatch.setattr("bot.github.client.time", Mock(monotonic=lambda: 0, sleep=pauses.append))
     for each in (issue, github.create_repository("acme/other").open_issue()):
         client = app.installation(each.repository.installation.id)
-        writer = RepositoryWriter(client, lambda: app.login, each.repository.name, gap_seconds=1)
-        perform(Sender(outbox, writer, 60, timedelta(0)), replace(HELLO, subject=each.repository.name))
+        writer = RepositoryWriter(client, each.repository.name, gap_seconds=1)
+        perform(
+            Sender(outbox, writer, OwnPosts(app.login), 60, timedelta(0)), replace(HELLO, subject=each.repository.name)
+        )
     assert pauses == [0, 1] and len(github.writes()) == 2
 
 
@@ -113,9 +117,9 @@ def test_nothing_is_sent_again_while_a_write_may_be_on_its_way(github, sender, i
 
 
 def test_a_forged_marker_does_not_pass_for_the_bots_comment(sender, issue):
-    forged = issue.comment(marked("Forged", HELLO))
+    forged = issue.comment(bare_stamp(HELLO).around("Forged"))
     perform(sender, HELLO)
-    assert said(issue) == ["Hello"] and forged.body.startswith("Forged")
+    assert said(issue) == ["Hello"] and "Forged" in forged.body
 
 
 def test_a_deleted_comment_stays_deleted_even_if_nobody_told_us(sender, issue):
@@ -130,7 +134,8 @@ def test_a_comment_deleted_before_its_id_was_known_stays_deleted(github, sender,
     github.faults.lose_reply("POST", "/comments$")
     with suppress(Unavailable):
         perform(sender, HELLO)
-    sender.outbox.note_deleted_comment(1, issue.comments.pop().body)
+    deleted = issue.comments.pop()
+    sender.outbox.note_deleted_comment(1, deleted.id, deleted.body.rpartition("\n")[2])
     sender.send(1)
     assert issue.comments == []
 

@@ -4,7 +4,6 @@ import pytest
 import sqlalchemy as sa
 
 from bot.outbox.actions import AddLabel
-from bot.runtime import dispatch
 from bot.settings.file import SETTINGS_PATH
 from bot.stored_settings import settings_for
 from index.store.columns import metadata
@@ -186,7 +185,7 @@ def test_a_failing_handler_does_not_stop_the_next(bot, tracker, monkeypatch):
     def labeller(context, event):
         return [AddLabel(number=event.thread.number, purpose="test", label="seen", reason="it was heard of")]
 
-    monkeypatch.setattr(dispatch, "HANDLERS", [broken, labeller])
+    monkeypatch.setattr("bot.runtime.repository.HANDLERS", [broken, labeller])
     issue = tracker.open_issue()
     bot.work(may_fail=True)
     assert issue.labels == ["seen"]

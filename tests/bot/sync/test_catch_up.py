@@ -61,8 +61,8 @@ def test_deleted_and_transferred_issues_are_removed_even_when_new_ones_hide_the_
     remote.open_issue()
     remote.open_issue()
     removed = []
-    assert caught_up(remove=removed.append) == [42, 43]
-    assert removed == [5, 6]
+    assert caught_up(erase=lambda *gone: removed.append(gone)) == [42, 43]
+    assert removed == [(5, None), (6, None)]
 
 
 def test_switching_the_tracker_off_removes_nothing(remote, threads, caught_up):

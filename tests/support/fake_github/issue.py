@@ -44,10 +44,16 @@ class FakeComment:
     updated_at: datetime
     association: str = "NONE"
     reactions: list[FakeReaction] = field(default_factory=list)
+    is_hidden: bool = False
 
     @property
     def github(self):
         return self.issue.github
+
+    @change
+    def hide(self):
+        """As spam or outdated. No webhook tells of it, and only GraphQL shows it."""
+        self.is_hidden = True
 
     @change
     def edit(self, body: str, by: str | None = None):
@@ -86,6 +92,7 @@ class FakeIssue:
     merge_commit: str | None = None
     locked: bool = False
     milestone: str | None = None
+    issue_type: str | None = None
     labels: list[str] = field(default_factory=list)
     assignees: list[str] = field(default_factory=list)
     comments: list[FakeComment] = field(default_factory=list)

@@ -40,6 +40,7 @@ def repository(github, caller, name: str) -> dict:
     return {
         "databaseId": it.id,
         "nameWithOwner": it.name,
+        "defaultBranchRef": lambda _: (tip := it.tip()) and {"name": it.default_branch, "target": _commit(tip)},
         "hasIssuesEnabled": it.has_issues,
         "url": f"{github.url}/{it.name}",
         "issueOrPullRequest": one,
@@ -112,6 +113,7 @@ def _thread(it, is_lossy=False) -> dict:
         "closed": it.state == "closed",
         "stateReason": it.state_reason and it.state_reason.upper(),
         "milestone": it.milestone and {"title": it.milestone},
+        "issueType": it.issue_type and {"name": it.issue_type},
         "labels": _listed(it.labels, lambda name: {"name": name}),
         "assignees": _listed(it.assignees, _actor),
         "comments": lambda _, **paging: _connection(it.comments, _comment, _by_time, **paging),
@@ -124,7 +126,7 @@ def _thread(it, is_lossy=False) -> dict:
 
 def _comment(it) -> dict:
     return {
-        **{"fullDatabaseId": str(it.id), "body": it.body, "author": _actor(it.author)},
+        **{"fullDatabaseId": str(it.id), "body": it.body, "author": _actor(it.author), "isMinimized": it.is_hidden},
         **{"authorAssociation": it.association, "createdAt": stamp(it.created_at), "updatedAt": stamp(it.updated_at)},
     }
 

@@ -111,6 +111,8 @@ def issue(it) -> dict:
     found = _identity("I", it.id, thread_url(it), "comments events labels timeline") | _thread(it)
     found["repository_url"] = f"{it.github.url}/repos/{it.repository.name}"
     found["state_reason"] = it.state_reason
+    if it.issue_type:
+        found["type"] = {"id": 1, "node_id": "IT_1", "name": it.issue_type, "description": None}
     found["closed_by"] = account(it.github, it.closed_by)
     if it.is_pull:
         pages = dict.fromkeys(["html_url", "diff_url", "patch_url"], thread_page(it))

@@ -63,6 +63,10 @@ class FakeRepository:
             subprocess.run(["git", "init", "--quiet", "--bare", "-b", self.default_branch, self._git], check=True)
         return Path(self._git)
 
+    def tip(self) -> str | None:
+        command = ["git", "-C", self.git, "rev-parse", "--quiet", "--verify", f"refs/heads/{self.default_branch}"]
+        return subprocess.run(command, capture_output=True, text=True).stdout.strip() or None
+
     def open_issue(self, title="A report", body="", by="reporter", *, labels=(), number=None) -> FakeIssue:
         return self._open(title, body, by, labels, number, is_pull=False)
 

@@ -1,6 +1,5 @@
 """A repository on the fake GitHub in which days pass, with a stale bot and the whole of fixtrail."""
 
-from dataclasses import replace
 from datetime import timedelta
 
 from bot.behaviours.stale.guard import SWEEP
@@ -21,8 +20,7 @@ class Simulation:
         self.repository = bot.github.create_repository(git=history.path, installed=False)
         if settings:
             self.repository.set_file(SETTINGS_PATH, settings)
-        make_context = bot.service.context
-        bot.service.context = lambda *given: replace(make_context(*given), moment=self.clock.now())
+        bot.service.clock = self.clock.now
         if installed:
             self.install()
 

@@ -36,6 +36,7 @@ def run_query(github, request):
     reset_at = stamp(datetime.fromtimestamp(quota.reset, UTC))
     root = {
         "rateLimit": quota.as_json() | {"cost": cost, "nodeCount": node_count, "resetAt": reset_at},
+        "viewer": {"login": request.caller.login},  # a bot keeps its suffix here
         "repository": lambda _, owner, name, **__: nodes.repository(github, request.caller, f"{owner}/{name}"),
     }
     if variables.get("size", 0) > github.faults.largest_page and "timelineItems" in request.json["query"]:
