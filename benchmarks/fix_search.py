@@ -59,7 +59,7 @@ def read_cases(knowledge: Knowledge, file: Path) -> Iterator[Case]:
             moment = closed + SEARCHED_AFTER
             found = knowledge.search.find(Query(report), moment)
             build = knowledge.codebase.identify(report, moment)
-            yield Case(ChangeQuery(report, build, found.summary, found.vector, found.generic), moment, merge.pull)
+            yield Case(ChangeQuery(report, build, found.summary), moment, merge.pull)
 
 
 def ranking(search: ChangeSearch, cases: Sequence[Case]) -> str:
@@ -103,7 +103,7 @@ def milliseconds(search: ChangeSearch, case: Case) -> float:
 
 def measure(knowledge: Knowledge, cases: Sequence[Case], cache: Path, *, ablate: bool) -> None:
     def opened() -> ChangeSearch:
-        return ChangeSearch(knowledge.codebase, knowledge.embedder, knowledge.threads, knowledge.repository.name, cache)
+        return ChangeSearch(knowledge.codebase, knowledge.threads, knowledge.repository.name, cache)
 
     search = opened()
     widest = max(cases, key=lambda case: len(knowledge.codebase.changes_lacking(case.query.build, case.moment)))

@@ -50,7 +50,7 @@ class Knowledge:
         self.documents = DocumentStore(database, repository.id)
         self._catalog = DocumentIndex(self.documents, embedder.name)
         self.search = ReportSearch(self.documents, self._catalog, embedder, lambda: self.package)
-        self.changes = ChangeSearch(codebase, embedder, self.threads, repository.name, cache)
+        self.changes = ChangeSearch(codebase, self.threads, repository.name, cache)
         self._indexing_everything = threading.Lock()
         self._reading_outdated = threading.Lock()
 

@@ -89,8 +89,26 @@ class Inquiry:
 
     @_Lazy
     def site(self) -> CrashSite | None:
-        """The statement of `crashed` at which the traceback leaves the repository's code."""
-        return self.crashed.crash_site(self.report)
+        """The statement of `crashed` at which the Python traceback leaves the repository's code."""
+        return self.crashed.python_site(self.report.failure) if self.report.failure else None
+
+    @_Lazy
+    def failed_at(self) -> CrashSite | None:
+        """The repository's statement that failed, in any language: by file and line, by frame, or by its message."""
+        return self.crashed.failed_at(self.report.failure, self.site) if self.report.failure else None
+
+    @_Lazy
+    def crashed_dependency(self) -> Installed | None:
+        """The innermost dependency in the traceback whose git history is at hand."""
+        packages, failure = self.knowledge.packages, self.report.failure
+        dependencies = list(filter(None, (packages.dependency(name, self.moment) for name in packages.at_hand)))
+        for frame in reversed(failure.frames if failure and dependencies else ()):
+            if self.crashed.trees.layout.find_module(frame):
+                break
+            for codebase in dependencies:
+                if codebase.history and codebase.trees(self.moment).layout.find_module(frame):
+                    return self.installed(codebase)
+        return None
 
     @_Lazy
     def rejections(self) -> list[Correction]:
@@ -116,12 +134,17 @@ class Inquiry:
     @_Lazy
     def change_query(self) -> ChangeQuery:
         found, number = self.similar, self.question.number
-        return ChangeQuery(self.report, self.build, found.summary, found.vector, found.generic, number, self.excluded)
+        return ChangeQuery(self.report, self.build, found.summary, number, self.excluded)
+
+    @_Lazy
+    def ranked_changes(self) -> list[Match]:
+        """The changes that the build lacks, the likeliest fix first."""
+        return self.knowledge.changes.fixes(self.change_query, self.moment)
 
     @_Lazy
     def pulls(self) -> list[Match]:
         """Possible fixes, best first: pull requests that quote the failure, and changes in git."""
-        found = [*self.similar.pulls, *self.knowledge.changes.fixes(self.change_query, self.moment)]
+        found = [*self.similar.pulls, *self.ranked_changes]
         return distinct(sorted(found, key=lambda match: -match.confidence))
 
     @_Lazy

@@ -7,11 +7,12 @@ from typing import Self
 from index.code.codebase import Codebase
 from index.code.facts import Build
 from index.code.trees import Trees
-from index.crash.site import CrashSite, find_crash_site
+from index.crash.site import CrashSite, find_failing_site, find_python_site
 from index.git.commits import Commit
 from index.requirements.machine import machine_of
 from index.wheels.archive import WheelError
 from signatures import Report
+from signatures.facts import Failure
 
 
 @dataclass(frozen=True, slots=True)
@@ -38,8 +39,11 @@ class Installed:
     def package(self) -> str:
         return self.codebase.package or ""
 
-    def crash_site(self, report: Report) -> CrashSite | None:
-        return find_crash_site(report.failure, self.build, self.trees) if report.failure else None
+    def python_site(self, failure: Failure) -> CrashSite | None:
+        return find_python_site(failure, self.build, self.trees)
+
+    def failed_at(self, failure: Failure, python_site: CrashSite | None) -> CrashSite | None:
+        return find_failing_site(failure, self.build, self.trees, python_site)
 
     def lacked(self) -> list[Commit]:
         """The default branch's commits that came after the build, oldest first."""

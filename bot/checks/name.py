@@ -10,7 +10,7 @@ from index.code.codebase import Codebase
 from index.code.facts import Build
 from index.code.versions import version_of
 from index.crash.blame import distributions_of, installed_module, suspects
-from index.crash.site import imported_names
+from index.crash.python_nodes import imports_of
 from index.names.model_requests import listed_model, requested_architectures
 from index.names.reading import Name, calling_frames, names_in
 from index.names.story import Story, story_of
@@ -58,7 +58,7 @@ def _possible_owners(inquiry: Inquiry, wanted: Name) -> Iterator[Codebase]:
 def _is_foreign(inquiry: Inquiry, wanted: Name) -> bool:
     """Whether the crashing file takes the owner from another package, whatever namesake ours has."""
     site, owner = inquiry.site, (wanted.owner or "").partition(".")[0]
-    source = imported_names(site.module).get(owner) if site and wanted.kind in _MEMBERS else None
+    source = imports_of(site).get(owner) if site and wanted.kind in _MEMBERS else None
     return site is not None and bool(source) and str(source).partition(".")[0] not in ("", *site.tree.layout.roots)
 
 

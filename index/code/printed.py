@@ -8,11 +8,14 @@ from dataclasses import dataclass
 from index.code.layout import is_auxiliary
 from index.code.trees import Tree
 from index.syntax import SOURCE_ENDINGS, SourceFile, Statement, TemplateMatch, read_syntax
+from index.syntax.templates import LABEL
 
 MAX_MESSAGE_CHARACTERS = 600
 _MAX_PHRASES = 8
 _MAX_FILES_READ = 60
 _SHORTEST_TEXT = 10
+_SHORTEST_OWN_TEXT = 16
+_RELAYED = re.compile(r"(?:[A-Za-z]{2,}[:,]? ){4}")
 
 # Overlapping pairs of words. Nobody knows yet which words are the template's and which were filled in.
 _PHRASE = re.compile(r"(?<![\w/\\.])(?=([A-Za-z][A-Za-z_-]{1,30}[:,]? [A-Za-z][A-Za-z_-]{1,30})(?![\w/\\]))")
@@ -54,6 +57,19 @@ def statements_printing(message: str, tree: Tree, within: Callable[[str], bool] 
     return sorted(printers, key=lambda each: (each.is_wrapper, -len(each.match.fixed), each.path, each.statement.line))
 
 
+def only_printer(message: str, tree: Tree, within: Callable[[str], bool] = is_shipped_source) -> Printer | None:
+    """The statement that printed a message, where just one can have and its text is distinctive."""
+    printers = statements_printing(message, tree, within)
+    if not printers:
+        return None
+    match = printers[0].match
+    is_distinctive = len(match.fixed) >= _SHORTEST_OWN_TEXT and "\n" not in message[: match.span[0]]
+    # A whole sentence in a placeholder is somebody else's message, which this statement only passes on.
+    if not is_distinctive or any(_RELAYED.search(value) for _, value in match.values):
+        return None
+    return None if any(other.match.fixed == match.fixed for other in printers[1:]) else printers[0]
+
+
 def _likely_files(message: str, tree: Tree, within: Callable[[str], bool]) -> list[tuple[str, list[str]]]:
     """The files that have the rarest of the message's phrases, each with those that it has."""
     phrases = sorted(dict.fromkeys(_PHRASE.findall(message)), key=len, reverse=True)[:_MAX_PHRASES]
@@ -76,7 +92,7 @@ def _in_file(message: str, tree: Tree, path: str, phrases: list[str]) -> Iterato
         for phrase in phrases
         for number, line in enumerate(source.lines, start=1)
         # Parsing is the costly step, so the literal text around the phrase must be in the message first.
-        if phrase in line and any(phrase in run and " ".join(run.split()) in flat for run in _NOT_LITERAL.split(line))
+        if phrase in line and any(phrase in run and run in flat for run in _literal_runs(line))
     }
     syntax = read_syntax(source, path) if lines else None
     if syntax is None:
@@ -86,6 +102,12 @@ def _in_file(message: str, tree: Tree, path: str, phrases: list[str]) -> Iterato
             is_docstring = all(token.is_string for token in statement.tokens)
             if len(match.fixed) >= _SHORTEST_TEXT and match.is_delimited and not is_docstring:
                 yield Printer(path, source, statement, match)
+
+
+def _literal_runs(line: str) -> Iterator[str]:
+    for run in _NOT_LITERAL.split(line):
+        label = LABEL.match(run)
+        yield " ".join(run[label.end() if label else 0 :].split())
 
 
 def _is_part_of(match: TemplateMatch, other: TemplateMatch) -> bool:

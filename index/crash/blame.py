@@ -8,7 +8,8 @@ from dataclasses import replace
 
 from packaging.utils import canonicalize_name
 
-from index.crash.site import CrashSite, imported_names, own_parts
+from index.crash.python_nodes import imports_of, own_nodes
+from index.crash.site import CrashSite
 from index.requirements.needs import PYTHON
 from index.threads.rule_files import read_rule_file
 from signatures.facts import Failure, Frame
@@ -72,7 +73,7 @@ def _owners(name: str, site: CrashSite | None) -> Iterator[str]:
     """Where the class or function that the error names comes from, as far as the crashing file shows."""
     if site is None:
         return
-    imported = imported_names(site.module)
+    imported = imports_of(site)
     if name in imported:
         yield imported[name].partition(".")[0]
     elif site.called:
@@ -81,7 +82,7 @@ def _owners(name: str, site: CrashSite | None) -> Iterator[str]:
         if len(site.called) == 1 and frame.function not in _MESSENGERS and (module := installed_module(frame.path)):
             yield module
     else:
-        for node in own_parts(site.statement):
+        for node in own_nodes(site):
             if isinstance(node, ast.Attribute) and node.attr == name:
                 yield imported.get(ast.unparse(node).partition(".")[0], "").partition(".")[0]
 

@@ -1,18 +1,19 @@
-"""Finds the change after which the crashing code stops using the name that the error is about."""
+"""Finds the change after which the crashing Python code stops using the name that the error is about."""
 
-import ast
 import re
-from collections.abc import Iterator, Sequence
+from collections.abc import Sequence
 from dataclasses import dataclass
+from itertools import pairwise
 
-from index.code.source import SourceFile
-from index.code.syntax import parse
+from index.code.subjects import subject_of
 from index.code.trees import Tree
 from index.crash.blame import error_text
-from index.crash.file_versions import edits_of, moved_elsewhere, same_scope
-from index.crash.site import CrashSite, Function, own_parts, statements_around
+from index.crash.edits import edits_of, moved_elsewhere, same_scope
+from index.crash.site import CrashSite, site_at
 from index.git.commits import Commit
 from index.git.history import History
+from index.search.keywords import keywords
+from index.syntax import SourceFile, Statement
 from signatures.facts import Failure
 
 # An attribute that None or a built-in type lacks is about the value, and any rewrite of the line would drop it.
@@ -35,20 +36,18 @@ class NameChange:
 
 def missing_name(failure: Failure, site: CrashSite) -> str | None:
     """The name in the crashing statement that the error says is missing, or whose import failed."""
-    statement = site.statement
-    if isinstance(statement, ast.Import | ast.ImportFrom) and site.called:
-        module = statement.names[0].name if isinstance(statement, ast.Import) else statement.module or ""
-        root = module.partition(".")[0]
+    if site.is_import and site.called:
+        root = "".join(token.text for token in site.statement.tokens[1:2])
         return root if any(frame.file.startswith(f"{root}/") for frame in site.called) else None
     found = _MISSING.search(error_text(failure))
     name = found[found.lastindex] if found and found.lastindex else None
     is_direct = all(frame.function in ("__getattr__", "__getattribute__", "__getitem__") for frame in site.called)
-    return name if name and is_direct and _uses(statement, name) else None
+    return name if name and is_direct and _uses(site.statement, name) else None
 
 
 def change_of_name(name: str, site: CrashSite, history: History, later: Sequence[Commit]) -> NameChange | None:
     """The first of the `later` commits that takes the name out of the crashing function, or guards it."""
-    exposure = _least_guards(site.function or site.module, name)
+    exposure = _least_guards(same_scope(site, site.source) or [], name)
     is_imported_whole = site.is_import and bool(site.called)
     word = re.compile(rf"{_IMPORT_OF if is_imported_whole else ''}\b{re.escape(name)}\b", re.MULTILINE)
 
@@ -68,6 +67,19 @@ def change_of_name(name: str, site: CrashSite, history: History, later: Sequence
     return None
 
 
+def renaming_of_method(site: CrashSite, history: History, later: Sequence[Commit]) -> Commit | None:
+    """The change that renamed a method which another package called as its own: it overrode theirs by accident."""
+    function, caller = site.function, site.caller
+    if function is None or caller is None or f"self.{function}(" not in (caller.source or ""):
+        return None
+    crashed = site.source.line(site.line)
+    for edit in edits_of(site.path, history, later):
+        if not edit.after.defines(function):
+            is_named = set(keywords(function)) - {function} <= set(keywords(subject_of(edit.commit)))
+            return edit.commit if is_named and crashed in map(str.strip, edit.after.lines) else None
+    return None
+
+
 def only_use(failure: Failure, tree: Tree) -> CrashSite | None:
     """For an error with no traceback: the one statement of the package that reads the module's missing attribute."""
     found = _MISSING.search(error_text(failure))
@@ -77,17 +89,13 @@ def only_use(failure: Failure, tree: Tree) -> CrashSite | None:
     word = re.compile(rf"\b{re.escape(expression)}\b")
     paths = (path for module in tree.modules() if module.endswith(".py") and (path := tree.path_of(module)))
     hits = [
-        (path, source, number)
+        (path, number)
         for path in paths
         if (source := tree.read(path))
         for number, line in enumerate(source.lines, start=1)
         if expression in line and word.search(line)
     ]
-    if len(hits) != 1 or (module := parse(hits[0][1])) is None:
-        return None
-    path, source, line = hits[0]
-    nesting = tuple(statements_around(module, line))
-    return CrashSite(tree, path, source, module, line, nesting, ()) if nesting else None
+    return site_at(tree, *hits[0]) if len(hits) == 1 else None
 
 
 def _was_made_lazy(site: CrashSite) -> bool:
@@ -95,27 +103,16 @@ def _was_made_lazy(site: CrashSite) -> bool:
     return site.function is None and site.is_import
 
 
-def _least_guards(scope: ast.AST, name: str) -> int | None:
+def _least_guards(scope: Sequence[Statement], name: str) -> int | None:
     """How many `if` and `try` statements stand around the most exposed use in a scope. None if there is no use."""
-    return min(_guard_counts(scope, name, 0), default=None)
+    uses = (each for each in scope if each.kind != "function" and _uses(each, name))
+    return min((sum(outer.kind in ("if", "try") for outer in each.nesting[:-1]) for each in uses), default=None)
 
 
-def _guard_counts(node: ast.AST, name: str, guards: int) -> Iterator[int]:
-    for child in ast.iter_child_nodes(node):
-        if isinstance(child, ast.stmt | ast.ExceptHandler) and not isinstance(child, Function):
-            if isinstance(child, ast.stmt) and _uses(child, name):
-                yield guards
-            yield from _guard_counts(child, name, guards + isinstance(child, ast.If | ast.Try))
-
-
-def _uses(statement: ast.stmt, name: str) -> bool:
-    return any(name in _spelled(node) for node in (statement, *own_parts(statement)))
-
-
-def _spelled(node: ast.AST) -> list[str]:
-    match node:
-        case ast.Attribute(attr=text) | ast.keyword(arg=str(text)) | ast.Constant(value=str(text)):
-            return [text]
-        case ast.alias(name=text) | ast.ImportFrom(module=str(text)):
-            return text.split(".")
-    return []
+def _uses(statement: Statement, name: str) -> bool:
+    """As an import, an attribute, a keyword or a key. A plain variable of that name is something else."""
+    if statement.kind == "import" or name in statement.strings:
+        return name in statement.identifiers or name in statement.strings
+    pairs = [(left.text, right.text) for left, right in pairwise(statement.tokens)]
+    is_interpolated = any(f".{name}" in token.text for token in statement.tokens if token.kind == "f-string")
+    return (".", name) in pairs or (name, "=") in pairs[1:] or is_interpolated

@@ -4,7 +4,8 @@ import ast
 import re
 from dataclasses import dataclass
 
-from index.crash.site import CrashSite, imported_names, own_parts
+from index.crash.python_nodes import imported_names, module_of, own_nodes
+from index.crash.site import CrashSite
 from signatures.facts import Failure
 
 _UNDEFINED = re.compile(r"name '(\w+)' is not defined")
@@ -30,18 +31,20 @@ def failed_import(failure: Failure, site: CrashSite) -> FailedImport | None:
     if undefined := _UNDEFINED.match(failure.message):
         names = {undefined[1]}
     elif none := _NONE.match(failure.message):
-        names = _used_as(site.statement, none[1])
+        names = _used_as(site, none[1])
     else:
         return None
     if len(names) != 1:
         return None
     name = names.pop()
-    return next((found for node in site.module.body if (found := _guarded(node, name, site, bool(undefined)))), None)
+    return next(
+        (found for node in module_of(site).body if (found := _guarded(node, name, site, bool(undefined)))), None
+    )
 
 
-def _used_as(statement: ast.stmt, attribute: str | None) -> set[str]:
+def _used_as(site: CrashSite, attribute: str | None) -> set[str]:
     """What the statement reads the attribute of, or calls if there is none. A method call never counts as a callee."""
-    parts = list(own_parts(statement))
+    parts = list(own_nodes(site))
     if attribute:
         return {ast.unparse(node.value) for node in parts if isinstance(node, ast.Attribute) and node.attr == attribute}
     outermost = next((node for node in parts if isinstance(node, ast.Call)), None)
@@ -51,7 +54,7 @@ def _used_as(statement: ast.stmt, attribute: str | None) -> set[str]:
 def _guarded(node: ast.stmt, name: str, site: CrashSite, is_undefined: bool) -> FailedImport | None:
     if not isinstance(node, ast.Try | ast.With) or not _swallows_import_errors(node):
         return None
-    if any(_rebinds(each, name) for other in site.module.body if other is not node for each in ast.walk(other)):
+    if any(_rebinds(each, name) for other in module_of(site).body if other is not node for each in ast.walk(other)):
         return None
     handlers = node.handlers if isinstance(node, ast.Try) else []
     fallbacks = [each for handler in handlers for each in handler.body if _binds(each, name)]

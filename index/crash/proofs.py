@@ -1,4 +1,4 @@
-"""Decides whether what a change did to the crashing statement proves that it is the fix."""
+"""Decides whether what a change did to the failing statement proves that it is the fix."""
 
 import re
 from collections.abc import Sequence
@@ -6,29 +6,35 @@ from dataclasses import dataclass
 from datetime import UTC, datetime, timedelta
 from typing import Literal
 
-from index.crash.crash_lines import change_of_line, renaming_of_method
-from index.crash.crash_names import change_of_name, missing_name
+from index.code.subjects import code_paths, is_chore, says_fix, subject_of
+from index.crash.crash_names import change_of_name, missing_name, renaming_of_method
+from index.crash.limits import raised_limit
+from index.crash.setups import scope_of, setup_of
 from index.crash.site import CrashSite
+from index.crash.statement_changes import Fate, StatementChange, change_of_statement
 from index.git.commits import Commit
 from index.git.history import History
-from index.ranking.commit_terms import is_chore, says_fix, subject_of
-from index.ranking.diffs import code_paths
-from index.ranking.setups import scope_of, setup_of
+from index.search.keywords import keywords
 from signatures.facts import Report
 
 # Sooner or later some change rewrites every line. A fix is small, and comes soon after the bug is met.
 _MOST_FILES = 8
 _SOON = timedelta(days=31)
 _REVERT = re.compile(r"\brevert", re.IGNORECASE)
+# To stop reporting that something else went wrong mends nothing.
+_RELAYS_A_FAILURE = re.compile(r"fail|timed? ?out|status|succe|\b(?:err|ret|rc)\b|\bis_?ok\b", re.IGNORECASE)
+_EMPTY_WORDS = frozenset(keywords("fix bug bugfix error issue support model add update use when fail crash self"))
 
 
 @dataclass(frozen=True, slots=True)
 class Proof:
     """A change, and what it did at the crash."""
 
-    kind: Literal["name-removed", "name-guarded", "method-renamed", "line-changed"]
+    kind: Literal["name-removed", "name-guarded", "method-renamed", "limit-raised"] | Fate
     commit: Commit
     name: str | None = None
+    is_conclusive: bool = True
+    """Otherwise the change is only a lead: it alters the statement, but perhaps for another reason."""
 
 
 def prove_fix(
@@ -44,25 +50,50 @@ def prove_fix(
     failure = report.failure
     if failure is None or not later:
         return None
-    if (name := missing_name(failure, site)) and (change := change_of_name(name, site, history, later)):
-        if change.is_removed:
-            return Proof("name-removed", change.commit, name)
-        if site.is_import or says_fix(change.commit):
-            return Proof("name-guarded", change.commit, name)
+    name = missing_name(failure, site) if site.is_python else None
+    if name and (renamed := change_of_name(name, site, history, later)):
+        if renamed.is_removed:
+            return Proof("name-removed", renamed.commit, name)
+        if site.is_import or says_fix(renamed.commit):
+            return Proof("name-guarded", renamed.commit, name)
     if generic:
         return None
     if site.function and (commit := renaming_of_method(site, history, later)):
-        return Proof("method-renamed", commit, site.function.name)
-    recent = [commit for commit in later if _is_timely(commit, later[0], moment)]
-    commit = change_of_line(site, history, later) if any(site.path in each.changes for each in recent) else None
-    return Proof("line-changed", commit) if commit and commit in recent and _looks_like_fix(commit, report) else None
+        return Proof("method-renamed", commit, site.function)
+    timely = {commit for commit in later if _is_timely(commit, later[0], moment)}
+    if limit := raised_limit(site, history, later):
+        return Proof("limit-raised", limit.commit, limit.name, limit.commit in timely)
+    change = change_of_statement(site, history, later) if any(site.path in each.changes for each in timely) else None
+    if change is None:
+        return None
+    return Proof(change.fate, change.commit, is_conclusive=change.commit in timely and _is_meant(change, site, report))
 
 
 def _is_timely(commit: Commit, first_lacked: Commit, moment: datetime | None) -> bool:
     return commit.date - first_lacked.date < _SOON or (moment or datetime.now(UTC)) - commit.date < _SOON
 
 
-def _looks_like_fix(commit: Commit, report: Report) -> bool:
-    if not says_fix(commit) or is_chore(commit) or _REVERT.search(subject_of(commit)):
+def _is_meant(change: StatementChange, site: CrashSite, report: Report) -> bool:
+    """Whether the change is about this failure, and did not just pass through the statement."""
+    commit = change.commit
+    if is_chore(commit) or _REVERT.search(subject_of(commit)) or not setup_of(report).covers(scope_of(commit)):
         return False
-    return len(code_paths(commit)) <= _MOST_FILES and setup_of(report).covers(scope_of(commit))
+    is_small, is_on_topic = len(code_paths(commit)) <= _MOST_FILES, _is_on_topic(commit, site, report)
+    if change.fate == "line-changed":
+        return is_small and is_on_topic and says_fix(commit)
+    if change.fate == "line-guarded":
+        return is_small and (is_on_topic or says_fix(commit))
+    return not _relays_a_failure(site) and (is_small or is_on_topic)
+
+
+def _is_on_topic(commit: Commit, site: CrashSite, report: Report) -> bool:
+    """Whether its subject has a word of the report's title, of the failing statement or of its file's name."""
+    about = [report.title, *site.statement.identifiers, site.function or "", site.path.rpartition("/")[2]]
+    return not (set(keywords(subject_of(commit))) - _EMPTY_WORDS).isdisjoint(keywords(" ".join(about)))
+
+
+def _relays_a_failure(site: CrashSite) -> bool:
+    statement = site.statement
+    tested = [token.text for each in (statement, statement.parent) if each for token in each.tested]
+    is_handler = any(each.kind == "catch" for each in statement.nesting)
+    return is_handler or site.is_relaying or bool(_RELAYS_A_FAILURE.search(" ".join([*tested, *statement.strings])))

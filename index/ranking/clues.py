@@ -5,8 +5,8 @@ from dataclasses import dataclass
 
 from index.code.codebase import Codebase
 from index.code.facts import Build
+from index.crash.setups import Names, setup_of
 from index.ranking.commit_terms import phrases, plain_name, subject_words, with_families
-from index.ranking.setups import Names, setup_of
 from index.search.generic import names_in
 from index.search.keywords import keywords
 from signatures.facts import Failure, Frame, Report

@@ -8,32 +8,21 @@ from itertools import chain, pairwise
 
 import numpy as np
 
-from index.code.fixes.messages import title
+from index.code.subjects import CHORE, REPAIR, code_paths, is_code, subject_of
 from index.git.commits import Commit
-from index.ranking.diffs import FileChange, code_paths, is_code
+from index.ranking.diffs import FileChange
 from index.search.keywords import keywords, keywords_of_names
 from index.search.terms import TERM_TYPE, TermIds, Terms
 
-_MESSAGE_CHARACTERS = 2000
 _PHRASE_WORDS = 4
 # A shorter line, such as `else:`, places nothing.
 _SHORTEST_LINE = 8
 _MAX_TERMS_OF_A_KIND = 2000
 _MAX_EDITED_LINES = 60
-_TRAILER = re.compile(r"^[\w-]+-by:.*$", re.MULTILINE | re.IGNORECASE)
 _NAME = re.compile(r"[A-Za-z_][A-Za-z0-9_]{2,79}")
 _WORD = re.compile(r"[a-z_]{2,}|[\u3400-\u9fff]")
 _GENERATION = re.compile(r"([a-z]{3,})[0-9.]+")
 _PLAIN_WORD = re.compile(r"[a-z0-9]+")
-_REPAIR = re.compile(
-    r"\b(?:(?:bug|hot|quick)?fix(?:e[sd]|ing)?|bug|correct|resolves?|repair|revert|avoid|prevent|handle)\b|修复|解决",
-    re.IGNORECASE | re.ASCII,
-)
-_CHORE = re.compile(
-    r"\b(?:typos?|refactor\w*|clean(?:up|ing)?|simplif\w+|renam\w+|move|mypy|typing|lint\w*|minor|nit|optimi[sz]\w+"
-    r"|perf|performance|speed|faster|warnings?|log(?:s|ging)?|messages?|comments?|docstrings?)\b",
-    re.IGNORECASE | re.ASCII,
-)
 _NUMBER = re.compile(r"(?:#|GH-|issues/)(\d{1,9})\b", re.IGNORECASE)
 _STRING = re.compile(r'"[^"\n]{12,}"|\'[^\'\n]{12,}\'')
 _INTERPOLATION = re.compile(r"\{[^{}]*\}|%\w|\\n")
@@ -94,8 +83,8 @@ def digest(commit: Commit, files: Sequence[FileChange]) -> Terms:
     strings = _STRING.findall("\n".join(line for change in changes for line in change.removed))
     words: dict[Kind, Iterable[str]] = {
         Kind.SUBJECT: subject_words(subject),
-        Kind.REPAIR_WORD: _REPAIR.findall(subject),
-        Kind.CHORE_WORD: _CHORE.findall(subject),
+        Kind.REPAIR_WORD: REPAIR.findall(subject),
+        Kind.CHORE_WORD: CHORE.findall(subject),
         Kind.CODE_WORD: keywords_of_names(identifiers),
         Kind.TEST_WORD: with_families(keywords_of_names(set(_NAME.findall(beside_code)))),
         Kind.FUNCTION_NAME: {plain_name(name) for change in changes for name in change.functions},
@@ -123,26 +112,6 @@ def _placed(path: str, lines: Iterable[str]) -> list[str]:
 
 def _traded_names(change: FileChange) -> set[str]:
     return set(_NAME.findall("\n".join(change.removed))) ^ set(_NAME.findall("\n".join(change.added)))
-
-
-def subject_of(commit: Commit) -> str:
-    """A merge commit has the pull request's title as the first line of its body."""
-    if commit.subject.startswith("Merge ") and commit.pull and commit.body.strip():
-        return commit.body.strip().partition("\n")[0]
-    return title(commit)
-
-
-def says_fix(commit: Commit) -> bool:
-    return _REPAIR.search(subject_of(commit)) is not None
-
-
-def is_chore(commit: Commit) -> bool:
-    """Whether a commit calls itself a clean-up, a speed-up or a change of wording."""
-    return _CHORE.search(subject_of(commit)) is not None
-
-
-def body_of(commit: Commit) -> str:
-    return _TRAILER.sub("", commit.body[:_MESSAGE_CHARACTERS])
 
 
 def located(path: str, text: str) -> str:

@@ -3,9 +3,8 @@
 import re
 from collections.abc import Iterator, Sequence
 from dataclasses import dataclass, field
-from functools import lru_cache
 
-from index.code.layout import is_auxiliary
+from index.code.subjects import DATA_ENDINGS
 from index.git.command import Git
 from index.git.commits import Commit
 
@@ -13,7 +12,6 @@ MAX_FILES = 100
 """A change to more files is a sweep, which touches everything and explains nothing. Only its message is read."""
 _MAX_HUNK_LINES = 2000
 _MAX_LINE_LENGTH = 300
-_DATA_ENDINGS = (".json", ".lock", ".svg", ".csv", ".tsv", ".ipynb", ".html", ".map", ".min.js", ".png", ".jpg")
 
 # Unaided, git heads a hunk with the last unindented line, which for a method is its class.
 _HEADINGS = "^[ \t]*((class|(async[ \t]+)?def)[ \t].*)$\n^([A-Za-z_].*\\(.*)$"
@@ -38,10 +36,6 @@ class FileChange:
     functions: set[str] = field(default_factory=set)
 
 
-def code_paths(commit: Commit) -> list[str]:
-    return [path for path in commit.changes if is_code(path)]
-
-
 def read_changes(git: Git, commits: Sequence[Commit]) -> dict[str, list[FileChange]]:
     """By commit. Sweeps and data files are left out."""
     wanted = [commit for commit in commits if 0 < len(commit.changes) <= MAX_FILES]
@@ -52,11 +46,6 @@ def read_changes(git: Git, commits: Sequence[Commit]) -> dict[str, list[FileChan
     return {diff.partition("\n")[0]: list(_file_changes(diff)) for diff in diffs}
 
 
-@lru_cache(maxsize=8192)
-def is_code(path: str) -> bool:
-    return not is_auxiliary(path) and not path.endswith(_DATA_ENDINGS)
-
-
 def _file_changes(diff: str) -> Iterator[FileChange]:
     for section in diff.split("\ndiff --git ")[1:]:
         header, *hunks = section.split("\n@@ ")
@@ -64,7 +53,7 @@ def _file_changes(diff: str) -> Iterator[FileChange]:
         if paths is None:
             continue
         change = FileChange(paths[2] if paths[1] == "/dev/null" else paths[1])
-        if change.path.endswith(_DATA_ENDINGS):
+        if change.path.endswith(DATA_ENDINGS):
             continue
         for hunk in hunks:
             _read_hunk(hunk, change)

@@ -6,7 +6,7 @@ from functools import cached_property
 from index.git.commits import Commit
 
 # Fitted to vLLM's reports; `benchmarks/fix_search.py --fit` does that for any tracker.
-# A signal that is not listed only decides whether to speak.
+# A signal that is not listed only gives a lead its reason.
 FITTED = {
     "file": 2.9,
     "line": 1.0,
@@ -26,8 +26,8 @@ FITTED = {
     "age": -5.2,
     "no_code": -1.0,
 }
-# Set by judgement: they need a model or stored pull requests, and the fit had neither.
-WEIGHTS = FITTED | {"meaning": 6.0, "quotes_error": 4.0, "closes_issue": 30.0}
+# Set by judgement: they need stored pull requests, and the fit had none.
+WEIGHTS = FITTED | {"quotes_error": 4.0, "closes_issue": 30.0}
 
 
 @dataclass(frozen=True)

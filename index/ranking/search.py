@@ -1,9 +1,8 @@
 """The way in: ranks the changes that a build lacks as its fix, and those that it gained as the cause."""
 
-from collections.abc import Callable, Collection, Sequence
+from collections.abc import Collection, Sequence
 from dataclasses import dataclass
 from datetime import datetime
-from functools import partial
 from itertools import islice
 from pathlib import Path
 
@@ -15,15 +14,13 @@ from index.git.commits import Commit
 from index.git.history import History
 from index.ranking.clues import Clues, gather
 from index.ranking.commit_index import CommitIndex
-from index.ranking.commit_terms import Kind, subject_of
-from index.ranking.confidence import best_matches, proves_fix
-from index.ranking.meanings import Meanings
+from index.ranking.commit_terms import Kind
+from index.ranking.confidence import best_matches
 from index.ranking.ranking import WEIGHTS, Candidate
 from index.ranking.signals import indexed_signals, read_signals, repair_signals
 from index.ranking.stretches import MAX_CHANGES, Stretch, gained_since, lacked_by
 from index.ranking.templates import Templates
 from index.ranking.window import Window
-from index.search.embedder import Embedder, Vectors
 from index.search.match import Match
 from index.search.similarity import Scores
 from index.store.threads import ThreadStore
@@ -31,7 +28,6 @@ from index.threads.references import issues_closed_by
 from signatures.facts import Report
 
 _SHORTLIST = 20
-_EMBEDDED = 6
 _PROSE_CHARACTERS = 4000
 
 
@@ -41,10 +37,6 @@ class ChangeQuery:
     build: Build
     summary: str
     """The title, the error and the reporter's own words, without template text."""
-    vector: Callable[[], Vectors | None] = lambda: None
-    """Gives the summary's embedding."""
-    generic: bool = False
-    """The failure proves nothing alone."""
     number: int | None = None
     """The issue, if it is stored."""
     excluded: Collection[int] = ()
@@ -54,14 +46,11 @@ class ChangeQuery:
 class ChangeSearch:
     """Reads nothing until it is asked, and may be asked from several threads."""
 
-    def __init__(
-        self, codebase: Codebase, embedder: Embedder, threads: ThreadStore, repository: str, cache: Path
-    ) -> None:
+    def __init__(self, codebase: Codebase, threads: ThreadStore, repository: str, cache: Path) -> None:
         self._codebase = codebase
         self._threads = threads
         self._repository = repository
         self._index = CommitIndex(cache / "changes.sqlite")
-        self._meanings = Meanings(embedder, cache / "subjects.sqlite")
         self._templates = Templates()
 
     def read_ahead(self) -> None:
@@ -78,9 +67,7 @@ class ChangeSearch:
         if not len(stretch.positions):
             return []
         clues = self._clues(query, history, moment)
-        candidates = self._candidates(query, clues, history, stretch, moment, for_fix=True)
-        is_strong = partial(proves_fix, generic=query.generic, placed=stretch.placed, has_frames=bool(clues.sites))
-        return best_matches(candidates, is_strong)
+        return best_matches(self._candidates(query, clues, history, stretch, moment, for_fix=True))
 
     def suspects(self, query: ChangeQuery, last_good: Build, moment: datetime | None) -> list[Match]:
         """Among the changes between the last good version and the build, best first. None is ever confident."""
@@ -91,7 +78,7 @@ class ChangeSearch:
         if not len(stretch.positions):
             return []
         clues = self._clues(query, history, moment)
-        return best_matches(self._candidates(query, clues, history, stretch, moment, for_fix=False), lambda _: False)
+        return best_matches(self._candidates(query, clues, history, stretch, moment, for_fix=False))
 
     def paths(self, fix: Fix, moment: datetime | None) -> set[str] | None:
         """The files that a fix changed. None where git cannot tell."""
@@ -140,20 +127,10 @@ class ChangeSearch:
             if for_fix and stretch.placed:
                 shortlisted["newer_code"] = window.newer_shares(positions[best])
             read = list(read_signals(clues, window, commits, self._descriptions(commits, moment)))
-        candidates = [
+        return [
             Candidate(commit, {name: float(values[at]) for name, values in shortlisted.items()} | read[at])
             for at, commit in enumerate(commits)
         ]
-        return self._with_meaning(sorted(candidates, key=lambda candidate: -candidate.score), query.vector())
-
-    def _with_meaning(self, ranked: list[Candidate], vector: Vectors | None) -> list[Candidate]:
-        """Add the `meaning` signal. Embedding is slow, so only the leaders are embedded; the rest get their lowest."""
-        nearness = self._meanings.nearness(vector, [subject_of(each.commit) for each in ranked[:_EMBEDDED]])
-        if nearness is None:
-            return ranked
-        nearness += [min(nearness)] * (len(ranked) - len(nearness))
-        paired = zip(ranked, nearness, strict=True)
-        return [Candidate(each.commit, {**each.signals, "meaning": near}) for each, near in paired]
 
     def _descriptions(self, commits: Sequence[Commit], moment: datetime | None) -> dict[int | None, str]:
         pulls = self._threads.get_many(filter(None, (commit.pull for commit in commits)), moment)

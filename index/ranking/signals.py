@@ -6,10 +6,11 @@ from typing import NamedTuple
 
 import numpy as np
 
+from index.code.subjects import body_of, subject_of
+from index.crash.setups import Scope, scope_of
 from index.git.commits import Commit
 from index.ranking.clues import Clues, Site
-from index.ranking.commit_terms import Kind, body_of, located, phrases, subject_of
-from index.ranking.setups import Scope, scope_of
+from index.ranking.commit_terms import Kind, located, phrases
 from index.ranking.stretches import MAX_CHANGES
 from index.ranking.window import Query, Window
 from index.search.keywords import keywords

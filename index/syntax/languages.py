@@ -1,12 +1,14 @@
 """What each language's tree-sitter grammar calls things. To add a language, add a `Grammar` to `GRAMMARS`."""
 
-from collections.abc import Mapping
+from collections.abc import Callable, Mapping
 from dataclasses import dataclass, replace
 from functools import cache
 from importlib import import_module
 from typing import Literal
 
 from tree_sitter import Language, Parser, Tree
+
+from index.syntax.objective_c import as_cpp
 
 StatementKind = Literal[
     "function",
@@ -42,6 +44,8 @@ class Grammar:
     strings: frozenset[str]
     wrappers: frozenset[str] = frozenset()
     """The node types that only add to their last child, as decorators do."""
+    rewrite: Callable[[bytes], bytes] = bytes
+    """Turns a dialect into what the grammar reads, line for line."""
 
 
 def _types(names: str) -> frozenset[str]:
@@ -78,10 +82,10 @@ PYTHON = Grammar(
     wrappers=_types("decorated_definition"),
 )
 
-# Objective-C, Metal, OpenCL and HIP have no grammar here, but most of their statements are C++ or CUDA.
+# Metal, OpenCL and HIP have no grammar here, but most of their statements are C++ or CUDA.
 CPP = Grammar(
     "cpp",
-    (".cpp", ".cc", ".cxx", ".h", ".hh", ".hpp", ".hxx", ".inc", ".inl", ".ipp", ".m", ".mm", ".metal", ".cl"),
+    (".cpp", ".cc", ".cxx", ".h", ".hh", ".hpp", ".hxx", ".inc", ".inl", ".ipp", ".metal", ".cl"),
     blocks=_types("translation_unit compound_statement declaration_list field_declaration_list else_clause"),
     kinds=_kinds(
         {
@@ -107,6 +111,7 @@ CPP = Grammar(
     wrappers=_types("template_declaration"),
 )
 C = replace(CPP, name="c", endings=(".c",))
+OBJECTIVE_C = replace(CPP, endings=(".m", ".mm"), rewrite=as_cpp)
 CUDA = replace(CPP, name="cuda", endings=(".cu", ".cuh", ".hip"))
 
 GO = Grammar(
@@ -153,7 +158,7 @@ RUST = Grammar(
     wrappers=_types("expression_statement"),
 )
 
-GRAMMARS = (PYTHON, C, CPP, CUDA, GO, RUST)
+GRAMMARS = (PYTHON, C, CPP, OBJECTIVE_C, CUDA, GO, RUST)
 _BY_ENDING = {ending: grammar for grammar in GRAMMARS for ending in grammar.endings}
 SOURCE_ENDINGS = tuple(_BY_ENDING)
 
@@ -170,7 +175,7 @@ def language_of(path: str) -> str | None:
 
 def parse_tree(content: bytes, grammar: Grammar) -> Tree:
     # A parser belongs to the thread that made it, and costs next to nothing.
-    return Parser(_language(grammar.name)).parse(content)
+    return Parser(_language(grammar.name)).parse(grammar.rewrite(content))
 
 
 @cache

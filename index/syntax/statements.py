@@ -4,7 +4,7 @@ import re
 from collections.abc import Iterator, Sequence
 from dataclasses import dataclass
 from functools import cached_property
-from itertools import pairwise
+from itertools import pairwise, takewhile
 
 from tree_sitter import Node
 
@@ -157,12 +157,9 @@ class Statement:
         if self.kind != "assert":
             return ()
         opening = next((at for at, token in enumerate(self.tokens) if token.sign == "("), 0)
-        tested: list[Token] = []
-        for argument in split_at(until_closed(self.tokens, opening + 1), ",", "&&"):
-            if argument and argument[0].is_string:
-                break
-            tested += [Token("other", ",", self.line), *argument] if tested else argument
-        return tested
+        arguments = until_closed(self.tokens, opening + 1)
+        pieces = takewhile(lambda piece: not (piece and piece[0].is_string), split_at(arguments, ",", "&&"))
+        return arguments[: max(0, sum(len(piece) + 1 for piece in pieces) - 1)]
 
     @cached_property
     def meaning(self) -> tuple[str, ...]:

@@ -14,6 +14,7 @@ _BRACES = r"\{(?P<field>%s)(?:![rsa])?(?::(?:[^{}\n]|\{\w+\}){0,30})?\}"
 _ESCAPED = r"%%|\{\{|\}\}"
 _PLACEHOLDER = re.compile("|".join([_ESCAPED, _PRINTF, _BRACES % r"[\w.]*"]))
 _F_PLACEHOLDER = re.compile("|".join([_ESCAPED, _PRINTF, _BRACES % r"(?:[^{}:!]|!=){1,200}"]))
+LABEL = re.compile(r"(?:\(\))?: (?:(?:error|fatal): )?|\s*(?:error|fatal): ", re.IGNORECASE)
 _NAME = re.compile(r"[A-Za-z_]\w*")
 _BEFORE_A_VALUE = frozenset((",", ";", "=", ":=", "+=", "=>", ":", "?", "return", "throw", "raise", "if", "else"))
 
@@ -58,6 +59,7 @@ class Template:
         """Finds the template anywhere in a message. Of a template with several lines, one whole line is enough."""
         lines = _lines(self.parts)
         options = [self.parts, *lines] if len(lines) > 1 else [self.parts]
+        options += list(filter(None, map(_without_label, options[:2])))
         matches = filter(None, (_match(parts, message) for parts in options))
         return max(matches, key=lambda match: len(match.fixed), default=None)
 
@@ -172,6 +174,14 @@ def _lines(parts: Sequence[Part]) -> list[tuple[Part, ...]]:
     return [merged for line in lines if (merged := _merged(line))]
 
 
+def _without_label(parts: Sequence[Part]) -> tuple[Part, ...]:
+    """`%s: error: bad type` as `bad type`, since people and parsers drop such prefixes. Empty if there is none."""
+    at = int(bool(parts) and isinstance(parts[0], Placeholder))
+    text = parts[at] if at < len(parts) else None
+    label = LABEL.match(text) if isinstance(text, str) else None
+    return (label.string[label.end() :], *parts[at + 1 :]) if label else ()
+
+
 def _match(parts: Sequence[Part], message: str) -> TemplateMatch | None:
     """Looks for each text in turn, so that time is linear in the message. Any whitespace matches any other."""
     found: list[tuple[int, int]] = []
@@ -180,7 +190,7 @@ def _match(parts: Sequence[Part], message: str) -> TemplateMatch | None:
         if isinstance(part, Placeholder):
             waiting[-1].append(part)
         elif words := part.split():
-            start, end = (r"(?<!\w)" * (not found and not waiting[0] and part[0].isalnum())), ""
+            start, end = (r"(?<![A-Za-z_])" * (not found and not waiting[0] and part[0].isalnum())), ""
             if part is parts[-1] and part[-1].isalnum():
                 end = r"(?!\w)"
             pattern = re.compile(start + r"\s+".join(map(re.escape, words)) + end)

@@ -10,11 +10,10 @@ from bot.diagnosis.card.leads import Lead, leads_of
 from bot.diagnosis.result import Diagnosis
 from bot.render.evidence import in_english, name_of_build
 from bot.render.markdown import redacted
+from index.code.subjects import code_paths, subject_of
 from index.code.versions import release_order
 from index.crash.last_change import last_change
 from index.git.commits import Commit
-from index.ranking.commit_terms import subject_of
-from index.ranking.diffs import code_paths
 from index.ranking.people import author_of, owners_of, recent_authors
 
 PEOPLE_SUGGESTED = 3
@@ -77,6 +76,7 @@ class Card:
             },
             "last_change": change and _change_json(change),
             "findings": [finding.to_json() for finding in self.diagnosis.findings],
+            "unposted": [finding.to_json() for finding in self.diagnosis.leads],
             "leads": [lead.to_json() for lead in self.leads],
             "people": self.people,
             "area": self.area,
@@ -110,10 +110,11 @@ def card_of(diagnosis: Diagnosis) -> Card:
 
 
 def own_files(inquiry: Inquiry) -> list[str]:
-    """The repository's files that the traceback passes through, innermost first."""
+    """The repository's files that the failure passes through, innermost first."""
     failure, codebase = inquiry.report.failure, inquiry.crashed.codebase
     frames = reversed(failure.frames) if failure else ()
-    return list(dict.fromkeys(filter(None, map(codebase.repository_path, frames))))
+    site = inquiry.failed_at if inquiry.failed_at is not inquiry.site else None
+    return list(dict.fromkeys(filter(None, [site and site.path, *map(codebase.repository_path, frames)])))
 
 
 def affected_by(inquiry: Inquiry) -> set[str]:
@@ -139,10 +140,10 @@ def _usual_file(diagnosis: Diagnosis) -> str | None:
 
 
 def _crash_line(inquiry: Inquiry) -> CrashLine | None:
-    if (site := inquiry.site) is None:
+    if (site := inquiry.failed_at) is None:
         return None
     url = inquiry.knowledge.repository.permalink(site.tree.commit, site.path, site.line) if site.tree.commit else None
-    return CrashLine(site.path, site.line, site.function.name if site.function else None, url)
+    return CrashLine(site.path, site.line, site.function, url)
 
 
 def _age(inquiry: Inquiry) -> BuildAge | None:
@@ -160,7 +161,7 @@ def _age(inquiry: Inquiry) -> BuildAge | None:
 
 
 def _last_change(inquiry: Inquiry) -> Change | None:
-    site, history = inquiry.site, inquiry.crashed.trees.history
+    site, history = inquiry.failed_at, inquiry.crashed.trees.history
     commit = last_change(site, history, inquiry.moment) if site and history else None
     if commit is None or history is None:
         return None

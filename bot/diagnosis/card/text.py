@@ -6,7 +6,7 @@ from bot.diagnosis.card.facts import Card, Change
 from bot.diagnosis.card.leads import Lead
 from bot.render.evidence import each_told, name_of_build
 from bot.render.wording import Message, Wording, paragraphs
-from index.ranking.commit_terms import subject_of
+from index.code.subjects import subject_of
 from signatures.facts import Language
 
 ThreadLink = Callable[[int, int | None], str]
@@ -27,6 +27,7 @@ def write_card(card: Card, link: ThreadLink | None = None, language: Language = 
         _build(card),
         card.change and _change(card.change, link, repository.url),
         *(_say("finding", text=finding.text) for finding in findings),
+        *(_say("unposted", text=finding.text) for finding in card.diagnosis.leads if finding not in findings),
         _say("people", count=card.people) if card.people > 1 else None,
         _say("area", area=card.area) if card.area else None,
         _say("who", parts=who) if who else None,

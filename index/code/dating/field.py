@@ -11,8 +11,8 @@ from packaging.version import Version
 from index.code.dating.frames import Clue
 from index.code.facts import Release, Stretch
 from index.code.package_code import PackageCode
-from index.code.source import SourceFile
 from index.code.versions import release_order
+from index.syntax import SourceFile
 from index.wheels.archive import Wheel, WheelError
 from index.wheels.published import MAX_WHEELS_PER_QUESTION
 
@@ -20,6 +20,10 @@ Mask = int
 """A set of candidates, one bit each. Thousands of commits share a version of a file, and are judged at once."""
 Test = Callable[[Clue, SourceFile], bool]
 _Reader = Callable[[], SourceFile | None]
+
+
+def _fits(clue: Clue, source: SourceFile) -> bool:
+    return clue.fits(source)
 
 
 class Field:
@@ -36,7 +40,7 @@ class Field:
         self._release_bits = {release: 1 << bit for bit, release in enumerate(self._releases, start=first_bit)}
         others = sorted({sha for sha in commits if self._position(sha) is None})
         self._other_bits = {sha: 1 << bit for bit, sha in enumerate(others, start=first_bit + len(self._releases))}
-        self._versions: dict[str, list[tuple[Mask, _Reader]]] = {}
+        self._versions: dict[tuple[str, ...], list[tuple[Mask, _Reader]]] = {}
         self.everything: Mask = (1 << (first_bit + len(self._releases) + len(others))) - 1
         self.all_releases: Mask = sum(self._release_bits.values())
         self.edge: Mask = self.mask(releases=left_out)
@@ -65,18 +69,18 @@ class Field:
         others = [(sha, sha) for sha, bit in self._other_bits.items() if mask & bit]
         return (*self._trunk_stretches(mask), *others)
 
-    def has_module(self, module: str) -> bool:
-        return bool(self._versions_of(module))
+    def has_file(self, clue: Clue) -> bool:
+        return bool(self._versions_of(clue))
 
-    def fitting(self, clues: Sequence[Clue], among: Mask, test: Test = Clue.fits) -> Mask:
+    def fitting(self, clues: Sequence[Clue], among: Mask, test: Test = _fits) -> Mask:
         """The candidates that fit every clue. Rarely changed files go first, and spare reading most of the rest."""
-        for clue in sorted(clues, key=lambda clue: len(self._versions_of(clue.module))):
+        for clue in sorted(clues, key=lambda clue: len(self._versions_of(clue))):
             among = self._fitting_one(clue, among, test)
         return among
 
     def closest(self, clues: Sequence[Clue], among: Mask) -> tuple[Mask, list[Clue]]:
         """The candidates that fail the fewest clues, and the clues that the first of them fails."""
-        fits = [self._fitting_one(clue, among, Clue.fits) for clue in clues]
+        fits = [self._fitting_one(clue, among, _fits) for clue in clues]
         by_misses = [among & ~self.unreadable]
         for fit in fits:
             by_misses = [(same & fit) | (one_fewer & ~fit) for one_fewer, same in pairwise([0, *by_misses, 0])]
@@ -86,7 +90,7 @@ class Field:
 
     def _fitting_one(self, clue: Clue, among: Mask, test: Test) -> Mask:
         fitting = 0
-        for holders, read in self._versions_of(clue.module):
+        for holders, read in self._versions_of(clue):
             if not holders & among & ~self.unreadable:
                 continue
             try:
@@ -98,19 +102,20 @@ class Field:
                 fitting |= holders
         return fitting & among
 
-    def _versions_of(self, module: str) -> list[tuple[Mask, _Reader]]:
-        """Each distinct content of a module, with the candidates that have it."""
-        if module not in self._versions:
-            self._versions[module] = [*self._versions_in_git(module), *self._versions_in_wheels(module)]
-        return self._versions[module]
+    def _versions_of(self, clue: Clue) -> list[tuple[Mask, _Reader]]:
+        """Each distinct content of a clue's file, with the candidates that have it."""
+        if clue.paths not in self._versions:
+            in_wheels = self._versions_in_wheels(clue.module) if clue.module.endswith(".py") else ()
+            self._versions[clue.paths] = [*self._versions_in_git(clue.paths), *in_wheels]
+        return self._versions[clue.paths]
 
-    def _versions_in_git(self, module: str) -> Iterator[tuple[Mask, _Reader]]:
+    def _versions_in_git(self, paths: Iterable[str]) -> Iterator[tuple[Mask, _Reader]]:
         history = self._catalog.history
         if history is None:
             return
         tagged = [(release.commit, bit) for release, bit in self._release_bits.items() if release.commit]
         holders: defaultdict[str | None, Mask] = defaultdict(int)
-        for path in self._catalog.layout.paths_of(module):
+        for path in paths:
             touches = [position for position in history.touching(path) if position < len(self._trunk)]
             for start, end in pairwise([*touches, len(self._trunk)]):
                 holders[self._trunk[start].changes[path]] |= (1 << end) - (1 << start)

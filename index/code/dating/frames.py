@@ -2,11 +2,12 @@
 
 import re
 from collections import Counter
-from collections.abc import Callable, Iterable
+from collections.abc import Iterable
 from dataclasses import dataclass
 from itertools import zip_longest
 
-from index.code.source import SourceFile
+from index.code.layout import Layout
+from index.syntax import SourceFile
 from signatures.facts import Failure, Frame
 
 MAX_FRAMES = 200
@@ -18,9 +19,12 @@ _ENTERS_A_FUNCTION = re.compile(r"[(@]|await|yield|import|^(?:async)?(?:for|with
 
 @dataclass(frozen=True, slots=True)
 class Clue:
-    """A frame in one of the package's own modules."""
+    """A frame in one of the project's own files."""
 
     module: str
+    """The file as a wheel and a traceback name it."""
+    paths: tuple[str, ...]
+    """The file in the repository. There are several where it has moved."""
     line: int
     function: str | None
     text: str | None
@@ -66,16 +70,18 @@ class Clue:
         return bool(self.callee and self.callee in source.line(self.line)) and self.fits_place(source)
 
 
-def find_clues(failures: Iterable[Failure], find_module: Callable[[Frame], str | None]) -> list[Clue]:
+def find_clues(failures: Iterable[Failure], layout: Layout) -> list[Clue]:
     """One clue for each line of each module. Where several processes printed it, the commonest reading wins."""
     readings: dict[tuple[str, int], Counter[Clue]] = {}
     for failure in failures:
         for frame, following in zip_longest(failure.frames, failure.frames[1:]):
-            module = find_module(frame) if frame.language == "python" else None
+            module = layout.find_module(frame) if frame.language == "python" else None
             if module and frame.line:
                 callee = _function(following) if following else None
                 folder = frame.path.removesuffix(module) + module.partition("/")[0] if frame.path != module else ""
-                clue = Clue(module, frame.line, _function(frame), _text(frame), callee, folder)
+                clue = Clue(
+                    module, tuple(layout.paths_of(module)), frame.line, _function(frame), _text(frame), callee, folder
+                )
                 readings.setdefault((module, frame.line), Counter())[clue] += 1
     clues = [max(seen, key=lambda clue: (clue.text is not None, seen[clue])) for seen in readings.values()]
     return clues[:MAX_FRAMES]

@@ -2,6 +2,7 @@
 
 from collections import Counter
 from collections.abc import Iterable
+from contextlib import suppress
 from dataclasses import replace
 from datetime import datetime
 
@@ -9,11 +10,14 @@ from index.code.dating.claim import Claim, resolve
 from index.code.dating.field import Field, Mask
 from index.code.dating.fit import Fit, are_strays, find_fit
 from index.code.dating.frames import Clue, find_clues
+from index.code.dating.message import candidates_printing
+from index.code.dating.native import PlaceClue, find_native_clues
 from index.code.evidence import Evidence, evidence, name_of_code
 from index.code.facts import Agreement, Build
 from index.code.layout import is_installed
 from index.code.package_code import PackageCode
 from index.code.versions import Label, read_label, release_order
+from index.git.command import GitError
 from signatures.facts import Failure, Report
 
 _FRAMES_TO_SEE_A_FORK = 4
@@ -43,10 +47,11 @@ def identify(report: Report, package: str | None, catalog: PackageCode, moment: 
     stated = field.mask(claim.releases, claim.commits) if claim else 0
     if report.environment.install == "checkout" or (folder is not None and not is_installed(folder)):
         stated |= field.mask(commits=namesakes)
-    if not clues:
-        return _as_stated(claim, field, stated) if claim else Build(evidence=_why_no_clues(catalog, field))
+    fit = find_fit(field, clues, _clues(root_cause, catalog, field)) if clues else None
+    fit = _with_native_clues(report.failure, fit, stated, catalog, field)
+    if fit is None:
+        return _as_stated(claim, field, stated) if claim else _from_message(report.failure, catalog, field, moment)
 
-    fit = find_fit(field, clues, _clues(root_cause, catalog, field))
     if claim and stated & ~field.unreadable:
         build = _weigh(claim, stated, field.mask(commits=namesakes), fit, field)
     elif claim and _may_be_unseen_code(claim, fit, field, catalog, moment):
@@ -60,6 +65,41 @@ def identify(report: Report, package: str | None, catalog: PackageCode, moment: 
         traceback_releases=field.releases(fit.candidates),
         traceback_commits=field.span(fit.candidates),
     )
+
+
+def _with_native_clues(
+    failure: Failure | None, fit: Fit | None, stated: Mask, catalog: PackageCode, field: Field
+) -> Fit | None:
+    """Narrows the fit of the Python frames, if there are any. A place that fits nothing may be another project's."""
+    has_native = failure and (failure.sites or any(frame.language == "native" for frame in failure.frames))
+    if not (failure and has_native and catalog.history):
+        return fit
+    sets = find_native_clues(failure, catalog.history.paths, catalog.package)
+    possible = fit.candidates if fit else field.everything
+    # Native files are huge and have hundreds of versions, so the others are read only if the stated one does not fit.
+    attempts = [(clues, possible & stated) for clues in sets]
+    if not (fit and fit.candidates & stated):
+        attempts += [(clues, possible) for clues in sets if not stated or _is_quoted(clues[0])]
+    with suppress(GitError):  # Clones often leave out the largest files.
+        for clues, among in attempts:
+            if fitting := field.fitting(clues, among):
+                return replace(fit, candidates=fitting) if fit else Fit(fitting, list(clues))
+    return fit
+
+
+def _is_quoted(clue: Clue) -> bool:
+    return isinstance(clue, PlaceClue) and clue.is_quoted
+
+
+def _from_message(failure: Failure | None, catalog: PackageCode, field: Field, moment: datetime | None) -> Build:
+    """With neither a version nor a line to go by."""
+    is_bare = failure and not failure.frames and not failure.is_wrapper and not field.is_shallow
+    fitting = candidates_printing(failure.message, catalog, field, moment) if failure and is_bare else 0
+    if not fitting:
+        return Build(evidence=_why_no_clues(catalog, field))
+    sentence = evidence("message-fits", where=_describe(field, fitting))
+    build = _covering(Build(agreement="traceback-only", evidence=(sentence,)), field, fitting)
+    return replace(build, traceback_releases=build.releases, traceback_commits=build.commits)
 
 
 def _weigh(claim: Claim, stated: Mask, namesakes: Mask, fit: Fit, field: Field) -> Build:
@@ -129,6 +169,7 @@ def _from_fit(agreement: Agreement, claim: Claim | None, fit: Fit, field: Field)
         sentence = evidence("started-before-upgrade", running=where, on_disk=_describe(field, fit.on_disk))
     else:
         whole = {1: "one-frame-fits", 2: "both-frames-fit"}.get(matched, "all-frames-fit")
+        whole = "place-fits" if isinstance(fit.clues[0], PlaceClue) else whole
         kind = whole if matched == len(fit.clues) else "some-frames-fit"
         sentence = evidence(kind, matched=matched, checked=len(fit.clues), where=where)
     gaps = () if agreement == "agrees" else _gaps(field, fit.candidates)
@@ -208,7 +249,7 @@ def _namesakes(claim: Claim | None, catalog: PackageCode, moment: datetime | Non
 
 def _clues(failures: Iterable[Failure], catalog: PackageCode, field: Field) -> list[Clue]:
     """A module that no candidate has tells none of them apart."""
-    return [clue for clue in find_clues(failures, catalog.layout.find_module) if field.has_module(clue.module)]
+    return [clue for clue in find_clues(failures, catalog.layout) if field.has_file(clue)]
 
 
 def _folder(clues: list[Clue]) -> str | None:

@@ -57,9 +57,9 @@ class Project:
         )
         self.search = self.reopened()
 
-    def reopened(self, embedder=None):
+    def reopened(self):
         known = self.knowledge
-        return ChangeSearch(known.codebase, embedder or known.embedder, known.threads, "example/acme", self.cache)
+        return ChangeSearch(known.codebase, known.threads, "example/acme", self.cache)
 
     def edit(self, message, path, old, new, **options):
         before = self.git.read(path)

@@ -2,39 +2,9 @@
 
 from concurrent.futures import ThreadPoolExecutor
 
-import numpy as np
 from cachetools import LRUCache
 
-from index.ranking import commit_index, search
-
-
-class CountingEmbedder:
-    """Texts about slowness point one way, and all others another."""
-
-    name = "counting"
-
-    def __init__(self):
-        self.texts = []
-
-    def embed(self, texts):
-        self.texts += texts
-        return np.array([[1, 0] if "latency" in text else [0, 1] for text in texts], np.float32)
-
-
-def test_only_the_shortlist_is_embedded_and_only_once(project, monkeypatch):
-    monkeypatch.setattr(search, "_SHORTLIST", 2)
-    for number, subject in enumerate(["Cut memory", "Cut latency", "Cut imports"], 10):
-        project.git.commit(f"{subject} (#{number})", {f"acme/part_{number}.py": "size = 1\n"})
-    embedder = CountingEmbedder()
-    query = project.query("It is slow", vector=lambda: np.array([1, 0], np.float32))
-
-    matches = project.reopened(embedder).fixes(query, None)
-
-    assert [(match.number, match.signals.get("meaning")) for match in matches] == [(11, 1), (10, None)]
-    assert "Cut imports" not in embedder.texts
-    embedder.texts.clear()
-    assert project.reopened(embedder).fixes(query, None) == matches
-    assert embedder.texts == []
+from index.ranking import commit_index
 
 
 def test_diffs_are_read_once_and_again_if_the_cache_is_damaged(project, monkeypatch):

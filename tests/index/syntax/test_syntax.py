@@ -29,6 +29,7 @@ def at_mark(path, text):
             "#ifndef A\nclass A {\n  void f() {\n    run([&] {\n      here();\n    });\n  }\n};\n#endif\n",
             ("A", "f"),
         ),
+        ("a.m", "void f() {\n  @autoreleasepool {\n  [[a b] set:c[0]\n at:1];\n  here();\n  }\n}\n", ("f",)),
         ("a.cu", "__global__ void k() {}\nvoid f() {\n  k<<<1, 2>>>();\n  here();\n}\n", ("f",)),
         ("a.go", "package a\nfunc (s *S[T]) F() {\n  go func() {\n    here()\n  }()\n}\n", ("S", "F")),
         ("a.rs", "impl<T> Load for S<T> {\n  fn f(&self) {\n    here()\n  }\n}\n", ("S", "f")),

@@ -5,9 +5,8 @@ from collections.abc import Iterable
 from functools import lru_cache
 from itertools import accumulate
 
+from index.code.subjects import code_paths, subject_of
 from index.git.commits import Commit
-from index.ranking.commit_terms import subject_of
-from index.ranking.diffs import code_paths
 from index.threads.rule_files import read_rule_file
 from signatures.facts import Report
 

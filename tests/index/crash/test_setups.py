@@ -1,7 +1,7 @@
 import pytest
 
+from index.crash.setups import scope_of, setup_of
 from index.git.commits import Commit
-from index.ranking.setups import scope_of, setup_of
 from signatures.facts import Environment, Report
 from tests.support.threads import day
 
