@@ -1,9 +1,15 @@
-"""Scores the bot's comments on a tracker against labels, or fits the weights of "same cause" to them.
+"""Counts the judged comments, scores a tracker's comments against labels, or fits the weights of "same cause".
 
+    python -m benchmarks.comments count [VERDICTS.jsonl]
     python -m benchmarks.comments score OWNER/NAME LABELS.jsonl
     python -m benchmarks.comments fit OWNER/NAME LABELS.jsonl [OWNER/NAME LABELS.jsonl ...]
 
-Load each tracker first with `fixtrail add` and `fixtrail import`. A line of labels is about one issue:
+`count` adds up benchmarks/comment_verdicts.jsonl. A line is the verdict on one comment of a replay, under the check of
+its headline. The label is `right` (true and useful), `no-help` (true, and of no use), `wrong` or `unsure`:
+
+    {"tracker": "sglang", "number": 40, "check": "name", "label": "right"}
+
+For the others, load each tracker with `fixtrail add` and `fixtrail import`. A line of labels is about one issue:
 
     {"number": 40, "same": [12, 31], "different": [33], "fixes": [35]}
 
@@ -33,7 +39,24 @@ from signatures import parse_report
 
 Labels = dict[int, dict[str, list[int]]]
 SIGNALS = [name for name in SAME_CAUSE if name != "prior"]
+VERDICTS = Path(__file__).with_name("comment_verdicts.jsonl")
+VERDICT_LABELS = ("right", "no-help", "wrong", "unsure")
 BANDS = [(0, 0.5), (0.5, 0.7), (0.7, 0.85), (0.85, 1)]
+
+
+def verdict_table(path: Path) -> Iterator[str]:
+    """A Markdown table of the verdicts: by tracker, then by check, then in all."""
+    rows = [json.loads(line) for line in path.read_text("utf-8").splitlines() if line.strip()]
+    seen = Counter((row["tracker"], row["number"]) for row in rows)
+    if bad := [row for row in rows if row["label"] not in VERDICT_LABELS or seen[row["tracker"], row["number"]] > 1]:
+        raise SystemExit(f"{path}: an unknown label, or a comment that is judged twice: {bad[0]}")
+    yield f"| | Comments | {' | '.join(VERDICT_LABELS)} |"
+    yield "|---" * (len(VERDICT_LABELS) + 2) + "|"
+    groups = [(name, key) for key in ("tracker", "check") for name in sorted({row[key] for row in rows})]
+    for name, key in [*groups, ("all", None)]:
+        labels = Counter(row["label"] for row in rows if key is None or row[key] == name)
+        cells = [f"{labels[label]} ({labels[label] / (labels.total() or 1):.0%})" for label in VERDICT_LABELS]
+        yield f"| {name} | {labels.total()} | {' | '.join(cells)} |"
 
 
 def read_labels(path: str) -> Labels:
@@ -100,10 +123,13 @@ def fit(pairs: Sequence[tuple[list[float], bool, float, str]]) -> None:
 
 def main() -> None:
     parser = argparse.ArgumentParser(description=__doc__, formatter_class=argparse.RawDescriptionHelpFormatter)
-    parser.add_argument("task", choices=["score", "fit"])
-    parser.add_argument("trackers", nargs="+", metavar="OWNER/NAME LABELS")
+    parser.add_argument("task", choices=["count", "score", "fit"])
+    parser.add_argument("trackers", nargs="*", metavar="OWNER/NAME LABELS")
     options = parser.parse_args()
-    if len(options.trackers) % 2:
+    if options.task == "count":
+        print(*verdict_table(Path(next(iter(options.trackers), VERDICTS))), sep="\n")
+        return
+    if not options.trackers or len(options.trackers) % 2:
         parser.error("each OWNER/NAME needs a file of labels")
     pairs = []
     with Workspace(OperatorSettings()) as workspace:

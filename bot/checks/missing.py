@@ -3,6 +3,7 @@
 import re
 from collections.abc import Iterator
 
+from bot.checks.advice import version_command
 from bot.checks.finding import Finding
 from bot.checks.inquiry import Inquiry
 from bot.render.wording import Wording
@@ -29,12 +30,14 @@ _say = Wording(__name__)
 
 def missing(inquiry: Inquiry) -> Iterator[Finding]:
     if piece := _missing_piece(inquiry):
+        command = version_command(inquiry, None) if piece == "version" else None
+        key = f"ask-{piece}-with-command" if command else f"ask-{piece}"
         yield Finding(
             check="missing",
             verdict=None,
             subject=piece,
             text=_say(piece),
-            request=_say(f"ask-{piece}", package=inquiry.knowledge.package),
+            request=_say(key, package=inquiry.knowledge.codebase.title, command=command),
         )
 
 
