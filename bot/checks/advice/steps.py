@@ -247,9 +247,9 @@ def _why_not(installation: Installation, version: str, obstacle: Obstacle) -> Me
 
 def _python_note(installation: Installation, shelf: Shelf, target: str) -> Message | None:
     """Where their Python is unknown, warns of a release that asks more of it than their build does."""
-    label = read_label(installation.stated or "")
     needs = None if installation.machine.python or installation.method == "image" else shelf.requires_python(target)
-    if needs is None or label is None or shelf.requires_python(label.text) == needs:
+    label, earlier = read_label(installation.stated or ""), shelf.finals(below=target)[-_MOST_TRIED:]
+    if needs is None or needs == shelf.requires_python(label.text if label else next(iter(earlier), target)):
         return None
     return _say("python-note", what=f"{installation.codebase.title} {target}", needs=needs)
 

@@ -20,7 +20,7 @@ LAST = STEPS - 1
 _BACKEND = Path(backend.__file__).read_text()
 _VERBS = ("load", "merge", "split", "warm", "trace", "pack", "shard", "probe")
 _NOUNS = ("cache", "weights", "tokens", "graph", "adapter", "batch", "layers", "prompt")
-_NEXT_PYTHON = f">=3.{sys.version_info.minor + 1}"
+NEXT_PYTHON = f">=3.{sys.version_info.minor + 1}"
 _TRUE_MARKERS = ("", "", "", '; python_version >= "3.8"', '; sys_platform != "win32"')
 
 
@@ -47,7 +47,7 @@ class Package:
         pyproject = [
             '[build-system]\nrequires = []\nbuild-backend = "backend"\nbackend-path = ["."]\n\n[project]',
             f'name = "{self.name}"\nversion = "{self.versions[min(at, LAST - 1)]}"',
-            f'requires-python = "{_NEXT_PYTHON if step.needs_newer_python else ">=3.8"}"',
+            f'requires-python = "{NEXT_PYTHON if step.needs_newer_python else ">=3.8"}"',
             f"dependencies = {json.dumps(step.needs)}\n\n[project.optional-dependencies]",
             *(f"{extra} = {json.dumps(needs)}" for extra, needs in step.extras.items()),
         ]

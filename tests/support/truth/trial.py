@@ -21,7 +21,7 @@ from tests.support.threads import day
 from tests.support.truth import backend
 from tests.support.truth.computer import OWNER_URL, Computer
 from tests.support.truth.forms import CONDITION
-from tests.support.truth.stories import LAST, STEPS, story_of
+from tests.support.truth.stories import LAST, NEXT_PYTHON, STEPS, story_of
 from tests.support.wheels import WheelIndex, build_wheel
 
 FIRST_PULL = 10
@@ -109,6 +109,9 @@ class Trials(ExitStack):
         stated = [f"```\n$ pip freeze\n{listing}\n```", f"I use {own} {installed[own]}.", ""]
         lines.append(chance.choices(stated, [7, 2, 1])[0])
         lines.append(f"Python {platform.python_version()}" * (chance.random() < 0.8))
+        # Without its source, the reporter's own class could not be told from the package's by anybody.
+        if chance.random() < 0.4 or "\nclass " in story.script:
+            lines.append(f"```python\n{story.script}```")
         return "\n\n".join([*filter(None, lines), f"```\n{error}```\n"])
 
     def _diagnose(self, story, history, report, with_wheels):
@@ -175,6 +178,8 @@ class Trials(ExitStack):
         problems = {}
         for replacement in filter(None, (claim["replacement"] for claim in claims if story.is_scripts_own_call)):
             problems[f"write {replacement}"] = computer.run({"main.py": story.probe(replacement)})
+        if not re.search("Python 3|python3", outcome.report) and f"needs Python `{NEXT_PYTHON}`" in body:
+            body = ""  # The bot cannot know their Python, and has told them which one the command needs.
         blocks = [block for block in _BLOCK.findall(body) if block.startswith(("pip install", "git fetch"))]
         commands = filter(None, [" && ".join(blocks), *_INLINE.findall(_BLOCK.sub("", body))])
         for number, command in enumerate(commands):
