@@ -12,20 +12,20 @@ _say = Wording(__name__)
 PROMISE = _say("will-tell")
 
 
-def news_of_fix(inquiry: Inquiry, verdict: Verdict, fix: FoundFix, *, is_sure: bool = True) -> Message:
+def news_of_fix(inquiry: Inquiry, verdict: Verdict, fix: FoundFix) -> Message:
     """The first paragraph: the verdict in bold, and what it means for their build."""
     installed = inquiry.having(fix.package)
     build, package = installed.build, installed.codebase.title
-    running, fixed, by = name_of_build(build), _say("fixed" if is_sure else "likely-fixed"), names_of(fix)
+    running, by = name_of_build(build), names_of(fix)
     first = fix.first_release
     release = _say("nightly", day=first) if first and first.isdigit() else f"{package} {first}"
     match verdict:
         case "upgrade":
             move = _say("move-to", target=fix.target) if fix.target != first else None
-            return _say(verdict, fixed=fixed, release=release, theirs=their_build(inquiry, fix.package), move=move)
+            return _say(verdict, release=release, theirs=their_build(inquiry, fix.package), move=move)
         case "unreleased" if not installed.trees.releases:
             merged = _say("merged-on", day=fix.merged_at.date()) if fix.merged_at else None
-            return _say("no-releases", fixed=fixed, by=by, merged=merged, theirs=their_build(inquiry, fix.package))
+            return _say("no-releases", by=by, merged=merged, theirs=their_build(inquiry, fix.package))
         case "wrong-install":
             folder = _say("in-folder", folder=build.folder) if build.folder else None
             source = _dated_by(inquiry)
@@ -37,9 +37,9 @@ def news_of_fix(inquiry: Inquiry, verdict: Verdict, fix: FoundFix, *, is_sure: b
         case "need-version" if not first:
             merged = _say("merged-on", day=fix.merged_at.date()) if fix.merged_at else None
             if fix.containment and fix.containment.answer == "lacks":
-                return _say("need-release", fixed=fixed, by=by, merged=merged, theirs=their_build(inquiry, fix.package))
-            return _say("need-version-and-release", fixed=fixed, by=by, merged=merged)
-    return _say(verdict, fixed=fixed, release=release, by=by, promise=PROMISE)
+                return _say("need-release", by=by, merged=merged, theirs=their_build(inquiry, fix.package))
+            return _say("need-version-and-release", by=by, merged=merged)
+    return _say(verdict, release=release, by=by, promise=PROMISE)
 
 
 def how_to_get(inquiry: Inquiry, verdict: Verdict, fix: FoundFix) -> Message | None:
@@ -80,7 +80,7 @@ def their_build(inquiry: Inquiry, package: str | None = None) -> Message:
     running = _say("of-package", package=package, running=name_of_build(build)) if package else name_of_build(build)
     if not build.stated or build.agreement == "contradicts":
         return _say("traceback-from", running=running, source=_dated_by(inquiry))
-    return _say("reported" if is_in_doubt(build) else "running", running=running)
+    return _say("reported" if _is_in_doubt(build) else "running", running=running)
 
 
 def _dated_by(inquiry: Inquiry) -> Message:
@@ -88,7 +88,7 @@ def _dated_by(inquiry: Inquiry) -> Message:
     return _say("traceback" if failure and failure.frames else "error")
 
 
-def is_in_doubt(build: Build) -> bool:
+def _is_in_doubt(build: Build) -> bool:
     """Whether the evidence says that any frame does not fit the stated version."""
     return build.is_disputed or any(each.kind == "some-frames-fit" for each in build.evidence)
 

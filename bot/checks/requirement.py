@@ -35,6 +35,7 @@ def _violated(inquiry: Inquiry, unmet: Unmet) -> Finding:
         "violated",
         package=crashed.package,
         build=name_of_build(crashed.build),
+        extra=need.extra,
         requirement=_spelled(unmet),
         name=need.name,
         installed=unmet.installed,
@@ -57,7 +58,7 @@ def _pinned_later(inquiry: Inquiry, unmet: Unmet) -> Iterator[Finding]:
         return
     fix, need, package = check.fix, unmet.need, inquiry.crashed.package
     since = _say("since-release", release=fix.first_release) if fix.first_release else _say("not-released")
-    text = _say("pinned", package=package, requirement=_spelled(unmet), by=names_of(fix), since=since)
+    text = _say("pinned", package=package, extra=need.extra, requirement=_spelled(unmet), by=names_of(fix), since=since)
     theirs = _say("you-have", name=need.name, installed=unmet.installed) if unmet.installed else None
     # Where their build rules out the new range, only a newer build will do.
     step = _step(inquiry, unmet) or how_to_get(inquiry, check.verdict, fix)

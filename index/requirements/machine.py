@@ -32,6 +32,8 @@ class Machine:
     """The name of an accelerator on which an index's CUDA wheels do not run."""
     extras: frozenset[tuple[str, str]] = frozenset()
     """Each package and extra that the report installs. The package of `.[all]` is empty."""
+    packages: frozenset[str] = frozenset()
+    """Those that the report lists as installed."""
 
     def on(self, platform: str) -> "Machine":
         return replace(self, platform=platform)
@@ -55,7 +57,8 @@ def machine_of(report: Report) -> Machine:
         for package, listed in _EXTRAS.findall(report.prose)
         for extra in listed.split(",")
     )
-    return Machine(platform, markers, python, is_consistent, _hardware(report, platform), extras)
+    hardware = _hardware(report, platform)
+    return Machine(platform, markers, python, is_consistent, hardware, extras, frozenset(environment.packages))
 
 
 def _hardware(report: Report, platform: str | None) -> str | None:

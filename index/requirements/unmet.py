@@ -58,7 +58,7 @@ def unmet_requirements(
     if failure is None or not (names := suspects(failure, site)) or not (builds := trees.of_build(build)):
         return
     # A dump whose version the traceback contradicts was taken in another environment.
-    is_listing_theirs = machine.is_consistent and build.agreement != "contradicts"
+    is_listing_theirs = machine.is_consistent and not build.is_disputed
     for name in names:
         package = report.environment.packages.get(name) if is_listing_theirs else None
         installed = machine.python if name == PYTHON else package.version if package else None

@@ -18,7 +18,7 @@ def pip_install(*requirements: str, options: str = "") -> str:
 
 def pip_install_commit(installation: Installation, tree: Tree) -> str | None:
     """pip keeps an installed package of the same version unless it is forced, and forcing must spare the others."""
-    url, folder = _clone_url(installation), installation.codebase.folder
+    url, folder = installation.inquiry.knowledge.repository.clone_url, installation.codebase.folder
     if url is None or tree.commit is None or installation.own is None:
         return None
     subdirectory = f"#subdirectory={quote(folder.rstrip('/'))}" if folder else ""
@@ -31,7 +31,7 @@ def pip_install_commit(installation: Installation, tree: Tree) -> str | None:
 
 def check_out(installation: Installation, tree: Tree | None, tag: str | None, commit: str) -> str:
     """`git pull` fails on a checked-out tag, and a fork's `origin` may lack the change."""
-    remote = shlex.quote(_clone_url(installation) or "origin")
+    remote = shlex.quote(installation.inquiry.knowledge.repository.clone_url or "origin")
     wanted = shlex.quote(tag or commit[:12])
     steps = [f"git fetch {remote} tag {wanted}" if tag else f"git fetch {remote}", f"git checkout {wanted}"]
     if tree and tree.key(".gitmodules"):
@@ -41,11 +41,6 @@ def check_out(installation: Installation, tree: Tree | None, tag: str | None, co
 
 def install_checkout(installation: Installation) -> str:
     return f"pip install -e {shlex.quote(f'./{installation.codebase.folder}'.rstrip('/'))}"
-
-
-def _clone_url(installation: Installation) -> str | None:
-    repository = installation.inquiry.knowledge.repository
-    return None if repository.name == "local/checkout" else f"{repository.url}.git"
 
 
 def _needs(tree: Tree) -> set[tuple[str, str, str]]:

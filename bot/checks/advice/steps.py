@@ -241,7 +241,7 @@ def _why_not(installation: Installation, version: str, obstacle: Obstacle) -> Me
     if bound:
         requirement = f"{bound.need.name}{spelled(bound.need.specifier)}"
         key = "bound" if bound.is_theirs else "bound-in-latest"
-        return _say(key, owner=bound.owner.codebase.title, requirement=requirement, what=what)
+        return _say(key, owner=bound.owner.codebase.title, requirement=requirement, extra=bound.need.extra, what=what)
     return _say(obstacle.kind, what=what, needs=obstacle.python, python=installation.machine.python)
 
 

@@ -42,6 +42,8 @@ def test_a_first_bound_is_a_fix_and_a_routine_bump_is_not(workspace, tmp_path, b
 SETUP = "import re, sys\nfrom setuptools import setup\n{}\nsetup(name='acme', install_requires=needs)\n"
 READ = "needs = open('requirements.txt').read().splitlines()"
 WITH_EXTRA = pyproject("acme", "other") + "[project.optional-dependencies]\nall = ['acme[fast]']\nfast = ['hub>=0.5']\n"
+MANY = ["orjson", "pyzmq", "uvloop", "aiohttp", "psutil", "outlines"]
+WITH_LONG_EXTRA = pyproject("acme") + f"[project.optional-dependencies]\nserve = {['hub>=0.5', *MANY]}\n"
 
 
 def scripted(lines):
@@ -65,6 +67,8 @@ def scripted(lines):
         ({"pyproject.toml": WITH_EXTRA}, "", False),
         ({"pyproject.toml": WITH_EXTRA}, 'I ran pip install "other[all]".', False),
         ({"pyproject.toml": WITH_EXTRA}, 'I ran pip install "acme[all]".', True),
+        ({"pyproject.toml": WITH_LONG_EXTRA}, "orjson==3.1.0\n", False),
+        ({"pyproject.toml": WITH_LONG_EXTRA}, "".join(f"{name}==3.1.0\n" for name in MANY), True),
     ],
 )
 def test_only_what_that_install_requires_is_told(workspace, tmp_path, files, words, is_required):

@@ -4,7 +4,7 @@ import pytest
 
 from bot.render.evidence import in_english
 from index.code.facts import Fix
-from index.code.source import MAX_FILE_BYTES
+from index.syntax.source import MAX_FILE_BYTES
 from index.wheels.archive import WheelError
 from index.wheels.published import MAX_WHEELS_PER_QUESTION
 from signatures import parse_report
