@@ -19,10 +19,11 @@ from pathlib import Path
 
 from benchmarks.fault_scenario import Scenario
 from bot.jobs import tasks
-from bot.jobs.store import JobStore
+from bot.server.queue.jobs import JobQueue
 from bot.settings.operator import OperatorSettings
 from bot.workspace import Workspace
 from tests.support.fake_github import FakeGitHub
+from tests.support.live_bot import unstamped
 from tests.support.server_process import ServerProcess
 from tests.support.waiting import has_work, wait_until
 
@@ -34,7 +35,14 @@ SENT_WHILE_DOWN = 5
 LARGEST_BACKLOG = 50
 DELIVERIES_PER_BUG = 8
 # Waits are shortened so that a run takes minutes. A write is still in doubt for longer than the fake takes to answer.
-QUICK = {"RETRY_SECONDS": 0.2, "HEARTBEAT_SECONDS": 1, "CATCH_UP_SECONDS": 30, "WRITES_PER_HOUR": 100_000}
+QUICK = {
+    "RETRY_SECONDS": 0.2,
+    "WRITE_GAP_SECONDS": 0.02,
+    "DOUBT_SECONDS": 0.6,
+    "HEARTBEAT_SECONDS": 1,
+    "CATCH_UP_SECONDS": 30,
+    "WRITES_PER_HOUR": 100_000,
+}
 
 
 class FaultRun:
@@ -132,7 +140,7 @@ class FaultRun:
 def judge(scenario, login):
     found = Counter(deserved=0, missing=0, surplus=0)
     for number, deserved in scenario.deserved.items():
-        posted = [comment.body for comment in scenario.repository.issues[number].comments_by(login)]
+        posted = [unstamped(each.body) for each in scenario.repository.issues[number].comments_by(login)]
         openings = Counter(next((start for start in deserved if body.startswith(start)), body) for body in posted)
         events = [event for event in scenario.repository.issues[number].events if event.kind != "cross-referenced"]
         openings.update(f"{event.kind} {event.name}" for event in events if event.actor == login)
@@ -158,7 +166,7 @@ def fault_run(folder, *, deliveries=1000, kills=10, servers=1, database_url=None
         for process in processes:
             stack.enter_context(process)
         settings = OperatorSettings(home=homes[0], database_url=database_url, model="none")
-        jobs = JobStore(stack.enter_context(Workspace(settings)).database)
+        jobs = JobQueue(stack.enter_context(Workspace(settings)).database)
         run = FaultRun(github, scenario, processes, jobs, seed)
         run.install()
         run.storm(deliveries, kills)

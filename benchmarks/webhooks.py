@@ -19,11 +19,12 @@ from dataclasses import dataclass
 from pathlib import Path
 
 import requests
+from prometheus_client.parser import text_string_to_metric_families
 
 from benchmarks.fault_scenario import Scenario
 from benchmarks.load import raw_request, send_at_rate, serve_reference
-from bot.runtime.lifecycle import uninstall
-from bot.runtime.service import Service
+from bot.server.events.lifecycle import uninstall
+from bot.server.running import Running
 from bot.settings.operator import OperatorSettings
 from bot.workspace import Workspace
 from tests.support.fake_github import FakeGitHub
@@ -35,6 +36,7 @@ BUGS = 40
 WARM_UP_SECONDS = 2
 WARM_UP_SHARE = 0.2
 AHEAD_OF_THE_WORKERS = 50
+METRICS_TOKEN = "for-the-benchmark"
 _SPAWN = multiprocessing.get_context("spawn")
 
 
@@ -84,9 +86,9 @@ def answering(home: Path, seconds: float = 30) -> Answering:
     with _Installed(home) as run, _reference(run.folder) as reference_port, ProcessPoolExecutor(1, _SPAWN) as sender:
         deliveries = run.next_deliveries(int(RATE * (WARM_UP_SECONDS + seconds)))
         raw = [raw_request(delivery.body, delivery.headers) for delivery in deliveries]
-        done_before = run.jobs.counts()["done"]
+        done_before = run.jobs_done()
         ours, reference = sender.submit(send_at_rate, raw, [run.server.port, reference_port], RATE).result()
-        counts = run.jobs.counts()
+        counts, done = run.jobs.counts(), run.jobs_done()
         run.server.stop()
         kept = [time and run.service.deliveries.has(each.guid) for each, time in zip(deliveries, ours, strict=True)]
     if None in reference:
@@ -99,7 +101,7 @@ def answering(home: Path, seconds: float = 30) -> Answering:
         reference_median_ms=reference[49],
         sent=len(deliveries),
         lost=sum(not is_kept for is_kept in kept),
-        jobs_done=counts["done"] - done_before,
+        jobs_done=done - done_before,
         backlog=counts.get("waiting", 0) + counts.get("queued", 0),
     )
 
@@ -128,15 +130,16 @@ class _Installed(ExitStack):
         with ExitStack() as stack:
             self.folder = Path(stack.enter_context(tempfile.TemporaryDirectory()))
             self.github = stack.enter_context(FakeGitHub())
-            self.service = Service(stack.enter_context(Workspace(OperatorSettings(home=home))))
+            self.service = Running(stack.enter_context(Workspace(OperatorSettings(home=home)))).service
             self.jobs = self.service.jobs
             if any(repository.installation_id for repository in self.service.workspace.repositories.all()):
                 raise RuntimeError(f"the App is installed on a repository in {home}, which this would remove")
             scenario = Scenario(self.github, self.folder / "origin", seed=0, bugs=BUGS, reports_per_bug=1000)
             self._traffic = scenario.traffic()
             stack.callback(self._remove, scenario.repository)
-            unhindered = {"FIXTRAIL_WRITES_PER_HOUR": "1000000", "FIXTRAIL_RETRY_SECONDS": "0.01"}
+            unhindered = {"FIXTRAIL_WRITES_PER_HOUR": "1000000", "FIXTRAIL_WRITE_GAP_SECONDS": "0"}
             environment = self.github.environment() | unhindered | {"FIXTRAIL_HOME": os.fspath(home)}
+            environment |= {"FIXTRAIL_METRICS_TOKEN": METRICS_TOKEN}
             environment |= {"FIXTRAIL_PACKAGE_INDEX": "none"} | ({"FIXTRAIL_MODEL": model} if model else {})
             self.server = stack.enter_context(ServerProcess(environment, self.folder / "server.log"))
             for resource in ("core", "graphql"):
@@ -148,6 +151,11 @@ class _Installed(ExitStack):
             wait_until(lambda: all(issue.comments for issue in first) and not has_work(self.jobs), 300, "the backfill")
             self.github.webhooks.hold()
             self.push(stack.pop_all())
+
+    def jobs_done(self) -> int:
+        text = requests.get(f"{self.server.url}/metrics", headers={"Authorization": f"Bearer {METRICS_TOKEN}"}).text
+        samples = (sample for family in text_string_to_metric_families(text) for sample in family.samples)
+        return round(sum(each.value for each in samples if each.name == "fixtrail_job_latency_seconds_count"))
 
     def next_deliveries(self, count: int) -> list:
         while len(self.github.webhooks.held) < count:

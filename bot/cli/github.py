@@ -2,8 +2,8 @@
 
 from bot.behaviours.context import Context
 from bot.github.app import TokenHolder
+from bot.jobs.job import Jobs
 from bot.jobs.local import LocalQueue
-from bot.jobs.store import JobStore
 from bot.runtime.installations import InstallationStore
 from bot.runtime.recall import threads_to_recall
 from bot.runtime.repository import open_repository
@@ -18,7 +18,11 @@ from index.store.repositories import Repository
 def open_from_here(workspace: Workspace, repository: Repository) -> tuple[Service, Context]:
     """Load today's settings, and recall our posts and people's commands in every stored thread."""
     is_served = InstallationStore(workspace.database).of(repository) is not None
-    jobs = JobStore(workspace.database) if is_served else LocalQueue()
+    jobs: Jobs = LocalQueue()
+    if is_served:
+        from bot.server.queue.jobs import JobQueue  # DBOS is slow to import, and only a server's data needs it.
+
+        jobs = JobQueue(workspace.database)
     service = Service(workspace, jobs, TokenHolder(client_for(workspace.settings, repository.name)))
     context = open_repository(service, load_settings(service, repository))
     # Where the App is installed, a workflow that was once tried out does not speak for the repository.

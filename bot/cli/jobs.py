@@ -10,7 +10,7 @@ from signatures.errors import FixtrailError
 
 if TYPE_CHECKING:
     from bot.jobs.job import Job
-    from bot.jobs.store import JobStore
+    from bot.server.queue.jobs import JobQueue
 
 SHOWN = 200
 
@@ -21,10 +21,10 @@ def jobs(
     as_json: JsonFlag = False,
 ) -> None:
     """Show the server's unfinished jobs, and retry those that were set aside."""
-    from bot.jobs.store import UNFINISHED, JobStore
+    from bot.server.queue.jobs import UNFINISHED, JobQueue
 
     with open_workspace() as workspace:
-        store = JobStore(workspace.database)
+        store = JobQueue(workspace.database)
         if retry or retry_all:
             _retry(store, retry)
             return
@@ -41,7 +41,7 @@ def jobs(
     messages.print(f"{unfinished} to do, {set_aside} set aside.{advice}", soft_wrap=True)
 
 
-def _retry(store: "JobStore", wanted: list[int] | None) -> None:
+def _retry(store: "JobQueue", wanted: list[int] | None) -> None:
     set_aside = [job.id for job in store.in_state("set-aside")]
     if unknown := [job_id for job_id in wanted or () if job_id not in set_aside]:
         raise FixtrailError(f"job {unknown[0]} is not among those set aside; `fixtrail jobs` lists them")

@@ -14,6 +14,8 @@ from bot.github.client import GitHubClient
 class Registration:
     id: int
     slug: str
+    owner: str | None
+    """None for an enterprise's App, which only that enterprise's accounts can install."""
     page: str
     settings_path: str
     """Of the page on GitHub where its owner changes it."""
@@ -83,6 +85,7 @@ def _registration(found: dict[str, Any]) -> Registration:
     return Registration(
         id=found["id"],
         slug=found["slug"],
+        owner=owner.get("login"),
         page=found["html_url"],
         settings_path=f"{account}/settings/apps/{found['slug']}",
         permissions=found["permissions"],

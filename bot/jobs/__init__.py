@@ -1,1 +1,1 @@
-"""Durable jobs: stored before anything is promised, retried, and shared between machines."""
+"""What a job is, the deliveries that cause jobs, and the queue of a process that soon ends."""

@@ -1,15 +1,13 @@
-"""Webhook deliveries, each stored together with the job that will handle it."""
+"""Webhook deliveries, kept from before they are answered until they are handled."""
 
 import sqlite3
-from contextlib import closing
-from dataclasses import asdict, dataclass, field, fields, replace
+from collections.abc import Sequence
+from dataclasses import asdict, dataclass, field, fields
 from datetime import UTC, datetime
-from pathlib import Path
 
 import sqlalchemy as sa
 
-from bot.jobs.store import JobStore, new_job
-from bot.store.tables.jobs import deliveries, jobs
+from bot.store.tables.jobs import deliveries
 from index.store.database import Database
 
 DELIVERY_TASK = "delivery"
@@ -32,22 +30,15 @@ class Delivery:
 
 
 class DeliveryStore:
-    def __init__(self, database: Database, job_store: JobStore) -> None:
+    def __init__(self, database: Database) -> None:
         self._database = database
-        self._jobs = job_store
         self._insert = database.insert(deliveries).on_conflict_do_nothing().returning(deliveries.c.guid)
 
-    def add(self, *incoming: Delivery) -> list[Delivery]:
-        """Store the new deliveries with their jobs, in one transaction, and return them. Repeats are left out."""
+    def add(self, connection: sa.Connection, incoming: Sequence[Delivery]) -> list[Delivery]:
+        """Store the new deliveries in the caller's transaction, and return them. Repeats are left out."""
         by_guid = {each.guid: each for each in reversed(incoming)}
-        with self._database.write() as connection:
-            stored = set(connection.scalars(self._insert, [asdict(each) for each in by_guid.values()]))
-            fresh = [each for each in incoming if each.guid in stored and by_guid[each.guid] is each]
-            if fresh:
-                rows = [new_job(DELIVERY_TASK, each.github_repository, each.number, each.guid) for each in fresh]
-                connection.execute(jobs.insert().returning(jobs.c.id), rows)  # With RETURNING it is one statement.
-        self._jobs.changed.set()
-        return fresh
+        stored = set(connection.scalars(self._insert, [asdict(each) for each in by_guid.values()]))
+        return [each for each in incoming if each.guid in stored and by_guid[each.guid] is each]
 
     def has(self, guid: str) -> bool:
         with self._database.read() as connection:
@@ -74,23 +65,10 @@ class DeliveryStore:
             conditions.append(deliveries.c.comment_id == comment_id)
         self._drop_payloads(*conditions)
 
-    def prune(self, before: datetime) -> None:
-        """Remove old deliveries, except those whose job may still run."""
-        owed = sa.select(jobs.c.argument).where(jobs.c.task == DELIVERY_TASK, jobs.c.state != "done")
-        old = deliveries.delete().where(deliveries.c.received_at < before, deliveries.c.guid.not_in(owed))
+    def prune(self, before: datetime, sparing: sa.Select[str]) -> None:
+        old = deliveries.delete().where(deliveries.c.received_at < before, deliveries.c.guid.not_in(sparing))
         with self._database.write() as connection:
             connection.execute(old)
-
-    def drain_inbox(self) -> None:
-        """Take over the deliveries in `inbox.db`, which release 0.1.0 kept beside a SQLite database, and delete it."""
-        if not self._database.is_sqlite:
-            return
-        file = Path(str(self._database.url.database)).with_name("inbox.db")
-        if file.exists() and file.stat().st_size:
-            with closing(sqlite3.connect(file)) as inbox:
-                for *delivery, received_at in inbox.execute("SELECT * FROM inbox ORDER BY rowid"):
-                    self.add(replace(Delivery(*delivery), received_at=datetime.fromisoformat(received_at)))
-        file.unlink(missing_ok=True)
 
     def _drop_payloads(self, *conditions: sa.ColumnElement[bool]) -> None:
         with self._database.write() as connection:

@@ -2,12 +2,14 @@
 
 from contextvars import ContextVar
 from dataclasses import dataclass
-from datetime import datetime
-from typing import Literal, Protocol
+from datetime import UTC, datetime, timedelta
+from typing import Literal, Protocol, Self
 
-JobState = Literal["waiting", "queued", "running", "done", "set-aside"]
-Lane = Literal["threads", "repositories"]
+from signatures.errors import FixtrailError
+
+JobState = Literal["waiting", "queued", "running", "set-aside"]
 SCHEDULE_TASK = "schedule"
+MAX_ERROR_CHARACTERS = 500
 
 
 class Jobs(Protocol):
@@ -39,30 +41,36 @@ class Job:
     task: str
     github_repository: int | None
     number: int
+    """0 for a job that is not about one thread."""
     argument: str
     """A schedule's name, or else the id of the delivery that led to this job, if one did."""
     state: JobState
-    round: int
     attempts: int
     error: str | None
     """Why it last failed, or why it waits."""
     created_at: datetime
     due_at: datetime
 
+    @classmethod
+    def new(
+        cls, task: str, github_repository: int | None = None, number: int = 0, argument: str = "", *, delay: float = 0
+    ) -> Self:
+        """Make a job that no queue has numbered yet."""
+        now = datetime.now(UTC)
+        return cls(
+            0, task, github_repository, number, argument, "waiting", 0, None, now, now + timedelta(seconds=delay)
+        )
+
     @property
     def delivery(self) -> str:
         return "" if self.task == SCHEDULE_TASK else self.argument
 
-    @property
-    def lane(self) -> Lane:
-        """The job's queue. Repository-wide work has its own, so that a backfill never delays a new issue."""
-        return "threads" if self.number else "repositories"
-
-    @property
-    def partition(self) -> str:
-        """Jobs with the same partition run one at a time, across all machines."""
-        return f"{self.github_repository or 0}#{self.number}"
-
 
 current_job: ContextVar[Job | None] = ContextVar("current_job", default=None)
 """The job that this thread is running. Log lines and follow-up jobs refer to it."""
+
+
+def describe_error(error: Exception) -> str:
+    """Describe an error in one line. A database error's further lines would hold the statement's values."""
+    message = str(error) if isinstance(error, FixtrailError) else f"{type(error).__name__}: {error}"
+    return message.partition("\n")[0][:MAX_ERROR_CHARACTERS]

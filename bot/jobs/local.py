@@ -7,8 +7,7 @@ from dataclasses import replace
 from datetime import UTC, datetime, timedelta
 
 from bot.github.errors import RateLimited
-from bot.jobs.attempts import describe_error
-from bot.jobs.job import Job, Later, current_job
+from bot.jobs.job import Job, Later, current_job, describe_error
 from bot.jobs.tasks import SEND
 from signatures.errors import FixtrailError
 
@@ -24,10 +23,10 @@ class LocalQueue:
         self._retry_seconds = retry_seconds
 
     def add(self, task: str, github_repository: int | None = None, number: int = 0, *, delay: float = 0) -> None:
-        now, known = datetime.now(UTC), self.waiting.get((task, github_repository, number))
-        due_at = now + timedelta(seconds=delay)
-        if known is None or (known.error is None and due_at < known.due_at):
-            self._put(Job(0, task, github_repository, number, "", "waiting", 0, 0, None, now, due_at))
+        job = Job.new(task, github_repository, number, delay=delay)
+        known = self.waiting.get((task, github_repository, number))
+        if known is None or (known.error is None and job.due_at < known.due_at):
+            self._put(job)
 
     def hurry(self, github_repository: int | None) -> None:
         for job in [each for each in self.waiting.values() if each.github_repository == github_repository]:

@@ -1,11 +1,11 @@
 """Reads a delivery's JSON: whether it is well formed, whether it matters, and what it is about."""
 
+from collections.abc import Callable
 from typing import Annotated, Any
 
 from pydantic import AfterValidator, AliasPath, BaseModel, Field, ValidationError
 
 from bot.jobs.deliveries import Delivery
-from bot.settings.operator import OperatorSettings
 from index.store.repositories import check_name
 from index.threads.model import LARGEST_NUMBER, Actor, Comment, Thread
 from index.threads.records import comment_from_json, thread_from_json
@@ -101,7 +101,7 @@ def read_payload(body: bytes) -> Payload:
         raise MalformedDelivery(str(error)) from None
 
 
-def wanted_delivery(settings: OperatorSettings, guid: str, event: str, body: bytes) -> Delivery | None:
+def wanted_delivery(allows_owner: Callable[[str], bool], guid: str, event: str, body: bytes) -> Delivery | None:
     """Parse a delivery. Return None if it changes nothing here, or if its owner is not allowed."""
     if event not in KNOWN_EVENTS:
         return None
@@ -110,7 +110,7 @@ def wanted_delivery(settings: OperatorSettings, guid: str, event: str, body: byt
     owner = payload.repository.owner if payload.repository else payload.account or ""
     # Data that we hold must go even when its owner is no longer allowed, or has just become another.
     is_leaving = event in (*INSTALLATION_EVENTS, "repository") and payload.action in _LEAVING
-    return delivery if is_leaving or settings.allows_owner(owner) else None
+    return delivery if is_leaving or allows_owner(owner) else None
 
 
 def _delivery_of(guid: str, event: str, body: bytes, payload: Payload) -> Delivery | None:

@@ -9,9 +9,6 @@ from bot.store.tables.holds import rescues
 from bot.store.tables.installations import asked_rights
 from bot.store.tables.outbox import audit_trail
 
-DONE_KEPT_FOR = timedelta(days=8)
-"""Longer than GitHub offers a delivery again, and than the longest schedule."""
-SET_ASIDE_KEPT_FOR = timedelta(days=30)
 _DAYS_KEPT = (
     (commands.c.given_at, 90),
     (asked_rights.c.asked_at, 90),
@@ -19,14 +16,6 @@ _DAYS_KEPT = (
     (rescues.c.created_at, 730),
     (digests.c.week_end, 730),
 )
-
-
-def prune(service: Service) -> None:
-    now = datetime.now(UTC)
-    service.jobs.prune("done", now - DONE_KEPT_FOR)
-    service.jobs.prune("set-aside", now - SET_ASIDE_KEPT_FOR)
-    service.deliveries.prune(now - DONE_KEPT_FOR)
-    prune_records(service)
 
 
 def prune_records(service: Service) -> None:

@@ -9,8 +9,6 @@ from bot.github.client import GitHubClient
 from bot.github.errors import NoAccess
 from bot.jobs.deliveries import DeliveryStore
 from bot.jobs.job import Jobs
-from bot.jobs.metrics import Metrics
-from bot.jobs.store import JobStore
 from bot.outbox.outbox import Outbox
 from bot.runtime.installations import Installation, InstallationStore
 from bot.runtime.mirrors import Mirrors
@@ -23,16 +21,14 @@ from index.store.repositories import Repository
 class Service:
     """Shared by every thread. Until it has an account, it cannot reach GitHub."""
 
-    def __init__(
-        self, workspace: Workspace, jobs: Jobs | None = None, account: GitHubApp | TokenHolder | None = None
-    ) -> None:
+    def __init__(self, workspace: Workspace, jobs: Jobs, account: GitHubApp | TokenHolder | None = None) -> None:
         self.workspace = workspace
-        stored_jobs = JobStore(workspace.database)
-        self.jobs: JobStore = jobs or stored_jobs  # type: ignore[assignment]
-        self.deliveries = DeliveryStore(workspace.database, stored_jobs)
+        self.jobs = jobs
+        self.deliveries = DeliveryStore(workspace.database)
         self.installations = InstallationStore(workspace.database)
         self.mirrors = Mirrors(workspace)
-        self.metrics = Metrics()
+        self.app_owner: str | None = None
+        """The account that owns the App, which the server learns before it runs a job."""
         self.is_shadow = False
         """Set where a workflow asks for shadow mode, which no settings file overrides."""
         self.is_behind = False
@@ -62,10 +58,13 @@ class Service:
     def client(self, repository: Repository) -> GitHubClient:
         return self.account.client_for(repository)
 
+    def allows_owner(self, owner: str) -> bool:
+        return self.workspace.settings.allows_owner(owner, self.app_owner)
+
     def active(self, repository: Repository) -> Installation | None:
         """The installation, if the bot may work on this repository now."""
         installation = self.installations.of(repository)
-        is_allowed = self.workspace.settings.allows_owner(repository.name.partition("/")[0])
+        is_allowed = self.allows_owner(repository.name.partition("/")[0])
         return installation if installation and installation.is_active and is_allowed else None
 
     def settings(self, repository: Repository) -> RepositorySettings:

@@ -67,7 +67,9 @@ class OperatorSettings(BaseSettings):
     webhook_secret: SecretStr | None = None
     github_api_url: Annotated[str, AfterValidator(_check_api_url)] = PUBLIC_API_URL
     allowed_owners: Names = ()
-    """Empty allows whoever can install the App, which for a private App is its owner alone."""
+    """The accounts that the App serves. Empty stands for the App's owner alone."""
+    pages_owners: Names = ()
+    """Accounts besides the App's owner whose private repositories the pages show."""
     allowed_hosts: Names = ()
     """Hosts besides GitHub that a repository's settings may point at. `*.example.org` covers subdomains."""
 
@@ -123,8 +125,10 @@ class OperatorSettings(BaseSettings):
         host = parts.netloc if parts.path else parts.netloc.removeprefix("api.")
         return f"{parts.scheme}://{host}"
 
-    def allows_owner(self, owner: str) -> bool:
-        return not self.allowed_owners or owner.lower() in self.allowed_owners
+    def allows_owner(self, owner: str, app_owner: str | None = None) -> bool:
+        """With no list and no App's owner, as in a workflow, everybody is allowed."""
+        allowed = self.allowed_owners or ((app_owner.lower(),) if app_owner else ())
+        return not allowed or owner.lower() in allowed
 
     def allows_host(self, host: str) -> bool:
         host = host.lower()

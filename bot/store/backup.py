@@ -12,6 +12,8 @@ import sqlalchemy as sa
 
 from bot.store.copying import copy_rows, skip_ids, tables_in
 from bot.store.migrate import migrate, schema_of
+from bot.store.owed_jobs import carry_jobs
+from index.store.columns import metadata
 from index.store.database import Database
 from index.store.engines import create_engine, describe, explained, is_sqlite, snapshot, sqlite_url
 from index.store.tables import repositories, threads
@@ -55,10 +57,11 @@ def restore_backup(backup: BinaryIO, database: Database, scratch_folder: Path) -
             migrate(engine)
             with engine.connect() as source, database.write() as target:
                 _require_unused(target)
-                tables = tables_in(source)
+                tables = tables_in(source, only=metadata.tables)
                 for table in reversed(tables):
                     target.execute(table.delete())  # A server's first start leaves rows even with no repository.
                 copy_rows(tables, source, target)
+                carry_jobs(source, target)
                 skip_ids(target)
     return contents
 
@@ -79,6 +82,7 @@ def _copy_database(source: sa.Engine, draft: Path) -> None:
                 target.exec_driver_sql("PRAGMA journal_mode = DELETE")  # so that the one file holds it all
                 target.exec_driver_sql("BEGIN")
                 copy_rows(tables_in(target), connection, target)
+                carry_jobs(connection, target)
                 target.commit()
 
 

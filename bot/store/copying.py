@@ -1,6 +1,6 @@
 """Copies rows from one database to another of the same schema, of either kind."""
 
-from collections.abc import Sequence
+from collections.abc import Container, Sequence
 
 import sqlalchemy as sa
 
@@ -11,10 +11,10 @@ SKIPPED_IDS = 100_000
 _ROWS_AT_ONCE = 500
 
 
-def tables_in(sqlite: sa.Connection) -> list[sa.Table]:
+def tables_in(sqlite: sa.Connection, only: Container[str] | None = None) -> list[sa.Table]:
     """Reflect a database's tables, whatever its schema version, in foreign-key order."""
     found = sa.MetaData()
-    found.reflect(sqlite, only=lambda name, _: name != "alembic_version")
+    found.reflect(sqlite, only=lambda name, _: name != "alembic_version" if only is None else name in only)
     for table in found.tables.values():
         for column in table.columns:
             if isinstance(column.type, sa.JSON):
@@ -33,7 +33,7 @@ def copy_rows(tables: Sequence[sa.Table], source: sa.Connection, target: sa.Conn
 
 
 def skip_ids(target: sa.Connection) -> None:
-    """Advance the id sequences. Ids issued after the backup may still name a mirror or a queued job."""
+    """Advance the id sequences. Ids issued after the backup may still name a mirror."""
     for table in metadata.tables.values():
         column = table.autoincrement_column
         if column is None:

@@ -52,11 +52,14 @@ def migrate(engine: sa.Engine, target: str | None = None) -> None:
     with engine.connect() as connection:
         if schema_of(connection) == target and not _lacks_wal(connection):
             return
+    obsolete: list[Path] = []
     with _locked_transaction(engine) as connection:
         schema_of(connection)  # A newer release may have held the lock.
         config = _config(MIGRATIONS)
-        config.attributes["connection"] = connection
+        config.attributes.update(connection=connection, obsolete_files=obsolete)
         command.upgrade(config, target)
+    for file in obsolete:  # Only now is what they held safe in the database.
+        file.unlink(missing_ok=True)
 
 
 def schema_of(connection: sa.Connection) -> str | None:

@@ -6,9 +6,9 @@ import time
 from datetime import timedelta
 from pathlib import Path
 
-from bot.jobs.attempts import Attempts
-from bot.jobs.store import JobStore
-from bot.server.worker import Worker
+from bot.server.queue.attempts import Attempts
+from bot.server.queue.jobs import JobQueue
+from bot.server.queue.worker import Worker
 from bot.settings.operator import OperatorSettings
 from bot.store.migrate import open_database
 
@@ -30,7 +30,7 @@ if __name__ == "__main__":
     settings = OperatorSettings()
     database = open_database(settings.database_url.get_secret_value())
     worker = Worker(
-        database, settings, Attempts(JobStore(database), run, 1), {"rare": timedelta(days=3650)}, lambda: None
+        database, settings, JobQueue(database), Attempts(run, 1).make, {"rare": timedelta(days=3650)}, lambda: None
     )
     print("working", flush=True)
     sys.stdin.read()

@@ -9,16 +9,16 @@ import pytest
 import requests
 
 from bot.jobs import tasks
-from bot.jobs.store import JobStore
+from bot.server.queue.jobs import JobQueue
 from tests.support import sample_project
 from tests.support.fake_github.fixtures import github
-from tests.support.live_bot import sample_tracker
+from tests.support.live_bot import sample_tracker, unstamped
 from tests.support.sample_project import report
 from tests.support.server_process import ServerProcess
 from tests.support.waiting import wait_until
 
 __all__ = ["github"]
-QUICK = {"FIXTRAIL_RETRY_SECONDS": "0.1", "FIXTRAIL_HEARTBEAT_SECONDS": "0.2"}
+QUICK = {"FIXTRAIL_RETRY_SECONDS": "0.1", "FIXTRAIL_DOUBT_SECONDS": "0.3", "FIXTRAIL_HEARTBEAT_SECONDS": "0.2"}
 
 
 @pytest.fixture
@@ -27,7 +27,7 @@ def tracker(github, tmp_path):
 
 
 def answer_on(issue):
-    return wait_until(lambda: issue.comments_by("fixtrail[bot]"), what="the bot's comment")[0].body
+    return unstamped(wait_until(lambda: issue.comments_by("fixtrail[bot]"), what="the bot's comment")[0].body)
 
 
 @pytest.mark.skipif(not hasattr(resource, "prlimit"), reason="only Linux can limit another process's files")
@@ -47,13 +47,12 @@ def test_a_full_disk_gives_503_and_loses_nothing_and_a_stop_is_clean(github, tra
         ]
         wait_until(lambda: requests.get(f"{server.url}/readyz").json()["worker"] == "failing")
         limit_files(resource.RLIM_INFINITY)
-        JobStore(workspace.database).add(tasks.RECOVER)
+        JobQueue(workspace.database).add(tasks.RECOVER)
         assert answer_on(interrupted).startswith("**Fixed in") and answer_on(refused).startswith("**Fixed in")
         wait_until(server.is_ready)
 
     assert len(interrupted.comments) == len(refused.comments) == 1
-    for name in ("fixtrail.db", "queue.db"):
-        with closing(sqlite3.connect(workspace.settings.home / name)) as connection:
-            assert connection.execute("PRAGMA integrity_check").fetchall() == [("ok",)]
-    assert server.process.returncode == 0 and not JobStore(workspace.database).in_state("running")
+    with closing(sqlite3.connect(workspace.settings.home / "fixtrail.db")) as connection:
+        assert connection.execute("PRAGMA integrity_check").fetchall() == [("ok",)]
+    assert server.process.returncode == 0 and not JobQueue(workspace.database).in_state("running")
     assert json.loads(server.log.read_text().splitlines()[-1])["message"] == "stopped"

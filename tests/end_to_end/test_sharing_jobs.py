@@ -6,7 +6,7 @@ import sys
 from contextlib import ExitStack, closing
 from pathlib import Path
 
-from bot.jobs.store import JobStore
+from bot.server.queue.jobs import JobQueue
 from bot.store.migrate import open_database
 from tests.support.postgres import scratch_database
 from tests.support.waiting import wait_until
@@ -22,14 +22,14 @@ def test_an_issue_has_one_worker_at_a_time_a_schedule_fires_once_and_the_living_
         homes = [{"FIXTRAIL_HOME": str(tmp_path / name)} for name in ("one", "two")]
         workers = [stack.enter_context(subprocess.Popen(command, env=shared | home, **pipes)) for home in homes]
         assert [worker.stdout.readline() for worker in workers] == [b"working\n"] * 2
-        jobs = JobStore(database)
+        jobs = JobQueue(database)
         for task in tasks:
             for number in (1, 2):
                 jobs.add(task, 1, number)
-        wait_until(lambda: jobs.counts() == {"done": 21})
+        wait_until(lambda: not jobs.counts())
         jobs.add("fatal", 1, 3)
         jobs.add("after", 1, 3)
-        wait_until(lambda: jobs.counts() == {"done": 23})
+        wait_until(lambda: not jobs.counts())
     assert sorted(worker.returncode for worker in workers) == [0, 1]
 
     lines = [line.split() for line in notes.read_text().splitlines()]

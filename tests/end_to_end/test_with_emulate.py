@@ -8,7 +8,7 @@ from pathlib import Path
 import requests
 
 from bot.github.app import EVENTS, PERMISSIONS
-from bot.jobs.store import UNFINISHED, JobStore
+from bot.server.queue.jobs import UNFINISHED, JobQueue
 from tests.support import sample_project
 from tests.support.node import node_executable, node_package
 from tests.support.server_process import ServerProcess, free_port
@@ -41,6 +41,7 @@ def test_a_new_issue_gets_one_comment_which_follows_an_edit(workspace_on_each_da
     environment = {
         "FIXTRAIL_GITHUB_API_URL": f"http://127.0.0.1:{port}",
         "FIXTRAIL_APP_ID": "1",
+        "FIXTRAIL_ALLOWED_OWNERS": OWNER,
         "FIXTRAIL_PRIVATE_KEY_FILE": str(tmp_path / "key.pem"),
         "FIXTRAIL_WEBHOOK_SECRET": SECRET,
         "FIXTRAIL_DATABASE_URL": database_url or "",
@@ -52,7 +53,7 @@ def test_a_new_issue_gets_one_comment_which_follows_an_edit(workspace_on_each_da
 
     def comments_once_idle(words):
         wait_until(lambda: words in reporter.get(f"{issues}/1/comments").text, what=words)
-        wait_until(lambda: not any(job.number for job in JobStore(workspace.database).in_state(*UNFINISHED)))
+        wait_until(lambda: not any(job.number for job in JobQueue(workspace.database).in_state(*UNFINISHED)))
         return reporter.get(f"{issues}/1/comments").json()
 
     with emulated_github(port, f"{server.url}/webhook") as key:
@@ -64,6 +65,6 @@ def test_a_new_issue_gets_one_comment_which_follows_an_edit(workspace_on_each_da
             [second] = comments_once_idle("site-packages")
 
     assert first["user"]["login"] == "fixtrail[bot]"
-    assert first["body"].startswith("**Fixed in tinyserve 1.1.0.**") and "#7" in first["body"] and "#8" in first["body"]
+    assert all(words in first["body"] for words in ("**Fixed in tinyserve 1.1.0.**", "#7", "#8"))
     assert second["id"] == first["id"] and second["body"] != first["body"]
     assert SECRET not in server.log.read_text() and "Traceback" not in server.log.read_text()

@@ -13,14 +13,13 @@ import pytest
 from fastapi.testclient import TestClient
 
 from bot.jobs import tasks
-from bot.jobs.attempts import Attempts
-from bot.runtime.dispatch import run_job
-from bot.runtime.service import Service
+from bot.server.queue.attempts import Attempts
 from bot.server.running import Running
 from bot.server.web.app import create_app
 from bot.settings.operator import OperatorSettings
 from bot.workspace import Workspace
 from tests.support import sample_project
+from tests.support.queued_jobs import run_next
 
 
 def unstamped(body):
@@ -31,8 +30,8 @@ class LiveBot:
     def __init__(self, github, workspace):
         self.github = github
         self.workspace = workspace
-        self.service = Service(workspace)
-        self.running = Running(self.service)
+        self.running = Running(workspace)
+        self.service = self.running.service
         self.running.start()
         self.http = TestClient(create_app(self.running))
         self._receiving = threading.Lock()
@@ -48,14 +47,14 @@ class LiveBot:
 
         def run(job):
             try:
-                run_job(self.service, job)
+                self.running.run(job)
             except Exception as error:
                 failures.append((job.id, error))
                 raise
 
-        attempts = Attempts(self.service.jobs, run, retry_seconds=3600, metrics=self.service.metrics)
-        while due := self.service.jobs.due(1):
-            attempts.make(due[0].id, due[0].round)
+        attempts = Attempts(run, retry_seconds=3600, metrics=self.running.metrics)
+        while run_next(self.workspace.database, self.running.jobs, attempts.make):
+            pass
         counted = {job.id for job in self.service.jobs.in_state("waiting", "set-aside") if job.attempts}
         for job_id, error in failures:
             if job_id in counted and not may_fail:

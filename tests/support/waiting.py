@@ -16,4 +16,7 @@ def wait_until(condition, seconds=60, what="the condition"):
 def has_work(jobs):
     """Whether a job is running, due soon or being retried. One that was planned for much later does not count."""
     soon = datetime.now(UTC) + timedelta(seconds=10)
-    return any(job.due_at < soon or job.error for job in jobs.in_state("waiting", "queued", "running"))
+    return any(
+        job.state != "waiting" or job.due_at < soon or job.error
+        for job in jobs.in_state("waiting", "queued", "running")
+    )

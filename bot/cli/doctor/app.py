@@ -46,7 +46,7 @@ def _check_on_github(settings: OperatorSettings, app: GitHubApp, registration: R
         mend = f"Choose repositories at {registration.page}/installations/new"
         yield Result("installation", "problem", "The App is not installed anywhere.", mend)
     for grant in grants:
-        yield _check_grant(settings, grant)
+        yield _check_grant(settings, grant, registration.owner)
 
 
 def _mend_credentials(error: FixtrailError) -> str:
@@ -77,9 +77,9 @@ def _check_permissions(registration: Registration, page: str) -> Iterator[Result
         yield Result("events", "problem", f"The App is not subscribed to {unheard}.", f"Subscribe at {page}")
 
 
-def _check_grant(settings: OperatorSettings, grant: Grant) -> Result:
-    if not settings.allows_owner(grant.owner):
-        mend = "If it should be served, add it to FIXTRAIL_ALLOWED_OWNERS."
+def _check_grant(settings: OperatorSettings, grant: Grant, app_owner: str | None) -> Result:
+    if not settings.allows_owner(grant.owner, app_owner):
+        mend = "If it should be served, list it in FIXTRAIL_ALLOWED_OWNERS, with every other account to serve."
         return Result("installation", "warning", f"{grant.owner} installed the App, and is ignored.", mend)
     if grant.is_suspended:
         return Result("installation", "problem", f"{grant.owner} suspended the App.", f"Unsuspend it at {grant.page}")

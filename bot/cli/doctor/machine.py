@@ -8,7 +8,7 @@ from collections.abc import Iterator
 from pathlib import Path
 
 from bot.cli.doctor.result import Result, counted, sentence
-from bot.jobs.store import JobStore
+from bot.server.queue.jobs import JobQueue
 from bot.stored_settings import settings_file
 from bot.sync.progress import progress_of
 from bot.workspace import Workspace, is_remote
@@ -61,7 +61,7 @@ def check_model(embedder: Embedder) -> Result:
 def check_stored(workspace: Workspace) -> Iterator[Result]:
     database = workspace.database
     yield Result("database", "ok", f"{'SQLite' if database.is_sqlite else 'PostgreSQL'}, at the current schema.")
-    if set_aside := JobStore(database).counts().get("set-aside"):
+    if set_aside := JobQueue(database).counts().get("set-aside"):
         detail = f"{counted(set_aside, 'job')} kept failing, and had to be set aside."
         yield Result("jobs", "warning", detail, "`fixtrail jobs` shows why, and retries them.")
     for repository in workspace.repositories.all():

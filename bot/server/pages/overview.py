@@ -8,10 +8,10 @@ from fastapi import APIRouter, Request, Response
 from fastapi.concurrency import run_in_threadpool
 
 from bot.jobs.job import Job
-from bot.jobs.store import UNFINISHED
 from bot.runtime.installations import Installation
 from bot.runtime.service import Service
-from bot.server.pages.visits import CurrentService, go_to, page, read_form
+from bot.server.pages.visits import CurrentServer, go_to, page, read_form, shown_among
+from bot.server.queue.jobs import UNFINISHED, JobQueue
 from bot.stored_settings import settings_file, settings_for
 from bot.sync.progress import Progress, progress_of
 from index.store.repositories import Repository
@@ -34,16 +34,20 @@ class Standing:
 
 
 @router.get("/")
-def overview(request: Request, service: CurrentService) -> Response:
-    repositories = service.workspace.repositories.all()
+def overview(request: Request, running: CurrentServer) -> Response:
+    service, jobs = running.service, running.jobs
+    stored = service.workspace.repositories.all()
+    repositories = shown_among(running, stored)
+    hidden = {each.github_id for each in stored if each not in repositories}
     # A job that waits its turn has a reason too, but has not used up an attempt.
-    retrying = [job for job in service.jobs.in_state("waiting") if job.attempts and job.error]
-    failing = [*reversed(service.jobs.in_state("set-aside")), *retrying]
-    counts = service.jobs.counts()
+    retrying = [job for job in jobs.in_state("waiting") if job.attempts and job.error]
+    failing = [job for job in (*reversed(jobs.in_state("set-aside")), *retrying) if job.github_repository not in hidden]
+    counts = jobs.counts()
     return page(
         request,
         "overview",
         standings=[_standing(service, repository, failing) for repository in repositories],
+        hidden=len(hidden),
         is_connected=service.is_connected,
         failing=failing[:JOBS_SHOWN],
         unlisted=len(failing[JOBS_SHOWN:]),
@@ -55,13 +59,13 @@ def overview(request: Request, service: CurrentService) -> Response:
 
 
 @router.post("/jobs/retry")
-async def retry(request: Request, service: CurrentService) -> Response:
-    await run_in_threadpool(_retry, service, (await read_form(request)).get("job", ""))
+async def retry(request: Request, running: CurrentServer) -> Response:
+    await run_in_threadpool(_retry, running.jobs, (await read_form(request)).get("job", ""))
     return go_to("/#jobs")
 
 
-def _retry(service: Service, wanted: str) -> None:
-    service.jobs.retry([job.id for job in service.jobs.in_state("set-aside") if wanted in ("all", str(job.id))])
+def _retry(jobs: JobQueue, wanted: str) -> None:
+    jobs.retry([job.id for job in jobs.in_state("set-aside") if wanted in ("all", str(job.id))])
 
 
 def _standing(service: Service, repository: Repository, failing: list[Job]) -> Standing:

@@ -19,6 +19,7 @@ from bot.server.pages.knowing import current_knowledge
 from bot.server.pages.login import LoginNeeded, require_login
 from bot.server.pages.visits import (
     REPOSITORY_PATH,
+    CurrentServer,
     CurrentService,
     NamedRepository,
     go_to,
@@ -65,7 +66,7 @@ def _size(question: Question) -> int:
 
 
 @router.post("/diagnose")
-async def pasted(request: Request, service: CurrentService, owner: str, name: str) -> Response:
+async def pasted(request: Request, running: CurrentServer, owner: str, name: str) -> Response:
     """The text is kept before the login is checked, so that an ended login does not lose it."""
     form = await read_form(request, limit=_MOST_BYTES_SENT, needs_token=False)
     question = Question(form.get("title", ""), form.get("report", "").replace("\r\n", "\n"))
@@ -76,8 +77,9 @@ async def pasted(request: Request, service: CurrentService, owner: str, name: st
         return go_to(f"/login?{urlencode({'next': answer})}" if question.body else "/login")
     if has_token(request, form):
         return go_to(answer)
-    repository = await run_in_threadpool(repository_named, service, owner, name)
-    return _box(request, service, repository, question, 403, {"mistake": "That form is out of date. Send it again."})
+    repository = await run_in_threadpool(repository_named, running, owner, name)
+    mistake: dict[str, object] = {"mistake": "That form is out of date. Send it again."}
+    return _box(request, running.service, repository, question, 403, mistake)
 
 
 @router.get("/diagnose", dependencies=[Depends(require_login)])

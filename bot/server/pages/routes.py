@@ -4,19 +4,19 @@ from fastapi import Depends, FastAPI, Request, Response
 from fastapi.exception_handlers import http_exception_handler
 from starlette.exceptions import HTTPException
 
-from bot.runtime.service import Service
 from bot.server.pages import activity, backlog, digest, issues, login, overview, paste
 from bot.server.pages.logins import Guesses, Logins
 from bot.server.pages.password import admin_password
 from bot.server.pages.recent_digests import RecentDigests
 from bot.server.pages.visits import Refusal, page
+from bot.server.running import Running
 
 _PAGES = (overview, activity, issues, backlog, digest)
 
 
-def add_pages(app: FastAPI, service: Service) -> None:
-    workspace = service.workspace
-    app.state.service = service
+def add_pages(app: FastAPI, running: Running) -> None:
+    service, workspace = running.service, running.service.workspace
+    app.state.running = running
     app.state.logins = Logins(workspace.database, admin_password(workspace.settings))
     app.state.guesses = Guesses()
     app.state.recent_digests = RecentDigests(workspace)

@@ -1,7 +1,8 @@
 """What every page's request and response have in common: the cookie, safe forms, and the headers."""
 
 import hmac
-from collections.abc import Mapping
+from collections.abc import Mapping, Sequence
+from contextlib import suppress
 from typing import Annotated
 from urllib.parse import parse_qsl
 
@@ -9,9 +10,11 @@ from fastapi import Depends, Request
 from fastapi.responses import HTMLResponse, RedirectResponse
 from starlette.requests import ClientDisconnect
 
+from bot.github.errors import GitHubError
 from bot.render.html import render_page
 from bot.runtime.service import Service
 from bot.server.pages.logins import form_token
+from bot.server.running import Running
 from index.store.repositories import Repository
 
 COOKIE = "fixtrail_login"
@@ -90,19 +93,38 @@ def is_own_path(target: str) -> bool:
     return is_plain and target.startswith("/") and not target.startswith("//")
 
 
-def _service(request: Request) -> Service:
-    service: Service = request.app.state.service
-    return service
+def _running(request: Request) -> Running:
+    running: Running = request.app.state.running
+    return running
+
+
+CurrentServer = Annotated[Running, Depends(_running)]
+
+
+def _service(running: CurrentServer) -> Service:
+    return running.service
 
 
 CurrentService = Annotated[Service, Depends(_service)]
 
 
-def repository_named(service: CurrentService, owner: str, name: str) -> Repository:
+def shown_among(running: Running, repositories: Sequence[Repository]) -> list[Repository]:
+    """Leave out the private repositories of other accounts, which installed the App but did not choose the password."""
+    service = running.service
+    private = {each.id for each in repositories if each.installation_id and not each.is_public}
+    if private:
+        with suppress(GitHubError):
+            running.learn_owner()
+    owners = (*service.workspace.settings.pages_owners, (service.app_owner or "").lower())
+    return [each for each in repositories if each.id not in private or each.name.partition("/")[0].lower() in owners]
+
+
+def repository_named(running: CurrentServer, owner: str, name: str) -> Repository:
     full_name = f"{owner}/{name}"
-    repository = service.workspace.repositories.find(full_name) if full_name.isprintable() else None
-    if repository is None:
-        raise Refusal(404, "No such repository", "It was never added here, or has been renamed or removed.")
+    repository = running.service.workspace.repositories.find(full_name) if full_name.isprintable() else None
+    if repository is None or not shown_among(running, [repository]):
+        advice = "It was never added here, has been renamed or removed, or is private to another account."
+        raise Refusal(404, "No such repository", advice)
     return repository
 
 

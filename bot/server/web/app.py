@@ -13,10 +13,10 @@ from bot.server.web.webhook import webhook_routes
 
 def create_app(running: Running, setup: Setup | None = None) -> FastAPI:
     app = FastAPI(openapi_url=None)
-    app.include_router(webhook_routes(running.service))
+    app.include_router(webhook_routes(running))
     app.include_router(health_routes(running))
-    app.include_router(metrics_routes(running.service))
-    add_pages(app, running.service)
+    app.include_router(metrics_routes(running))
+    add_pages(app, running)
     if setup:
         app.include_router(setup_routes(setup))
     return app

@@ -12,33 +12,33 @@ from prometheus_client.core import GaugeMetricFamily
 from prometheus_client.registry import Collector
 
 from bot.behaviours.follow.store import verdict_counts
-from bot.jobs.heartbeats import living_workers
-from bot.jobs.store import UNFINISHED
-from bot.runtime.service import Service
+from bot.server.queue.heartbeats import living_workers
+from bot.server.queue.jobs import UNFINISHED
+from bot.server.running import Running
 from bot.verdicts import VERDICTS
 
 
-def metrics_routes(service: Service) -> APIRouter:
+def metrics_routes(running: Running) -> APIRouter:
     router = APIRouter()
 
     @router.get("/metrics")
     def metrics(authorization: Annotated[str, Header()] = "") -> Response:
-        token = service.workspace.settings.metrics_token
+        token = running.service.workspace.settings.metrics_token
         if token is None:
             raise HTTPException(404, "Metrics are off until FIXTRAIL_METRICS_TOKEN is set.")
         scheme, _, given = authorization.partition(" ")
         is_right = hmac.compare_digest(given.strip().encode(), token.get_secret_value().strip().encode())
         if scheme.lower() != "bearer" or not given.strip() or not is_right:
             raise HTTPException(401, "Send the metrics token as a bearer token.", {"WWW-Authenticate": "Bearer"})
-        text = generate_latest(service.metrics.registry) + generate_latest(_State(service))
+        text = generate_latest(running.metrics.registry) + generate_latest(_State(running))
         return Response(text, media_type=CONTENT_TYPE_LATEST)
 
     return router
 
 
 class _State(Collector):
-    def __init__(self, service: Service) -> None:
-        self._service = service
+    def __init__(self, running: Running) -> None:
+        self._service, self._jobs = running.service, running.jobs
 
     def collect(self) -> Iterator[GaugeMetricFamily]:
         """Yield the gauges. If the database is down, report that and still yield the others."""
@@ -51,11 +51,11 @@ class _State(Collector):
         yield self._quotas()
 
     def _stored(self) -> Iterator[GaugeMetricFamily]:
-        service, workspace = self._service, self._service.workspace
-        counts = service.jobs.counts()
+        workspace = self._service.workspace
+        counts = self._jobs.counts()
         depths: dict[str, int] = {state: counts.get(state, 0) for state in (*UNFINISHED, "set-aside")}
         yield _by("state", "fixtrail_queue_depth", "Jobs that are not done.", depths)
-        oldest = service.jobs.longest_due()
+        oldest = self._jobs.longest_due()
         age = (datetime.now(UTC) - oldest).total_seconds() if oldest else 0
         yield GaugeMetricFamily("fixtrail_queue_age_seconds", "The longest that a due job has waited to start.", age)
         workers = living_workers(workspace.database, workspace.settings.heartbeat_seconds)

@@ -13,7 +13,6 @@ from contextlib import ExitStack, contextmanager
 import uvicorn
 from starlette.types import ASGIApp
 
-from bot.runtime.service import Service
 from bot.server.pages.password import admin_password, where_to_find
 from bot.server.running import Running
 from bot.server.setup.flow import Setup
@@ -41,7 +40,7 @@ def run_server(workspace: Workspace, host: str, port: int) -> None:
     with ExitStack() as stack:
         listener = stack.enter_context(_listen(host, port))
         address = _address_of(listener)
-        running = Running(Service(workspace))
+        running = Running(workspace)
         running.start()
         if workspace.settings.workers:
             running.warm_up.start()

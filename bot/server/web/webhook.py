@@ -14,10 +14,10 @@ from fastapi.concurrency import run_in_threadpool
 from fastapi.responses import JSONResponse
 from starlette.requests import ClientDisconnect
 
-from bot.jobs.deliveries import STORAGE_ERRORS, Delivery, DeliveryStore
+from bot.jobs.deliveries import STORAGE_ERRORS, Delivery
 from bot.runtime.payloads import MalformedDelivery, wanted_delivery
-from bot.runtime.service import Service
-from bot.settings.operator import OperatorSettings
+from bot.server.queue.jobs import JobQueue
+from bot.server.running import Running
 
 MAX_BYTES = 25 * 1024 * 1024
 """GitHub sends nothing larger."""
@@ -30,8 +30,8 @@ logger = logging.getLogger(__name__)
 class _GroupCommit:
     """Deliveries that arrive during one write are stored together by the next, so a burst needs few transactions."""
 
-    def __init__(self, deliveries: DeliveryStore) -> None:
-        self._deliveries = deliveries
+    def __init__(self, jobs: JobQueue) -> None:
+        self._jobs = jobs
         self._waiting: list[Delivery] = []
         self._next_write: asyncio.Task[list[Delivery]]
         self._writing = asyncio.Lock()
@@ -46,37 +46,38 @@ class _GroupCommit:
     async def _write(self) -> list[Delivery]:
         async with self._writing:
             batch, self._waiting = self._waiting, []
-            return await run_in_threadpool(self._deliveries.add, *batch)
+            return await run_in_threadpool(self._jobs.add_deliveries, *batch)
 
 
-def webhook_routes(service: Service) -> APIRouter:
+def webhook_routes(running: Running) -> APIRouter:
     router = APIRouter()
-    writer = _GroupCommit(service.deliveries)
+    writer = _GroupCommit(running.jobs)
 
     @router.post("/webhook")
     async def receive(request: Request) -> JSONResponse:
         started, guid = time.perf_counter(), request.headers.get("X-GitHub-Delivery", "")[:100]
         try:
-            status = await _take(service.workspace.settings, writer, request)
+            status = await _take(running, writer, request)
         except HTTPException as refusal:
             logger.warning("refused a delivery: %s", refusal.detail, extra={"delivery": guid})
             answer = JSONResponse({"detail": refusal.detail}, refusal.status_code)
         else:
             logger.info("%s delivery: %s", request.headers["X-GitHub-Event"], status, extra={"delivery": guid})
             answer = JSONResponse({"status": status}, 202)
-        service.metrics.webhook_time.labels(answer.status_code).observe(time.perf_counter() - started)
+        running.metrics.webhook_time.labels(answer.status_code).observe(time.perf_counter() - started)
         return answer
 
     return router
 
 
-async def _take(settings: OperatorSettings, writer: _GroupCommit, request: Request) -> Status:
+async def _take(running: Running, writer: _GroupCommit, request: Request) -> Status:
+    settings = running.service.workspace.settings
     if settings.webhook_secret is None:
         raise HTTPException(503, "This server has no webhook secret yet, so it takes no deliveries.")
     body = await _verified_body(request, settings.webhook_secret.get_secret_value())
     guid, event = _header(request, "X-GitHub-Delivery"), _header(request, "X-GitHub-Event")
     try:
-        delivery = wanted_delivery(settings, guid, event, _json_in(body))
+        delivery = wanted_delivery(running.may_store_for, guid, event, _json_in(body))
         if delivery is None:
             return "ignored"
         return "stored" if await writer.store(delivery) else "repeat"

@@ -1,4 +1,4 @@
-"""Deliveries from GitHub, pending jobs, and the workers that run them."""
+"""Deliveries from GitHub, and what the server's queue keeps beside DBOS's own tables."""
 
 import sqlalchemy as sa
 
@@ -18,24 +18,27 @@ deliveries = sa.Table(
     sa.Index(None, "github_repository", "number"),
 )
 
-jobs = sa.Table(
-    "jobs",
+# Jobs that an upgrade or a backup brought. The server moves them into DBOS when it opens its queue.
+carried_jobs = sa.Table(
+    "carried_jobs",
     metadata,
-    sa.Column("id", sa.BigInteger().with_variant(sa.Integer, "sqlite"), primary_key=True),
+    sa.Column("id", sa.BigInteger, nullable=False),
     sa.Column("task", sa.Text, nullable=False),
     sa.Column("github_repository", sa.BigInteger),
-    sa.Column("number", sa.Integer, nullable=False, comment="0 for a job that is not about one thread."),
+    sa.Column("number", sa.Integer, nullable=False),
     sa.Column("argument", sa.Text, nullable=False),
-    sa.Column("once_key", sa.Text, unique=True),
     sa.Column("state", sa.Text, nullable=False),
-    sa.Column("round", sa.Integer, nullable=False, comment="Counts the returns to `waiting`."),
     sa.Column("attempts", sa.Integer, nullable=False),
     sa.Column("error", sa.Text),
     sa.Column("created_at", UtcTime, nullable=False),
     sa.Column("due_at", UtcTime, nullable=False),
-    sa.Index(None, "state", "due_at"),
-    sa.Index(None, "github_repository", "number", "state"),
-    sqlite_autoincrement=True,
+)
+
+counters = sa.Table(
+    "counters",
+    metadata,
+    sa.Column("name", sa.Text, primary_key=True),
+    sa.Column("value", sa.BigInteger, nullable=False),
 )
 
 workers = sa.Table(

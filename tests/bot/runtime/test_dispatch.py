@@ -201,4 +201,4 @@ def test_a_comment_survives_an_outage_an_expired_token_and_a_lost_reply(github, 
         bot.work(may_fail=True)
         bot.service.jobs.hurry(tracker.id)
     bot.work()
-    assert len(bot.comments_on(issue)) == 1 and set(bot.service.jobs.counts()) == {"done"}
+    assert len(bot.comments_on(issue)) == 1 and bot.service.jobs.counts() == {}

@@ -1,34 +1,39 @@
-"""The worker, on the real queue."""
+"""The worker, with DBOS running."""
 
-import sqlite3
 import threading
 import time
-from contextlib import closing, contextmanager
+from contextlib import contextmanager
 from datetime import timedelta
 
 import pytest
 
-from bot.jobs.attempts import Attempts
-from bot.jobs.deliveries import Delivery, DeliveryStore
-from bot.jobs.heartbeats import Heartbeat
-from bot.jobs.store import JobStore
-from bot.server.worker import Worker
+from bot.jobs.deliveries import Delivery
+from bot.server.queue.attempts import Attempts
+from bot.server.queue.heartbeats import Heartbeat
+from bot.server.queue.jobs import JobQueue
+from bot.server.queue.worker import Worker
 from tests.support.waiting import wait_until
 
 
 @pytest.fixture
 def jobs(workspace):
-    return JobStore(workspace.database)
+    return JobQueue(workspace.database)
 
 
 @contextmanager
-def working(workspace, jobs, run, schedule=None):
-    settings = workspace.settings.model_copy(update={"heartbeat_seconds": 0.2, "workers": 3})
-    worker = Worker(workspace.database, settings, Attempts(jobs, run, 0.01), schedule or {}, lambda: None)
+def working(workspace, jobs, run, schedule=None, *, workers=3, retry_seconds=0.01):
+    settings = workspace.settings.model_copy(update={"heartbeat_seconds": 0.2, "workers": workers})
+    worker = Worker(workspace.database, settings, jobs, Attempts(run, retry_seconds).make, schedule or {}, lambda: None)
     try:
         yield
     finally:
         worker.stop()
+
+
+def execute(workspace, statement):
+    with workspace.database.write() as connection:
+        result = connection.exec_driver_sql(statement)
+        return result.all() if result.returns_rows else None
 
 
 def test_one_issues_jobs_run_one_at_a_time_in_order_while_a_backfill_blocks(workspace, jobs):
@@ -46,45 +51,68 @@ def test_one_issues_jobs_run_one_at_a_time_in_order_while_a_backfill_blocks(work
     for repository in range(1, 6):
         jobs.add("sync", repository)
     guids = [f"guid-{count:02}" for count in range(12)]
-    for count, guid in enumerate(guids):
-        DeliveryStore(workspace.database, jobs).add(Delivery(guid, "issues", b"{}", 1, 1 + count % 2))
+    jobs.add_deliveries(*(Delivery(guid, "issues", b"{}", 1, 1 + count % 2) for count, guid in enumerate(guids)))
     with working(workspace, jobs, run):
-        wait_until(lambda: jobs.counts().get("done") == 12)
+        wait_until(lambda: len(steps) == 24)
         backfill_may_end.set()
-        wait_until(lambda: jobs.counts() == {"done": 17})
+        wait_until(lambda: not execute(workspace, "SELECT 1 FROM workflow_status"), what="finished jobs to be deleted")
     assert [guid for number, guid in steps if number == 1] == sorted(guids[::2] * 2)
 
 
-def test_a_restart_fires_no_schedule_again_and_finds_jobs_that_the_queue_lost(workspace, jobs):
+def test_a_job_that_backs_off_holds_up_neither_its_worker_nor_its_issue(workspace, jobs):
+    ran = []
+
+    def run(job):
+        ran.append((job.task, job.attempts))
+        if ran == [("flaky", 1)]:
+            raise ValueError
+
+    for task in ("flaky", "next"):
+        jobs.add(task, 1, 1)
+    with working(workspace, jobs, run, workers=1, retry_seconds=3600):
+        wait_until(lambda: jobs.counts() == {"waiting": 1})
+        jobs.hurry(1)
+        wait_until(lambda: not jobs.counts())
+    assert ran == [("flaky", 1), ("next", 1), ("flaky", 2)]
+
+
+def test_a_restart_fires_no_schedule_again(workspace, jobs):
     ran = []
     schedule = {"digest": timedelta(days=3650)}
     with working(workspace, jobs, ran.append, schedule):
         wait_until(lambda: ran)
-    jobs.add("lost")
-    jobs.mark_queued(jobs.due(1))
-    with working(workspace, jobs, ran.append, schedule):
-        wait_until(lambda: jobs.counts() == {"done": 2})
-    assert [(job.task, job.argument) for job in ran] == [("schedule", "digest"), ("lost", "")]
+    with working(workspace, jobs, ran.append, schedule | {"new": timedelta(days=3650)}):
+        wait_until(lambda: len(ran) > 1 and not jobs.counts())
+    assert [(job.task, job.argument) for job in ran] == [("schedule", "digest"), ("schedule", "new")]
 
 
-def test_a_job_whose_end_the_queue_could_not_record_does_not_block_its_issue(workspace, jobs):
+@pytest.mark.parametrize(
+    "refused", ["UPDATE ON workflow_status WHEN new.status IN ('SUCCESS', 'ERROR')", "INSERT ON workflow_status"]
+)
+def test_a_job_whose_end_or_next_attempt_could_not_be_stored_runs_again(workspace, jobs, refused):
     ran = []
-    with working(workspace, jobs, ran.append), closing(sqlite3.connect(workspace.settings.home / "queue.db")) as queue:
-        queue.execute("""CREATE TRIGGER full BEFORE UPDATE ON workflow_status WHEN new.status IN ('SUCCESS', 'ERROR')
-                         BEGIN SELECT raise(FAIL, 'database or disk is full'); END""")
-        jobs.add("first", 1, 1)
-        jobs.add("second", 1, 1)
-        wait_until(lambda: jobs.counts() == {"done": 2})
-    assert [job.task for job in ran] == ["first", "second"]
+
+    def run(job):
+        ran.append(job.task)
+        if ran == ["first"]:
+            raise ValueError
+        execute(workspace, "DROP TRIGGER IF EXISTS full")
+
+    jobs.add("first", 1, 1)
+    execute(workspace, f"CREATE TRIGGER full BEFORE {refused} BEGIN SELECT raise(FAIL, 'disk is full'); END")
+    with working(workspace, jobs, run):
+        wait_until(lambda: not jobs.counts())
+    assert len(ran) > 1
 
 
-def test_stopping_waits_for_a_running_job(workspace, jobs):
+def test_stopping_waits_for_a_running_job_and_leaves_the_others_queued(workspace, jobs):
     may_end = threading.Event()
-    jobs.add("slow")
+    for task in ("slow", "next"):
+        jobs.add(task)
     with working(workspace, jobs, lambda job: may_end.wait(60)):
         wait_until(lambda: jobs.in_state("running"))
-        threading.Timer(0.5, may_end.set).start()
-    assert jobs.counts() == {"done": 1}
+        threading.Timer(1.5, may_end.set).start()
+    assert jobs.counts() == {"queued": 1}
 
 
 def test_a_worker_is_dead_once_it_is_silent_or_has_stopped(workspace, tmp_path):

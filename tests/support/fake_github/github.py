@@ -72,6 +72,7 @@ class FakeGitHub:
             "FIXTRAIL_APP_ID": str(self.app.id),
             "FIXTRAIL_PRIVATE_KEY_FILE": str(key_file),
             "FIXTRAIL_WEBHOOK_SECRET": self.app.webhook_secret,
+            "FIXTRAIL_ALLOWED_OWNERS": "acme example guarded other",
         }
 
     def token(self, login="maintainer", permissions=None) -> str:

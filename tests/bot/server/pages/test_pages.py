@@ -1,15 +1,16 @@
 """What each page shows."""
 
 import re
+from dataclasses import replace
 
 from bot.jobs import tasks
-from bot.jobs.store import UNFINISHED
 from bot.outbox.actions import AddLabel
 from bot.outbox.outbox import Outbox
 from bot.server.pages import paste, recent_digests
 from bot.server.pages.activity import PAGE_SIZE
 from bot.settings.file import SETTINGS_PATH
 from bot.sync.progress import Progress, save_progress
+from tests.support.queued_jobs import run_next
 from tests.support.sample_project import NAME, report
 
 HOME = f"/repositories/{NAME}"
@@ -23,8 +24,8 @@ def test_the_overview_shows_progress_mistakes_and_failed_jobs(bot, tracker, admi
     save_progress(bot.workspace.database, repository, Progress(issues_read=1200, issues_total=3000, pulls_total=500))
     bot.service.installations.update(repository, ready=False)
     jobs.add(tasks.SEND, tracker.id, 7)
-    [job] = jobs.in_state(*UNFINISHED)
-    jobs.set_aside(jobs.start(job.id, job.round), "GitHub answered 502")
+    run_next(bot.workspace.database, jobs, lambda job: replace(job, state="set-aside", error="GitHub answered 502"))
+    [job] = jobs.in_state("set-aside")
 
     shown = admin.read("/")
     for text in ("loading", "1,200 of 3,500", "mood: unknown key", "1 failed job", f"{NAME}#7", "GitHub answered 502"):
@@ -32,6 +33,23 @@ def test_the_overview_shows_progress_mistakes_and_failed_jobs(bot, tracker, admi
     assert "still loading" in admin.read(f"{HOME}/diagnose")
     admin.submit("/jobs/retry", job=job.id)
     assert "None. 1 job in the queue" in admin.read("/")
+
+
+def test_the_password_opens_no_private_repository_of_another_account_until_it_is_listed(github, bot, admin):
+    own, public = github.create_repository("acme/own", private=True), github.create_repository("other/public")
+    secret = github.create_repository("other/secret", private=True)
+    bot.work()
+    bot.service.jobs.add(tasks.SEND, secret.id, 1)
+    run_next(bot.workspace.database, bot.service.jobs, lambda job: replace(job, state="set-aside", error=secret.name))
+    pages = ("", "/silent", "/issues", "/backlog", "/digest", "/diagnose")
+
+    shown = admin.read("/")
+    assert own.name in shown and public.name in shown and secret.name not in shown and "not shown (1)" in shown
+    assert {admin.http.get(f"/repositories/{secret.name}{page}").status_code for page in pages} == {404}
+    assert admin.http.post(f"/repositories/{secret.name}/diagnose", data={"report": "x"}).status_code == 404
+    bot.workspace.settings.pages_owners = ("other",)
+    assert secret.name in admin.read("/")
+    assert {admin.http.get(f"/repositories/{secret.name}{page}").status_code for page in pages} == {200}
 
 
 def test_activity_shows_what_was_done_what_would_be_and_why_not(github, bot, tracker, admin):

@@ -1,6 +1,9 @@
 """What Prometheus gets, and who else does not."""
 
+from datetime import UTC, datetime, timedelta
+
 import pytest
+import time_machine
 from prometheus_client.parser import text_string_to_metric_families
 from pydantic import SecretStr
 
@@ -28,7 +31,7 @@ def test_the_figures_follow_an_issue_from_delivery_to_comment(github, bot, track
     tracker.open_issue("No start", report())
     bot.http.post("/webhook")
     waiting = scrape(bot)
-    assert waiting["queue_depth waiting"] - before["queue_depth waiting"] == waiting["webhook_seconds_count 401"] == 1
+    assert waiting["queue_depth queued"] - before["queue_depth queued"] == waiting["webhook_seconds_count 401"] == 1
     assert waiting["webhook_seconds_count 202"] == before["webhook_seconds_count 202"] + 1
     assert waiting["queue_age_seconds"] > before["queue_age_seconds"]
 
@@ -40,7 +43,8 @@ def test_the_figures_follow_an_issue_from_delivery_to_comment(github, bot, track
     assert done[f"github_quota_remaining {tracker.installation.id} core"] == github.faults.quota("core").remaining
 
 
-@pytest.mark.parametrize(("delay", "is_late"), [(600, False), (-600, True)])
+@pytest.mark.parametrize(("delay", "is_late"), [(900, False), (300, True), (0, True)])
 def test_a_job_ages_only_once_it_is_due(bot, delay, is_late):
     bot.service.jobs.add("sync", delay=delay)
-    assert (scrape(bot)["queue_age_seconds"] >= 600) == is_late
+    with time_machine.travel(datetime.now(UTC) + timedelta(seconds=600)):
+        assert (scrape(bot)["queue_age_seconds"] >= 300) == is_late

@@ -31,7 +31,7 @@ def post(bot, body=OPENED, event="issues", guid="guid-1", **headers):
 
 def test_a_delivery_is_stored_once(bot):
     assert [post(bot).json()["status"] for _ in range(2)] == ["stored", "repeat"]
-    assert [(job.task, job.number) for job in bot.service.jobs.due(9)] == [(DELIVERY_TASK, 1)]
+    assert [(job.task, job.number) for job in bot.service.jobs.in_state("queued")] == [(DELIVERY_TASK, 1)]
 
 
 def test_githubs_own_example_signature_passes(bot):
@@ -101,7 +101,7 @@ def test_a_delivery_that_cannot_be_stored_is_refused_whole_and_may_come_again(bo
     sa.event.remove(database.engine, "checkout", fill_the_disk)
     database.engine.dispose()
     assert post(bot, large).json() == {"status": "stored"}
-    assert bot.service.jobs.counts() == {"waiting": 1}
+    assert bot.service.jobs.counts() == {"queued": 1}
 
 
 def test_every_published_example_is_taken_and_handled(bot, tracker):
@@ -116,7 +116,7 @@ def test_every_published_example_is_taken_and_handled(bot, tracker):
             (example.get("issue") or example.get("pull_request") or {})["number"] = 100 + count
         assert post(bot, json.dumps(example).encode(), event, f"guid-{count}").status_code == 202, event
     bot.work()
-    assert set(bot.service.jobs.counts()) == {"done"}
+    assert bot.service.jobs.counts() == {}
     assert len(bot.knowledge(tracker).threads.numbers("pull")) > 5
 
 
@@ -131,4 +131,4 @@ def test_a_burst_is_stored_once_and_in_order_while_another_writer_is_busy(bot):
             return [reply.json()["status"] for reply in await asyncio.gather(*sent)]
 
     assert asyncio.run(send_all()) == ["stored", "repeat"] * 10
-    assert [job.delivery for job in bot.service.jobs.due(99)] == guids[::2]
+    assert [job.delivery for job in bot.service.jobs.in_state("queued")] == guids[::2]

@@ -10,12 +10,13 @@ from bot.github.errors import NoAccess, NotFound
 from bot.jobs import tasks
 from bot.runtime.deletions import erase
 from bot.runtime.installations import Installation
-from bot.runtime.lifecycle import install, uninstall
 from bot.runtime.payloads import KNOWN_EVENTS, MalformedDelivery, wanted_delivery
 from bot.runtime.recall import threads_to_recall
 from bot.runtime.repository import open_repository, queue_sending
 from bot.runtime.service import Service
 from bot.runtime.settings_file import load_settings, with_settings
+from bot.server.events.lifecycle import install, uninstall
+from bot.server.queue.jobs import JobQueue
 from bot.sync.backfill import backfill_step
 from bot.sync.catch_up import catch_up
 from bot.sync.mirror import github_git_url
@@ -23,12 +24,13 @@ from index.store.repositories import Repository, last_change
 
 # Deliveries appear in GitHub's list some time after they fail.
 DELIVERY_LIST_LAG = timedelta(hours=1)
+_LAST_RECOVERY = "last recovery"
 logger = logging.getLogger(__name__)
 
 
-def recover(service: Service) -> None:
+def recover(service: Service, jobs: JobQueue) -> None:
     """Fetch missed deliveries, then installations, then threads. Only deliveries show deletions and commands."""
-    _recover_deliveries(service)
+    _recover_deliveries(service, jobs)
     _reconcile_installations(service)
     for repository in service.workspace.repositories.all():
         if service.active(repository):
@@ -73,10 +75,13 @@ def _announce_changes(service: Service, repository: Repository, installation: In
     queue_sending(context)
 
 
-def _recover_deliveries(service: Service) -> None:
-    last_time = service.jobs.last_done(tasks.RECOVER)
+def _recover_deliveries(service: Service, jobs: JobQueue) -> None:
+    database, started = service.workspace.database, datetime.now(UTC)
+    with database.read() as connection:
+        last_time = jobs.counters.get(connection, _LAST_RECOVERY)
+    since = datetime.fromtimestamp(last_time, UTC) - DELIVERY_LIST_LAG if last_time else None
     try:
-        failed = reads.failed_deliveries(service.app, last_time and last_time - DELIVERY_LIST_LAG)
+        failed = reads.failed_deliveries(service.app, since)
     except NotFound:
         logger.warning("GitHub does not list this App's deliveries, so missed deletions cannot be recovered")
         return
@@ -84,11 +89,13 @@ def _recover_deliveries(service: Service) -> None:
         if delivery.event in KNOWN_EVENTS and not service.deliveries.has(delivery.guid):
             try:
                 body = reads.payload_of(service.app, delivery)
-                if wanted := wanted_delivery(service.workspace.settings, delivery.guid, delivery.event, body):
-                    service.deliveries.add(replace(wanted, received_at=delivery.sent_at))
+                if wanted := wanted_delivery(service.allows_owner, delivery.guid, delivery.event, body):
+                    jobs.add_deliveries(replace(wanted, received_at=delivery.sent_at))
                     logger.info("recovered a missed %s delivery", delivery.event, extra={"delivery": delivery.guid})
             except (NotFound, MalformedDelivery) as error:
                 logger.warning("delivery %s cannot be recovered: %s", delivery.guid, error)
+    with database.write() as connection:
+        jobs.counters.set(connection, _LAST_RECOVERY, int(started.timestamp()))
 
 
 def _reconcile_installations(service: Service) -> None:
@@ -113,7 +120,8 @@ def _reconcile_installations(service: Service) -> None:
 
 
 def _repositories_of(service: Service, installation_id: int, owner: str) -> list[reads.InstalledRepository] | None:
-    if not service.workspace.settings.allows_owner(owner):
+    if not service.allows_owner(owner):
+        logger.warning("%s installed the App, and is not served unless listed in FIXTRAIL_ALLOWED_OWNERS", owner)
         return None
     try:
         return reads.repositories_of(service.app, installation_id)

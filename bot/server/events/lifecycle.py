@@ -31,7 +31,7 @@ def on_installation(service: Service, delivery: Delivery, payload: Payload) -> N
 
 def on_repository(service: Service, delivery: Delivery, payload: Payload, named: NamedRepository) -> None:
     known = service.workspace.repositories.by_github_id(named.id)
-    is_foreign = payload.action == "transferred" and not service.workspace.settings.allows_owner(named.owner)
+    is_foreign = payload.action == "transferred" and not service.allows_owner(named.owner)
     if known and (payload.action == "deleted" or is_foreign):
         uninstall(service, known)
     elif known:
@@ -57,7 +57,7 @@ def look_up(service: Service, named: NamedRepository, moment: datetime) -> Repos
 def install(service: Service, found: InstalledRepository, moment: datetime) -> Repository | None:
     """Register the repository, or bring its registration up to date. None if its owner is not allowed."""
     workspace = service.workspace
-    if not workspace.settings.allows_owner(found.name.partition("/")[0]):
+    if not service.allows_owner(found.name.partition("/")[0]):
         return None
     repository = _register(service, found)
     before = service.installations.of(repository)

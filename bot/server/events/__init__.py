@@ -1,0 +1,1 @@
+"""What only the App has to handle: deliveries, installations, and making up for those that were missed."""
