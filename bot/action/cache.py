@@ -3,6 +3,8 @@
 import logging
 import shutil
 import time
+from collections.abc import Iterator
+from contextlib import closing, contextmanager
 from datetime import timedelta
 from pathlib import Path
 
@@ -14,10 +16,26 @@ from bot.sync.members import forget_members
 from bot.workspace import Workspace
 from index.store.engines import DatabaseUnavailable
 
+CACHE_FOLDER = ".git/fixtrail"
 logger = logging.getLogger(__name__)
 
 
-def open_cache(operator: OperatorSettings, checkout: Path) -> Workspace:
+@contextmanager
+def restored(operator: OperatorSettings, checkout: Path, *, may_save: bool) -> Iterator[Workspace]:
+    """Open what the cache step restored in the data folder, and put it back for the step that saves it."""
+    folder = checkout / CACHE_FOLDER
+    if folder.is_dir():
+        shutil.rmtree(operator.home, ignore_errors=True)
+        shutil.move(folder, operator.home)
+    try:
+        with closing(_open(operator, checkout)) as workspace:
+            yield workspace
+    finally:
+        if may_save and folder.parent.is_dir():
+            shutil.move(operator.home, folder)
+
+
+def _open(operator: OperatorSettings, checkout: Path) -> Workspace:
     """A cache that is damaged, or a later release's, is as good as none."""
     try:
         workspace = Workspace(operator, checkout)

@@ -4,12 +4,12 @@ import logging
 import math
 import sys
 from collections.abc import Iterator, Sequence
-from contextlib import closing, contextmanager, suppress
+from contextlib import contextmanager, suppress
 from dataclasses import dataclass
 from datetime import UTC, datetime, timedelta
 from functools import partial
 
-from bot.action.cache import age_of, open_cache, prepare_for_saving
+from bot.action.cache import age_of, prepare_for_saving, restored
 from bot.action.checkout import prepare_checkout
 from bot.action.report import report
 from bot.action.workflow import Workflow, commands_stopped, set_outputs
@@ -80,7 +80,7 @@ def main() -> int:
 def run(workflow: Workflow, operator: OperatorSettings) -> int:
     """The exit status is 1 if a job has failed for good. What was learned is saved however the run ends."""
     operator.default_to_public_index()
-    with closing(open_cache(operator, workflow.checkout)) as workspace:
+    with restored(operator, workflow.checkout, may_save=workflow.may_save) as workspace:
         workspace.embedder.is_on_demand = not workflow.may_save
         is_fresh = workflow.event == "push" and age_of(workspace) < BETWEEN_SAVES_ON_PUSH
         saves = workflow.may_save and not (
@@ -121,8 +121,8 @@ class Run:
 
     def _is_own_event(self) -> bool:
         """The workflow's own token starts no run, but an App's does."""
-        sender = self._workflow.payload.actor
-        return bool(self._workflow.number) and sender.is_bot and sender.login == self._service.account.login
+        sender, login = self._workflow.payload.actor, self._service.account.login
+        return bool(self._workflow.number) and sender.is_bot and sender.login == login
 
     def _register(self) -> tuple[Repository, bool]:
         """Return the repository, and whether the checkout has the default branch's newest commit."""

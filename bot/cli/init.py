@@ -1,10 +1,12 @@
-"""`init`: writes the workflow that runs the GitHub Action, and a settings file to start from."""
+"""`init`: writes the workflows that run the GitHub Action, and a settings file to start from."""
 
 import re
 import zlib
 from contextlib import closing, suppress
+from functools import partial
 from importlib import resources
 from pathlib import Path
+from tempfile import TemporaryDirectory
 from typing import Annotated, Literal
 
 import typer
@@ -14,21 +16,31 @@ from bot.cli.output import console
 from signatures import FixtrailError
 
 WORKFLOW_PATH = ".github/workflows/fixtrail.yml"
+SCHEDULE_PATH = ".github/workflows/fixtrail-schedule.yml"
 _UNKNOWN_SOURCE = "OWNER/fixtrail@COMMIT"
 _SOURCE = re.compile(r"([\w-]+/[\w.-]+)(?:/deploy/action)?@([\w./-]+)", re.ASCII)
+_MODES = {
+    "shadow": "It is in shadow mode: it posts nothing, and each run's summary shows what it would have said."
+    f" To go live, set `mode: live` in {WORKFLOW_PATH}.",
+    "live": "It is live: it will comment on new issues, unless the settings file says `mode: shadow`.",
+}
 
 
 def init(
     folder: Annotated[Path, typer.Argument(metavar="[DIR]", help="A checkout of your repository.")] = Path(),
-    mode: Annotated[Literal["live", "shadow"], typer.Option(help="Shadow posts nothing.")] = "live",
+    mode: Annotated[
+        Literal["live", "shadow"] | None,
+        typer.Option(help="Default: shadow, which posts nothing; with --force, as it was."),
+    ] = None,
     action: Annotated[
         str | None, typer.Option(metavar="OWNER/NAME@COMMIT", help="Where fixtrail is on GitHub. Default: this copy's.")
     ] = None,
-    force: Annotated[bool, typer.Option("--force", help="Replace the workflow if there is one.")] = False,
+    force: Annotated[bool, typer.Option("--force", help="Replace the workflows if they are there.")] = False,
 ) -> None:
-    """Write a GitHub workflow that runs fixtrail with no server, and a commented settings file."""
+    """Write the GitHub workflows that run fixtrail with no server, and a commented settings file."""
     from bot.render.templating import render
     from bot.settings.file import SETTINGS_PATH
+    from bot.settings.workflows import mode_in_workflow
 
     source = _SOURCE.fullmatch(action or _own_source() or _UNKNOWN_SOURCE)
     if source is None:
@@ -41,20 +53,52 @@ def init(
         workflow.parent.mkdir(parents=True, exist_ok=True)
     except OSError as error:
         raise FixtrailError(f"cannot create {workflow.parent}: {error.strerror}") from None
+    mode = mode or mode_in_workflow(_read(top, WORKFLOW_PATH) or "") or "shadow"
     # GitHub drops most scheduled runs on the hour.
-    values = {"branch": branch, "minute": 5 + zlib.crc32(top.name.encode(errors="replace")) % 50, "mode": mode}
-    write_file(
-        workflow, render("cli/templates/workflow.yml.j2", source=source[1], ref=source[2], **values) + "\n", "init"
-    )
-    console.print(f"Wrote {WORKFLOW_PATH}.")
+    minute = 5 + zlib.crc32(top.name.encode(errors="replace")) % 50
+    values = {"branch": branch, "minute": minute, "mode": mode, "source": source[1], "ref": source[2]}
+    for path, template in ((WORKFLOW_PATH, "workflow"), (SCHEDULE_PATH, "schedule")):
+        write_file(top / path, render(f"cli/templates/{template}.yml.j2", **values) + "\n", "init")
+        console.print(f"Wrote {path}.")
     if not settings.exists():
         write_file(settings, resources.files(__package__).joinpath("templates/settings.yml").read_text("utf-8"), "init")
         console.print(f"Wrote {SETTINGS_PATH}, with every setting commented out.")
+    lines = ["", _describe_product(top), *_describe_stale_bots(top), "", _MODES[mode]]
     if source[0] == _UNKNOWN_SOURCE:
-        console.print("In the workflow, replace OWNER and COMMIT with fixtrail's place on GitHub.", soft_wrap=True)
-    console.print(
-        f"Push them to {branch}. It reads the repository's history then, and comments on no old issue.", soft_wrap=True
-    )
+        lines.append(f"In {WORKFLOW_PATH}, replace OWNER and COMMIT with fixtrail's place on GitHub.")
+    lines.append(f"Push the files to {branch}. It reads the repository's history then, and comments on no old issue.")
+    console.print("\n".join(lines), soft_wrap=True)
+
+
+def _describe_product(top: Path) -> str:
+    from bot.settings.file import SETTINGS_PATH, parse_settings
+    from index.code.codebase import Codebase
+
+    named = parse_settings(_read(top, SETTINGS_PATH) or "").package
+    with (
+        TemporaryDirectory() as cache,
+        closing(Codebase(git=top, wheels=None, package=named, cache=Path(cache))) as code,
+    ):
+        try:
+            if not code.package:
+                return f"No package was found. Name it under `package` in {SETTINGS_PATH}."
+            releases = code.releases()
+        except FixtrailError as error:
+            return f"The package could not be read here: {error}."
+        latest = f"{len(releases):,} tagged, up to {releases[-1].version}" if releases else "none is tagged"
+        return f"Package: {code.title}. Releases: {latest}."
+
+
+def _describe_stale_bots(top: Path) -> list[str]:
+    from bot.behaviours.stale.policies.detect import describe_policies
+
+    paths = [file.relative_to(top).as_posix() for file in top.glob(".github/**/*.y*ml")]
+    return describe_policies(paths, partial(_read, top))
+
+
+def _read(top: Path, path: str) -> str | None:
+    file = (top / path).resolve()
+    return file.read_text("utf-8-sig", errors="replace") if file.is_relative_to(top) and file.is_file() else None
 
 
 def _top_and_default_branch(folder: Path) -> tuple[Path, str]:

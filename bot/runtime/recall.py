@@ -25,7 +25,7 @@ from bot.outbox.sender import bare_stamp
 from bot.outbox.stamp import Diagnosed, OwnPosts, Post, Stamp
 from index.knowledge import Knowledge
 from index.store.tables import comments, events, threads
-from index.threads.model import Comment, Thread
+from index.threads.model import Actor, Comment, Event, Thread
 
 _DIAGNOSES = (plan.COMMENT, plan.REQUESTED)
 _STAMPED_EVIDENCE = ("language", "keys", "horizon", "fix_package")
@@ -99,7 +99,7 @@ def _recall_writes(context: Context, thread: Thread, own_posts: OwnPosts) -> dic
         elif comment.author.login == context.login and comment.author.is_bot:
             context.outbox.record(deletion_of_copy(thread.number, comment.id))
     _adopt_labels(context, thread, authors.get(marker_of(plan.COMMENT, "")))
-    _note_deletions(context, thread, is_digest=bool(stamp and stamp.purpose == DIGEST))
+    _note_deletions(context, thread, own_posts, is_digest=bool(stamp and stamp.purpose == DIGEST))
     return rejected
 
 
@@ -166,15 +166,18 @@ def _adopt_labels(context: Context, thread: Thread, diagnosed_by: str | None) ->
         context.outbox.adopt(*written)
 
 
-def _note_deletions(context: Context, thread: Thread, *, is_digest: bool) -> None:
+def _may_be_ours(deletion: Event, own_posts: OwnPosts) -> bool:
+    """Whether a person deleted a comment by one of the accounts that fixtrail can run as."""
+    author = deletion.name
+    could_post = (
+        not author or author == own_posts.login or author.endswith("[bot]") or Actor(author) in own_posts.maintainers
+    )
+    return could_post and not deletion.actor.is_bot
+
+
+def _note_deletions(context: Context, thread: Thread, own_posts: OwnPosts, *, is_digest: bool) -> None:
     """The timeline names at most whose comment was deleted, so each missing post of ours may be that one."""
-    deletions = [
-        event.created_at
-        for event in thread.events
-        if event.kind == "comment_deleted"
-        and not event.actor.is_bot
-        and (event.name in (None, context.login) or (event.name or "").endswith("[bot]"))
-    ]
+    deletions = [e.created_at for e in thread.events if e.kind == "comment_deleted" and _may_be_ours(e, own_posts)]
     if not deletions:
         return
     deleted_at, present = deletions[-1] + timedelta(seconds=1), {each.id for each in thread.comments}

@@ -3,13 +3,13 @@ description: Diagnoses bug reports from the code, answers /fixtrail commands, gu
 
 inputs:
   mode:
-    description: "`live`, or `shadow` to post nothing and only write the step summary. `mode` in the settings file wins."
+    description: "`live`, or `shadow` to post nothing and only write the step summary. The settings file can ask for shadow mode too."
     default: live
   model:
     description: An embedding model's name, which finds reworded reports and needs TORCH_INDEX_URL; or `none`.
     default: none
   token:
-    description: The workflow's own token.
+    description: The workflow's own token, or an App's.
     default: ${{ github.token }}
 
 outputs:
@@ -23,7 +23,19 @@ outputs:
 runs:
   using: composite
   steps:
+    # A cache is found only under the very paths that it was saved with, so these are relative to the checkout.
     - name: Restore the index
+      id: restore
+      uses: actions/cache/restore@27d5ce7f107fe9357f9df03efb73ab90386fccae # v5.0.5
+      with:
+        path: |
+          .git/fixtrail/fixtrail.db
+          .git/fixtrail/cache/*/*.sqlite
+        key: fixtrail-${{ github.run_id }}-${{ github.run_attempt }}
+        restore-keys: fixtrail-
+
+    - name: Restore the index that release 0.1.0 saved
+      if: ${{ !steps.restore.outputs.cache-matched-key }}
       uses: actions/cache/restore@27d5ce7f107fe9357f9df03efb73ab90386fccae # v5.0.5
       with:
         path: |
@@ -56,6 +68,6 @@ runs:
       uses: actions/cache/save@27d5ce7f107fe9357f9df03efb73ab90386fccae # v5.0.5
       with:
         path: |
-          ${{ runner.temp }}/fixtrail/fixtrail.db
-          ${{ runner.temp }}/fixtrail/cache/*/*.sqlite
+          .git/fixtrail/fixtrail.db
+          .git/fixtrail/cache/*/*.sqlite
         key: fixtrail-${{ github.run_id }}-${{ github.run_attempt }}

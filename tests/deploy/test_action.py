@@ -1,6 +1,8 @@
 """`fixtrail init`, and the YAML and the requirements that the action is made of."""
 
+import os
 import re
+import shutil
 import subprocess
 import sys
 from importlib.metadata import packages_distributions, requires
@@ -12,9 +14,10 @@ from packaging.requirements import Requirement
 from packaging.utils import canonicalize_name
 from typer.testing import CliRunner
 
-from bot.cli.init import WORKFLOW_PATH
+from bot.cli.init import SCHEDULE_PATH, WORKFLOW_PATH
 from bot.cli.main import app
 from bot.settings.file import SETTINGS_PATH, parse_settings
+from tests.support import sample_project
 from tests.support.git_repository import GitRepository
 from tests.support.runner import ACTION
 
@@ -38,17 +41,49 @@ def check(tool, *arguments):
 
 
 def test_the_workflow_and_the_action_pass_the_schemas_and_zizmor(checkout):
-    check("check-jsonschema", "--builtin-schema", "vendor.github-workflows", checkout / WORKFLOW_PATH)
+    workflows = checkout / WORKFLOW_PATH, checkout / SCHEDULE_PATH
+    check("check-jsonschema", "--builtin-schema", "vendor.github-workflows", *workflows)
     check("check-jsonschema", "--builtin-schema", "vendor.github-actions", ACTION / "action.yml")
-    check("zizmor", "--offline", "--strict-collection", checkout / WORKFLOW_PATH, ACTION / "action.yml")
+    check("zizmor", "--offline", "--strict-collection", *workflows, ACTION / "action.yml")
 
 
 def test_the_readme_shows_the_workflow_that_init_writes(checkout):
-    shown = yaml.safe_load(re.search(r"```yaml\n(.*?)```", (ACTION.parents[1] / "README.md").read_text(), re.S)[1])
-    written = yaml.safe_load((checkout / WORKFLOW_PATH).read_text())
-    assert shown[True].keys() == written[True].keys()  # YAML reads `on` as true.
-    for key in ("concurrency", "permissions"):
-        assert shown["jobs"]["fixtrail"][key] == written["jobs"]["fixtrail"][key]
+    shown = re.search(r"```yaml\n(.*?)```", (ACTION.parents[1] / "README.md").read_text(), re.S)[1]
+    written = (checkout / WORKFLOW_PATH).read_text()
+    assert shown == written.replace("example/", "OWNER/").replace("a" * 40, "COMMIT")
+
+
+def test_the_schedule_is_apart_so_that_a_quiet_repository_keeps_its_issue_triggers(checkout):
+    events, timed = (yaml.safe_load((checkout / path).read_text()) for path in (WORKFLOW_PATH, SCHEDULE_PATH))
+    assert "schedule" not in events[True] and list(timed[True]) == ["schedule"]  # YAML reads `on` as true.
+    caller = timed["jobs"]["fixtrail"]
+    assert (caller["uses"], caller["permissions"]) == (f"./{WORKFLOW_PATH}", events["jobs"]["fixtrail"]["permissions"])
+
+
+@pytest.mark.skipif(not (shutil.which("jq") or os.environ.get("CI")), reason="needs jq")
+def test_the_schedule_deletes_every_copy_of_our_cache_but_the_newest(github, checkout):
+    repository = github.create_repository()
+    repository.caches = {1: "fixtrail-7-1", 2: "fixtrail-docs", 3: "pip-3.11", 4: "fixtrail-8-1", 5: "fixtrail-8-2"}
+    [step] = yaml.safe_load((checkout / SCHEDULE_PATH).read_text())["jobs"]["drop-old-caches"]["steps"]
+    token = github.token("github-actions[bot]", {"actions": "write"})
+    given = {"GITHUB_API_URL": github.url, "GITHUB_REPOSITORY": repository.name, "TOKEN": token}
+    subprocess.run(["bash", "-eo", "pipefail", "-c", step["run"]], env=os.environ | given, check=True)
+    assert list(repository.caches) == [2, 3, 5]
+
+
+def test_a_new_set_up_starts_in_shadow_mode_and_is_told_what_was_found(tmp_path):
+    history = sample_project.build_history(tmp_path / "engine")
+    stale = "on: {schedule: [{cron: '0 0 * * *'}]}\njobs: {a: {steps: [{uses: actions/stale@v9}]}}"
+    (history.path / ".github/workflows").mkdir(parents=True)
+    (history.path / ".github/workflows/stale.yml").write_text(stale)
+    said = init(history.path).stdout
+    assert "It is in shadow mode" in said and "mode: shadow" in (history.path / WORKFLOW_PATH).read_text()
+    assert "Package: tinyserve" in said and "up to 1.1.0" in said and "after 60 idle days" in said
+
+
+def test_an_existing_set_up_keeps_its_mode(checkout):
+    assert "It is live" in init(checkout, "--force", "--mode", "live").stdout
+    assert "It is live" in init(checkout, "--force").stdout and "mode: live" in (checkout / WORKFLOW_PATH).read_text()
 
 
 def test_every_commented_setting_is_valid(checkout):

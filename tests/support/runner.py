@@ -1,6 +1,8 @@
 """Runs the action as GitHub's runner would: a fresh checkout and folder each time, and an immutable cache."""
 
+import io
 import json
+import logging
 import os
 import re
 import shutil
@@ -9,15 +11,20 @@ import sys
 import tempfile
 from dataclasses import dataclass
 from pathlib import Path
+from unittest import mock
 
 import yaml
 
+from bot.action.run import run
+from bot.action.workflow import Workflow
 from bot.cli.init import WORKFLOW_PATH
 from bot.outbox.stamp import WORKFLOW_LOGIN as LOGIN
+from bot.settings.operator import OperatorSettings
 from tests.support.fake_github import payloads
 
 ACTION = Path(__file__).parents[2] / "deploy" / "action"
 QUICK = {"FIXTRAIL_RETRY_SECONDS": "0.01", "FIXTRAIL_WRITE_GAP_SECONDS": "0", "FIXTRAIL_DOUBT_SECONDS": "0.03"}
+OLD_ROOT = "${{ runner.temp }}/"
 PERMISSIONS = {"issues": "write", "contents": "read", "pull_requests": "read", "metadata": "read"}
 
 
@@ -38,7 +45,9 @@ def texts(issue):
 class Runner:
     """It follows `action.yml` step by step. In place of installing, it lends the job this environment, unless asked."""
 
-    def __init__(self, repository, folder, *, installs=False, **inputs):
+    def __init__(self, repository, folder, *, installs=False, in_process=False, **inputs):
+        """`in_process` calls the action in place of its shell step, which saves the start of a Python."""
+        self.in_process = in_process
         self.repository, self.folder, self.installs = repository, Path(folder), installs
         self.action = yaml.safe_load((ACTION / "action.yml").read_text())
         token = repository.github.token(LOGIN, PERMISSIONS)
@@ -48,12 +57,17 @@ class Runner:
         self.environment = QUICK | {"FIXTRAIL_PACKAGE_INDEX": "none"}
         self.launcher = []
         """A command that each step is run through."""
+        self.checked_out = None
+        """The commit that the checkout's default branch is set back to, as actions/checkout does in a re-run."""
         self.caches = []
         """Oldest first. A run restores the last."""
+        self.old_caches = []
+        """Those saved under the paths of release 0.1.0."""
         self.folder.mkdir(exist_ok=True)
 
     def on(self, issue, action="opened", comment=None):
-        event = {"action": action, "issue": payloads.issue(issue)}
+        sender = payloads.account(issue.github, (comment or issue).author)
+        event = {"action": action, "issue": payloads.issue(issue), "sender": sender}
         if comment:
             return self.run("issue_comment", event | {"comment": payloads.comment(comment)})
         return self.run("issues", event)
@@ -70,7 +84,7 @@ class Runner:
                 if "uses" in step:
                     self._use_cache(step, temp, environment)
                 elif status == 0 and (self.installs or step["name"] != "Install"):
-                    done = self._shell(step, environment)
+                    done = (self._call if self.in_process else self._shell)(step, environment)
                     status, log = done.returncode, log + done.stdout
             return Result(status, log, _outputs(temp / "output"), (temp / "summary").read_text())
 
@@ -79,6 +93,9 @@ class Runner:
         clone = ["git", "clone", "--quiet", "--no-checkout", *checkout_options, repository.git.as_uri(), checkout]
         subprocess.run(clone, check=True, capture_output=True)
         subprocess.run(["git", "-C", checkout, "remote", "set-head", "origin", "--delete"], check=True)
+        if self.checked_out:
+            branch = f"refs/remotes/origin/{repository.default_branch}"
+            subprocess.run(["git", "-C", checkout, "update-ref", branch, self.checked_out], check=True)
         (temp / "event.json").write_text(json.dumps(payload | {"repository": payloads.repository(repository)}))
         for name in ("output", "summary"):
             (temp / name).touch()
@@ -98,23 +115,44 @@ class Runner:
             "GITHUB_WORKSPACE": str(checkout),
         }  # fmt: skip
 
+    def _inputs_of(self, step):
+        return {name: self.inputs[re.fullmatch(r"\$\{\{ inputs\.(\w+) }}", it)[1]] for name, it in step["env"].items()}
+
+    def _call(self, step, environment):
+        places = {
+            "FIXTRAIL_HOME": f"{environment['RUNNER_TEMP']}/fixtrail",
+            "FIXTRAIL_GITHUB_API_URL": environment["GITHUB_API_URL"],
+        }
+        logger, handler = logging.getLogger("bot"), logging.StreamHandler(io.StringIO())
+        logger.addHandler(handler)
+        try:
+            with mock.patch.dict(os.environ, environment | self._inputs_of(step) | places, clear=True):
+                status = run(Workflow.from_environment(), OperatorSettings(database_url=None))
+        finally:
+            logger.removeHandler(handler)
+        return subprocess.CompletedProcess([], status, handler.stream.getvalue())
+
     def _shell(self, step, environment):
-        own = {name: self.inputs[re.fullmatch(r"\$\{\{ inputs\.(\w+) }}", it)[1]] for name, it in step["env"].items()}
+        own = self._inputs_of(step)
         command = [*self.launcher, step["shell"], "--noprofile", "--norc", "-eo", "pipefail", "-c", step["run"]]
         options = {"cwd": environment["GITHUB_WORKSPACE"], "stdout": subprocess.PIPE, "stderr": subprocess.STDOUT}
         return subprocess.run(command, env=environment | own, text=True, **options)
 
     def _use_cache(self, step, temp, environment):
+        """A cache holds a folder `fixtrail`, and is found only by a step that names the paths it was saved with."""
+        patterns = step["with"]["path"].splitlines()
+        root = patterns[0].partition("fixtrail/")[0]
+        base = temp if root == OLD_ROOT else temp / "checkout" / root
         if step["uses"].startswith("actions/cache/restore@"):
-            for cache in self.caches[-1:]:
-                shutil.copytree(cache, temp, dirs_exist_ok=True)
+            found = self.caches if root != OLD_ROOT else [] if self.caches else self.old_caches
+            for cache in found[-1:]:
+                shutil.copytree(cache, base, dirs_exist_ok=True)
         elif _outputs(temp / "output").get("save") == "true":
             assert environment["GITHUB_EVENT_NAME"] in ("schedule", "push", "workflow_dispatch")
             cache = Path(tempfile.mkdtemp(prefix="cache-", dir=self.folder))
-            for pattern in step["with"]["path"].splitlines():
-                for file in temp.glob(pattern.removeprefix("${{ runner.temp }}/")):
-                    (cache / file.relative_to(temp)).parent.mkdir(parents=True, exist_ok=True)
-                    shutil.copy(file, cache / file.relative_to(temp))
+            for file in (file for pattern in patterns for file in base.glob(pattern.removeprefix(root))):
+                (cache / file.relative_to(base)).parent.mkdir(parents=True, exist_ok=True)
+                shutil.copy(file, cache / file.relative_to(base))
             self.caches.append(cache)
 
 

@@ -11,15 +11,16 @@ from tests.support.runner import Runner
 class Project:
     """The sample project, with the workflow committed a day ago. Its fix is merged, and released unless told not to."""
 
-    def __init__(self, github, folder, *, released=True, days=1):
+    def __init__(self, github, folder, *, released=True, days=1, files=None):
         self.history = sample_project.build_history(folder / "origin", until=30 if released else 10)
         self.tracker = sample_tracker(github, self.history, fixed=False)
         merge_sample_fix(self.tracker, self.history)
         self.history.commit(
-            "Add fixtrail", {WORKFLOW_PATH: "on: issues"}, date=datetime.now(UTC) - timedelta(days=days)
+            "Add fixtrail", {WORKFLOW_PATH: "on: issues"} | (files or {}), date=datetime.now(UTC) - timedelta(days=days)
         )
+        self.tracker.files |= {path: text.encode() for path, text in (files or {}).items()}
         github.clock.set(datetime.now(UTC))
-        self.runner = Runner(self.tracker, folder / "runner")
+        self.runner = Runner(self.tracker, folder / "runner", in_process=True)
 
     def report(self, body=None, title="No start", **options):
         return self.tracker.open_issue(title, body or sample_project.report(), **options)

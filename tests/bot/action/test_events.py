@@ -12,6 +12,7 @@ FIXED = "**Fixed in tinyserve 1.1.0.**"
 
 
 def test_a_new_issue_gets_its_comment_card_and_outputs_once_and_its_text_stays_text(github, project):
+    project.runner.in_process = False
     hostile = "::error::$(touch x) ##[error] @everyone\n::set-output name=verdict::x"
     issue = project.report(report(words=hostile), title=hostile.partition("\n")[0])
     github.clock.advance(days=-2)
@@ -145,5 +146,6 @@ def test_the_default_branch_may_have_any_name_and_a_shallow_checkout_is_refused(
     issue = project.report(sample_project.report())
     project.run(on=issue)
     assert texts(issue)[0].startswith(FIXED)
+    project.runner.in_process = False
     refused = project.runner.run(checkout_options=["--depth=1"])
     assert refused.status == 1 and "fetch-depth: 0" in refused.log

@@ -42,6 +42,8 @@ class FakeRepository:
         self.labels: dict[str, str] = {}
         """By name in lower case."""
         self.files: dict[str, bytes] = {}
+        self.caches: dict[int, str] = {}
+        """The key of each of the workflows' caches, by its id, oldest first."""
         self.releases: list[FakeRelease] = []
         self.roles = {"maintainer": "write"}
         self._private_members: set[str] = set()

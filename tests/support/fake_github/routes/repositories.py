@@ -66,12 +66,6 @@ def list_releases(github, request, repository):
     return paged(github, request, repository.releases[::-1], partial(payloads.release, repository))
 
 
-@route("GET", REPOSITORY + "/actions/caches", "token")
-def list_caches(github, request, repository):
-    """actions/stale looks here for the state of its previous run."""
-    return Reply({"total_count": 0, "actions_caches": []})
-
-
 def _entry(repository, path):
     content = repository.files.get(path)
     url = f"{repository.github.url}/repos/{repository.name}/contents/{quote(path)}"
@@ -85,3 +79,20 @@ def _entry(repository, path):
         **dict.fromkeys(["git_url", "html_url", "download_url"]),
         "_links": {"self": url, "git": None, "html": None},
     }
+
+
+@route("GET", REPOSITORY + "/actions/caches", "token")
+def list_caches(github, request, repository):
+    found = [
+        {"id": id_, "key": key}
+        for id_, key in repository.caches.items()
+        if key.startswith(request.query.get("key", ""))
+    ]
+    newest_first = request.query.get("direction", "desc") == "desc"
+    return Reply({"total_count": len(found), "actions_caches": found[::-1] if newest_first else found})
+
+
+@route("DELETE", "/repos/{owner}/{repo}/actions/caches/{cache_id}", "actions:write")
+def delete_cache(github, request, repository, cache_id):
+    del repository.caches[int(cache_id)]
+    return Reply(None, 204)
