@@ -1,12 +1,14 @@
 """Which of a package's declared requirements hold for one install."""
 
 import re
+from collections import defaultdict
 
 from packaging.utils import canonicalize_name
 
 from index.code.trees import Tree
 from index.requirements.machine import Machine
-from index.requirements.needs import PYTHON, Need, Requirements, spelled
+from index.requirements.needs import PYTHON, Need, spelled
+from index.requirements.platforms import platform_in
 from index.requirements.read import requirements_of
 
 _USUAL_PLATFORM = "cuda"
@@ -18,21 +20,34 @@ def surely_required(tree: Tree, package: str, name: str, machine: Machine) -> li
     """What installing `package` requires of `name`. An extra counts only where the report shows it installed."""
     requirements = requirements_of(tree)
     needs = requirements.applying(name, machine.platform, machine.markers)
-    named = requirements.extras_reached(package, (extra for owner, extra in machine.extras if owner in (package, "")))
-    required = [need for need in needs if need.extra is None or canonicalize_name(need.extra) in named]
-    if required or named:
-        return required
-    # Extras that disagree are alternatives, and a list of packages does not show which one was taken.
-    optional = [need for need in needs if not _DEVELOPERS_EXTRA.search(need.extra or "")]
-    is_agreed = len({need.specifier for need in optional}) == 1
-    return [need for need in optional if is_agreed and _is_listed(requirements, need.extra, machine)]
+    is_optional = any(need.extra for need in needs)
+    extras = requirements.extras_reached(package, installed_extras(tree, package, machine)) if is_optional else set()
+    return [need for need in needs if need.extra is None or canonicalize_name(need.extra) in extras]
 
 
-def _is_listed(requirements: Requirements, extra: str | None, machine: Machine) -> bool:
-    """Whether the report lists many of the packages that only this extra brings, and at least half of them."""
-    brought = {need.name for need in requirements.needs if need.extra == extra}
-    brought -= {need.name for need in requirements.needs if need.extra is None}
-    return len(brought & machine.packages) >= max(_PACKAGES_TO_SHOW_AN_EXTRA, len(brought) / 2)
+def installed_extras(tree: Tree, package: str, machine: Machine) -> list[str]:
+    """The extras that the report installs by name, or else the one that its list of packages shows best."""
+    requirements = requirements_of(tree)
+    brought: defaultdict[str, set[str]] = defaultdict(set)
+    for need in requirements.needs:
+        brought[canonicalize_name(need.extra or "")].add(need.name)
+    always = brought.pop("", set()) | {package}
+    if named := sorted({extra for owner, extra in machine.extras if owner in (package, "") and extra in brought}):
+        return named
+
+    def listed(extra: str) -> int:
+        """How many of its packages are listed. 0 where it, or an extra within it, mostly is not."""
+        parts = [brought.get(each, set()) - always for each in requirements.extras_reached(package, [extra])]
+        is_plausible = not _DEVELOPERS_EXTRA.search(extra) and platform_in(extra) in (None, machine.platform)
+        is_whole = all(2 * len(part & machine.packages) >= len(part) for part in parts)
+        return len(set().union(*parts) & machine.packages) if is_plausible and is_whole else 0
+
+    counts = {extra: listed(extra) for extra in brought}
+    most = max(counts.values(), default=0)
+    best = [extra for extra, count in counts.items() if count == most >= _PACKAGES_TO_SHOW_AN_EXTRA]
+    # Of several that fit as well, only one that all the others include is sure.
+    reached = [requirements.extras_reached(package, [extra]) for extra in best]
+    return [extra for extra in best if all(extra in each for each in reached)][:1]
 
 
 def binding_needs(tree: Tree, package: str, name: str, machine: Machine) -> list[Need]:

@@ -15,7 +15,7 @@ _DEVICE_BOUND = re.compile(_RULES["device_bound"], re.VERBOSE)
 
 def platform_in(text: str) -> str | None:
     """The accelerator that a file name, a version or a title names."""
-    words = set(_WORD.findall(text.lower()))
+    words = set(_WORD.findall(text.lower().replace("amd64", "")))
     return next((platform for platform, names in _PLATFORMS.items() if not words.isdisjoint(names)), None)
 
 

@@ -24,9 +24,10 @@ def pip_install_commit(installation: Installation, tree: Tree) -> str | None:
     subdirectory = f"#subdirectory={quote(folder.rstrip('/'))}" if folder else ""
     command = pip_install(f"git+{url}@{tree.commit[:12]}{subdirectory}", options="--force-reinstall --no-deps")
     builds = installation.own.trees.of_build(installation.own.build)
-    if all(_needs(tree) <= _needs(build) for build in builds) and (builds or not _needs(tree)):
+    needs = _needs(tree, with_extras=bool(installation.extras))
+    if all(needs <= _needs(build, with_extras=True) for build in builds) and (builds or not needs):
         return command
-    return f"{command} && {pip_install(installation.name)}"  # This adds what the commit requires.
+    return f"{command} && {pip_install(installation.name + installation.extras)}"  # This adds what the commit requires.
 
 
 def check_out(installation: Installation, tree: Tree | None, tag: str | None, commit: str) -> str:
@@ -35,17 +36,19 @@ def check_out(installation: Installation, tree: Tree | None, tag: str | None, co
     wanted = shlex.quote(tag or commit[:12])
     steps = [f"git fetch {remote} tag {wanted}" if tag else f"git fetch {remote}", f"git checkout {wanted}"]
     if tree and tree.key(".gitmodules"):
-        steps.append("git submodule update --init --recursive")
+        # A build needs every submodule. Python code may need none, and they can be huge.
+        is_built = installation.is_compiled or not installation.codebase.is_python_package
+        steps.append(f"git submodule update {'--init ' if is_built else ''}--recursive")
     return " && ".join(steps)
 
 
 def install_checkout(installation: Installation) -> str:
-    return f"pip install -e {shlex.quote(f'./{installation.codebase.folder}'.rstrip('/'))}"
+    return pip_install(f"./{installation.codebase.folder}".rstrip("/") + installation.extras, options="-e")
 
 
-def _needs(tree: Tree) -> set[tuple[str, str, str]]:
-    needs = requirements_of(tree).needs
-    return {(need.name, str(need.specifier), str(need.marker)) for need in needs if not need.extra}
+def _needs(tree: Tree, *, with_extras: bool) -> set[tuple[str, ...]]:
+    needs = (need for need in requirements_of(tree).needs if with_extras or not need.extra)
+    return {(need.name, str(need.specifier), str(need.marker), need.extra or "") for need in needs}
 
 
 def _quoted(text: str) -> str:

@@ -9,6 +9,7 @@ from bot.checks.installed import Installed
 from index.code.codebase import Codebase
 from index.code.layout import is_installed
 from index.code.versions import release_order
+from index.requirements.binding import installed_extras
 from index.requirements.compiled import is_compiled
 from index.requirements.machine import Machine, machine_of
 from index.requirements.origins import comes_from_index
@@ -23,6 +24,7 @@ Method = Literal["pip", "checkout", "image", "vendor", "device", "other"]
 
 _OTHER_LANGUAGE = re.compile(
     r"^(?:System|Microsoft|java)\.|\.(?:cs|java|kt|[jt]s)$|\b(?:C#|(?i:nuget|maven|gradle|npm)\b)"
+    r"|(?i:\b(?:javascript|wasm|webgl|android|c(?:\+\+)? api)\b)"
 )
 _VARIANT = re.compile(r"\+(cpu|cu\d{2,3})")
 
@@ -60,6 +62,15 @@ class Installation:
     def own(self) -> Installed | None:
         """None for a dependency."""
         return None if self.codebase.is_dependency else self.inquiry.installed(self.codebase)
+
+    @property
+    def extras(self) -> str:
+        """As `[serve]`, or empty. Without them pip would leave the packages that they pin at their old versions."""
+        own = self.own
+        trees = [*own.trees.of_build(own.build)[-1:], own.trees.default_branch()] if own else []
+        tree = next(filter(None, trees), None)
+        extras = installed_extras(tree, self.codebase.package or "", self.machine) if tree else []
+        return f"[{','.join(extras)}]" if extras else ""
 
     @property
     def method(self) -> Method:
@@ -117,7 +128,8 @@ class Installation:
             return is_device_bound(self.name)
         tip = self.codebase.trees(self.inquiry.moment).default_branch()
         needs = requirements_of(tip).needs if tip else ()
-        pins = (need.name for need in needs if not need.extra and any(each.operator != ">=" for each in need.specifier))
+        bounds = ((need, clause.operator) for need in needs for clause in need.specifier)
+        pins = (need.name for need, operator in bounds if operator == "==" or not (need.extra or operator == ">="))
         return self.is_compiled or is_device_bound(self.name) or any(map(is_device_bound, pins))
 
 

@@ -70,7 +70,7 @@ class Shelf:
         machine, requires_python = self._installation.machine, self.requires_python(version)
         if not admits_python(requires_python, machine.python):
             return Obstacle("python", requires_python)
-        if (offer and offer.is_yanked) or (release and release.yanked):
+        if self._installation.is_python and ((offer and offer.is_yanked) or (release and release.yanked)):
             return Obstacle("yanked")
         if not (self._takes_wheels and self._lists_all):
             return None
@@ -80,6 +80,8 @@ class Shelf:
 
     def requires_python(self, version: str) -> str | None:
         offer = self._offer(version)
+        if not self._installation.is_python:
+            return None  # Its Python scripts are not what they run.
         if offer and offer.requires_python:
             return offer.requires_python
         with suppress(WheelError):

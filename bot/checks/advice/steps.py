@@ -70,7 +70,7 @@ def get_commit(inquiry: Inquiry, package: str | None, commit: str | None, by: Me
     trees = installation.own.trees if installation.own else None
     found = trees.history.find(commit) if trees and trees.history and commit else None
     tree = trees.commit(found.sha) if trees and found else None
-    requires_python = python_required_by(tree)
+    requires_python = python_required_by(tree) if installation.is_python else None
     if not admits_python(requires_python, installation.machine.python):
         return Advice((_why_not(installation, (commit or "")[:9], Obstacle("python", requires_python)), _say("newer")))
     if own := _own_command(installation, "unreleased", commit or ""):
@@ -185,7 +185,8 @@ def _take_release(installation: Installation, shelf: Shelf, target: str, specifi
     is_open = specifier.startswith(">")
     # A build number or a date is no version on a package index.
     if method == "pip" and label and not (label.is_bare_day or label.text.startswith("b")):
-        return Advice(command=commands.pip_install(installation.name + specifier, options="-U" if is_open else ""))
+        requirement = installation.name + installation.extras + specifier
+        return Advice(command=commands.pip_install(requirement, options="-U" if is_open else ""))
     key = f"release-{method}" if method in ("image", "vendor", "device", "checkout") else "release"
     return Advice((_say(key, target=_say("or-later", target=target) if is_open else target, on=installation.device),))
 
@@ -231,7 +232,7 @@ def _upgrade_together(installation: Installation, bound: Bound, wanted: list[str
         if tree and version and not shelf.obstacle(release):
             said = _say("allows", owner=owner.codebase.title, release=release, package=name, version=version)
             is_plain = owner.method == installation.method == "pip"
-            pins = f"{owner.name}=={release}", f"{installation.name}=={version}"
+            pins = f"{owner.name}{owner.extras}=={release}", f"{installation.name}=={version}"
             return Advice((said,), commands.pip_install(*pins) if is_plain else None)
     return Advice(is_step=False)
 

@@ -165,3 +165,16 @@ def test_a_version_that_the_frames_dispute_is_not_called_theirs(tmp_path, commen
     comment = comment_on(project.build_history(tmp_path / "git"), report)
     assert "Your report states 1.0.0, though not all of its frames fit" in comment
     assert "You are running" not in comment
+
+
+def test_the_extra_that_their_packages_show_is_upgraded_too(workspace, tmp_path):
+    common = ["orjson", "pyzmq", "uvloop", "aiohttp", "psutil", "outlines"]
+    extras = f"""[project.optional-dependencies]
+common = {common}
+serve = ["acme[common]", "xformers==0.0.27"]
+serve-rocm = ["acme[common]", "xformers"]
+all = ["acme[serve]", "gradio", "timm"]
+"""
+    history = acme.project(tmp_path / "git", {"pyproject.toml": acme.pyproject() + extras}, ADD_FUSE, "v1.1.0")
+    listing = "".join(f"{name}==1.0.0\n" for name in ["acme", "xformers", *common])
+    assert pip_argument(advice_on(workspace, history, listing)) == "acme[serve]>=1.1.0"
