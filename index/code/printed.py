@@ -11,7 +11,7 @@ from index.syntax import SOURCE_ENDINGS, SourceFile, Statement, TemplateMatch, r
 from index.syntax.templates import LABEL
 
 MAX_MESSAGE_CHARACTERS = 600
-_MAX_PHRASES = 8
+_PHRASES_OF_EACH_KIND = 5
 _MAX_FILES_READ = 60
 _SHORTEST_TEXT = 10
 _SHORTEST_OWN_TEXT = 16
@@ -72,7 +72,9 @@ def only_printer(message: str, tree: Tree, within: Callable[[str], bool] = is_sh
 
 def _likely_files(message: str, tree: Tree, within: Callable[[str], bool]) -> list[tuple[str, list[str]]]:
     """The files that have the rarest of the message's phrases, each with those that it has."""
-    phrases = sorted(dict.fromkeys(_PHRASE.findall(message)), key=len, reverse=True)[:_MAX_PHRASES]
+    every = list(dict.fromkeys(_PHRASE.findall(message)))
+    # Long phrases are rare, and the last ones are those of the innermost message.
+    phrases = dict.fromkeys([*sorted(every, key=len)[-_PHRASES_OF_EACH_KIND:], *every[-_PHRASES_OF_EACH_KIND:]])
     having: defaultdict[str, list[str]] = defaultdict(list)
     rarity: defaultdict[str, float] = defaultdict(float)
     for phrase in phrases:

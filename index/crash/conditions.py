@@ -2,19 +2,31 @@
 
 import operator
 import re
-from collections.abc import Sequence
+from collections import defaultdict
+from collections.abc import Callable, Mapping, Sequence
+from itertools import product
+from math import prod
 from typing import Literal, NamedTuple
 
 from index.syntax import Statement, Token
 from index.syntax.tokens import split_at, until_closed
 
-Comparison = Literal["same", "looser", "different"]
+Comparison = Literal["same", "looser", "stricter", "different"]
+Cases = defaultdict[str, set[float]]
 
 _AND, _OR = ("&&", "and"), ("||", "or")
-_BOUNDS = {"<": operator.gt, "<=": operator.gt, ">": operator.lt, ">=": operator.lt}
-"""For `x < limit` and the like: how a new limit compares with the old one where it lets more through."""
-_OPPOSITES = {"<": ">=", "<=": ">", ">": "<=", ">=": "<", "==": "!=", "!=": "=="}
-_LOGIC = frozenset([*_AND, *_OR, *_OPPOSITES, "!", "not", "in", "is", "not in", "is not"])
+_COMPARISONS: dict[str, Callable[[float, float], bool]] = {
+    "<": operator.lt,
+    "<=": operator.le,
+    ">": operator.gt,
+    ">=": operator.ge,
+    "==": operator.eq,
+    "!=": operator.ne,
+}
+_OPPOSITES = {"!=": "==", ">=": "<", ">": "<="}
+_LOGIC = frozenset([*_AND, *_OR, *_COMPARISONS, "!", "not", "in", "is", "not in", "is not"])
+_MOST_TOKENS = 200
+_MOST_CASES = 4096
 _NUMBER = re.compile(r"(\d+(?:\.\d+)?)[uUlLf]*")
 
 
@@ -41,14 +53,21 @@ def check_of(statement: Statement) -> Check | None:
 
 
 def compare(old: Check, new: Check) -> Comparison:
-    """Conditions that differ only in their names are the same: that is a renaming, or a value that was hoisted."""
-    if old.passes != new.passes:
+    """Tries both on every case that tells them apart.
+
+    Conditions that differ only in their names are the same: that is a renaming, or a value that was hoisted.
+    """
+    if max(len(old.tokens), len(new.tokens)) > _MOST_TOKENS:
         return "different"
-    if _texts(old.tokens) == _texts(new.tokens):
-        return "same"
-    if _implies(old.tokens, new.tokens) if old.passes else _implies(new.tokens, old.tokens):
-        return "looser"
-    return "same" if _skeleton(old.tokens) == _skeleton(new.tokens) else "different"
+    cases: Cases = defaultdict(set)
+    was, now = _as_function(old.tokens, cases), _as_function(new.tokens, cases)
+    if prod(map(len, cases.values())) <= _MOST_CASES:
+        settings = (dict(zip(cases, values, strict=True)) for values in product(*cases.values()))
+        outcomes = {(was(values) == old.passes, now(values) == new.passes) for values in settings}
+        is_looser, is_stricter = (False, True) in outcomes, (True, False) in outcomes
+        if not (is_looser and is_stricter):
+            return "looser" if is_looser else "stricter" if is_stricter else "same"
+    return "same" if old.passes == new.passes and _skeleton(old.tokens) == _skeleton(new.tokens) else "different"
 
 
 def upper_limits(check: Check) -> list[tuple[Sequence[Token], Token]]:
@@ -63,29 +82,30 @@ def number_of(token: Token) -> float | None:
     return float(found[1]) if found else None
 
 
-def _implies(given: Sequence[Token], wanted: Sequence[Token], depth: int = 0) -> bool:
-    """Whether `wanted` is true wherever `given` is, as far as their form shows."""
-    given, wanted = _bare(given), _bare(wanted)
-    if _texts(given) == _texts(wanted):
-        return True
-    if depth > 4:
-        return False
-    if len(parts := split_at(given, *_OR)) > 1:
-        return all(_implies(part, wanted, depth + 1) for part in parts)
-    if len(parts := split_at(wanted, *_OR)) > 1:
-        return any(_implies(given, part, depth + 1) for part in parts)
-    if len(parts := split_at(wanted, *_AND)) > 1:
-        return all(_implies(given, part, depth + 1) for part in parts)
-    if len(parts := split_at(given, *_AND)) > 1:
-        return any(_implies(part, wanted, depth + 1) for part in parts)
-    return _has_wider_bound(given, wanted)
-
-
-def _has_wider_bound(given: Sequence[Token], wanted: Sequence[Token]) -> bool:
-    if len(given) < 3 or _texts(given[:-1]) != _texts(wanted[:-1]) or given[-2].sign not in _BOUNDS:
-        return False
-    old, new = number_of(given[-1]), number_of(wanted[-1])
-    return old is not None and new is not None and _BOUNDS[given[-2].sign](new, old)
+def _as_function(tokens: Sequence[Token], cases: Cases) -> Callable[[Mapping[str, float]], bool]:
+    """A condition as a function of its unknowns. Their values that are worth trying are added to `cases`."""
+    tokens = _bare(tokens)
+    signs = [token.sign for token in tokens]
+    is_plain = len(split_at(tokens, "?", "if")) == 1
+    for separators, combine in ((_OR, any), (_AND, all)):
+        if is_plain and len(parts := split_at(tokens, *separators)) > 1:
+            terms = [_as_function(part, cases) for part in parts]
+            return lambda values: combine(term(values) for term in terms)  # noqa: B023
+    sides = split_at(tokens, *_COMPARISONS) if is_plain else []
+    if is_plain and (signs[:1] == ["not"] or (signs[:1] == ["!"] and len(sides) == 1)):
+        negated = _as_function(tokens[1:], cases)
+        return lambda values: not negated(values)
+    words = _texts(tokens)
+    sign = signs[len(sides[0])] if len(sides) == 2 else ""
+    if sign and len(sides[1]) == 1 and (limit := number_of(tokens[-1])) is not None:
+        value, step = " ".join(words[:-2]), 1 if limit.is_integer() else 1e-9
+        cases[value] |= {limit - step, limit, limit + step}
+        return lambda values: _COMPARISONS[sign](values[value], limit)
+    if sign in _OPPOSITES:
+        words[len(sides[0])] = _OPPOSITES[sign]
+    unknown = " ".join(words)
+    cases[unknown] |= {0, 1}
+    return lambda values: bool(values[unknown]) != (sign in _OPPOSITES)
 
 
 def _bare(tokens: Sequence[Token]) -> Sequence[Token]:

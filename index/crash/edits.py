@@ -55,6 +55,13 @@ def same_scope(site: CrashSite, source: SourceFile) -> list[Statement] | None:
     return [each for found in syntax.find_scope(function.scope) for each in found.walk()] or None
 
 
+def changes_function(commit: Commit, site: CrashSite, history: History) -> bool:
+    """Whether a commit alters the statements of the crashing function."""
+    edit = next(edits_of(site.path, history, [commit]), None) if site.function else None
+    before, after = (same_scope(site, source) for source in (edit.before, edit.after)) if edit else (None, None)
+    return bool(before and after and [each.meaning for each in before] != [each.meaning for each in after])
+
+
 def moved_elsewhere(edit: FileEdit, history: History, text: re.Pattern[str]) -> bool:
     """Whether the commit put the text into another file of code. A sweep is assumed to have."""
     commit = edit.commit

@@ -13,7 +13,7 @@ from index.git.commits import Commit
 from index.git.history import History
 from index.syntax import SourceFile, Statement
 
-Fate = Literal["check-removed", "check-loosened", "line-guarded", "line-changed"]
+Fate = Literal["check-removed", "check-loosened", "check-changed", "line-guarded", "line-changed"]
 
 _LONGEST_LINE = 300
 _MOST_VERSIONS_PARSED = 12
@@ -83,25 +83,28 @@ def _after_check(
     statement: Statement, twin: Statement | None, new: list[Statement], after: list[Statement]
 ) -> Statement | Fate | None:
     old = check_of(statement)
-    stops = [each for each in new if each.kind in ("assert", "raise") or _shares_message(statement, each)]
+    kinds = ("assert", "raise", statement.kind) if statement.kind != "other" else ("assert", "raise")
+    stops = [each for each in new if each.kind in kinds or _shares_message(statement, each)]
     for successor in [twin] if twin else sorted(stops, key=lambda each: not _shares_message(statement, each)):
-        check = check_of(successor)
+        check, is_related = check_of(successor), successor is twin or _shares_message(statement, successor)
         if old is None or check is None:
-            if successor is twin or _shares_message(statement, successor):
+            if is_related:
                 return successor
-        elif (
-            successor is twin
-            or _shares_message(statement, successor)
-            or check.names & old.names
-            or compare(old, check) == "same"
-        ):
-            comparison = compare(old, check)
-            if comparison == "same":
-                return successor
-            return "check-loosened" if comparison == "looser" or _frees_limit(old, check) else None
-    # Another error may refuse the same input, and so may a copy of the check.
-    is_replaced = any(each.kind == "raise" or old is None for each in stops)
-    return None if is_replaced or any(each.meaning == statement.meaning for each in after) else "check-removed"
+            continue
+        comparison = compare(old, check)
+        if comparison == "same":
+            return successor
+        if is_related or check.names & old.names:
+            if comparison == "looser" or _frees_limit(old, check):
+                return "check-loosened"
+            return "check-changed" if comparison == "different" else None
+    # Another error may refuse the same input, and so may a copy of the check or what is left under its `if`.
+    is_replaced = any(each.kind != "assert" or old is None for each in stops)
+    remains = {
+        statement.meaning,
+        *([statement.parent.meaning] if statement.parent and statement.kind != "assert" and old else []),
+    }
+    return None if is_replaced or any(each.meaning in remains for each in after) else "check-removed"
 
 
 def _reach(statement: Statement) -> tuple[object, ...]:

@@ -135,11 +135,10 @@ def _built_from_source(fit: Fit, field: Field, namesakes: Mask) -> Mask:
 def _is_contradiction(missed: list[Clue], fit: Fit, field: Field) -> bool:
     """A local edit can shift one frame onto a line of some commit, but hardly onto that of a release."""
     margin = len(missed) - fit.misses
-    if not any(clue.text for clue in missed):
-        return margin >= 3
-    if margin >= 2:
-        return True
-    return margin == 1 and not fit.misses and len(fit.clues) >= 2 and bool(fit.candidates & field.all_releases)
+    # Where no code fits every frame, the install may be a mix of both versions.
+    if fit.misses or not any(clue.text for clue in missed):
+        return margin >= 3 and fit.misses <= 1
+    return margin >= 2 or (margin == 1 and len(fit.clues) >= 2 and bool(fit.candidates & field.all_releases))
 
 
 def _may_be_unseen_code(claim: Claim, fit: Fit, field: Field, catalog: PackageCode, moment: datetime | None) -> bool:

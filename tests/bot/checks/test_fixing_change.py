@@ -32,7 +32,7 @@ def after_change(workspace, tmp_path, before, error, subject, files, *, threads=
     files = {"acme/join.py": JOIN.format(files)} if isinstance(files, str) else files
     history = project(tmp_path / "acme", {"acme/join.py": JOIN.format(before)}, (subject, files))
     body = crash(error, frame(history, "acme/join.py", before.rpartition("\n")[2].strip(), "join"))
-    return ask(register(workspace, history, threads), body, "Parts of unequal size", on=on)
+    return ask(register(workspace, history, threads), body, "Parts of unequal size break batched joining", on=on)
 
 
 @pytest.mark.parametrize(
@@ -83,6 +83,15 @@ def test_a_pull_request_that_quotes_the_error_must_change_what_failed(workspace,
     files = {path: JOIN.format(f"parts = pad(parts)\n    {STACKING}")}
     threads = [pull(8, body=f"It stopped with:\n```\n{UNEVEN}\n```", merged=1)]
     assert after_change(workspace, tmp_path, STACKING, UNEVEN, "Pad (#8)", files, threads=threads).verdict == verdict
+
+
+@pytest.mark.parametrize(
+    ("subject", "verdict"),
+    [("Fix batched joining of parts of unequal size (#8)", "unreleased"), ("Fix the size of parts (#8)", "none")],
+)
+def test_elsewhere_in_the_function_a_fix_must_restate_the_report(workspace, tmp_path, subject, verdict):
+    after = f"parts = pad(parts)\n    {STACKING}"
+    assert after_change(workspace, tmp_path, STACKING, UNEVEN, subject, after).verdict == verdict
 
 
 def test_a_message_alone_dates_the_build_and_finds_the_fix(workspace, tmp_path):
