@@ -18,7 +18,7 @@ _SHORTEST_OWN_TEXT = 16
 _RELAYED = re.compile(r"(?:[A-Za-z]{2,}[:,]? ){4}")
 
 # Overlapping pairs of words. Nobody knows yet which words are the template's and which were filled in.
-_PHRASE = re.compile(r"(?<![\w/\\.])(?=([A-Za-z][A-Za-z_-]{1,30}[:,]? [A-Za-z][A-Za-z_-]{1,30})(?![\w/\\]))")
+_PHRASE = re.compile(r"(?<![\w/\\.])(?=([A-Za-z][A-Za-z_-]{0,30}[:,]? [A-Za-z][A-Za-z_-]{0,30})(?![\w/\\]))")
 _NOT_LITERAL = re.compile(r"""["'`]|\\.|%[-+#.*\d]*[a-zA-Z]*|\{[^{}]*\}""")
 
 

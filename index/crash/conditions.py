@@ -90,7 +90,7 @@ def _as_function(tokens: Sequence[Token], cases: Cases) -> Callable[[Mapping[str
     for separators, combine in ((_OR, any), (_AND, all)):
         if is_plain and len(parts := split_at(tokens, *separators)) > 1:
             terms = [_as_function(part, cases) for part in parts]
-            return lambda values: combine(term(values) for term in terms)  # noqa: B023
+            return lambda values: combine(term(values) for term in terms)
     sides = split_at(tokens, *_COMPARISONS) if is_plain else []
     if is_plain and (signs[:1] == ["not"] or (signs[:1] == ["!"] and len(sides) == 1)):
         negated = _as_function(tokens[1:], cases)
