@@ -1,6 +1,7 @@
 """`stale`: whose turn each issue is, and what the guard would do about it. Nothing is posted."""
 
 from collections.abc import Iterable, Iterator, Sequence
+from dataclasses import replace
 from datetime import UTC, datetime
 from typing import TYPE_CHECKING, Annotated, Literal
 
@@ -14,9 +15,8 @@ from signatures.errors import FixtrailError
 if TYPE_CHECKING:
     from rich.text import Text
 
-    from bot.behaviours.stale.policies.detect import Detected
-    from bot.behaviours.stale.signs_of_life import SignsOfLife
-    from bot.behaviours.stale.turn import Turn
+    from bot.behaviours.stale.case import CaseReader
+    from bot.behaviours.stale.conversation import Turn
     from bot.settings.repository import RepositorySettings
     from index.knowledge import Knowledge
     from index.threads.model import Thread
@@ -94,20 +94,17 @@ def _judge(
     installed_at: datetime | None,
     as_json: bool,
 ) -> None:
-    from bot.behaviours.stale.case import case_of
+    from bot.behaviours.stale.case import CaseReader
     from bot.behaviours.stale.plan import outlook_for, plan_for
-    from bot.behaviours.stale.policies.detect import policies_of
-    from bot.behaviours.stale.signs_of_life import SignsOfLife
     from index.store.activity import Activity
 
-    detected = policies_of(knowledge, settings.stale)
     now = datetime.now(UTC)
     # An import may have ended long ago, and a stale bot has left no trace in it since.
     newest = Activity(knowledge.database, knowledge.repository.id).last_opened()
-    signs = SignsOfLife(knowledge, now if installed_at else min(now, newest or now))
+    reader = CaseReader(knowledge, settings, now if installed_at else min(now, newest or now), installed_at or now)
     rows, held, acted_on = [], 0, 0
     for thread in threads:
-        case = case_of(knowledge, thread, detected.policies, settings, now, installed_at or now, signs)
+        case = replace(reader.case(thread), moment=now)
         plan = plan_for(case)
         acts = bool(plan.actions) or plan.tells
         note = plan.summary if acts else outlook_for(case) or plan.summary
@@ -121,7 +118,7 @@ def _judge(
             action_cell = _text(note, "bold" if acts else "dim")
             rows.append(_row(knowledge, thread, case.kind, case.turn, action_cell))
     if not as_json:
-        _show_policies(knowledge, detected, settings, signs)
+        _show_policies(reader)
         _show_table(("Issue", "Title, and why", "Waiting on", "Action"), rows)
         console.print(f"Waiting on the maintainers or a release: {held} of {len(rows)}. To act on now: {acted_on}.")
 
@@ -170,24 +167,12 @@ def _row(knowledge: "Knowledge", thread: "Thread", kind: str, turn: "Turn", last
     ]
 
 
-def _show_policies(
-    knowledge: "Knowledge", detected: "Detected", settings: "RepositorySettings", signs: "SignsOfLife"
-) -> None:
-    from bot.behaviours.stale.advice import advice_for
-
-    for policy in detected.policies:
-        console.print(_text(f"{policy.source} ({policy.bot}): {policy.summary()}."))
-        if not signs.is_running(policy):
-            console.print("  It has left no recent trace, so nothing is held until it marks an issue.")
-        if policy.unread:
-            console.print(_text(f"  Not readable: {', '.join(policy.unread)}. State it under `stale.policy`."))
-        if advice := advice_for(policy, settings.stale):
-            console.print(_text(f"  {advice}"))
-    for problem in detected.problems:
-        console.print(_text(f"Not read: {problem}."))
-    if not detected.policies:
-        has_code = knowledge.codebase.history is not None
-        console.print("No stale bot was found." if has_code else "No stale bot is known: `add --git` lets it be read.")
+def _show_policies(reader: "CaseReader") -> None:
+    if reader.detected.policies or reader.knowledge.codebase.history:
+        for line in reader.detected.describe(reader.settings.stale, reader.is_running):
+            console.print(_text(line))
+    else:
+        console.print("No stale bot is known: `add --git` lets it be read.")
     console.print()
 
 

@@ -44,11 +44,19 @@ class Sender:
     doubt: timedelta
     """How long a write that timed out may still reach GitHub."""
     stamp_for: Callable[[Action], Stamp] = bare_stamp
+    why_not_comment: Callable[[], str | None] = lambda: None
+    """Asked before each new comment. It may record a label that has to go first."""
 
     def send(self, number: int) -> None:
         """Perform the issue's pending actions. Raises `Later` where they must wait."""
         while pending := self.outbox.entries(number, state="pending"):
             entry = next((each for each in pending if isinstance(each.action, DeleteComment)), pending[0])
+            if isinstance(entry.action, PostComment) and entry.github_id is None:
+                if why := self.why_not_comment():
+                    self.outbox.withdraw(entry, why)
+                    continue
+                waiting = self.outbox.entries(number, state="pending")
+                entry = next((each for each in waiting if isinstance(each.action, AddLabel)), entry)
             summary = summarise(entry.action, is_edit=entry.github_id is not None)
             if self.outbox.shadow:
                 self.outbox.settle(entry, "shadow", summary)

@@ -113,7 +113,7 @@ def _adopt(context: Context, thread: Thread, comment: Comment, post: Post) -> No
     written_at, database = comment.updated_at or comment.created_at, context.workspace.database
     is_news = context.outbox.adopt(posted, written_at, comment.id)
     if stamp.purpose == DIGEST:
-        DigestStore(database, context.repository.id).add_week(datetime.fromisoformat(stamp.subject), [])
+        DigestStore(database, context.repository.id).add_week(datetime.fromisoformat(stamp.subject))
     if stamp.purpose not in _DIAGNOSES:
         return
     store, report_id = DiagnosisStore(database, context.repository.id), int(stamp.subject or 0)
@@ -183,7 +183,7 @@ def _note_deletions(context: Context, thread: Thread, own_posts: OwnPosts, *, is
     deleted_at, present = deletions[-1] + timedelta(seconds=1), {each.id for each in thread.comments}
     if is_digest:
         week = last_week_due(context.settings.digest, deletions[-1])
-        DigestStore(context.workspace.database, context.repository.id).add_week(week.end, [])
+        DigestStore(context.workspace.database, context.repository.id).add_week(week.end)
     keys = _unasked_keys([each for each in thread.comments if each.created_at < deleted_at])
     for entry in context.outbox.entries(thread.number):
         key = entry.action.purpose, entry.action.subject

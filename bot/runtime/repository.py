@@ -8,6 +8,7 @@ from functools import partial
 
 from bot.behaviours.context import Context, IssueEvent
 from bot.behaviours.follow.store import DiagnosisStore
+from bot.behaviours.stale.guard import why_comment_would_close
 from bot.github.errors import NotFound
 from bot.github.writes import RepositoryWriter
 from bot.jobs import tasks
@@ -111,6 +112,7 @@ def send(service: Service, repository: Repository, number: int) -> None:
         operator.writes_per_hour,
         timedelta(seconds=operator.doubt_seconds),
         partial(stamp_for, knowledge),
+        partial(_why_not_comment, service, repository, number),
     )
     planned = [entry.planned_at for entry in outbox.entries(number, state="pending")]
     if thread and planned and datetime.now(UTC) - min(planned) > LATE_AFTER:
@@ -119,3 +121,8 @@ def send(service: Service, repository: Repository, number: int) -> None:
             service, open_repository(service, repository), IssueEvent(thread, tasks.BEFORE_SENDING), is_late=True
         )
     sender.send(number)
+
+
+def _why_not_comment(service: Service, repository: Repository, number: int) -> str | None:
+    thread = service.workspace.knowledge(repository).threads.get(number)
+    return why_comment_would_close(open_repository(service, repository), thread) if thread else None

@@ -27,6 +27,8 @@ class PolicySettings(Section):
     stale_label: Label | None = None
     exempt_labels: tuple[Label, ...] | None = None
     any_of_labels: tuple[Label, ...] | None = None
+    closes_after: tuple[str, ...] | None = None
+    """Accounts whose comment, if it is the last, makes the stale bot close the issue."""
 
 
 class StaleSettings(Section):

@@ -6,12 +6,10 @@ from datetime import datetime, timedelta
 from bot.behaviours.context import Context
 from bot.behaviours.digest.build import build_digest
 from bot.behaviours.digest.comment import comment_of, fitted
-from bot.behaviours.digest.sections.holds import LAPSING
 from bot.behaviours.digest.store import DigestStore
 from bot.behaviours.digest.survey import Survey
 from bot.behaviours.digest.week import WEEK, Week, last_week_due
 from bot.behaviours.links import drop_deleted_lines
-from bot.behaviours.stale.holds import HoldStore, last_human_activity
 from bot.github.errors import NotFound
 from bot.outbox.actions import Action, OpenIssue, PostComment
 from bot.render.templating import render
@@ -25,10 +23,11 @@ _WAIT_FOR_SENDING = timedelta(minutes=1)
 def post_digest(context: Context) -> Iterable[Action]:
     """It records its own actions, each before the note that its week has been dealt with."""
     store = DigestStore(context.workspace.database, context.repository.id)
-    _confirm_notices(context, store)
     drop_deleted_lines(context, DIGEST)
     week = last_week_due(context.settings.digest, context.moment)
-    if context.settings.digest.enabled and _is_owed(week, context.installed_at, store.last_week_end()):
+    # Without the whole history, the standing issue or this week's comment may exist unseen.
+    is_due = context.settings.digest.enabled and context.has_history
+    if is_due and _is_owed(week, context.installed_at, store.last_week_end()):
         _post(context, store, week)
     return ()
 
@@ -39,7 +38,7 @@ def _is_owed(week: Week, installed_at: datetime, last_end: datetime | None) -> b
 
 
 def _post(context: Context, store: DigestStore, week: Week) -> None:
-    digest = fitted(build_digest(Survey(context.knowledge, context.settings, week, context.moment)))
+    digest = fitted(build_digest(Survey(context.knowledge, context.settings, week, context.moment, context.login)))
     if digest.sections:
         number = _standing_issue(context)
         if number is None:
@@ -47,19 +46,16 @@ def _post(context: Context, store: DigestStore, week: Week) -> None:
         reason = f"the week of {week} has ended"
         body = comment_of(digest)
         context.outbox.record(
-            PostComment(number=number, purpose=DIGEST, subject=_key(week.end), body=body, reason=reason)
+            PostComment(number=number, purpose=DIGEST, subject=week.end.isoformat(), body=body, reason=reason)
         )
-    lapsing = [section for section in digest.sections if section.key == LAPSING]
-    notices = [number for section in lapsing for number in (*(line.number for line in section.lines), *section.more)]
-    store.add_week(week.end, notices)
-    if notices:
-        _run_again_soon(context)
+    store.add_week(week.end)
 
 
 def _standing_issue(context: Context) -> int | None:
     """None until it has been opened. One that was deleted or transferred is followed by a new one."""
     opened = [entry for entry in context.outbox.entries(0, purpose=DIGEST) if isinstance(entry.action, OpenIssue)]
-    last = opened[-1] if opened else None
+    # Entries that were read back from GitHub keep no order. The newest waits, or has the highest number.
+    last = max(reversed(opened), key=lambda entry: (entry.state == "pending", entry.github_id or 0), default=None)
     number, subject = (last.github_id, last.action.subject) if last else (None, "")
     if number and _is_still_here(context, number):
         return number
@@ -83,27 +79,5 @@ def _is_still_here(context: Context, number: int) -> bool:
         return False
 
 
-def _confirm_notices(context: Context, store: DigestStore) -> None:
-    """A hold may lapse only once its notice is on GitHub, where a maintainer can have read it."""
-    holds = HoldStore(context.workspace.database, context.repository.id)
-    for week_end, numbers in store.unsettled_notices().items():
-        entries = context.outbox.entries(purpose=DIGEST)
-        entry = next((entry for entry in entries if entry.action.subject == _key(week_end)), None)
-        if entry and entry.performed_at:
-            threads = context.knowledge.threads.get_many(numbers)
-            for hold in holds.standing():
-                thread = threads.get(hold.number)
-                is_as_announced = thread and max(hold.placed_at, last_human_activity(thread)) < week_end
-                if thread and is_as_announced and not hold.standing_notice(thread):
-                    holds.note_notice(hold, entry.performed_at)
-        elif entry and entry.state == "pending":
-            continue
-        store.settle_notices(week_end)
-
-
 def _run_again_soon(context: Context) -> None:
     context.jobs.add(DIGEST, context.repository.github_id, delay=_WAIT_FOR_SENDING.total_seconds())
-
-
-def _key(week_end: datetime) -> str:
-    return week_end.isoformat()

@@ -10,7 +10,9 @@ from bot.behaviours.digest.failures import FailureGroup, group_failures
 from bot.behaviours.digest.store import DigestStore
 from bot.behaviours.digest.week import Week, week_to_show
 from bot.behaviours.follow.restraint import is_marked_wrong
-from bot.behaviours.stale.holds import Hold, HoldStore
+from bot.behaviours.stale.case import Case, CaseReader
+from bot.behaviours.stale.holds import Hold
+from bot.behaviours.stale.plan import standing_hold
 from bot.checks.question import Question
 from bot.diagnosis.diagnose import diagnose
 from bot.diagnosis.reports import question_about, report_in
@@ -35,12 +37,14 @@ _Row = TypeVar("_Row")
 
 
 class Survey(Snapshot):
-    def __init__(self, knowledge: Knowledge, settings: RepositorySettings, week: Week, now: datetime) -> None:
+    def __init__(
+        self, knowledge: Knowledge, settings: RepositorySettings, week: Week, now: datetime, login: str = ""
+    ) -> None:
         super().__init__(knowledge, settings, min(now, week.end - timedelta(microseconds=1)))
         self.week = week
         self.is_final = now >= week.end
         self.store = DigestStore(knowledge.database, knowledge.repository.id)
-        self.hold_store = HoldStore(knowledge.database, knowledge.repository.id)
+        self.cases = CaseReader(knowledge, settings, self.moment, now, login, as_of=self.moment)
         self.limits: list[str] = []
 
     @cached_property
@@ -69,13 +73,19 @@ class Survey(Snapshot):
         return self.threads(numbers)
 
     @cached_property
-    def holds(self) -> list[tuple[Hold, Thread]]:
-        """Ours first, and the oldest of those: past the limit, the ones left out are the furthest from lapsing."""
-        standing = sorted(self.hold_store.standing(self.moment), key=lambda hold: hold.owner != "fixtrail")
-        if len(standing) > MOST_THREADS:
-            self.limits.append(f"{MOST_THREADS:,} of {len(standing):,} holds")
-        holds = {hold.number: hold for hold in standing[:MOST_THREADS]}
-        return [(holds[thread.number], thread) for thread in self.threads(list(holds))]
+    def guarded(self) -> list[Case]:
+        """The issues on which the stale guard may have acted, or that a maintainer may hold."""
+        commanded = {each.number for each in self.knowledge.corrections.all(self.moment) if each.kind == "keep-open"}
+        numbers = self.store.guarded(self.week.start, self.cases.accounts, self.settings.stale, commanded)
+        if len(numbers) > MOST_THREADS:
+            self.limits.append(f"{MOST_THREADS:,} of {len(numbers):,} holds")
+        return [self.cases.case(thread) for thread in self.threads(numbers[:MOST_THREADS])]
+
+    @cached_property
+    def holds(self) -> list[tuple[Hold, Case]]:
+        """Ours first, and the oldest of those."""
+        standing = [(hold, case) for case in self.guarded if (hold := standing_hold(case))]
+        return sorted(standing, key=lambda each: (each[0].owner != "fixtrail", each[0].placed_at))
 
     @cached_property
     def failure_reports(self) -> list[FailureReport]:

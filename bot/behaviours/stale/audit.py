@@ -4,8 +4,9 @@ from collections.abc import Iterable, Iterator
 from dataclasses import dataclass
 from datetime import datetime
 
+from bot.behaviours.stale.conversation import Turn
 from bot.behaviours.stale.traces import closed_by_stale_bot, closing_time, with_bot_accounts, with_closing_merge
-from bot.behaviours.stale.turn import Turn, whose_turn
+from bot.behaviours.stale.turn import whose_turn
 from bot.settings.repository import RepositorySettings
 from index.knowledge import Knowledge
 from index.threads.model import Thread

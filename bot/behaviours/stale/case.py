@@ -2,18 +2,33 @@
 
 from collections.abc import Callable, Sequence
 from dataclasses import dataclass
-from datetime import datetime
+from datetime import datetime, timedelta
 from functools import cached_property
 
 from bot.behaviours.follow.restraint import is_muted
 from bot.behaviours.stale.conversation import Turn
-from bot.behaviours.stale.holds import Hold, HoldStore, Rescue
+from bot.behaviours.stale.holds import (
+    NOTICE_LEAD,
+    NOTICE_PERIOD,
+    Hold,
+    Rescue,
+    lapse_notices,
+    posting_accounts,
+    rescues_in,
+)
 from bot.behaviours.stale.kinds import kind_of
+from bot.behaviours.stale.policies.detect import policies_of
 from bot.behaviours.stale.policies.policy import Policy
-from bot.behaviours.stale.signs_of_life import SignsOfLife
-from bot.behaviours.stale.threats import Threat, threat_to
-from bot.behaviours.stale.traces import closing_time, is_ours, last_event, with_bot_accounts, with_closing_merge
-from bot.behaviours.stale.turn import whose_turn
+from bot.behaviours.stale.threats import Threat, is_running, threat_to
+from bot.behaviours.stale.traces import (
+    closing_time,
+    human_activity,
+    is_ours,
+    last_event,
+    with_bot_accounts,
+    with_closing_merge,
+)
+from bot.behaviours.stale.turn import Diagnose, whose_turn
 from bot.settings.repository import RepositorySettings
 from bot.settings.stale import IssueKind, StaleSettings
 from index.knowledge import Knowledge
@@ -31,11 +46,12 @@ class Case:
     installed_at: datetime
     judge: Callable[[], Turn]
     """Called at most once, and only if the turn matters: most events need no diagnosis."""
+    login: str = ""
+    """The account that fixtrail writes as. Empty where it only reads."""
+    is_own_account: Callable[[str], bool] = lambda _: False
     is_running: Callable[[Policy], bool] = lambda _: True
-    needs_notice: bool = True
-    """Whether a hold lapses only after the digest has announced it."""
-    holds: Sequence[Hold] = ()
-    rescues: Sequence[Rescue] = ()
+    notices: Callable[[], Sequence[datetime]] | None = None
+    """Returns when digests announced this issue's lapse. None where the digest is off, and a lapse needs no notice."""
     corrections: Sequence[Correction] = ()
 
     @cached_property
@@ -51,10 +67,6 @@ class Case:
         return kind_of(self.thread)
 
     @property
-    def hold(self) -> Hold | None:
-        return next((hold for hold in self.holds if hold.ended_at is None), None)
-
-    @property
     def is_muted(self) -> bool:
         return is_muted(self.corrections)
 
@@ -63,14 +75,28 @@ class Case:
         return is_ours(self.thread.author, self.thread.body, "digest")
 
     @cached_property
-    def maintainers_hold(self) -> Hold | None:
-        """What a maintainer's command or label asks for, whether or not it is stored yet."""
-        number = self.thread.number
-        if self.kept_open_at:
-            return Hold(number, self.kept_open_at, "maintainer", "a maintainer asked to keep it open")
+    def rescues(self) -> list[Rescue]:
+        return rescues_in(self.thread, self.policies, self.settings, self.is_own_account)
+
+    @cached_property
+    def own_hold(self) -> Hold | None:
+        """The hold that the guard's steps amount to. Whether the issue still deserves it is for the plan to say."""
+        if not self.rescues or self.is_digest:
+            return None
         for label in filter(self.settings.means_keep_open, self.thread.labels):
-            if placed_at := self._labelled_by_person_at(label):
-                return Hold(number, placed_at, "maintainer", "a maintainer labelled it to stay open", label)
+            if added_at := self._labelled_by_guard_at(label):
+                return Hold("fixtrail", added_at, label)
+        unattended = [rescue for rescue in self.rescues if rescue.created_at >= self._last_activity]
+        return Hold("fixtrail", (unattended or self.rescues[-1:])[0].created_at)
+
+    @cached_property
+    def maintainers_hold(self) -> Hold | None:
+        if self.kept_open_at:
+            return Hold("maintainer", self.kept_open_at)
+        for label in filter(self.settings.means_keep_open, self.thread.labels):
+            if not self._labelled_by_guard_at(label):
+                added = last_event(self.thread, "labeled", label)
+                return Hold("maintainer", added.created_at if added else self.thread.created_at, label)
         return None
 
     @cached_property
@@ -83,57 +109,96 @@ class Case:
 
     @cached_property
     def released_at(self) -> datetime | None:
-        """When somebody else last took a holding label off: a person, or a bot while the hold was ours."""
-        removals = [
-            event.created_at
-            for event in self.thread.events
-            if event.kind == "unlabeled"
-            and self.settings.means_keep_open(event.name or "")
-            and (not event.actor.is_bot or self._carried_hold(event.name or "", event.created_at))
-        ]
-        return max(removals, default=None)
+        """When somebody other than fixtrail last took a holding label off."""
+        removals = (
+            e for e in self.thread.events if e.kind == "unlabeled" and self.settings.means_keep_open(e.name or "")
+        )
+        by_others = [e.created_at for e in removals if not (e.actor.is_bot and self.is_own_account(e.actor.login))]
+        return max(by_others, default=None)
 
-    def _labelled_by_person_at(self, label: str) -> datetime | None:
-        """An import without events does not say who added a label, so it counts as a person's."""
+    @property
+    def lapse_due_at(self) -> datetime | None:
+        """When fixtrail's hold will have been idle for long enough to lapse."""
+        if self.own_hold is None or self.maintainers_hold:
+            return None
+        return max(self.own_hold.placed_at, self._last_activity) + timedelta(days=self.settings.lapse_days)
+
+    @cached_property
+    def lapses_at(self) -> datetime | None:
+        """When it does lapse. None while that has not been announced; activity since a notice voids it."""
+        due = self.lapse_due_at
+        if due is None or self.notices is None:
+            return due
+        earliest = max(due - NOTICE_LEAD, due - timedelta(days=self.settings.lapse_days))
+        given = [when for when in self.notices() if when >= earliest] if earliest <= self.moment else []
+        return max(due, min(given) + NOTICE_PERIOD) if given else None
+
+    @property
+    def has_lapsed(self) -> bool:
+        return self.lapses_at is not None and self.lapses_at <= self.moment
+
+    @cached_property
+    def _last_activity(self) -> datetime:
+        return max(human_activity(self.thread))
+
+    def _labelled_by_guard_at(self, label: str) -> datetime | None:
         added = last_event(self.thread, "labeled", label)
-        if added is None:
-            return None if any(hold.label == label for hold in self.holds) else self.thread.created_at
-        is_our_own = added.actor.is_bot and any(hold.label for hold in self.holds)
-        return None if is_our_own else added.created_at
-
-    def _carried_hold(self, label: str, when: datetime) -> bool:
-        carried = [hold for hold in self.holds if (hold.label or "").lower() == label.lower()]
-        return any(hold.placed_at < when and (hold.ending in (None, "overruled")) for hold in carried[-1:])
+        return added.created_at if added and Rescue("exempt", added.created_at, added.name) in self.rescues else None
 
 
-def case_of(
-    knowledge: Knowledge,
-    thread: Thread,
-    policies: Sequence[Policy],
-    settings: RepositorySettings,
-    moment: datetime,
-    installed_at: datetime,
-    signs: SignsOfLife | None = None,
-) -> Case:
-    thread = with_bot_accounts(with_closing_merge(knowledge, thread), settings.stale.accounts)
-    store = HoldStore(knowledge.database, knowledge.repository.id)
+@dataclass
+class CaseReader:
+    """Makes the cases of one repository, and reads what they share once."""
 
-    def judge() -> Turn:
-        """A closure is undone only if it did not fit at the time, and still does not."""
-        then = whose_turn(knowledge, thread, closing_time(thread), settings) if thread.state == "closed" else None
-        return then if then and not then.hold else whose_turn(knowledge, thread, None, settings)
+    knowledge: Knowledge
+    settings: RepositorySettings
+    moment: datetime
+    installed_at: datetime
+    login: str = ""
+    as_of: datetime | None = None
+    """Set to judge the past, by what existed then."""
+    diagnose: Diagnose | None = None
 
-    return Case(
-        repository=knowledge.repository,
-        thread=thread,
-        policies=policies,
-        settings=settings.stale,
-        moment=moment.replace(microsecond=0),
-        installed_at=installed_at,
-        judge=judge,
-        is_running=(signs or SignsOfLife(knowledge, moment)).is_running,
-        needs_notice=settings.digest.enabled,
-        holds=store.about(thread.number),
-        rescues=store.rescues_of(thread.number),
-        corrections=knowledge.corrections.about(thread.number),
-    )
+    def __post_init__(self) -> None:
+        self.detected = policies_of(self.knowledge, self.settings.stale)
+        self._running: dict[Policy, bool] = {}
+
+    def case(self, stored: Thread) -> Case:
+        knowledge, settings = self.knowledge, self.settings
+        thread = with_bot_accounts(with_closing_merge(knowledge, stored), settings.stale.accounts)
+
+        def judge() -> Turn:
+            """A closure is undone only if it did not fit at the time, and still does not."""
+            then = whose_turn(knowledge, thread, closing_time(thread), settings) if thread.state == "closed" else None
+            if then and not then.hold:
+                return then
+            return whose_turn(knowledge, thread, self.as_of, settings, diagnose_now=self.diagnose)
+
+        return Case(
+            repository=knowledge.repository,
+            thread=thread,
+            policies=self.detected.policies,
+            settings=settings.stale,
+            moment=self.moment.replace(microsecond=0),
+            installed_at=self.installed_at,
+            judge=judge,
+            login=self.login,
+            is_own_account=lambda login: bool(login) and (login == self.login or login in self.accounts),
+            is_running=self.is_running,
+            notices=(lambda: self._notices.get(thread.number, ())) if settings.digest.enabled else None,
+            corrections=knowledge.corrections.about(thread.number, self.as_of),
+        )
+
+    def is_running(self, policy: Policy) -> bool:
+        if policy not in self._running:
+            self._running[policy] = is_running(self.knowledge, policy, self.moment)
+        return self._running[policy]
+
+    @cached_property
+    def accounts(self) -> set[str]:
+        """Those that fixtrail writes as, or once wrote as."""
+        return posting_accounts(self.knowledge) | {self.login} - {""}
+
+    @cached_property
+    def _notices(self) -> dict[int, list[datetime]]:
+        return lapse_notices(self.knowledge, self.as_of)

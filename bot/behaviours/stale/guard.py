@@ -1,90 +1,111 @@
-"""The guard at work: on every event, and in a daily sweep that gets ahead of bots that give no warning."""
+"""The guard at work: on every event, before each comment, and in a daily sweep that gets ahead of silent bots."""
 
 from collections.abc import Iterable
 
 from bot.behaviours.context import Context, IssueEvent
 from bot.behaviours.follow.issue import Follower
-from bot.behaviours.stale.case import Case, case_of
-from bot.behaviours.stale.holds import HoldStore
-from bot.behaviours.stale.plan import Plan, plan_for
-from bot.behaviours.stale.policies.detect import policies_of
-from bot.behaviours.stale.signs_of_life import SignsOfLife
-from bot.behaviours.stale.traces import COMMANDED_PURPOSE, PURPOSE, closed_by_stale_bot
+from bot.behaviours.stale.case import Case, CaseReader
+from bot.behaviours.stale.plan import RELEASED, SPOKE_LAST, TURNED_OFF, Plan, plan_for, why_unguarded
+from bot.behaviours.stale.policies.advice import holding_label
+from bot.behaviours.stale.policies.policy import Policy
+from bot.behaviours.stale.traces import (
+    COMMANDED_PURPOSE,
+    PURPOSE,
+    closed_by_stale_bot,
+    is_ours,
+    last_event,
+)
 from bot.jobs import tasks
-from bot.outbox.actions import Action, PostComment, RemoveLabel, Reopen
-from bot.sync.catch_up import fetch_thread
+from bot.outbox.actions import Action, AddLabel, PostComment, RemoveLabel, Reopen
 from index.threads.model import Thread
 
 SWEEP = "stale-sweep"
+_COVER = "stale-cover"
+"""The outbox purpose of a label that goes ahead of a comment."""
 
 
 def guard_thread(context: Context, event: IssueEvent) -> Iterable[Action]:
-    guard_issue(context, event.thread.number)
-    return ()
-
-
-def guard_issue(context: Context, number: int) -> Plan | None:
-    """Guard one issue now, by all that is stored, corrections included. It records its own actions."""
-    thread = context.knowledge.threads.get(number)
-    if thread is None or thread.kind != "issue":
-        return None
-    case = _case(context, thread)
-    plan = plan_for(case)
+    threads, reader = context.knowledge.threads, _reader(context)
+    thread = threads.get(event.thread.number)
+    if thread is None:
+        return ()
+    plan = plan_for(case := reader.case(thread), may_lift=context.has_history)
     if any(isinstance(action, Reopen) for action in plan.actions):
         # A delivery does not say what closed the issue, and a merge bot looks like a stale bot without that.
-        thread = fetch_thread(context.workspace, context.repository, context.github, number)
-        if thread is None:
-            return None
-        for pull in context.knowledge.threads.each(context.knowledge.threads.pulls_closing(number)):
+        if (thread := context.current(thread.number)) is None:
+            return ()
+        for pull in threads.each(threads.pulls_closing(thread.number)):
             if pull.state == "open":  # The merge's own delivery may come later.
-                fetch_thread(context.workspace, context.repository, context.github, pull.number)
-        plan = plan_for(case := _case(context, thread))
-    _withdraw_overtaken(context, case, plan)
+                context.current(pull.number)
+        plan = plan_for(case := reader.case(thread), may_lift=context.has_history)
+    for entry in context.outbox.entries(thread.number, state="pending"):
+        if _is_overtaken(entry.action, case, plan):
+            context.outbox.withdraw(entry, "the issue changed while this waited")
     if plan.tells and (reported := (follower := Follower(context, thread)).own_report()):
         follower.update(reported, follower.diagnose(reported), "sweep")
-    # Recorded first: a crash in between then plans them again, where the other order would lose them.
-    for action in plan.actions:
-        context.outbox.record(action)
-    if not plan.is_idle and not context.outbox.shadow:
-        _store(context).save(plan.holds, plan.rescue)
-    return plan
+    return plan.actions
 
 
 def sweep(context: Context) -> Iterable[Action]:
-    """Queues the issues that need something done, so that one worker at a time decides about each."""
-    threads = context.knowledge.threads
-    numbers = {*threads.numbers(state="open"), *(hold.number for hold in _store(context).standing())}
-    signs = SignsOfLife(context.knowledge, context.moment)
-    for thread in threads.each(sorted(numbers)):
-        if not plan_for(_case(context, thread, signs)).is_idle:
+    """Queue the issues that need something done, so that one worker at a time decides about each."""
+    threads, reader = context.knowledge.threads, _reader(context)
+    for thread in threads.each(threads.numbers(state="open")):
+        if not plan_for(reader.case(thread), may_lift=context.has_history).is_idle:
             context.jobs.add(tasks.CHANGED, context.repository.github_id, thread.number)
     return ()
 
 
-def _withdraw_overtaken(context: Context, case: Case, plan: Plan) -> None:
+def why_comment_would_close(context: Context, thread: Thread) -> str | None:
+    """Say why a new comment of ours would get this thread closed, as some stale scripts take it for their warning.
+
+    Where an exempt label prevents that, record the label and return None. It must be sent before the comment.
+    """
+    if thread.state == "closed" or is_ours(thread.author, thread.body):
+        return None
+    reader = _reader(context)
+    for policy in reader.detected.policies:
+        is_at_risk = policy.closes_on(context.login) and policy.applies_to(thread) and reader.is_running(policy)
+        if is_at_risk and (obstacle := _cover(context, reader.case(thread), policy)):
+            return f"{policy.source} closes what {context.login} commented on last, and {obstacle}"
+    return None
+
+
+def _cover(context: Context, case: Case, policy: Policy) -> str | None:
+    """Record the label that exempts the issue, or return what prevents it."""
+    thread, label = case.thread, holding_label(policy, case.settings)
+    if thread.kind != "issue":
+        return "pull requests are not held"
+    if not case.settings.enabled:
+        return TURNED_OFF
+    if label is None:
+        return "`stale.hold_label` names no label that it skips"
+    if case.released_at and not case.kept_open_at:
+        return RELEASED
+    removed = last_event(thread, "unlabeled", label)
+    subject = f"{removed.created_at if removed else thread.created_at:%Y-%m-%dT%H:%M:%S} {label.lower()}"
+    context.outbox.record(
+        AddLabel(number=thread.number, purpose=_COVER, subject=subject, label=label, reason=SPOKE_LAST)
+    )
+    entry = context.outbox.get(thread.number, _COVER, subject)
+    return f"GitHub refused the label {label}" if entry and entry.state == "refused" else None
+
+
+def _is_overtaken(action: Action, case: Case, plan: Plan) -> bool:
     """A write can wait long under the hourly cap, and must not land on top of what a person did meanwhile."""
-    for entry in context.outbox.entries(case.thread.number, state="pending"):
-        if entry.action not in plan.actions and (why := _why_overtaken(entry.action, case, plan)):
-            context.outbox.settle(entry, "refused", f"withdrawn: {why} first")
-
-
-def _why_overtaken(action: Action, case: Case, plan: Plan) -> str | None:
     is_closed = case.thread.state == "closed"
     if action.purpose == COMMANDED_PURPOSE and isinstance(action, Reopen):
-        return "the issue was closed" if is_closed and not closed_by_stale_bot(case.thread) else None
-    if action.purpose != PURPOSE or isinstance(action, RemoveLabel):
-        return None
-    if is_closed and case.threat is None:
-        return "the issue was closed"
-    if any(hold.ending not in (None, "taken-over") for hold in plan.holds):
-        return "the hold ended"
-    return "the issue was muted" if case.is_muted and isinstance(action, PostComment) else None
+        return is_closed and not closed_by_stale_bot(case.thread)
+    if action.purpose != PURPOSE or any(action.subject == planned.subject for planned in plan.actions):
+        return False
+    # What is left of a step that has begun: the mark comes off after the hold is on, and a reopening is explained.
+    if isinstance(action, RemoveLabel):
+        return case.settings.means_keep_open(action.label) or case.settings.means_waiting(action.label)
+    if isinstance(action, PostComment) and action.subject.endswith("reopen why"):
+        return is_closed or case.is_muted or not (case.maintainers_hold or why_unguarded(case) is None)
+    return True
 
 
-def _case(context: Context, thread: Thread, signs: SignsOfLife | None = None) -> Case:
-    policies = policies_of(context.knowledge, context.settings.stale).policies
-    return case_of(context.knowledge, thread, policies, context.settings, context.moment, context.installed_at, signs)
-
-
-def _store(context: Context) -> HoldStore:
-    return HoldStore(context.workspace.database, context.repository.id)
+def _reader(context: Context) -> CaseReader:
+    return CaseReader(
+        context.knowledge, context.settings, context.moment, context.installed_at, context.login, None, context.diagnose
+    )

@@ -1,120 +1,133 @@
-"""Which issues are held open and by whom, and which closures were stopped. Every read takes a moment."""
+"""Reads the guard's own past from GitHub's record: its steps in a timeline, and the digest's notices of lapses.
 
-from dataclasses import asdict, dataclass, fields, replace
+The guard stores nothing, so a lost database changes none of its decisions.
+"""
+
+import re
+from collections import defaultdict
+from collections.abc import Callable, Sequence
+from dataclasses import dataclass
 from datetime import datetime, timedelta
 from typing import Literal
 
 import sqlalchemy as sa
 
-from bot.behaviours.stale.traces import human_activity
-from bot.store.tables.holds import holds, rescues
-from index.store.database import Database
-from index.threads.model import Thread
+from bot.behaviours.stale.policies.policy import Policy, common
+from bot.behaviours.stale.traces import PURPOSE, SAME_RUN, STAMP, human_activity, is_ours, marker_prefix
+from bot.outbox.stamp import WORKFLOW_LOGIN
+from bot.settings.stale import StaleSettings
+from index.knowledge import Knowledge
+from index.store.tables import comments, threads
+from index.threads.labels import label_means
+from index.threads.model import Event, Thread
 
-Owner = Literal["fixtrail", "maintainer"]
-HoldEnding = Literal["lifted", "lapsed", "overruled", "taken-over", "closed"]
 Remedy = Literal["exempt", "clear-waiting", "unmark", "comment", "reopen"]
+LASTING: tuple[Remedy, ...] = ("exempt", "clear-waiting")
 
 NOTICE_PERIOD = timedelta(days=7)
 """A hold outlives the notice of its lapse by at least this."""
+NOTICE_LEAD = timedelta(days=14)
+"""A lapse is announced at most this long before it is due."""
+NOTICE_HEADING = "Holds about to lapse"
+"""Posted digests are read by this heading, so it must not change."""
+_NOTICE_SECTION = re.compile(rf"^### {NOTICE_HEADING}\r?$(.*?)(?=^###|^<details|\Z)", re.MULTILINE | re.DOTALL)
+_LINKED_ISSUE = re.compile(r"\]\(https?://[^\s)]{1,300}/issues(?:/|\?q=)(\d{1,10})\)")
+_FOREIGN_COMMAND = re.compile(r"^/(?!fixtrail)\w", re.MULTILINE)
 
 
 @dataclass(frozen=True, slots=True)
 class Hold:
-    number: int
+    owner: Literal["fixtrail", "maintainer"]
+    """A maintainer's is a `keep-open` command or label. Only fixtrail's are lifted, or lapse."""
     placed_at: datetime
-    owner: Owner
-    """A maintainer's is a `keep-open` command or label. Only our own are lifted, or lapse."""
-    reason: str
-    """Why it was placed. It quotes nobody."""
     label: str | None = None
-    noticed_at: datetime | None = None
-    ended_at: datetime | None = None
-    ending: HoldEnding | None = None
-
-    def lapses_at(self, thread: Thread, lapse_days: int) -> datetime | None:
-        """When it is due to lapse, unless a person does something on the issue first."""
-        if self.owner != "fixtrail":
-            return None
-        due = max(self.placed_at, last_human_activity(thread)) + timedelta(days=lapse_days)
-        notice = self.standing_notice(thread)
-        return max(due, notice + NOTICE_PERIOD) if notice else due
-
-    def standing_notice(self, thread: Thread) -> datetime | None:
-        """When notice of the lapse was given. Any activity since then withdraws it."""
-        return self.noticed_at if self.noticed_at and self.noticed_at >= last_human_activity(thread) else None
+    """The exempt label that carries it, if one does."""
 
 
 @dataclass(frozen=True, slots=True)
 class Rescue:
-    """One closure that was stopped or undone."""
+    """One write by which the guard stopped or undid a closure."""
 
-    number: int
-    cycle: datetime
     remedy: Remedy
-    reason: str
     created_at: datetime
+    label: str | None = None
 
 
-def last_human_activity(thread: Thread) -> datetime:
-    return max(human_activity(thread))
+def rescues_in(
+    thread: Thread, policies: Sequence[Policy], settings: StaleSettings, is_own_account: Callable[[str], bool]
+) -> list[Rescue]:
+    """List what the guard has done on an issue, oldest first."""
+    found = [
+        Rescue(remedy, event.created_at, event.name)
+        for event in thread.events
+        if (remedy := _remedy_in(event, policies, settings))
+        and not _is_somebody_elses(event, remedy, thread, policies)
+        and is_own_account(event.actor.login)
+    ]
+    found += [Rescue("comment", c.created_at) for c in thread.comments if is_ours(c.author, c.body, PURPOSE)]
+    return sorted(found, key=lambda rescue: rescue.created_at)
 
 
-class HoldStore:
-    def __init__(self, database: Database, repository_id: int) -> None:
-        self._database = database
-        self._repository_id = repository_id
-
-    def standing(self, moment: datetime | None = None) -> list[Hold]:
-        """The holds in force, as they were then, oldest first."""
-        if moment is None:
-            return self._holds(holds.c.ended_at.is_(None))
-        found = self._holds(holds.c.placed_at <= moment, holds.c.ended_at.is_(None) | (holds.c.ended_at > moment))
-        return [_as_of(hold, moment) for hold in found]
-
-    def ended_between(self, start: datetime, end: datetime) -> list[Hold]:
-        return self._holds(holds.c.ended_at >= start, holds.c.ended_at < end)
-
-    def about(self, number: int) -> list[Hold]:
-        """Every hold that the issue has had, oldest first."""
-        return self._holds(holds.c.number == number)
-
-    def rescues_between(self, start: datetime, end: datetime) -> list[Rescue]:
-        return self._rescues(rescues.c.created_at >= start, rescues.c.created_at < end)
-
-    def rescues_of(self, number: int) -> list[Rescue]:
-        return self._rescues(rescues.c.number == number)
-
-    def note_notice(self, hold: Hold, moment: datetime) -> None:
-        """The digest has said that this hold will lapse. Call it only while there is no `standing_notice`."""
-        key = (holds.c.number == hold.number, holds.c.placed_at == hold.placed_at, holds.c.owner == hold.owner)
-        update = holds.update().where(holds.c.repository_id == self._repository_id, *key)
-        with self._database.write() as connection:
-            connection.execute(update.values(noticed_at=moment))
-
-    def save(self, changed: tuple[Hold, ...], rescue: Rescue | None = None) -> None:
-        with self._database.write() as connection:
-            for hold in changed:
-                insert = self._database.insert(holds).values(repository_id=self._repository_id, **asdict(hold))
-                news = {"label": hold.label, "ended_at": hold.ended_at, "ending": hold.ending}
-                connection.execute(insert.on_conflict_do_update(index_elements=list(holds.primary_key), set_=news))
-            if rescue:
-                insert = self._database.insert(rescues).values(repository_id=self._repository_id, **asdict(rescue))
-                connection.execute(insert.on_conflict_do_nothing())
-
-    def _holds(self, *conditions: sa.ColumnElement[bool]) -> list[Hold]:
-        query = sa.select(*(holds.c[field.name] for field in fields(Hold))).order_by(holds.c.placed_at, holds.c.number)
-        with self._database.read() as connection:
-            rows = connection.execute(query.where(holds.c.repository_id == self._repository_id, *conditions))
-            return [Hold(*row) for row in rows]
-
-    def _rescues(self, *conditions: sa.ColumnElement[bool]) -> list[Rescue]:
-        query = sa.select(*(rescues.c[field.name] for field in fields(Rescue))).order_by(rescues.c.created_at)
-        with self._database.read() as connection:
-            rows = connection.execute(query.where(rescues.c.repository_id == self._repository_id, *conditions))
-            return [Rescue(*row) for row in rows]
+def _remedy_in(event: Event, policies: Sequence[Policy], settings: StaleSettings) -> Remedy | None:
+    label = event.name or ""
+    if event.kind == "labeled":
+        return "exempt" if event.actor.is_bot and settings.means_keep_open(label) else None
+    if event.kind != "unlabeled":
+        return "reopen" if event.kind == "reopened" else None
+    if label_means("stale", label) or common([label], (policy.stale_label or "" for policy in policies)):
+        return "unmark"
+    is_trigger = any(common([label], policy.trigger_labels) for policy in policies)
+    return "clear-waiting" if is_trigger and settings.means_waiting(label) else None
 
 
-def _as_of(hold: Hold, moment: datetime) -> Hold:
-    noticed_at = hold.noticed_at if hold.noticed_at and hold.noticed_at <= moment else None
-    return replace(hold, noticed_at=noticed_at, ended_at=None, ending=None)
+def _is_somebody_elses(event: Event, remedy: Remedy, thread: Thread, policies: Sequence[Policy]) -> bool:
+    """Tell other workflows, which share the Action's account, from the guard: they react to people, it to silence."""
+    if (event.actor.is_bot and event.actor.login != WORKFLOW_LOGIN) or remedy == "clear-waiting":
+        return False
+    at, since = event.created_at, event.created_at - SAME_RUN
+    if remedy == "unmark":
+        # The stale bot takes its own mark off at its next run, once a person has spoken.
+        marks = (e.created_at for e in thread.events if e.kind == "labeled" and e.name == event.name)
+        since = max((marked_at for marked_at in marks if marked_at <= at), default=since)
+    if not any(since < when <= at for when in human_activity(thread) if when != at or event.actor.is_bot):
+        return False
+    said = [comment for comment in thread.comments if abs(comment.created_at - at) <= SAME_RUN]
+    if remedy != "exempt" or any(not c.author.is_bot and _FOREIGN_COMMAND.search(c.body) for c in said):
+        return True
+    # The guard labels right after a person only to answer a mark, or to cover its own comment.
+    removed = [e.name or "" for e in thread.events if e.kind == "unlabeled" and since <= e.created_at <= at + SAME_RUN]
+    covers = any(is_ours(c.author, c.body) and policy.closes_on(c.author.login) for c in said for policy in policies)
+    return not (covers or any(label_means("stale", label) for label in removed))
+
+
+def posting_accounts(knowledge: Knowledge) -> set[str]:
+    """Return the bots that have posted as fixtrail: a repository may move between the App and the Action."""
+    queries = (
+        sa.select(table.c.login).where(
+            table.c.repository_id == knowledge.repository.id,
+            table.c.is_bot,
+            table.c.body.like(f"%\n{marker_prefix('')}% -->"),
+            (table.c.login != WORKFLOW_LOGIN) | table.c.body.startswith(STAMP),
+        )
+        for table in (comments, threads)
+    )
+    with knowledge.database.read() as connection:
+        return set(connection.scalars(sa.union(*queries)))
+
+
+def lapse_notices(knowledge: Knowledge, moment: datetime | None) -> dict[int, list[datetime]]:
+    """Return, by issue, when the digests that are on GitHub announced the lapse of its hold."""
+    notices = defaultdict(list)
+    for thread in knowledge.threads.each(_digest_issues(knowledge), moment):
+        for comment in thread.comments:
+            is_digest = is_ours(comment.author, comment.body, "digest", knowledge.maintainers(moment))
+            if is_digest and (section := _NOTICE_SECTION.search(comment.body)):
+                for number in _LINKED_ISSUE.findall(section[1]):
+                    notices[int(number)].append(comment.created_at)
+    return notices
+
+
+def _digest_issues(knowledge: Knowledge) -> list[int]:
+    query = sa.select(threads.c.number).where(threads.c.repository_id == knowledge.repository.id)
+    with knowledge.database.read() as connection:
+        return list(connection.scalars(query.where(threads.c.body.contains(marker_prefix("digest")))))

@@ -1,6 +1,6 @@
 """Tells a bug report from a feature request or a question."""
 
-from bot.behaviours.stale.phrases import says
+from bot.behaviours.stale.moves import says
 from bot.settings.stale import IssueKind
 from index.threads.labels import label_means
 from index.threads.model import Thread
@@ -8,11 +8,14 @@ from index.threads.speech import own_words
 from signatures import parse_report
 
 _OPENING_CHARACTERS = 300
+_KINDS: tuple[IssueKind, ...] = ("bug", "feature", "question")
 
 
 def kind_of(thread: Thread) -> IssueKind:
-    """Labels and title tags come before wording. In doubt it is a bug report, as that costs less than a lost bug."""
+    """The issue's type and labels come before its wording. In doubt it is a bug report: losing one costs the most."""
     title = thread.title.lower()
+    if typed := next((kind for kind in _KINDS if label_means(kind, thread.issue_type or "")), None):
+        return typed
     if _is_labelled(thread, "bug"):
         return "bug"
     if _is_labelled(thread, "feature") or says("feature_title", title):

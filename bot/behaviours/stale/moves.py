@@ -5,11 +5,14 @@ from collections.abc import Collection, Iterator
 from dataclasses import dataclass, replace
 from typing import Literal, get_args
 
-from bot.behaviours.stale.phrases import PHRASES, says
 from index.threads.phrases import normalised
 from index.threads.references import plain_links
+from index.threads.rule_files import Phrases
 from index.threads.speech import sentences
 from index.threads.statements import Statement
+
+PHRASES = Phrases(__package__)
+says = PHRASES.says
 
 TeamMove = Literal[
     "hands-over",

@@ -4,14 +4,12 @@ from dataclasses import dataclass, replace
 from datetime import datetime
 
 from bot.behaviours.stale.case import Case
-from bot.behaviours.stale.holds import Hold, Remedy
-from bot.behaviours.stale.policies.policy import Policy, common
+from bot.behaviours.stale.holds import Remedy, Rescue
+from bot.behaviours.stale.policies.advice import holding_label
+from bot.behaviours.stale.policies.policy import common
 from bot.behaviours.stale.threats import Threat
-from bot.behaviours.stale.traces import PURPOSE, is_ours, last_event
-from bot.settings.stale import StaleSettings
+from bot.behaviours.stale.traces import closing_time, last_event
 from index.threads.labels import label_means
-
-LASTING: tuple[Remedy, ...] = ("exempt", "clear-waiting")
 
 
 @dataclass(frozen=True, slots=True)
@@ -34,12 +32,6 @@ class Step:
         return ", ".join(parts)
 
 
-def holding_label(policy: Policy, settings: StaleSettings) -> str | None:
-    """An exempt label that says "keep open" and nothing else. The one that the settings name comes first."""
-    named = common([settings.hold_label] if settings.hold_label else [], policy.exempt_labels)
-    return next(iter(named or filter(settings.means_keep_open, policy.exempt_labels)), None)
-
-
 def choose_step(case: Case, threat: Threat) -> Step | None:
     """None where it is too early, or nothing is left to try."""
     policy = threat.policy
@@ -49,12 +41,12 @@ def choose_step(case: Case, threat: Threat) -> Step | None:
     lasting = _lasting_step(case, threat, marks, is_due=case.kept_open_at is not None or threat.stage != "distant")
     if threat.stage == "closed":
         step = lasting or Step("reopen", threat.cycle, remove=marks)
-        return replace(step, remedy="reopen", cycle=threat.cycle, reopens=True, comments=True)
+        return replace(step, remedy="reopen", cycle=closing_time(case.thread), reopens=True, comments=True)
     if lasting or holding_label(policy, case.settings):
         return lasting
     if policy.ignores_updates:
         # Without its label the issue would be marked again at the next run, so all that is left is to say so, once.
-        has_said_so = any(is_ours(comment.author, comment.body, PURPOSE) for comment in case.thread.comments)
+        has_said_so = any(rescue.remedy == "comment" for rescue in case.rescues)
         notice = Step("comment", case.thread.created_at, comments=True, is_futile=True)
         return notice if threat.stage == "marked" and not has_said_so else None
     if threat.stage == "marked" and marks:
@@ -75,7 +67,7 @@ def _lasting_step(case: Case, threat: Threat, marks: tuple[str, ...], *, is_due:
 
 def _answered_waiting_labels(case: Case, threat: Threat) -> dict[str, datetime]:
     """The labels that wait for the reporter and set the bot off, if the wait is over; each with when it began."""
-    triggers = common([*threat.policy.only_labels, *threat.policy.any_of_labels], case.thread.labels)
+    triggers = common(threat.policy.trigger_labels, case.thread.labels)
     answered = {}
     for label in filter(case.settings.means_waiting, triggers):
         added = last_event(case.thread, "labeled", label)
@@ -94,16 +86,16 @@ def _is_wait_over(case: Case, threat: Threat, since: datetime) -> bool:
     return has_struck or case.thread.author.login in speakers or case.turn.ground == "joined"
 
 
-def labels_to_restore(case: Case, hold: Hold) -> list[str]:
-    """The waiting labels that this hold took off, now that the reporter is awaited again."""
-    has_cleared = any(
-        rescue.remedy == "clear-waiting" and rescue.created_at >= hold.placed_at for rescue in case.rescues
-    )
-    if not has_cleared or case.turn.waiting_on != "reporter" or case.thread.state == "closed":
-        return []
-    triggers = {label for policy in case.policies for label in (*policy.only_labels, *policy.any_of_labels)}
-    removals = [last_event(case.thread, "unlabeled", label) for label in sorted(triggers)]
-    ours = [
-        event.name or "" for event in removals if event and event.actor.is_bot and event.created_at >= hold.placed_at
+def labels_to_restore(case: Case) -> list[Rescue]:
+    """Return the guard's removals of waiting labels, where the turn has gone back to the reporter since."""
+    removals = {rescue.label: rescue for rescue in case.rescues if rescue.remedy == "clear-waiting"}
+    return [
+        rescue
+        for label, rescue in removals.items()
+        if label not in case.thread.labels
+        and (removed := last_event(case.thread, "unlabeled", label))
+        and removed.created_at == rescue.created_at
+        and case.thread.state == "open"
+        and case.turn.waiting_on == "reporter"
+        and case.turn.since > rescue.created_at
     ]
-    return [label for label in ours if case.settings.means_waiting(label) and not common([label], case.thread.labels)]

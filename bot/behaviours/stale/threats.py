@@ -1,4 +1,4 @@
-"""When a stale bot is about to close an issue, or just has."""
+"""Whether a stale bot runs, and when it is about to close an issue or just has."""
 
 from collections.abc import Sequence
 from dataclasses import dataclass, replace
@@ -11,9 +11,12 @@ from bot.behaviours.stale.traces import (
     closed_by_stale_bot,
     closing_event,
     closing_time,
+    is_ours,
     is_stale_notice,
     last_event,
 )
+from index.knowledge import Knowledge
+from index.store.activity import Activity
 from index.threads.labels import label_means
 from index.threads.model import Thread
 
@@ -21,6 +24,9 @@ from index.threads.model import Thread
 _LEAD = timedelta(days=3)
 _LONGEST_GRACE = timedelta(days=30)
 _USUAL_IDLE = timedelta(days=14)
+_RECENT = timedelta(days=90)
+_LONG_OVERDUE = timedelta(days=30)
+_OLDEST_SAMPLED = 200
 
 
 @dataclass(frozen=True, slots=True)
@@ -31,6 +37,8 @@ class Threat:
     """When the bot struck, or will. It names the stale cycle."""
     by_person: bool = False
     """Somebody put the stale label on by hand."""
+    by_own_comment: bool = False
+    """The bot will take fixtrail's last comment for its warning."""
 
     @property
     def shortest_cycle(self) -> timedelta:
@@ -66,13 +74,18 @@ def _closure(thread: Thread, policies: Sequence[Policy]) -> Threat:
     closed_at = closing_time(thread)
     earlier = tuple(comment for comment in thread.comments if comment.created_at < closed_at - timedelta(minutes=1))
     mark = _mark(replace(thread, comments=earlier), policy) if policy.grace_days else None
-    return replace(mark, stage="closed") if mark else Threat(policy, "closed", closed_at)
+    reopened = last_event(thread, "reopened")
+    is_new_mark = mark and (reopened is None or reopened.created_at < mark.cycle)
+    return replace(mark, stage="closed") if mark and is_new_mark else Threat(policy, "closed", closed_at)
 
 
 def _mark(thread: Thread, policy: Policy) -> Threat | None:
+    last = thread.comments[-1] if thread.comments else None
+    if last and policy.closes_on(last.author.login) and is_ours(last.author, last.body):
+        return Threat(policy, "marked", last.created_at, by_own_comment=True)
     if policy.stale_label is None:
-        is_warned = bool(policy.grace_days and thread.comments) and is_stale_notice(thread.comments[-1])
-        return Threat(policy, "marked", thread.comments[-1].created_at) if is_warned else None
+        is_warned = last and policy.grace_days and is_stale_notice(last)
+        return Threat(policy, "marked", last.created_at) if last and is_warned else None
     if not common([policy.stale_label], thread.labels):
         return None
     if added := last_event(thread, "labeled", policy.stale_label):
@@ -82,7 +95,8 @@ def _mark(thread: Thread, policy: Policy) -> Threat | None:
 
 
 def _approach(thread: Thread, policy: Policy, moment: datetime) -> Threat | None:
-    if policy.idle_days is None:
+    """None where a setting that cannot be read may spare the issue: the bot's own mark will tell."""
+    if policy.idle_days is None or (policy.unread and policy.grace_days):
         return None
     idle = timedelta(days=policy.idle_days)
     due = (thread.created_at if policy.ignores_updates else thread.updated_at or thread.created_at) + idle
@@ -92,3 +106,17 @@ def _approach(thread: Thread, policy: Policy, moment: datetime) -> Threat | None
 def _observed(thread: Thread) -> Policy:
     label = next((label for label in thread.labels if label_means("stale", label)), None)
     return Policy(bot="unknown", source="", idle_days=None, grace_days=USUAL_GRACE_DAYS, stale_label=label)
+
+
+def is_running(knowledge: Knowledge, policy: Policy, moment: datetime) -> bool:
+    """A file is no proof: GitHub switches an idle repository's schedules off, and so can a person."""
+    activity = Activity(knowledge.database, knowledge.repository.id)
+    if policy.bot == "unknown" or activity.has_bot_trace(policy.stale_label, moment - _RECENT):
+        return True
+    history = knowledge.codebase.history
+    edits = history.touching(policy.source) if history else ()
+    if history and edits and moment - history.trunk[edits[-1]].date < _LONG_OVERDUE:
+        return True
+    overdue = activity.idle_since(moment - timedelta(days=policy.idle_days or 0) - _LONG_OVERDUE, _OLDEST_SAMPLED)
+    idle = knowledge.threads.each(overdue)
+    return not any(policy.applies_to(thread) and policy.stale_label not in thread.labels for thread in idle)

@@ -1,11 +1,12 @@
 """Finds what a stale bot has done in a thread: its marks, its warnings and its closings."""
 
 import re
-from collections.abc import Collection
+from collections.abc import Collection, Container
 from dataclasses import replace
 from datetime import datetime, timedelta
 
-from bot.behaviours.stale.phrases import says
+from bot.behaviours.stale.moves import says
+from bot.outbox.stamp import WORKFLOW_LOGIN
 from index.knowledge import Knowledge
 from index.threads.labels import label_means
 from index.threads.model import Actor, Comment, Event, Thread
@@ -17,8 +18,7 @@ SAME_RUN = timedelta(hours=1)
 # Bots that check templates or duplicates close at once. One that closes after this much silence counts days.
 _TELLING_SILENCE = timedelta(days=7)
 _SAME_CLOSING = timedelta(minutes=1)
-_OWN_MARKER = "<!-- fixtrail:"
-_STAMP = "<!-- fixtrail-stamp "
+STAMP = "<!-- fixtrail-stamp "
 _CLOSE_COMMAND = re.compile(r"^/close\b", re.MULTILINE | re.IGNORECASE)
 
 
@@ -103,10 +103,16 @@ def closing_time(thread: Thread) -> datetime:
     return thread.closed_at or thread.updated_at or thread.created_at
 
 
-def is_ours(author: Actor, body: str, purpose: str = "") -> bool:
-    """Other workflows share the action's account, and may quote a marker. Only the action's posts open with a stamp."""
-    is_marked = body.rstrip().rpartition("\n")[2].startswith(f"{_OWN_MARKER}{purpose}")
-    return author.is_bot and is_marked and (author.login != "github-actions[bot]" or body.startswith(_STAMP))
+def marker_prefix(purpose: str) -> str:
+    return f"<!-- fixtrail:{purpose}"
+
+
+def is_ours(author: Actor, body: str, purpose: str = "", maintainers: Container[Actor] = ()) -> bool:
+    """Whether fixtrail posted this. An account that others write as too must show the stamp as well as the marker."""
+    if not body.rstrip().rpartition("\n")[2].startswith(marker_prefix(purpose)):
+        return False
+    is_app = author.is_bot and author.login != WORKFLOW_LOGIN
+    return is_app or (body.startswith(STAMP) and (author.is_bot or author in maintainers))
 
 
 def is_stale_notice(comment: Comment) -> bool:

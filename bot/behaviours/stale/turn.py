@@ -1,12 +1,14 @@
 """Whose turn an issue is: from its conversation, its fix, its diagnosis and its labels."""
 
+from collections.abc import Callable
 from dataclasses import replace
 from datetime import datetime
 
-from bot.behaviours.follow.restraint import is_marked_wrong
-from bot.behaviours.stale.conversation import Party, Turn, turn_in_conversation
+from bot.behaviours.follow.restraint import is_marked_wrong, is_muted
+from bot.behaviours.stale.conversation import Turn, turn_in_conversation
 from bot.behaviours.stale.moves import is_only_command
 from bot.behaviours.stale.traces import is_ours, last_event
+from bot.checks.question import Question
 from bot.diagnosis.diagnose import diagnose
 from bot.diagnosis.reports import question_about
 from bot.diagnosis.result import Diagnosis
@@ -18,7 +20,7 @@ from index.threads.labels import label_means
 from index.threads.model import Thread
 from index.threads.resolution import NamedFix
 
-__all__ = ["Party", "Turn", "whose_turn"]
+Diagnose = Callable[[Question], Diagnosis]
 
 # A person has had the last word on these, whatever the diagnosis finds.
 _BEYOND_DIAGNOSIS = ("solved", "settles", "duplicate", "asks")
@@ -30,6 +32,7 @@ def whose_turn(
     moment: datetime | None = None,
     settings: RepositorySettings | None = None,
     diagnosis: Diagnosis | None = None,
+    diagnose_now: Diagnose | None = None,
 ) -> Turn:
     """With a `moment`, only what existed then is used. The issue is diagnosed if need be, unless that is given."""
     settings = settings or RepositorySettings()
@@ -37,7 +40,9 @@ def whose_turn(
     spoken = turn_in_conversation(thread, knowledge.maintainers(moment), knowledge.repository.name, knowledge.package)
     turn = _by_resolution(knowledge, thread, spoken, moment)
     if turn is None and spoken.ground not in _BEYOND_DIAGNOSIS:
-        diagnosis = diagnosis or diagnose(knowledge, question_about(knowledge, thread), settings, moment)
+        if diagnosis is None:
+            question = question_about(knowledge, thread)
+            diagnosis = diagnose_now(question) if diagnose_now else diagnose(knowledge, question, settings, moment)
         turn = _by_diagnosis(diagnosis, thread, spoken)
     turn = turn or spoken
     return _by_labels(thread, turn, settings.stale) or turn
@@ -94,7 +99,9 @@ def _by_diagnosis(diagnosis: Diagnosis, thread: Thread, spoken: Turn) -> Turn | 
     if told:
         ground = "told-to-upgrade" if can_upgrade else "asked-for-error" if lacks_error else None
         return Turn(ground, told.created_at, told.id) if ground and _last_word(thread) <= told.created_at else None
-    if not settings.enabled or not settings.covers(thread.author, inquiry.knowledge.maintainers(inquiry.moment)):
+    knowledge, moment = inquiry.knowledge, inquiry.moment
+    may_speak = settings.enabled and settings.covers(thread.author, knowledge.maintainers(moment))
+    if not may_speak or is_muted(knowledge.corrections.about(thread.number, moment)):
         return None
     if can_upgrade and _is_ended_by_release(diagnosis, thread, spoken):
         return Turn("can-upgrade", spoken.since, None, pull)

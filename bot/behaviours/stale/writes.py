@@ -1,10 +1,9 @@
 """Turns the guard's decisions into actions for the outbox."""
 
-from collections.abc import Iterable
+from datetime import datetime
 
-from bot.behaviours.stale.advice import label_to_exempt
 from bot.behaviours.stale.case import Case
-from bot.behaviours.stale.holds import Hold
+from bot.behaviours.stale.policies.advice import label_to_exempt
 from bot.behaviours.stale.remedies import Step
 from bot.behaviours.stale.threats import Threat
 from bot.behaviours.stale.traces import PURPOSE
@@ -32,13 +31,11 @@ def writes_for(case: Case, threat: Threat, step: Step, reason: str) -> tuple[Act
     return tuple(actions)
 
 
-def writes_to_lift(hold: Hold, remove: Iterable[str], restore: Iterable[str], reason: str) -> tuple[Action, ...]:
-    lift = f"{hold.placed_at:%Y-%m-%dT%H:%M:%S} lift"
-    return tuple(
-        write(number=hold.number, purpose=PURPOSE, subject=f"{lift} {label.lower()}", label=label, reason=reason)
-        for write, labels in ((RemoveLabel, remove), (AddLabel, restore))
-        for label in labels
-    )
+def write_to_undo(
+    write: type[AddLabel | RemoveLabel], case: Case, label: str, done_at: datetime, reason: str
+) -> Action:
+    subject = f"{done_at:%Y-%m-%dT%H:%M:%S} lift {label.lower()}"
+    return write(number=case.thread.number, purpose=PURPOSE, subject=subject, label=label, reason=reason)
 
 
 def _comment(case: Case, threat: Threat, step: Step, reason: str) -> str:

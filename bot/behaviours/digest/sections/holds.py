@@ -5,71 +5,72 @@ from datetime import datetime
 
 from bot.behaviours.digest.model import Line, Section, counted, references, section_of
 from bot.behaviours.digest.survey import MOST_THREADS, Survey
-from bot.behaviours.digest.week import WEEK
-from bot.behaviours.stale.advice import advice_for
-from bot.behaviours.stale.holds import NOTICE_PERIOD, Hold, Remedy
-from bot.behaviours.stale.policies.detect import policies_of
-from bot.behaviours.stale.remedies import LASTING
-from index.threads.model import Thread
+from bot.behaviours.stale.case import Case
+from bot.behaviours.stale.holds import LASTING, NOTICE_HEADING, NOTICE_LEAD, NOTICE_PERIOD, Remedy
+from bot.behaviours.stale.plan import reason_to_hold
+from bot.behaviours.stale.policies.advice import advice_for
 
 LAPSING = "lapsing"
+_LINES_OF_HOLDS = 50
+# Of an issue's steps in one week, the first in this list is named.
 _REMEDIES: dict[Remedy, str] = {
+    "reopen": "Reopened",
     "exempt": "Labelled to stay open",
     "clear-waiting": "No longer labelled as waiting",
     "unmark": "Stale label removed",
     "comment": "Kept open by a comment",
-    "reopen": "Reopened",
 }
 
 
 def closures_stopped(survey: Survey, _listed: set[int]) -> Section:
-    rescues = {rescue.number: rescue for rescue in survey.hold_store.rescues_between(survey.week.start, survey.moment)}
-    lines = [
-        Line(t.number, t.title, f"{_REMEDIES[rescues[t.number].remedy]}: {rescues[t.number].reason}.", _step(t))
-        for t in survey.threads(list(rescues)[:MOST_THREADS])
-    ]
-    section = section_of("stopped", "Stale closures stopped", lines)
-    if all(rescue.remedy in LASTING for rescue in rescues.values()):
-        return section
-    stale = survey.settings.stale
-    advice = (advice_for(policy, stale) for policy in policies_of(survey.knowledge, stale).policies)
-    return replace(section, note=next(filter(None, advice), ""))
+    lines, is_lasting = [], True
+    for case in survey.guarded:
+        taken = {rescue.remedy for rescue in case.rescues if rescue.created_at >= survey.week.start}
+        if (remedy := next((each for each in _REMEDIES if each in taken), None)) and not case.is_digest:
+            lines.append(_line(case, f"{_REMEDIES[remedy]}: {reason_to_hold(case)}."))
+            is_lasting &= remedy in LASTING
+    advice = (advice_for(policy, survey.settings.stale) for policy in survey.cases.detected.policies)
+    note = "" if is_lasting else next(filter(None, advice), "")
+    return replace(section_of("stopped", "Stale closures stopped", lines), note=note)
 
 
 def lapsing_holds(survey: Survey, _listed: set[int]) -> Section:
     """The notice that a hold needs before it can lapse. It comes while there is at least a week left to act."""
     lines = []
-    for hold, thread in survey.holds:
-        if lapses_at := _lapse_to_announce(survey, hold, thread):
-            day = lapses_at.astimezone(survey.week.zone)
-            facts = f"Lapses on {day.day} {day:%B} or soon after, as nothing has happened; held because {hold.reason}."
-            lines.append(Line(hold.number, thread.title, facts, "To keep it, say `/fixtrail keep-open` there."))
-    section = section_of(LAPSING, "Holds about to lapse", lines, numbered=MOST_THREADS)
-    ended = survey.hold_store.ended_between(survey.week.start, survey.moment)
-    lapsed = [hold.number for hold in ended if hold.ending == "lapsed"]
+    for _, case in survey.holds:
+        if lapses_at := _lapse_to_announce(survey, case):
+            day, reason = lapses_at.astimezone(survey.week.zone), reason_to_hold(case)
+            facts = f"Lapses on {day.day} {day:%B} or soon after, as nothing has happened; held because {reason}."
+            lines.append(replace(_line(case, facts), step="To keep it, say `/fixtrail keep-open` there."))
+    section = section_of(LAPSING, NOTICE_HEADING, lines, numbered=MOST_THREADS)
+    lapsed = [
+        case.thread.number
+        for case in survey.guarded
+        if case.has_lapsed and case.lapses_at and case.lapses_at >= survey.week.start and case.thread.state == "open"
+    ]
     return replace(section, note=f"Lapsed this week: {references(lapsed)}.") if lapsed else section
 
 
-def _lapse_to_announce(survey: Survey, hold: Hold, thread: Thread) -> datetime | None:
-    lapses_at = hold.lapses_at(thread, survey.settings.stale.lapse_days)
-    if lapses_at is None or lapses_at > survey.week.end + NOTICE_PERIOD + WEEK:
+def _lapse_to_announce(survey: Survey, case: Case) -> datetime | None:
+    due = case.lapse_due_at
+    if due is None or due > survey.week.end + NOTICE_LEAD or case.has_lapsed:
         return None
-    return lapses_at if hold.standing_notice(thread) else max(lapses_at, survey.week.end + NOTICE_PERIOD)
+    return case.lapses_at or max(due, survey.week.end + NOTICE_PERIOD)
 
 
 def standing_holds(survey: Survey, _listed: set[int]) -> Section:
     """Every hold, ours first, folded away at the end."""
-    standing = survey.holds
-    lines = []
-    for hold, thread in standing:
+    lines: list[Line] = []
+    for hold, case in survey.holds:
         days, is_ours = survey.days_since(hold.placed_at), hold.owner == "fixtrail"
         facts = f"Held by {'fixtrail' if is_ours else 'a maintainer'} for {counted(days, 'day')}"
-        facts += f": {hold.reason}." if is_ours else "."
-        lines.append(Line(hold.number, thread.title, facts, _step(thread), figures={"days": days}))
-    ours = sum(hold.owner == "fixtrail" for hold, _ in standing)
-    title = f"Held open: {ours} by fixtrail, {len(standing) - ours} by maintainers"
-    return replace(section_of("holds", title, lines, shown=50, numbered=MOST_THREADS), is_folded=True)
+        facts += f": {reason_to_hold(case)}." if is_ours and len(lines) < _LINES_OF_HOLDS else "."
+        lines.append(replace(_line(case, facts), figures={"days": days}))
+    ours = sum(hold.owner == "fixtrail" for hold, _ in survey.holds)
+    title = f"Held open: {ours} by fixtrail, {len(lines) - ours} by maintainers"
+    return replace(section_of("holds", title, lines, shown=_LINES_OF_HOLDS, numbered=MOST_THREADS), is_folded=True)
 
 
-def _step(thread: Thread) -> str:
-    return "Settle it, or close it." if thread.state == "open" else "Reopen it, or leave it closed."
+def _line(case: Case, facts: str) -> Line:
+    step = "Settle it, or close it." if case.thread.state == "open" else "Reopen it, or leave it closed."
+    return Line(case.thread.number, case.thread.title, facts, step)

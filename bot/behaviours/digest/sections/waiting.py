@@ -4,7 +4,6 @@ from collections import deque
 from collections.abc import Iterator
 from dataclasses import replace
 from datetime import timedelta
-from itertools import islice
 
 from bot.behaviours.backlog.snapshot import NO_COMMENTS
 from bot.behaviours.digest.model import MOST_LINES, MOST_NUMBERS, Line, Section, counted, section_of
@@ -35,21 +34,18 @@ _STEPS = {
 
 
 def waiting_on_maintainers(survey: Survey, listed: set[int]) -> Section:
-    """Issues where users have gone quiet only fill up a short list."""
+    """Issues where users have gone quiet are all counted, but only fill up a short list."""
     with_fix = (key for key, diagnosis in survey.diagnoses.items() if diagnosis.verdict in LACKING_FIX)
     elsewhere = listed | {number for number, comment_id in with_fix if not comment_id}
     by_users = [t for t in survey.open_issues if t.number not in elsewhere and t.author not in survey.maintainers]
     lively = [thread for thread in by_users if _is_still_asking(survey, thread)]
-    lines = list(_owed(survey, lively[:_MOST_JUDGED]))
-    is_full = len(lines) >= MOST_LINES
     quiet = sorted((t for t in by_users if not _is_still_asking(survey, t)), key=lambda thread: thread.created_at)
-    lines += islice(_owed(survey, quiet[:_MOST_JUDGED]), max(0, MOST_LINES - len(lines)))
-    section = _in_rotation(survey, lines)
-    if section.total and survey.lacks_comments:
-        return replace(section, note=NO_COMMENTS)
-    if is_full and quiet:
-        return replace(section, note="Only where a user wrote in the last two weeks; `fixtrail stale` lists all.")
-    return section
+    if (unread := len(lively[_MOST_JUDGED:]) + len(quiet[_MOST_JUDGED:])) > 0:
+        survey.limits.append(f"{len(by_users) - unread:,} of {len(by_users):,} open issues for whose turn it is")
+    lines, rest = list(_owed(survey, lively[:_MOST_JUDGED])), list(_owed(survey, quiet[:_MOST_JUDGED]))
+    room = max(0, MOST_LINES - len(lines))
+    section = replace(_in_rotation(survey, lines + rest[:room]), total=len(lines) + len(rest))
+    return replace(section, note=NO_COMMENTS) if section.total and survey.lacks_comments else section
 
 
 def _in_rotation(survey: Survey, lines: list[Line]) -> Section:

@@ -43,6 +43,7 @@ def read_actions_stale(source: str, step: Mapping[str, Any], environment: Mappin
         unhonoured_labels=meant,
         only_labels=names(given("only-issue-labels", "only-labels")),
         any_of_labels=names(given("any-of-issue-labels", "any-of-labels")),
+        only_types=names(given("only-issue-types")),
         exempt_assignees=exempt("assignees"),
         exempt_milestones=exempt("milestones"),
         only_assigned=is_true(given("include-only-assigned")),

@@ -7,8 +7,8 @@ from functools import lru_cache
 from typing import Any
 
 from bot.behaviours.stale.policies.actions_stale import read_actions_stale
+from bot.behaviours.stale.policies.advice import advice_for
 from bot.behaviours.stale.policies.policy import USUAL_GRACE_DAYS, Policy, common
-from bot.behaviours.stale.policies.probot import PROBOT_FILE, read_probot
 from bot.behaviours.stale.policies.scripts import read_script
 from bot.behaviours.stale.policies.values import Unreadable, load_mapping, mapping
 from bot.settings.file import SETTINGS_PATH
@@ -31,6 +31,25 @@ class Detected:
     problems: tuple[str, ...] = ()
     """Files that could not be read, and why."""
 
+    def describe(self, settings: StaleSettings, is_running: Callable[[Policy], bool] = lambda _: True) -> Iterator[str]:
+        """Yield lines of plain text, which hold words from the repository's files."""
+        for policy in self.policies:
+            yield f"{policy.source} ({policy.bot}): {policy.summary()}."
+            if not is_running(policy):
+                yield "  It has left no recent trace, so nothing is held until it marks an issue."
+            if policy.unread:
+                yield f"  Not readable: {', '.join(policy.unread)}. State it under `stale.policy`."
+            if advice := advice_for(policy, settings):
+                yield f"  {advice}"
+        yield from (f"Not read: {problem}." for problem in self.problems)
+        if not self.policies:
+            yield "No stale bot was found."
+
+
+def describe_policies(paths: Iterable[str], read: ReadFile) -> list[str]:
+    """Say what the stale bots in a checkout do, under default settings."""
+    return list(detect(paths, read).describe(StaleSettings()))
+
 
 def policies_of(knowledge: Knowledge, settings: StaleSettings) -> Detected:
     """As the default branch has them now."""
@@ -42,7 +61,7 @@ def policies_of(knowledge: Knowledge, settings: StaleSettings) -> Detected:
 def detect(paths: Iterable[str], read: ReadFile) -> Detected:
     policies: list[Policy] = []
     problems: list[str] = []
-    for path in sorted(path for path in paths if path == PROBOT_FILE or _WORKFLOW.fullmatch(path)):
+    for path in sorted(filter(_WORKFLOW.fullmatch, paths)):
         try:
             policies += filter(None, _policies_in(path, read))
         except Unreadable as problem:
@@ -62,7 +81,7 @@ def with_settings(policies: tuple[Policy, ...], settings: StaleSettings) -> tupl
 
 def _exempting(policy: Policy, label: str | None) -> Policy:
     """The settings are believed where the bot's own list cannot be read for certain."""
-    is_certain = policy.bot in ("actions/stale", "probot") and not policy.unread
+    is_certain = policy.bot == "actions/stale" and not policy.unread
     if label is None or is_certain or common([label], policy.exempt_labels):
         return policy
     return replace(policy, exempt_labels=(*policy.exempt_labels, label))
@@ -79,13 +98,10 @@ def _detect_at(history: History, commit: str) -> Detected:
 
 def _policies_in(path: str, read: ReadFile) -> Iterator[Policy | None]:
     text = read(path)
-    if text is None or (path != PROBOT_FILE and not _RUNS_BY_ITSELF.search(text)):
+    if text is None or not _RUNS_BY_ITSELF.search(text):
         return
     if len(text) > MAX_FILE_CHARACTERS:
         raise Unreadable(f"longer than {MAX_FILE_CHARACTERS:,} characters")
-    if path == PROBOT_FILE:
-        yield read_probot(text)
-        return
     workflow = load_mapping(text)
     # A workflow that only runs by hand is a person's decision.
     if {"schedule", "workflow_call"} & set(mapping(workflow.get("on"))):

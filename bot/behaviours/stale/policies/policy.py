@@ -7,7 +7,7 @@ from typing import Literal
 
 from index.threads.model import Thread
 
-StaleBot = Literal["actions/stale", "probot", "script", "unknown"]
+StaleBot = Literal["actions/stale", "script", "unknown"]
 ANYONE = ("*",)
 USUAL_GRACE_DAYS = 7
 
@@ -28,6 +28,7 @@ class Policy:
     """Meant as exempt, and written in a way that the bot does not understand."""
     only_labels: tuple[str, ...] = ()
     any_of_labels: tuple[str, ...] = ()
+    only_types: tuple[str, ...] = ()
     exempt_assignees: tuple[str, ...] = ()
     """Names, or `ANYONE`; likewise for milestones."""
     exempt_milestones: tuple[str, ...] = ()
@@ -35,10 +36,19 @@ class Policy:
     start_date: datetime | None = None
     ignores_updates: bool = False
     """It counts from the day an issue was opened, so no activity restarts its clock."""
+    closes_after: tuple[str, ...] = ()
+    """It takes any last comment by one of these accounts for its own warning."""
     exempt_key: str | None = None
     """The setting or variable that lists its exempt labels."""
     unread: tuple[str, ...] = ()
     """Settings whose values only a run of the workflow knows."""
+
+    @property
+    def trigger_labels(self) -> tuple[str, ...]:
+        return (*self.only_labels, *self.any_of_labels)
+
+    def closes_on(self, login: str) -> bool:
+        return self.grace_days is not None and bool(common(self.closes_after, [login]))
 
     def applies_to(self, thread: Thread) -> bool:
         """Whether it would close this issue, left alone for long enough."""
@@ -52,6 +62,7 @@ class Policy:
         is_selected = (
             all(common([label], thread.labels) for label in self.only_labels)
             and (not self.any_of_labels or common(self.any_of_labels, thread.labels))
+            and (not self.only_types or common(self.only_types, [thread.issue_type or ""]))
             and (not self.only_assigned or thread.assignees)
         )
         return bool(is_selected) and not is_exempt
@@ -61,8 +72,6 @@ class Policy:
         labels = list(dict.fromkeys([*self.exempt_labels, *self.unhonoured_labels, label]))
         if self.bot == "actions/stale":
             return f"{self.exempt_key}: {_quoted(','.join(labels))}"
-        if self.bot == "probot":
-            return f"{self.exempt_key}: [{', '.join(map(_quoted, labels))}]"
         return f"{self.exempt_key} = {labels!r}" if self.exempt_key else ""
 
     def summary(self) -> str:
@@ -73,7 +82,8 @@ class Policy:
             idle = f"{self.idle_days:g} days after opening"
         warning = f"labels {self.stale_label!r}" if self.stale_label else "warns by comment"
         timing = f"{warning} {idle}, closes {self.grace_days:g} days later"
-        lists = {"only with": self.only_labels, "only with any of": self.any_of_labels, "exempts": self.exempt_labels}
+        lists = {"only with": self.only_labels, "only with any of": self.any_of_labels}
+        lists |= {"only of type": self.only_types, "exempts": self.exempt_labels}
         filters = [f"{name} {', '.join(map(repr, labels))}" for name, labels in lists.items() if labels]
         return "; ".join([timing if self.grace_days else f"closes unwarned {idle}", *filters])
 

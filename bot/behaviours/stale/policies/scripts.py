@@ -2,7 +2,7 @@
 
 import re
 
-from bot.behaviours.stale.phrases import says
+from bot.behaviours.stale.moves import says
 from bot.behaviours.stale.policies.policy import USUAL_GRACE_DAYS, Policy
 from index.threads.labels import label_means
 
@@ -12,7 +12,7 @@ _WALKS_ISSUES = re.compile(r"get_issues\(|issues\.list|issuesAndPullRequests|sea
 _CLOSES = re.compile(r"""(?:\bstate["']?\s?=\s?|\bstate["']?:\s?)["']closed["']|gh issue close""")
 _SINCE_OPENING = re.compile(r"creat(?:ed|ion)", re.IGNORECASE)
 _COMMENTS = re.compile(r"create_?comment|gh issue comment", re.IGNORECASE)
-_BOT_LOGIN = re.compile(r"""={2,3}\s?["'][\w-]{1,40}\[bot\]["']""")
+_BOT_LOGIN = re.compile(r"""={2,3}\s?["']([\w-]{1,40}\[bot\])["']""")
 _NUMBER = r"(\d{1,4}(?:\.\d{1,4})?)"
 # As in `.days > 23`, `days_idle > 23`, `timedelta(days=14)`, `60 * 24 * 60 * 60`, `getDate() - 30`,
 # `STALE_DAYS = 30` and `30 days ago`.
@@ -41,13 +41,15 @@ def read_script(source: str, text: str) -> Policy | None:
     warns = len(spans) != 1 and bool(comment or label)
     listed = _EXEMPT_LIST.search(code)
     exempt = _STRING.findall(listed[2]) if listed else _LABEL_TEST.findall(code)
+    closes_after = tuple(dict.fromkeys(_BOT_LOGIN.findall(code))) if closing else ()
     return Policy(
         bot="script",
         source=source,
         idle_days=max(spans, default=None),
         grace_days=None if closing is None else min(spans, default=USUAL_GRACE_DAYS) if warns else 0,
         # One that looks at who commented last closes the issue with or without its label.
-        stale_label=None if closing and _BOT_LOGIN.search(code) else label,
+        stale_label=None if closes_after else label,
+        closes_after=closes_after,
         exempt_labels=tuple(dict.fromkeys(name for name in exempt if not label_means("stale", name))),
         exempt_key=listed[1] if listed else None,
         unread=() if spans else ("the number of days",),

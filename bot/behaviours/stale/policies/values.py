@@ -41,7 +41,7 @@ def is_true(value: object) -> bool:
 
 
 def days(value: object, default: float) -> float | None:
-    """None for "never", which these bots spell as a negative number or as false."""
+    """None for "never", which actions/stale spells as a negative number or as false."""
     if not isinstance(value, str) or not value.strip():
         return default
     if value.strip().lower() == "false":

@@ -1,6 +1,5 @@
 """`fixed-by`, `duplicate`, `reopen` and `keep-open`, from the comment to what changes."""
 
-from bot.behaviours.stale.holds import HoldStore
 from bot.settings.file import SETTINGS_PATH
 from index.code.facts import Fix
 from tests.support.sample_project import ERROR, FIX, ISSUE, report
@@ -95,9 +94,6 @@ def test_keep_open_holds_what_the_guard_would_let_go(bot, tracker, file, say):
     assert issue.labels == ["Stale"]
     assert say(issue, "/fixtrail keep-open", "maintainer").reactions == ["+1"]
     assert issue.labels == []
-    assert [hold.owner for hold in HoldStore(bot.workspace.database, bot.stored(tracker).id).standing()] == [
-        "maintainer"
-    ]
     bot.github.clock.advance(seconds=1)
     issue.close("maintainer")
     assert "Reopen it first" in say(issue, "/fixtrail keep-open", "maintainer").reply

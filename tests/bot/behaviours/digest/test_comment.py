@@ -9,21 +9,31 @@ import pytest
 from bot.behaviours.digest.build import build_digest
 from bot.behaviours.digest.comment import comment_of, fitted, quiet_url
 from bot.behaviours.digest.week import last_week_due, week_to_show
-from bot.behaviours.stale.holds import Hold, HoldStore, Rescue
 from bot.outbox.actions import MAX_BODY_CHARACTERS
 from bot.render.html import markdown_to_html
+from bot.outbox.stamp import Stamp
 from bot.settings.digest import DigestSettings
 from bot.settings.file import InvalidSettings, parse_settings
 from index.store.repositories import Repository
+from index.threads.model import Actor
 from tests.bot.behaviours.digest.support import crashes, numbers, sections_on, survey_on
-from tests.support.threads import REPORTER, day, issue, said
+from tests.support.threads import MAINTAINER, REPORTER, STALE_BOT, day, event, issue, said
 
 UNRULY = "@octocat see #12, a/b#3 and https://github.com/a/b/issues/4 <img src=x> [x](http://example.org) `"
 REASON = "no maintainer has answered"
+FIXTRAIL = Actor("fixtrail[bot]", is_bot=True)
 
 
-def hold(knowledge, *holds, rescue=None):
-    HoldStore(knowledge.database, knowledge.repository.id).save(holds, rescue)
+def posted(text):
+    return Stamp(number=0, purpose="digest", subject="").around(text)
+
+
+def standing_issue(*digests):
+    return issue(99, "Weekly digest", posted("Subscribe."), *digests, author=FIXTRAIL)
+
+
+def held(number, on, *later, by=FIXTRAIL, title="It fails"):
+    return issue(number, title, "", event("labeled", by, on, name="keep-open"), *later, labels=("keep-open",))
 
 
 def test_titles_and_errors_stay_text_and_every_link_is_quiet(without_git):
@@ -44,32 +54,36 @@ def test_an_enterprise_host_is_linked_through_its_search():
 
 
 def test_every_hold_shows_with_its_owner_and_a_stopped_closure_in_its_week(without_git):
-    knowledge = without_git(issue(1), issue(2), issue(3))
-    ours = Hold(1, day(30), "fixtrail", REASON, "keep-open")
-    hold(knowledge, ours, rescue=Rescue(1, day(30), "exempt", REASON, day(30)))
-    hold(
-        knowledge,
-        Hold(2, day(3), "maintainer", "kept"),
-        Hold(3, day(3), "fixtrail", REASON, None, None, day(36), "lapsed"),
-    )
+    marks = event("labeled", STALE_BOT, 2, name="stale"), event("unlabeled", FIXTRAIL, 3, name="stale")
+    unmarked, let_go = issue(3, "It fails", "", *marks), issue(4, "It fails", "", *marks, said(MAINTAINER, "Logs?", 9))
+    knowledge = without_git(held(1, 30), held(2, 3, by=MAINTAINER), unmarked, let_go, standing_issue())
     then, later = sections_on(knowledge, 30), sections_on(knowledge, 37)
-    assert then["stopped"].lines[0].facts == f"Labelled to stay open: {REASON}."
+    assert [line.facts for line in then["stopped"].lines] == [f"Labelled to stay open: {REASON}."]
     assert (then["holds"].title, numbers(then["holds"])) == ("Held open: 2 by fixtrail, 1 by maintainers", [3, 1, 2])
     assert "stopped" not in later
-    assert (later["lapsing"].note, numbers(later["holds"])) == ("Lapsed this week: #3.", [1, 2])
 
 
-def test_only_our_own_idle_holds_get_a_notice(without_git):
-    knowledge = without_git(issue(1), issue(2), issue(3, "Crash", "", said(REPORTER, "Still there.", 100)))
-    hold(knowledge, *(Hold(n, day(1), by, REASON) for n, by in enumerate(("fixtrail", "maintainer", "fixtrail"), 1)))
+def test_only_our_own_idle_holds_get_a_notice_and_lapse_once_it_is_posted(without_git):
+    lively = held(3, 1, said(REPORTER, "Still there.", 100))
+    knowledge = without_git(held(1, 1), held(2, 1, by=MAINTAINER), lively, standing_issue())
     assert "lapsing" not in sections_on(knowledge, 150)
     (line,) = sections_on(knowledge, 165)["lapsing"].lines
     assert (line.number, line.facts[:17]) == (1, "Lapses on 30 June")
 
+    notice = posted(comment_of(build_digest(survey_on(knowledge, 165))))
+    knowledge.threads.save([standing_issue(said(REPORTER, notice, 168))])
+    assert sections_on(knowledge, 179)["lapsing"].note == ""
+    knowledge.threads.save([standing_issue(said(FIXTRAIL, notice, 168.5))])
+    assert sections_on(knowledge, 179)["lapsing"].note == "Lapsed this week: #1."
+
+
+def test_all_that_wait_on_maintainers_are_counted_though_few_are_shown(without_git):
+    section = sections_on(without_git(*(issue(number) for number in range(1, 13))), 100)["waiting"]
+    assert section.total == 12 and len(section.lines) + len(section.more) == 5
+
 
 def test_too_many_holds_are_cut_to_fit_and_their_notices_last(without_git):
-    knowledge = without_git(issue(1, "界" * 250))
-    hold(knowledge, Hold(1, day(1), "fixtrail", REASON))
+    knowledge = without_git(held(1, 1, title="界" * 250), standing_issue())
     digest = build_digest(survey_on(knowledge, 200))
     many = {"lapsing": 300, "holds": 1500}
     sections = [

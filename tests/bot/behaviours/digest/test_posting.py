@@ -1,6 +1,5 @@
 """The digest from the schedule to GitHub."""
 
-from dataclasses import replace
 from datetime import UTC, datetime, timedelta
 
 import pytest
@@ -11,8 +10,7 @@ from bot.behaviours.digest.store import DigestStore
 from bot.behaviours.digest.survey import Survey
 from bot.behaviours.digest.week import WEEK, last_week_due, week_to_show
 from bot.behaviours.stale.guard import SWEEP
-from bot.behaviours.stale.holds import Hold, HoldStore
-from bot.runtime.service import Service
+from bot.outbox.stamp import Stamp
 from bot.settings.digest import DigestSettings
 from bot.settings.repository import RepositorySettings
 from tests.bot.behaviours.digest.support import crash
@@ -25,21 +23,29 @@ SETTINGS = ".github/fixtrail.yml"
 class Project:
     """Installed long ago, with one report that nobody has answered. `moment` is the bot's clock."""
 
-    def __init__(self, github, bot, monkeypatch):
+    def __init__(self, github, bot):
         self.github, self.bot = github, bot
         self.moment = self.due = last_week_due(DigestSettings(), datetime.now(UTC)).due_at(8)
-        self.installed_at = self.due - timedelta(days=300)
         github.clock.set(self.due - timedelta(days=200))
         self.tracker = github.create_repository("acme/engine", installed=False)
         self.report = self.tracker.open_issue("Crash on load", "It crashes.")
         github.clock.set(datetime.now(UTC))
-        real = Service.context
-        monkeypatch.setattr(
-            Service, "context", lambda *given: replace(real(*given), moment=self.moment, installed_at=self.installed_at)
-        )
         self.tracker.install()
         bot.work()
-        self.holds = HoldStore(bot.workspace.database, bot.stored(self.tracker).id)
+        self.start(bot, installed_at=self.due - timedelta(days=300))
+
+    def start(self, bot, installed_at):
+        self.bot, bot.service.clock = bot, lambda: self.moment
+        bot.service.installations.update(bot.stored(self.tracker), installed_at=installed_at)
+
+    def hold(self):
+        self.github.clock.set(self.due - timedelta(days=199))
+        self.report.label("keep-open", by=self.github.app.login)
+
+    def is_held_after(self, days):
+        self.moment += timedelta(days=days)
+        self.bot.run(SWEEP, self.tracker)
+        return self.report.labels == ["keep-open"]
 
     def configure(self, text):
         self.tracker.set_file(SETTINGS, text)
@@ -47,6 +53,7 @@ class Project:
 
     def tick(self, moment=None):
         self.moment = moment or self.moment
+        self.github.clock.set(self.moment)
         for _ in range(3):
             self.bot.run(DIGEST, self.tracker)
 
@@ -60,21 +67,21 @@ class Project:
 
 
 @pytest.fixture
-def live(github, bot, monkeypatch):
-    return Project(github, bot, monkeypatch)
+def live(github, bot):
+    return Project(github, bot)
 
 
 def test_each_week_is_posted_once_on_one_issue_at_the_local_hour(live):
     live.configure("digest:\n  timezone: Asia/Shanghai\n  hour: 9\n")
     due = live.due.replace(hour=1) - WEEK
-    live.installed_at = due - timedelta(days=3)
+    live.start(live.bot, installed_at=due - timedelta(days=3))
     live.tick(due - timedelta(minutes=1))
     assert live.standing == []
     live.moment = due
     live.bot.run(DIGEST, live.tracker)
     live.bot.skip_the_wait()
     assert len(live.digests) == 1 and "/issues/1)" in live.digests[0]
-    live.bot = LiveBot(live.github, live.bot.workspace)
+    live.start(LiveBot(live.github, live.bot.workspace), installed_at=due - timedelta(days=3))
     live.configure("digest:\n  day: tuesday\n")
     live.tick(due + timedelta(days=2))
     assert len(live.digests) == 1
@@ -120,7 +127,7 @@ def test_a_deleted_standing_issue_is_replaced_and_a_deleted_report_leaves_old_di
 
 
 def test_a_hold_lapses_only_a_week_after_its_notice_is_on_github(live):
-    live.holds.save((Hold(live.report.number, live.due - timedelta(days=199), "fixtrail", "nobody answered"),))
+    live.hold()
     live.configure("mode: shadow\n")
     live.tick(live.due - 2 * WEEK)
     assert live.standing == []
@@ -128,25 +135,20 @@ def test_a_hold_lapses_only_a_week_after_its_notice_is_on_github(live):
     live.configure("mode: live\n")
     live.github.faults.fail("POST", "/comments$", status=403, message="Issue is locked")
     live.tick(live.due - WEEK)
-    live.bot.run(SWEEP, live.tracker)
-    assert (live.digests, live.holds.standing()[0].noticed_at) == ([], None)
+    assert live.digests == [] and live.is_held_after(8)
 
     live.tick(live.due)
     assert "Holds about to lapse" in live.digests[0]
-    noticed_at = live.holds.standing()[0].noticed_at
-    for days, standing in ((6, 1), (8, 0)):
-        live.moment = noticed_at + timedelta(days=days)
-        live.bot.run(SWEEP, live.tracker)
-        assert len(live.holds.standing()) == standing
+    assert live.is_held_after(6) and not live.is_held_after(2)
 
 
 def test_a_notice_that_activity_overtook_does_not_count(live):
-    live.holds.save((Hold(live.report.number, live.due - timedelta(days=199), "fixtrail", "nobody answered"),))
+    live.hold()
     live.github.clock.set(live.due - timedelta(hours=1))
     live.report.comment("It still crashes.")
     live.tick()
     assert "Holds about to lapse" in live.digests[0]
-    assert live.holds.standing()[0].noticed_at is None
+    assert live.is_held_after(200)
 
 
 def test_the_score_counts_what_the_bot_really_said(bot, tracker):
@@ -180,3 +182,15 @@ def test_an_error_that_was_quoted_from_a_comment_goes_when_that_is_deleted(live)
         comment.delete()
     live.tick()
     assert "private_weights" not in live.digests[0] and "Crash on load" in live.digests[0]
+
+
+def test_a_replaced_standing_issue_is_found_though_only_the_old_one_is_remembered(live):
+    live.tick(live.due - WEEK)
+    old = live.standing[0]
+    old.delete()
+    live.bot.work()
+    stamp = Stamp(number=0, purpose=DIGEST, subject=f"after {old.number}")
+    new = live.tracker.open_issue("Weekly digest", stamp.around("Subscribe."), by=live.github.app.login)
+    live.bot.work()
+    live.tick(live.due)
+    assert (live.standing, len(live.digests)) == ([new], 1)

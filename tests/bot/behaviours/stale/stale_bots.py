@@ -129,6 +129,8 @@ for item in project.get_issues(state="open"):
     def visit(self, issue):
         if issue.github.clock.now() - issue.created_at < timedelta(days=30):
             return
+        if any(map(issue.has_label, ("good first issue", "feature request", "wip"))):
+            return
         if issue.comments and issue.comments[-1].author == LOGIN and is_idle(issue, self.grace):
             issue.close(LOGIN)
         elif is_idle(issue, self.idle):

@@ -2,6 +2,8 @@
 
 import pytest
 
+from bot.behaviours import context
+from bot.behaviours.stale import turn
 from bot.behaviours.stale.guard import SWEEP
 from bot.settings.file import SETTINGS_PATH
 from tests.bot.behaviours.stale.stale_bots import LOGIN
@@ -13,7 +15,7 @@ from tests.support.live_bot import sample_tracker
 def marked(github, bot, tmp_path):
     """An issue from before the installation, which a stale bot now marks."""
 
-    def marked(title, body, settings=""):
+    def marked(title, body, settings="", command=None):
         tracker = sample_tracker(github, sample_project.build_history(tmp_path / "origin"))
         tracker.files[SETTINGS_PATH] = settings.encode()
         github.clock.advance(days=-2)
@@ -21,6 +23,8 @@ def marked(github, bot, tmp_path):
         github.clock.advance(days=2)
         tracker.install()
         bot.work()
+        if command:
+            issue.comment(command, by="maintainer")
         issue.label("stale", by=LOGIN)
         bot.work()
         bot.run(SWEEP, tracker)
@@ -51,3 +55,19 @@ def test_a_bare_report_is_asked_once_and_held_when_it_answers(github, bot, marke
 def test_what_the_settings_keep_it_from_telling_is_held(bot, marked, body, settings):
     issue = marked("No start", body, settings)
     assert (bot.comments_on(issue), issue.labels) == ([], [])
+
+
+def test_a_muted_issue_is_held_since_its_reporter_cannot_be_told(bot, marked):
+    issue = marked("No start", sample_project.report(), command="/fixtrail mute")
+    assert (bot.comments_on(issue), issue.labels) == ([], [])
+
+
+def test_one_event_is_diagnosed_once(bot, tracker, monkeypatch):
+    made, real = [], context.diagnose
+    for module in (context, turn):
+        monkeypatch.setattr(module, "diagnose", lambda *given: made.append(given) or real(*given))
+    bot.github.webhooks.hold()
+    tracker.open_issue("It hangs", "Nothing is printed.").label("stale", by=LOGIN)
+    bot.github.webhooks.send(bot.github.webhooks.take_held()[-1])
+    bot.work()
+    assert len(made) == 1

@@ -25,10 +25,6 @@ def tell(world, issue, command):
     world.say(issue, f"/fixtrail {command}", by="maintainer")
 
 
-def endings(world, issue):
-    return [(hold.owner, hold.ending) for hold in world.holds.about(issue.number)]
-
-
 def test_our_hold_is_lifted_when_the_turn_passes_and_placed_again_when_it_returns(simulate):
     world = simulate(EXEMPTING)
     issue = held_by_label(world)
@@ -38,7 +34,6 @@ def test_our_hold_is_lifted_when_the_turn_passes_and_placed_again_when_it_return
     world.say(issue, ANSWER)
     world.pass_days(8, step=8)
     assert issue.labels == ["keep-open"]
-    assert endings(world, issue) == [("fixtrail", "lifted"), ("fixtrail", None)]
 
 
 def test_a_person_who_removes_our_hold_has_the_last_word(simulate):
@@ -49,7 +44,6 @@ def test_a_person_who_removes_our_hold_has_the_last_word(simulate):
 
     assert issue.state == "closed"
     assert world.writes_on(issue) == ["labeled keep-open"]
-    assert endings(world, issue) == [("fixtrail", "overruled")]
 
 
 def test_a_maintainers_own_label_is_neither_lifted_nor_let_lapse(simulate):
@@ -60,21 +54,19 @@ def test_a_maintainers_own_label_is_neither_lifted_nor_let_lapse(simulate):
     world.pass_days(40, step=20)
 
     assert world.writes_on(issue) == []
-    assert endings(world, issue) == [("maintainer", None)]
 
 
 def test_a_hold_lapses_only_a_week_after_its_notice(simulate):
     world = simulate(EXEMPTING, settings="stale: {lapse_days: 20}")
     issue = held_by_label(world)
     world.pass_days(30, step=30)
-    world.holds.note_notice(world.holds.standing()[0], world.clock.now())
+    world.post_digest()
     world.pass_days(6, step=6)
     assert issue.labels == ["keep-open"]
 
     world.pass_days(30, step=6)
     assert issue.state == "closed"
     assert world.writes_on(issue) == ["labeled keep-open", "unlabeled keep-open"]
-    assert endings(world, issue) == [("fixtrail", "lapsed")]
 
 
 def test_an_unfit_closure_is_undone_once_and_a_persons_close_stands(simulate):
@@ -92,7 +84,6 @@ def test_an_unfit_closure_is_undone_once_and_a_persons_close_stands(simulate):
     issue.close("maintainer")
     world.pass_days(1)
     assert issue.state == "closed"
-    assert endings(world, issue) == [("fixtrail", "closed")]
 
 
 def test_a_persons_close_soon_after_a_warning_stands_though_their_comment_is_heard_first(simulate):
@@ -128,20 +119,28 @@ def test_keep_open_takes_our_hold_over_whoever_is_awaited(simulate):
     world.say(issue, QUESTION, by="maintainer")
 
     assert issue.labels == ["keep-open"]
-    assert endings(world, issue) == [("fixtrail", "taken-over"), ("maintainer", None)]
 
 
-def test_a_mute_lifts_our_hold_and_keep_open_then_undoes_a_closure_without_a_word(simulate):
+def test_a_mute_stops_comments_and_not_holds(simulate):
     world = simulate(EXEMPTING)
-    issue = held_by_label(world)
-    tell(world, issue, "mute")
-    close_as_stale(issue)
-    world.settle()
-    assert (issue.state, issue.labels) == ("closed", ["stale"])
+    held, closed = held_by_label(world), world.report()
+    tell(world, held, "mute")
+    tell(world, closed, "mute")
+    close_as_stale(closed)
+    world.pass_days(24, step=12)
 
-    tell(world, issue, "keep-open")
-    assert (issue.state, issue.labels) == ("open", ["keep-open"])
-    assert world.bot.comments_on(issue) == []
+    assert world.writes_on(held) == ["labeled keep-open"]
+    assert sorted(world.writes_on(closed)) == ["labeled keep-open", "reopened", "unlabeled stale"]
+
+
+def test_another_apps_label_is_not_taken_for_ours(simulate):
+    world = simulate(EXEMPTING)
+    issue = world.report()
+    world.clock.advance(days=8)
+    issue.label("keep-open", by="votes[bot]")
+    world.say(issue, QUESTION, by="maintainer")
+
+    assert issue.labels == ["keep-open"]
 
 
 def test_shadow_mode_records_the_action_and_neither_writes_nor_holds(simulate):
@@ -152,7 +151,6 @@ def test_shadow_mode_records_the_action_and_neither_writes_nor_holds(simulate):
     trail = world.bot.service.outbox(world.bot.stored(world.repository)).audit_log.lines(number=issue.number)
     assert [(line.outcome, line.summary) for line in trail] == [("shadow", "add the label keep-open")]
     assert world.bot.github.writes() == []
-    assert world.holds.standing() == []
 
 
 def test_a_reopening_that_had_to_wait_does_not_undo_a_persons_close(simulate):
@@ -183,7 +181,6 @@ def test_a_label_that_was_still_waiting_to_be_sent_does_not_outlive_its_hold(sim
     world.bot.github.faults.clear()
     world.bot.skip_the_wait()
 
-    assert endings(world, issue) == [("fixtrail", "lifted")]
     assert world.writes_on(issue) == []
 
 

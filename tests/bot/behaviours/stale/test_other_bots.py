@@ -2,11 +2,11 @@
 
 import pytest
 
-from bot.behaviours.stale.advice import advice_for
+from bot.behaviours.stale.policies.advice import advice_for
 from bot.behaviours.stale.guard import SWEEP
 from bot.behaviours.stale.policies.detect import detect
 from bot.settings.stale import StaleSettings
-from tests.bot.behaviours.stale.stale_bots import ActionsStale
+from tests.bot.behaviours.stale.stale_bots import LOGIN, ActionsStale
 
 EXEMPTING = ActionsStale(10, 5, exempt=("keep-open",))
 WORKFLOW = """\
@@ -40,9 +40,8 @@ def test_an_issue_that_a_merge_bot_closed_with_its_fix_stays_closed(simulate, ho
     assert (issue.state, world.writes_on(issue)) == ("closed", [])
 
 
-@pytest.mark.parametrize("files", [{".github/stale.yml": "daysUntilStale: 60\n"}, EXEMPTING.files])
-def test_a_bot_that_does_not_run_sets_off_no_hold(simulate, files):
-    world = simulate(EXEMPTING, files=files)
+def test_a_bot_that_does_not_run_sets_off_no_hold(simulate):
+    world = simulate(EXEMPTING)
     issue = world.report()
     world.clock.advance(days=200)
     world.bot.run(SWEEP, world.repository)
@@ -50,20 +49,20 @@ def test_a_bot_that_does_not_run_sets_off_no_hold(simulate, files):
 
 
 def test_a_recent_mark_shows_that_the_bot_runs(simulate):
-    world = simulate(EXEMPTING, files={".github/stale.yml": "daysUntilStale: 60\n"})
+    world = simulate(EXEMPTING)
     issue, question = world.report(), world.report("How do I start it?", "Please tell me.")
     world.clock.advance(days=200)
-    question.label("wontfix", by="stale[bot]")
+    question.label("stale", by=LOGIN)
     world.settle()
     world.bot.run(SWEEP, world.repository)
-    assert issue.labels == ["pinned"]
+    assert issue.labels == ["keep-open"]
 
 
 def test_a_hold_lapses_where_no_digest_can_announce_it(simulate):
     world = simulate(EXEMPTING, settings="stale: {lapse_days: 20}\ndigest: {enabled: false}")
     issue = world.report()
     world.pass_days(32, step=8)
-    assert [hold.ending for hold in world.holds.about(issue.number)] == ["lapsed"]
+    assert world.writes_on(issue) == ["labeled keep-open", "unlabeled keep-open"]
 
 
 @pytest.mark.parametrize(

@@ -1,4 +1,4 @@
-from bot.behaviours.stale.phrases import PHRASES
+from bot.behaviours.stale.moves import PHRASES
 from tests.support.phrase_examples import unmatched_examples
 
 

@@ -3,13 +3,13 @@
 import pytest
 from pydantic import ValidationError
 
-from bot.behaviours.stale.advice import advice_for
-from bot.behaviours.stale.policies.detect import detect, with_settings
+from bot.behaviours.stale.policies.advice import advice_for
+from bot.behaviours.stale.policies.detect import describe_policies, detect, with_settings
 from bot.settings.stale import StaleSettings
 from tests.bot.behaviours.stale.stale_bots import POLICIES, WORKFLOW, WarnsByComment, actions_stale, workflow
 from tests.support.threads import issue
 
-PROBOT = ".github/stale.yml"
+BROKEN = ".github/workflows/broken.yml"
 
 
 def read(files):
@@ -50,13 +50,12 @@ for item in project.get_issues():
     assert policy.summary() == "warns by comment after 20 idle days, closes 5 days later"
 
 
-def test_probots_settings_for_issues_override_the_shared_ones():
-    text = "daysUntilStale: 30\r\nexemptAssignees: true\r\nissues:\r\n  daysUntilClose: 3\r\n"
-    policy = only_policy({PROBOT: text})
-    assert (policy.idle_days, policy.grace_days, policy.stale_label) == (30, 3, "wontfix")
-    assert policy.applies_to(issue(1))
-    assert not policy.applies_to(issue(1, labels=("Pinned",)))
-    assert not policy.applies_to(issue(1, assignees=("maintainer",)))
+def test_a_checkouts_policy_is_described_with_what_the_action_needs():
+    files = POLICIES["transformers"].files
+    policy, advice = describe_policies(files, files.get)
+    assert policy.startswith("scripts/tidy.py (script): warns by comment after 23 idle days")
+    assert "the Action posts no comment until scripts/tidy.py has the line: SKIPPED_LABELS = [" in advice
+    assert describe_policies([], files.get) == ["No stale bot was found."]
 
 
 @pytest.mark.parametrize(
@@ -66,7 +65,6 @@ def test_probots_settings_for_issues_override_the_shared_ones():
         {WORKFLOW: actions_stale(debug_only=True)},
         {WORKFLOW: actions_stale().replace("schedule", "workflow_dispatch")},
         {WORKFLOW: workflow("run: pytest")},
-        {PROBOT: "only: pulls"},
     ],
 )
 def test_what_closes_no_issue_is_no_threat(files):
@@ -76,8 +74,8 @@ def test_what_closes_no_issue_is_no_threat(files):
 
 
 def test_a_broken_file_is_named_and_the_others_are_still_read():
-    found = read({PROBOT: "daysUntilStale: [", WORKFLOW: actions_stale()})
-    assert found.problems == (f"{PROBOT}: not valid YAML",)
+    found = read({BROKEN: "on: [schedule", WORKFLOW: actions_stale()})
+    assert found.problems == (f"{BROKEN}: not valid YAML",)
     assert [policy.source for policy in found.policies] == [WORKFLOW]
 
 

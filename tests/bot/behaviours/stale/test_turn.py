@@ -122,3 +122,8 @@ def test_a_command_does_not_pass_the_turn_but_a_diagnosis_marked_wrong_decides_n
 )
 def test_the_kind_of_an_issue(title, labels, kind):
     assert kind_of(issue(1, title, labels=labels)) == kind
+
+
+@pytest.mark.parametrize(("issue_type", "kind"), [("Feature", "feature"), ("Bug", "bug"), ("Task", "question")])
+def test_an_issues_type_comes_before_its_wording(issue_type, kind):
+    assert kind_of(issue(1, "How about a sampler?", issue_type=issue_type)) == kind
