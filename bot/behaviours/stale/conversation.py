@@ -1,23 +1,15 @@
 """Follows a thread comment by comment, and keeps track of whose turn it is."""
 
-from collections.abc import Collection
-from dataclasses import dataclass, field
+from dataclasses import dataclass
 from datetime import datetime
 from typing import Literal
 
-from bot.behaviours.stale.moves import (
-    Sentence,
-    TeamMove,
-    UserMove,
-    is_only_command,
-    read_sentences,
-    team_move,
-    user_move,
-)
+from bot.behaviours.stale.moves import Sentence, is_only_command, read_sentences, team_move, user_move
+from bot.behaviours.stale.traces import is_ours
 from bot.render.wording import Message, Wording
 from index.threads.maintainers import Maintainers
-from index.threads.model import Actor, Comment, Thread
-from index.threads.statements import Statement, read_statement
+from index.threads.model import Thread
+from index.threads.statements import read_statement
 
 Party = Literal["maintainers", "release", "reporter", "nobody"]
 
@@ -75,87 +67,58 @@ class Turn:
 
 
 def turn_in_conversation(thread: Thread, maintainers: Maintainers, repository: str, package: str | None) -> Turn:
-    conversation = _Conversation(thread, maintainers, Turn("unanswered", thread.created_at))
-    conversation.outsiders.add(thread.author.login.lower())
-    for comment in thread.comments:
-        if not comment.author.is_bot and not is_only_command(comment.body):
-            conversation.hear(comment, read_statement(comment.body, repository, package))
-    return conversation.turn
-
-
-@dataclass(slots=True)
-class _Conversation:
-    thread: Thread
-    maintainers: Maintainers
-    turn: Turn
-    outsiders: set[str] = field(default_factory=set)
-    """The reporter, and whoever else has spoken without speaking for the project."""
-    affected: set[str] = field(default_factory=set)
-    """Those of them who have the problem too."""
-    called_in: set[str] = field(default_factory=set)
-    """Those whom a maintainer passed it to. They speak for the project here, whatever their rights."""
-
-    def hear(self, comment: Comment, statement: Statement) -> None:
-        said = read_sentences(comment.body)
-        if self._speaks_for_project(comment.author, said):
-            move = team_move(said, statement, self.outsiders)
-            if move == "hands-over":
-                self.called_in.update(_mentioned(said, but=self.outsiders))
-            ground = self._after_team(move)
-        elif self._is_reporter(comment.author):
-            ground = self._after_reporter(user_move(said, statement))
+    turn, reporter = Turn("unanswered", thread.created_at), thread.author.login.lower()
+    # Whoever a maintainer calls in speaks for the project here, whatever their rights.
+    users, affected, called_in = {reporter}, set(), set(map(str.lower, thread.assignees))
+    for comment in thread.visible_comments:
+        if (
+            comment.author.is_bot
+            or is_ours(comment.author, comment.body, "", maintainers)
+            or is_only_command(comment.body)
+        ):
+            continue
+        login, said = comment.author.login.lower(), read_sentences(comment.body)
+        statement, is_reporter = read_statement(comment.body, repository, package), bool(login) and login == reporter
+        if is_reporter:
+            is_team = comment.author in maintainers and _says(said, "promises", "names-fix")
         else:
-            ground = self._after_other(user_move(said, statement), comment.author.login.lower())
+            # Private members show as contributors. So do users who once sent a patch, but those come with a complaint.
+            is_member = comment.author.association == "CONTRIBUTOR" and not (login in affected or _says(said, "chases"))
+            is_team = comment.author in maintainers or login in called_in or is_member
+        if is_team:
+            ground = _after_team(turn, move := team_move(said, statement, users))
+            if move == "hands-over":
+                called_in |= {name for sentence in said for name in sentence.mentions} - users
+        else:
+            move = user_move(said, statement)
+            users.add(login)
+            # A bystander's question to "you" is advice, or is meant for the reporter.
+            if move == "presses" and (_says(said, "chases") or not _says(said, "addresses")):
+                affected.add(login)
+            ground = _after_user(turn, move, is_reporter) if is_reporter or login in affected else None
         if ground:
-            has_passed = GROUNDS[ground] != self.turn.waiting_on
-            self.turn = Turn(ground, comment.created_at if has_passed else self.turn.since, comment.id)
+            turn = Turn(ground, turn.since if GROUNDS[ground] == turn.waiting_on else comment.created_at, comment.id)
+    return turn
 
-    def _is_reporter(self, actor: Actor) -> bool:
-        return bool(actor.login) and actor.login == self.thread.author.login
 
-    def _speaks_for_project(self, actor: Actor, said: list[Sentence]) -> bool:
-        login = actor.login.lower()
-        if self._is_reporter(actor):
-            return actor in self.maintainers and any(sentence.says("promises", "says_fixed") for sentence in said)
-        if actor in self.maintainers or login in self.called_in or actor.login in self.thread.assignees:
-            return True
-        # Private members show as contributors. So do users who once sent a patch, but those come with a complaint.
-        complains = login in self.affected or any(sentence.says("me_too", "chases") for sentence in said)
-        return actor.association == "CONTRIBUTOR" and not complains
+def _says(said: list[Sentence], *kinds: str) -> bool:
+    return any(sentence.says(*kinds) for sentence in said)
 
-    def _after_team(self, move: TeamMove) -> str | None:
-        if move == "remarks":
-            return move if self.turn.hold and self.turn.ground not in _UNDERTAKINGS else None
-        if move == "explains" and self.turn.ground == "promises":
-            return None  # a progress report
-        if move in ("answers", "explains"):
-            return None if self.turn.ground in (*_ADMISSIONS, "asks") else "answers"
-        return move
 
-    def _after_reporter(self, move: UserMove) -> str | None:
-        if move == "solved":
-            return None if self.turn.ground in _ADMISSIONS else move
-        if move == "will-try":
-            return None if self.turn.ground in _UNDERTAKINGS else move
-        if move == "thanks":
-            return "replied" if self.turn.ground == "asks" else None
-        return self._unless_owed_already("replied")
+def _after_team(turn: Turn, move: str) -> str | None:
+    if move == "remarks":
+        return move if turn.hold and turn.ground not in _UNDERTAKINGS else None
+    if move == "explains":
+        # Addressed to nobody, after an undertaking, it is a progress report.
+        return None if turn.ground in (*_UNDERTAKINGS, "asks") else "answers"
+    return None if move == "answers" and turn.ground in (*_ADMISSIONS, "asks") else move
 
-    def _after_other(self, move: UserMove, login: str) -> str | None:
-        is_affected = login in self.affected
-        self.outsiders.add(login)
-        if move in ("presses", "asks-reporter"):
-            self.affected.add(login)
-        if move == "presses" or (move == "adds" and is_affected):
-            return self._unless_owed_already("joined")
-        if move in ("solved", "will-try") and is_affected and not self.turn.hold:
-            return move
+
+def _after_user(turn: Turn, move: str, is_reporter: bool) -> str | None:
+    """A promise, or a silence from the start, says more than the nudge that follows it."""
+    if move in ("solved", "will-try"):
+        still_owed = _ADMISSIONS if move == "solved" else _UNDERTAKINGS
+        return None if turn.ground in still_owed or (turn.hold and not is_reporter) else move
+    if turn.ground in ("unanswered", *_UNDERTAKINGS) or (move == "thanks" and turn.ground != "asks"):
         return None
-
-    def _unless_owed_already(self, ground: str) -> str | None:
-        """A promise, or a silence from the start, says more than the nudge that follows it."""
-        return None if self.turn.ground in ("unanswered", *_UNDERTAKINGS) else ground
-
-
-def _mentioned(said: list[Sentence], *, but: Collection[str]) -> set[str]:
-    return {login for sentence in said for login in sentence.mentions if login not in but}
+    return "replied" if is_reporter else "joined"
