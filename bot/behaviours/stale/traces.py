@@ -1,7 +1,7 @@
 """Finds what a stale bot has done in a thread: its marks, its warnings and its closings."""
 
 import re
-from collections.abc import Collection, Container
+from collections.abc import Collection
 from dataclasses import replace
 from datetime import datetime, timedelta
 
@@ -9,6 +9,7 @@ from bot.behaviours.stale.moves import says
 from bot.outbox.stamp import WORKFLOW_LOGIN
 from index.knowledge import Knowledge
 from index.threads.labels import label_means
+from index.threads.maintainers import Maintainers
 from index.threads.model import Actor, Comment, Event, Thread
 
 PURPOSE = "stale-guard"
@@ -107,12 +108,12 @@ def marker_prefix(purpose: str) -> str:
     return f"<!-- fixtrail:{purpose}"
 
 
-def is_ours(author: Actor, body: str, purpose: str = "", maintainers: Container[Actor] = ()) -> bool:
+def is_ours(author: Actor, body: str, purpose: str = "", maintainers: Maintainers | None = None) -> bool:
     """Whether fixtrail posted this. An account that others write as too must show the stamp as well as the marker."""
     if not body.rstrip().rpartition("\n")[2].startswith(marker_prefix(purpose)):
         return False
     is_app = author.is_bot and author.login != WORKFLOW_LOGIN
-    return is_app or (body.startswith(STAMP) and (author.is_bot or author in maintainers))
+    return is_app or (body.startswith(STAMP) and (author.is_bot or author in (maintainers or ())))
 
 
 def is_stale_notice(comment: Comment) -> bool:

@@ -143,5 +143,6 @@ def _by_labels(thread: Thread, turn: Turn, settings: StaleSettings) -> Turn | No
 
 
 def _last_word(thread: Thread) -> datetime:
-    spoken = (c.created_at for c in reversed(thread.comments) if not c.author.is_bot and not is_only_command(c.body))
+    by_people = (comment for comment in reversed(thread.visible_comments) if not comment.author.is_bot)
+    spoken = (comment.created_at for comment in by_people if not is_only_command(comment.body))
     return next(spoken, thread.created_at)

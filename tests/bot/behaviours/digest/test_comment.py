@@ -10,8 +10,8 @@ from bot.behaviours.digest.build import build_digest
 from bot.behaviours.digest.comment import comment_of, fitted, quiet_url
 from bot.behaviours.digest.week import last_week_due, week_to_show
 from bot.outbox.actions import MAX_BODY_CHARACTERS
-from bot.render.html import markdown_to_html
 from bot.outbox.stamp import Stamp
+from bot.render.html import markdown_to_html
 from bot.settings.digest import DigestSettings
 from bot.settings.file import InvalidSettings, parse_settings
 from index.store.repositories import Repository

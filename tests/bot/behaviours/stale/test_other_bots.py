@@ -2,8 +2,8 @@
 
 import pytest
 
-from bot.behaviours.stale.policies.advice import advice_for
 from bot.behaviours.stale.guard import SWEEP
+from bot.behaviours.stale.policies.advice import advice_for
 from bot.behaviours.stale.policies.detect import detect
 from bot.settings.stale import StaleSettings
 from tests.bot.behaviours.stale.stale_bots import LOGIN, ActionsStale
