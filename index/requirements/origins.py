@@ -85,6 +85,8 @@ def _origins(tree: Tree, path: str) -> _Origins:
 @lru_cache(maxsize=256)
 def _read_origins(source: SourceFile, file: str) -> _Origins:
     text = "\n".join(line for line in source.lines if not line.lstrip().startswith("#"))[:MAX_CHARACTERS]
+    if "\0" in text:  # pip also reads UTF-16, as PowerShell writes it. Such a file may name any index.
+        return _Origins(indexes=frozenset([""]))
     if file == "METADATA":
         text = text.partition("\n\n")[0]  # The README follows.
     direct = [name for found in _DIRECT.findall(text) for name in found if name]

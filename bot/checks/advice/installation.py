@@ -48,7 +48,8 @@ class Installation:
         codebase = packages.named(package, inquiry.moment)
         name = _installed_name(report, codebase.package or "")
         listed = report.environment.packages.get(name)
-        published = packages.published(codebase, inquiry.moment) if name == codebase.package else None
+        may_be_listed = name == codebase.package and codebase.is_python_package
+        published = packages.published(codebase, inquiry.moment) if may_be_listed else None
         is_on_index = not (published and _is_not_ours(published, codebase))
         if codebase.is_dependency:
             # A name that was only guessed from a module's folder may be a stranger's on the index.
@@ -99,8 +100,8 @@ class Installation:
     def is_python(self) -> bool:
         """Whether they use it as a Python package. An engine may also ship for C++, C# and Java."""
         report = self.inquiry.report
-        if self.codebase.is_dependency or (self.codebase.is_python_package and _has_python_frames(report)):
-            return True
+        if self.codebase.is_dependency or _has_python_frames(report):
+            return self.codebase.is_python_package
         if not self.codebase.is_python_package or _is_another_language(report):
             return False
         is_python_error = report.failure is not None and (report.failure.type or "").endswith("Error")
@@ -110,7 +111,7 @@ class Installation:
     def _as_reported(self) -> Method:
         report, own = self.inquiry.report, self.own
         if own is None:
-            return "pip"
+            return "pip" if self.is_python else "other"
         method, folder = report.environment.install, own.build.folder
         if method == "image" or (method == "vendor" and self._is_vendors_own()):
             return method

@@ -43,7 +43,11 @@ class Shelf:
         self._releases = {release_order(release.version): release for release in self._trees.releases}
         self._offers = published.offers if published else {}
         self._takes_wheels = installation.method == "pip"
-        self._lists_all = published is not None and published.is_complete
+        # An index of nightlies has none of the tags, and says nothing about what is published elsewhere.
+        tagged = {version for version, release in self._releases.items() if release.commit}
+        is_main_index = not tagged or not tagged.isdisjoint(self._offers)
+        self.lists_all = published is not None and published.is_complete and is_main_index
+        """Whether a version that the index does not offer cannot be installed."""
         dated = {version: offer.files[0].date for version, offer in self._offers.items()}
         names = {version: str(version) for version, date in dated.items() if not (moment and date and date > moment)}
         names |= {version: release.version for version, release in self._releases.items()}
@@ -72,7 +76,7 @@ class Shelf:
             return Obstacle("python", requires_python)
         if self._installation.is_python and ((offer and offer.is_yanked) or (release and release.yanked)):
             return Obstacle("yanked")
-        if not (self._takes_wheels and self._lists_all):
+        if not (self._takes_wheels and self.lists_all):
             return None
         if offer is None:
             return Obstacle("unpublished")

@@ -113,7 +113,7 @@ def meet_requirement(inquiry: Inquiry, package: str, specifier: SpecifierSet) ->
     for bound in shelf.bounds:
         wanted &= spelled(bound.need.specifier)
     edges = [near for clause in wanted for near in _near(clause.version)]
-    listed = shelf.versions if installation.published and installation.published.is_complete else None
+    listed = shelf.versions if shelf.lists_all else None
     fitting = list(wanted.filter(listed or edges)) if wanted else ["0"]
     if not fitting or (listed and all(map(shelf.why_pip_refuses, fitting[-_MOST_TRIED:] + fitting[:1]))):
         return None

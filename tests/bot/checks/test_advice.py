@@ -178,3 +178,11 @@ all = ["acme[serve]", "gradio", "timm"]
     history = acme.project(tmp_path / "git", {"pyproject.toml": acme.pyproject() + extras}, ADD_FUSE, "v1.1.0")
     listing = "".join(f"{name}==1.0.0\n" for name in ["acme", "xformers", *common])
     assert pip_argument(advice_on(workspace, history, listing)) == "acme[serve]>=1.1.0"
+
+
+def test_an_index_of_nightlies_does_not_show_that_a_release_is_unpublished(workspace, tmp_path):
+    history = acme.project(tmp_path / "git", {}, ADD_FUSE, "v1.1.0")
+    build_wheel(tmp_path / "wheels", "acme", "1.2.0.dev20240105", FUSE)
+    with WheelIndex(tmp_path / "wheels") as index:
+        found = acme.ask(acme.register(workspace, history, wheels=index.url), acme.crash(NO_FUSE))
+    assert pip_argument(found.comment) == "acme>=1.1.0"

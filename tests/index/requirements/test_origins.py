@@ -56,6 +56,7 @@ def names_told(index, tmp_path):
         {"requirements.txt": "-i ${OUR_INDEX}\n"},
         {"requirements.txt": "-e git+https://git.example.org/vault.git#egg=vault_client\n"},
         {"requirements.txt": "git+https://git.example.org/team/vault-client.git@v2\n"},
+        {"requirements.txt": "-i https://wheels.example.org/simple\n".encode("utf-16")},
         {"pip.conf": "[global]\nindex-url = https://wheels.example.org/simple\n"},
         {"setup.py": "setup(dependency_links=['https://wheels.example.org'])\n"},
     ],
