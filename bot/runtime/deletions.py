@@ -6,7 +6,6 @@ from bot.behaviours.follow.store import DiagnosisStore
 from bot.jobs import tasks
 from bot.runtime.service import Service
 from bot.store.tables.commands import commands
-from bot.store.tables.holds import holds, rescues
 from index.store.repositories import Repository
 from index.store.tables import deletions
 
@@ -37,8 +36,7 @@ def erase(service: Service, repository: Repository, number: int, comment_id: int
         service.outbox(repository).forget(number)
         store.delete(number)
         with service.workspace.database.write() as connection:
-            for table in (holds, rescues, commands):
-                connection.execute(table.delete().filter_by(repository_id=repository.id, number=number))
+            connection.execute(commands.delete().filter_by(repository_id=repository.id, number=number))
     quoting = [*([number] if comment_id else []), *store.citing([number])]
     store.erase_text(quoting)
     for each in quoting:

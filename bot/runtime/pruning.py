@@ -5,7 +5,6 @@ from datetime import UTC, datetime, timedelta
 from bot.runtime.service import Service
 from bot.store.tables.commands import commands
 from bot.store.tables.digests import digests
-from bot.store.tables.holds import rescues
 from bot.store.tables.installations import asked_rights
 from bot.store.tables.outbox import audit_trail
 
@@ -13,7 +12,6 @@ _DAYS_KEPT = (
     (commands.c.given_at, 90),
     (asked_rights.c.asked_at, 90),
     (audit_trail.c.created_at, 730),
-    (rescues.c.created_at, 730),
     (digests.c.week_end, 730),
 )
 

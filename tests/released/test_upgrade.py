@@ -18,7 +18,6 @@ HERE = Path(__file__).parent
 KEPT = [
     "SELECT number, comment_id, verdict, question_digest FROM diagnoses",
     "SELECT number, kind, subject, actor, created_at FROM corrections",
-    "SELECT number, owner, label, ending FROM holds",
     "SELECT number, purpose, subject, github_id FROM outbox WHERE state = 'done'",
     "SELECT number, purpose, outcome, summary, created_at FROM audit_trail",
     "SELECT number, title, body FROM threads",

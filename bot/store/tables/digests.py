@@ -9,5 +9,4 @@ digests = sa.Table(
     metadata,
     repository_key(),
     sa.Column("week_end", UtcTime, primary_key=True),
-    sa.Column("notices", sa.JSON(none_as_null=True), comment="The holds that it warns of, until it is on GitHub."),
 )
