@@ -3,105 +3,133 @@
 import re
 from collections.abc import Iterator
 from dataclasses import replace
-from datetime import timedelta
 
-from packaging.specifiers import SpecifierSet
-
-from bot.checks.finding import Finding, FoundFix
+from bot.checks.advice import Advice, get_commit, get_latest, get_release, go_back
+from bot.checks.finding import Finding, FoundFix, NextStep
 from bot.checks.fix_advice import PROMISE, how_to_get, their_build
 from bot.checks.inquiry import Inquiry
 from bot.checks.installed import Installed
+from bot.checks.name_reasons import RECENT, Lookup
 from bot.render.evidence import each_told
 from bot.render.wording import Message, Wording
 from bot.verdicts import SpokenVerdict
 from index.code.facts import Containment, Fix
 from index.code.trees import Tree
 from index.crash.blame import distributions_of, installed_module
+from index.names.callers import end_of_use
 from index.names.model_requests import ListedModel
-from index.names.reading import Name
-from index.names.story import Story
-from index.requirements.unmet import excluding
-from signatures.facts import Frame
+from index.names.reading import VALUES, Name
+from index.names.story import NameStory
 
 _CHECK = "name"
-# With the build unknown, only a name this new is likely to be missing from it.
-_RECENT = timedelta(days=120)
 _ADDS = re.compile(r"\b(?:add|support|implement|enabl)|\[(?:new )?model\]|支持|添加", re.IGNORECASE)
+# The program runs without these.
+_OPTIONAL = ("keyword", "flag", "request-field")
 _say = Wording(__name__)
 
 
-def added(inquiry: Inquiry, name: Name, installed: Installed, story: Story) -> Finding | None:
-    release, is_known = story.release, bool(installed.trees.of_build(installed.build))
-    since = (
-        story.commit.date
-        if story.commit
-        else story.turn.after.release.date
-        if story.turn and story.turn.after.release
-        else None
-    )
-    if not story.is_proved and (since is None or inquiry.now - since > _RECENT):
-        return None
+def told(lookup: Lookup, story: NameStory) -> Finding:
+    return {"added": _added, "removed": _removed, "absent": _absent, "present": _present}[story.change](lookup, story)
+
+
+def _added(lookup: Lookup, story: NameStory) -> Finding:
+    inquiry, installed, release = lookup.inquiry, lookup.installed, story.release
     verdict: SpokenVerdict = "need-version"
     if story.is_proved or (release is None and installed.trees.releases):
         verdict = "upgrade" if release else "unreleased"
-    fix = _fix(inquiry, installed, story, Containment("lacks", release, release, latest_has_fix=story.is_in_latest))
+    fix = _fix(lookup, story, Containment("lacks", release, release, latest_has_fix=story.is_in_latest))
     key = "added-in" if release else "added-unreleased" if installed.trees.releases else "added"
-    text = _say(key, what=_what(name), package=installed.package, release=release, by=_by(installed, story))
-    if is_known:
-        theirs: Message | None = _say("stop", sentence=their_build(inquiry, fix.package))
-    else:
-        theirs = _say("error-shows" if story.is_proved else "cannot-tell") if release else None
-    pinned = _required_by_build(inquiry, installed, release) if release else None
+    text = _say(key, what=_what(lookup.name), package=installed.trees.title, release=release, by=_by(installed, story))
+    theirs = _theirs(lookup) or (_say("error-shows" if story.is_proved else "cannot-tell") if release else None)
     promise = PROMISE if verdict == "unreleased" and installed.trees.releases else None
-    step = pinned or how_to_get(inquiry, verdict, fix)
-    return replace(
-        _finding(name, installed, story, verdict, text),
-        paragraphs=[_say("headline", text=text, more=[theirs, promise]), step],
-        fix=fix,
-    )
+    paragraphs = [_say("headline", text=text, more=[theirs, promise]), how_to_get(inquiry, verdict, fix)]
+    return replace(_finding(lookup, story, verdict, text), paragraphs=paragraphs, fix=fix)
 
 
-def removed(inquiry: Inquiry, name: Name, installed: Installed, story: Story, caller: Frame | None) -> Finding:
-    release, package = story.release, installed.package
+def _removed(lookup: Lookup, story: NameStory) -> Finding:
+    installed, release = lookup.installed, story.release
     key = "removed-in" if release else "removed"
-    text = _say(key, what=_what(name), package=package, release=release, by=_by(installed, story))
-    instead = _say("use-instead", name=story.instead) if story.instead else None
-    is_known = bool(installed.trees.of_build(installed.build))
-    theirs = _say("stop", sentence=their_build(inquiry, _package_of(inquiry, installed))) if is_known else None
-    user = _user_of(inquiry, caller)
-    uses = _say("still-used", user=user) if user else None
-    last = story.turn.before.release if story.turn else None
-    can_go_back = release and last and (not installed.codebase.is_dependency or _allows(inquiry, package, last.version))
-    back = _say("go-back", requirement=f"{package}<{release}") if can_go_back and (user or not instead) else None
+    text = _say(key, what=_what(lookup.name), package=installed.trees.title, release=release, by=_by(installed, story))
+    user = _user_of(lookup)
+    change: Message | None = None
+    if user:
+        said = [_say("still-used", user=user), _say("replaced-by", name=story.instead) if story.instead else None]
+        advice = _advice_for_user(lookup, story, user)
+    else:
+        if story.instead or lookup.name.kind in _OPTIONAL:
+            change = _say("use-instead", name=story.instead) if story.instead else _say("leave-out")
+        said, advice = [change], [] if story.instead else list(filter(None, [_way_back(lookup, story)]))
+    step: NextStep | None = "install" if any(each.is_step for each in advice) else "change" if change else None
+    in_short = _say("sentences", all=[text, *said, *(each.inline for each in advice[:1])])
     return replace(
-        _finding(name, installed, story, "explained", _say("sentences", all=[text, instead, uses, back])),
-        paragraphs=[_say("headline", text=text, more=[theirs, instead, uses]), back],
+        _finding(lookup, story, "explained", in_short),
+        paragraphs=[_say("headline", text=text, more=[_theirs(lookup), *said]), *(each.block for each in advice)],
+        next_step=step,
     )
 
 
-def absent(inquiry: Inquiry, name: Name, installed: Installed, story: Story) -> Finding:
+def _advice_for_user(lookup: Lookup, story: NameStory, user: str) -> list[Advice]:
+    """Upgrade the package that uses a removed name. Go back only where that is not proved to help."""
+    inquiry, caller = lookup.inquiry, lookup.caller
+    installed = inquiry.having(user)
+    module = installed.trees.layout.find_module(caller) if caller else None
+    end = end_of_use(lookup.name, module, installed.build, installed.trees) if module else None
+    package = _package_of(inquiry, installed)
+    if end and end.release:
+        upgrade = get_release(inquiry, package, end.release, is_in_latest=end.is_in_latest)
+        if upgrade.is_step:
+            return [upgrade.after(_say("stopped-using", user=user, release=end.release))]
+    back = _way_back(lookup, story)
+    if end and end.commit and not (end.release or back):
+        return [get_commit(inquiry, package, end.commit.sha, end.commit.sha[:9])]
+    if end is None and (latest := get_latest(inquiry, user)):
+        return [latest.after(_say("try-upgrading", user=user)), *([back.after(_say("if-it-stays"))] if back else [])]
+    return [back] if back else []
+
+
+def _way_back(lookup: Lookup, story: NameStory) -> Advice | None:
+    last, trees = story.turn.before.release if story.turn else None, lookup.installed.trees
+
+    def has_it(version: str) -> bool:
+        tree = trees.release(version)
+        return tree is not None and lookup.probe.look(tree).has
+
+    return (
+        go_back(lookup.inquiry, _package_of(lookup.inquiry, lookup.installed), last.version, has_it) if last else None
+    )
+
+
+def _absent(lookup: Lookup, story: NameStory) -> Finding:
+    inquiry, name, tree = lookup.inquiry, lookup.name, lookup.tree
+    if story.instead:
+        text = _say("did-you-mean", what=_what(name), name=story.instead)
+        found = _say("found-in", name=story.instead, has=_name_of(tree) if tree else None)
+        return replace(_finding(lookup, story, "explained", text), steps=[found])
     text = _say("absent", what=_what(name))
-    hint = _say("did-you-mean", name=story.instead) if story.instead and name.kind != "architecture" else None
-    naming = [] if hint else inquiry.knowledge.threads.open_pulls_naming(name.subject, inquiry.moment)
+    naming = inquiry.knowledge.threads.open_pulls_naming(name.subject, inquiry.moment)
     pulls = tuple(pull.number for pull in naming if _ADDS.search(pull.title) and _is_distinctive(name))[:1]
-    proposed = _say("proposed", number=pulls[0]) if pulls else None
-    main = installed.trees.default_branch()
+    more = _say("proposed", number=pulls[0]) if pulls else _say("leave-out") if name.kind in _OPTIONAL else None
+    # Whoever asks for a model knows that it is missing. Whoever met the error learns that no release supports it.
+    is_news = bool(pulls) or (name.kind in VALUES and inquiry.report.failure is not None)
+    main = lookup.installed.trees.default_branch()
     return replace(
-        _finding(name, installed, story, "explained", text),
-        paragraphs=[_say("headline", text=text, more=[hint, proposed])],
+        _finding(lookup, story, "explained", text),
+        paragraphs=[_say("headline", text=text, more=[more])],
         steps=[_say("searched-main", what=_what(name), commit=main.commit[:9] if main else None)],
         open_pulls=pulls,
+        next_step="follow" if is_news else "change" if more else None,
     )
 
 
-def present(inquiry: Inquiry, name: Name, installed: Installed, story: Story) -> Finding:
-    text = _say("present", what=_what(name), package=installed.package, stated=installed.build.stated)
-    fix = _fix(inquiry, installed, story, None)
+def _present(lookup: Lookup, story: NameStory) -> Finding:
+    installed = lookup.installed
+    text = _say("present", what=_what(lookup.name), package=installed.trees.title, stated=installed.build.stated)
+    fix = _fix(lookup, story, None)
     since = _say("came-in", release=story.release, by=_by(installed, story)) if story.release else None
     return replace(
-        _finding(name, installed, story, "wrong-install", text),
+        _finding(lookup, story, "wrong-install", text),
         change=None,
-        paragraphs=[_say("headline", text=text, more=[since]), how_to_get(inquiry, "wrong-install", fix)],
+        paragraphs=[_say("headline", text=text, more=[since]), how_to_get(lookup.inquiry, "wrong-install", fix)],
         fix=fix,
     )
 
@@ -111,7 +139,7 @@ def listed(inquiry: Inquiry, model: ListedModel) -> Iterator[Finding]:
     change = Fix(pulls=(commit.pull,)) if commit.pull else Fix(commits=(commit.sha,))
     status = main.codebase.status(change, inquiry.moment)
     containment = main.codebase.contains(change, main.build, inquiry.moment, check_latest=True)
-    is_news = containment.answer == "lacks" or (containment.answer == "unknown" and inquiry.now - commit.date < _RECENT)
+    is_news = containment.answer == "lacks" or (containment.answer == "unknown" and inquiry.now - commit.date < RECENT)
     release = status.first_release
     if not (is_news and status.merged and (release or status.is_unreleased)):
         return
@@ -119,7 +147,9 @@ def listed(inquiry: Inquiry, model: ListedModel) -> Iterator[Finding]:
     fix = FoundFix(change.pulls, commit.sha, release, containment, merged_at=commit.date)
     by = _say("by", change=fix.names[0])
     what = _say("model", name=model.model)
-    text = _say("added-in" if release else "added-unreleased", what=what, package=main.package, release=release, by=by)
+    text = _say(
+        "added-in" if release else "added-unreleased", what=what, package=main.trees.title, release=release, by=by
+    )
     promise = None if release else PROMISE
     yield Finding(
         check=_CHECK,
@@ -134,7 +164,8 @@ def listed(inquiry: Inquiry, model: ListedModel) -> Iterator[Finding]:
     )
 
 
-def _finding(name: Name, installed: Installed, story: Story, verdict: SpokenVerdict, text: Message) -> Finding:
+def _finding(lookup: Lookup, story: NameStory, verdict: SpokenVerdict, text: Message) -> Finding:
+    name, installed = lookup.name, lookup.installed
     steps = each_told(installed.build.evidence)
     if installed.codebase.is_dependency:
         steps = [_say("of-package", package=installed.package, step=step) for step in steps]
@@ -147,6 +178,7 @@ def _finding(name: Name, installed: Installed, story: Story, verdict: SpokenVerd
         text=text,
         steps=steps,
         subject=name.subject,
+        replacement=story.instead,
         package=installed.package,
         change=story.change,
         release=story.release,
@@ -154,7 +186,8 @@ def _finding(name: Name, installed: Installed, story: Story, verdict: SpokenVerd
     )
 
 
-def _fix(inquiry: Inquiry, installed: Installed, story: Story, containment: Containment | None) -> FoundFix:
+def _fix(lookup: Lookup, story: NameStory, containment: Containment | None) -> FoundFix:
+    inquiry, installed = lookup.inquiry, lookup.installed
     commit, pull = None if installed.codebase.is_dependency else story.commit, _pull(installed, story)
     return FoundFix(
         pulls=(pull,) if pull else (),
@@ -170,12 +203,12 @@ def _package_of(inquiry: Inquiry, installed: Installed) -> str | None:
     return None if installed.codebase is inquiry.knowledge.codebase else installed.package
 
 
-def _pull(installed: Installed, story: Story) -> int | None:
+def _pull(installed: Installed, story: NameStory) -> int | None:
     """A dependency's number would link to an unrelated thread of this repository."""
     return story.commit.pull if story.commit and not installed.codebase.is_dependency else None
 
 
-def _by(installed: Installed, story: Story) -> Message | None:
+def _by(installed: Installed, story: NameStory) -> Message | None:
     if story.commit is None or installed.codebase.is_dependency:
         return None
     return _say("by", change=f"#{story.commit.pull}" if story.commit.pull else story.commit.sha[:9])
@@ -203,8 +236,9 @@ def _is_distinctive(name: Name) -> bool:
     return name.kind in ("architecture", "flag") or "_" in name.subject.strip("_")
 
 
-def _user_of(inquiry: Inquiry, caller: Frame | None) -> str | None:
+def _user_of(lookup: Lookup) -> str | None:
     """The installed package whose code asked for the name."""
+    caller, inquiry = lookup.caller, lookup.inquiry
     if caller is None:
         return None
     for codebase in inquiry.knowledge.packages.own:
@@ -214,16 +248,8 @@ def _user_of(inquiry: Inquiry, caller: Frame | None) -> str | None:
     return distributions_of(module)[0] if module else None
 
 
-def _allows(inquiry: Inquiry, package: str, version: str) -> bool:
-    return _excluded_by(inquiry, package, version) is None
-
-
-def _excluded_by(inquiry: Inquiry, package: str, version: str) -> SpecifierSet | None:
-    crashed = inquiry.crashed
-    return excluding(inquiry.report, crashed.build, crashed.trees, package, version)
-
-
-def _required_by_build(inquiry: Inquiry, installed: Installed, release: str) -> Message | None:
-    """Says so where the reporter's build does not allow the dependency's release that has the name."""
-    bound = _excluded_by(inquiry, installed.package, release) if installed.codebase.is_dependency else None
-    return _say("pinned", package=inquiry.crashed.package, requirement=f"{installed.package}{bound}") if bound else None
+def _theirs(lookup: Lookup) -> Message | None:
+    installed = lookup.installed
+    if not installed.trees.of_build(installed.build):
+        return None
+    return _say("stop", sentence=their_build(lookup.inquiry, _package_of(lookup.inquiry, installed)))

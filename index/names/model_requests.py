@@ -9,7 +9,7 @@ from index.code.trees import GitTree
 from index.docs.pages import help_pages
 from index.git.commits import Commit
 from index.names.reading import Name
-from index.names.scope import letters
+from index.names.spelling import letters
 from index.threads.rule_files import Phrases
 from signatures.facts import Report
 

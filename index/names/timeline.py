@@ -1,18 +1,20 @@
 """Finds the release and the commit at which a probe's answer changes, looking at few versions."""
 
-from bisect import bisect_left
+from bisect import bisect_left, bisect_right
 from collections.abc import Callable, Sequence
 from dataclasses import dataclass
+
+from packaging.version import Version
 
 from index.code.trees import GitTree, Tree, Trees
 from index.code.versions import release_order
 from index.git.commits import Commit
-from index.names.probes.base import Probe, Sighting
-from index.names.scope import Unreadable
+from index.names.probe import Probe, Sighting, Unreadable
 
 MAX_WHEELS = 14
 """For one question. Each costs a request for its list of files."""
 _MOST_GUESSES = 12
+_MOST_GLANCES = 150
 _SAMPLES_WITHOUT_RELEASES = 32
 
 Test = Callable[[Sighting], bool]
@@ -60,8 +62,13 @@ class Timeline:
         """The versions before one and those after it, each nearest first. The default branch comes last."""
         if start is self.main:
             return self.versions[::-1], []
-        earlier = [tree for tree in self.versions if self._order(tree, start) < 0]
-        later = [tree for tree in self.versions if self._order(tree, start) > 0]
+        if start.release:
+            key = release_order(start.release.version)
+            earlier = self.versions[: bisect_left(self.versions, key, key=_version_order)]
+            later = self.versions[bisect_right(self.versions, key, key=_version_order) :]
+        else:
+            earlier = [tree for tree in self.versions if self._order(tree, start) < 0]
+            later = [tree for tree in self.versions if self._order(tree, start) > 0]
         return earlier[::-1], [*later, *([self.main] if self.main else [])]
 
     def next_with(self, start: Tree) -> Turn | None:
@@ -75,20 +82,14 @@ class Timeline:
         pair = None if far is None else self._boundary([start, *later[: far + 1]], _has)
         return pair and Turn(*pair)
 
-    def next_without(self, start: Tree) -> Turn | None:
-        """The version from which on the name is gone, if the newest does not have it."""
-        later = self.around(start)[1]
-        if not later or not _is_gone(self.look(later[-1])):
-            return None
-        return Turn(*self._boundary([start, *later], _is_gone))
-
     def last_with(self, start: Tree) -> Turn | None:
-        """The last earlier version that had the name."""
-        return self._backwards(start, _has)
+        """The last earlier version that had the name. That may be a commit from before the first release."""
+        earlier = self.around(start)[0]
+        return self._backwards(start, earlier, _has) or self._backwards(start, earlier + self._before_releases(), _has)
 
     def last_without(self, start: Tree) -> Turn | None:
         """The last earlier version whose owner did not have the name yet."""
-        turn = self._backwards(start, lambda sighting: not sighting.has)
+        turn = self._backwards(start, self.around(start)[0], lambda sighting: not sighting.has)
         return turn if turn and self.look(turn.before).lacks else None
 
     def commit_of(self, turn: Turn) -> Commit | None:
@@ -110,8 +111,14 @@ class Timeline:
         pair = history.trunk[position - 1 : position + 1]
         return None if any(self._seen[commit.sha].state == "unknown" for commit in pair) else pair[1]
 
-    def _backwards(self, start: Tree, test: Test) -> Turn | None:
-        earlier = self.around(start)[0]
+    def _before_releases(self) -> list[Tree]:
+        """A sample of the commits before the first release, newest first."""
+        first, history = next(iter(self.versions), None), self.trees.history
+        if first is None or first.release is None or first.commit is None or history is None:
+            return []
+        return _sample(self.trees, history.trunk[: max(history.reach(first.commit), 0)])[::-1]
+
+    def _backwards(self, start: Tree, earlier: list[Tree], test: Test) -> Turn | None:
         far = self._gallop(earlier, test)
         if far is None and test is _has and start.commit:
             far = self._guess(earlier)
@@ -134,34 +141,37 @@ class Timeline:
 
     def _guess(self, line: Sequence[Tree]) -> int | None:
         """Finds a name that lived only for a while. Wheels are too costly to try one by one."""
-        likely = [at for at, tree in enumerate(line) if tree.commit and self.probe.may_be_in(tree)]
+        tried = range(0, len(line), len(line) // _MOST_GLANCES + 1)
+        likely = [at for at in tried if line[at].commit and self.probe.may_be_in(line[at])]
+        # Evenly spread, and closer together near the start.
         stride = -(-len(likely) // _MOST_GUESSES) or 1
-        return next((at for at in likely[::stride] if self.look(line[at]).has), None)
+        near = [likely[2**power - 1] for power in range(stride.bit_length())] if likely else []
+        return next((at for at in sorted({*near, *likely[::stride]}) if self.look(line[at]).has), None)
 
     def _boundary(self, line: Sequence[Tree], test: Test) -> tuple[Tree, Tree]:
         """Neighbours of which only the second passes. The line's first version fails the test, and its last passes."""
         at = bisect_left(line, True, lo=1, hi=len(line) - 1, key=lambda tree: test(self.look(tree)))
         if any(self.look(tree).state == "unknown" for tree in line[at - 1 : at + 1]):
             raise Unreadable(self.probe.word)
+        for path in filter(None, (self.look(tree).file for tree in line[at - 1 : at + 1])):
+            if any(tree.key(path) and tree.commit and not tree.read(path) for tree in line[at - 1 : at + 1]):
+                raise Unreadable(path)  # The other version may have the name in that same file.
         return line[at - 1], line[at]
 
     def _order(self, tree: Tree, other: Tree) -> int:
-        """Negative if the first is older. Releases go by version, and a commit by its place in the history."""
-        if tree.release and other.release:
-            first, second = release_order(tree.release.version), release_order(other.release.version)
-            return (first > second) - (first < second)
+        """Negative if the first is older, by their places in the history."""
         history = self.trees.history
         if history is None or tree.commit is None or other.commit is None or tree.commit == other.commit:
             return 0
         return 1 if history.reach(tree.commit) >= history.reach(other.commit) else -1
 
 
+def _version_order(tree: Tree) -> Version:
+    return release_order(tree.release.version if tree.release else "")
+
+
 def _has(sighting: Sighting) -> bool:
     return sighting.has
-
-
-def _is_gone(sighting: Sighting) -> bool:
-    return sighting.lacks or sighting.state == "no-owner"
 
 
 def _versions(trees: Trees) -> list[Tree]:
@@ -171,6 +181,9 @@ def _versions(trees: Trees) -> list[Tree]:
     chosen = [release for at, release in enumerate(trees.releases) if at > last_final or not versions[at].is_prerelease]
     if chosen or trees.history is None:
         return [tree for release in chosen if (tree := trees.release(release.version))]
-    commits = trees.history.commits(trees.moment)[:-1]
-    sample = commits[:: len(commits) // _SAMPLES_WITHOUT_RELEASES + 1]
-    return [GitTree(trees.history, trees.layout, commit.sha) for commit in sample]
+    return _sample(trees, trees.history.commits(trees.moment)[:-1])
+
+
+def _sample(trees: Trees, commits: Sequence[Commit]) -> list[Tree]:
+    chosen = commits[:: len(commits) // _SAMPLES_WITHOUT_RELEASES + 1]
+    return [tree for commit in chosen if (tree := trees.commit(commit.sha))]

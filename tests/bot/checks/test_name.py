@@ -1,10 +1,7 @@
 """What the `name` check says of a name that came later, went earlier, or never was."""
 
-import re
-
 import pytest
 
-from index.names.reading import RULES
 from tests.support.acme import SITE, ask, claim, crash, frame, project, register
 from tests.support.threads import pull
 
@@ -81,11 +78,6 @@ def acme(workspace, history):
     return register(workspace, history, [pull(9, body="It adds `T5ForCausalLM`.", title="Support T5", on=2)])
 
 
-@pytest.mark.parametrize("rule", RULES["error"], ids=lambda rule: rule["example"][:40])
-def test_each_rule_reads_its_example(rule):
-    assert re.search(rule["pattern"], rule["example"], re.ASCII)["name"]
-
-
 @pytest.mark.parametrize(
     ("error", "subject"),
     [
@@ -121,7 +113,7 @@ def test_a_removed_keyword_is_told_with_its_replacement_and_its_user(acme):
     library = f'  File "{SITE}/trainer_kit/fit.py", line 9, in fit\n    Engine(1, log_dir=path)\n'
     found = ask(acme, crash(KEYWORD.format("log_dir"), library, stated="acme==1.1.0"))
     assert (found.verdict, claim(found)["change"], claim(found)["release"]) == ("explained", "removed", "1.1.0")
-    assert "Use `work_dir` instead. Your traceback shows that `trainer-kit` still uses it." in found.comment
+    assert "`trainer-kit` still uses it. `work_dir` took its place." in found.comment
     assert 'pip install "acme<1.1.0"' in found.comment
 
 

@@ -1,12 +1,16 @@
 """Resolves names in one version of a package as Python would, through imports, re-exports and base classes."""
 
-import re
+from abc import abstractmethod
+from dataclasses import replace
 from typing import NamedTuple
 
-from index.code.source import SourceFile
 from index.code.trees import Tree
-from index.names.mentions import Mentions, mentions_in
-from index.names.outline import Alias, Binding, Class, Function, Import, Outline, outline_of
+from index.names.probe import UNKNOWN, Probe, Sighting, Unreadable, is_shipped
+from index.names.python.mentions import Mentions, mentions_in
+from index.names.python.outline import Alias, Binding, Class, Function, Import, Outline, outline_of
+from index.names.reading import Name
+from index.names.spelling import letters
+from index.syntax import SourceFile
 
 _MOST_STEPS = 40
 _MOST_STARS = 30
@@ -14,15 +18,11 @@ _MOST_STARRED_FILES = 120
 _MOST_DEFINING_FILES = 40
 
 
-class Unreadable(Exception):
-    """The answer depends on a file that does not parse or is too large, or on a search that cannot be made."""
-
-
 class Definition(NamedTuple):
     module: str
     name: str
     value: Function | Class | None = None
-    line: int | None = None
+    lines: range = range(0)
     is_foreign: bool = False
     """It is imported from `module`, which belongs to another package."""
 
@@ -79,7 +79,7 @@ class Scope:
         """Where a module binds a name, itself or through `import *`, and whether all its stars could be followed."""
         found: list[tuple[str, Binding]] = []
         is_complete = True
-        waiting, seen = [(module, Binding(0))], {module}
+        waiting, seen = [(module, Binding(range(0)))], {module}
         for current, route in waiting:
             outline = self.outline(current) if len(waiting) <= _MOST_STARRED_FILES else None
             if outline is None:
@@ -118,10 +118,10 @@ class Scope:
                 case Alias(dotted=original):
                     found += self.resolve(home, ".".join(filter(None, (original, rest))), steps // 2)
                 case value if not rest:
-                    found.append(Definition(home, name, value, binding.line))
+                    found.append(Definition(home, name, value, binding.lines))
         if not found and rest and self.file_of(f"{module}.{name}"):
             return self.resolve(f"{module}.{name}", rest, steps - 1)
-        return list({(each.module, each.name, each.line): each for each in found}.values())
+        return list({(each.module, each.name, each.lines): each for each in found}.values())
 
     def defining(self, name: str) -> list[Definition]:
         """Every top-level class or function of that name in the package."""
@@ -129,7 +129,7 @@ class Scope:
         for module in self.modules_defining(name):
             bindings = (self.outline(module) or Outline()).names.get(name, ())
             found += [
-                Definition(module, name, binding.value, binding.line)
+                Definition(module, name, binding.value, binding.lines)
                 for binding in bindings
                 if isinstance(binding.value, Class | Function)
             ]
@@ -141,6 +141,18 @@ class Scope:
         if len(files) > _MOST_DEFINING_FILES:
             raise Unreadable(name)
         return list(map(module_of, files))
+
+    def text(self, definition: Definition) -> tuple[str, ...]:
+        lines = definition.lines
+        return (
+            self.source(self.file_of(definition.module) or "").lines[lines.start - 1 : lines.stop - 1] if lines else ()
+        )
+
+    def roots(self) -> list[str]:
+        """The topmost packages."""
+        layout = self.tree.layout
+        modules = (layout.module_of(f"{folder}/__init__.py") for folder in layout.packages)
+        return sorted({module_of(module) for module in modules if module})
 
     def ancestry(self, start: Definition) -> list[Definition]:
         """A class and its bases, depth first. A base that cannot be found counts as foreign."""
@@ -161,14 +173,55 @@ class Scope:
         return source is None or source.defines(name)
 
 
+class PythonProbe(Probe):
+    def __init__(self, name: Name) -> None:
+        super().__init__(name)
+        self.consulted: set[str] = set()
+
+    @abstractmethod
+    def _look(self, scope: Scope) -> Sighting:
+        """Its `file` is a module's, which `look` turns into a path."""
+
+    def look(self, tree: Tree) -> Sighting:
+        scope = Scope(tree)
+        try:
+            found = self._look(scope)
+        except Unreadable:
+            return UNKNOWN
+        finally:
+            self.consulted |= scope.consulted
+        return replace(found, file=found.file and tree.path_of(found.file))
+
+    def may_be_in(self, tree: Tree) -> bool:
+        """Whether any file that was consulted so far spells the name."""
+        sources = filter(None, map(tree.read_module, self.consulted))
+        return any(self.word in "\n".join(source.lines) for source in sources)
+
+    def is_nowhere_in(self, tree: Tree, build: Tree) -> bool:
+        return self._is_unspelt(self.word, tree)
+
+    def _is_unspelt(self, text: str, tree: Tree) -> bool:
+        """Of the files that cannot be read, only those inside the package can give a Python owner a name."""
+        found = tree.search(text, is_shipped)
+        return not found.paths and not any(map(tree.layout.module_of, found.unseen))
+
+
+def real_ones(definitions: list[Definition]) -> list[Definition]:
+    """Leaves out the stand-ins that a package defines for when a dependency is missing. They accept any call."""
+
+    def is_stand_in(value: object) -> bool:
+        if isinstance(value, Class):
+            methods = [each.value for bound in value.members.values() for each in bound]
+            functions = [each for each in methods if isinstance(each, Function)]
+            return bool(functions) and all(map(is_stand_in, functions))
+        return isinstance(value, Function) and value.takes_any_count and len(value.positional) <= 1
+
+    return [each for each in definitions if not is_stand_in(each.value)] or definitions
+
+
 def module_of(file: str) -> str:
     """`acme.core` for `acme/core.py` and for `acme/core/__init__.py`."""
     return file.removesuffix(".py").removesuffix("/__init__").replace("/", ".")
-
-
-def letters(name: str) -> str:
-    """A name without case or punctuation, for comparing its spellings."""
-    return re.sub(r"[^a-z0-9]", "", name.lower())
 
 
 def _is_exported(name: str, outline: Outline) -> bool:
@@ -180,4 +233,4 @@ def _is_exported(name: str, outline: Outline) -> bool:
 def _through(route: Binding, binding: Binding) -> Binding:
     """A binding as seen through an `import *`, whose conditions it inherits."""
     is_conditional = route.is_conditional or binding.is_conditional
-    return Binding(binding.line, binding.value, is_conditional, route.is_for_typing or binding.is_for_typing)
+    return Binding(binding.lines, binding.value, is_conditional, route.is_for_typing or binding.is_for_typing)

@@ -2,19 +2,23 @@
 
 import re
 from abc import abstractmethod
-from collections.abc import Iterable
+from collections.abc import Iterable, Sequence
+from fnmatch import fnmatchcase
+from sys import stdlib_module_names
 
 from index.code.trees import Tree
-from index.names.mentions import Mentions, Table
-from index.names.outline import Import, Outline
-from index.names.probes.base import NO_OWNER, Probe, Sighting
+from index.names.probe import NO_OWNER, Sighting, Unreadable, is_shipped, lines_with
+from index.names.python.mentions import Mentions, Table
+from index.names.python.outline import Import, Outline
+from index.names.python.scope import Definition, PythonProbe, Scope, module_of
 from index.names.reading import Name
-from index.names.scope import Scope, Unreadable, letters, module_of
+from index.names.spelling import letters, quoted
 
 _MOST_FILES = 60
+_NO_TABLES = (".py", ".sh", ".ipynb")
 
 
-class ValueProbe(Probe):
+class ValueProbe(PythonProbe):
     """Tries the files that had the name in other versions before it searches the package."""
 
     def __init__(self, name: Name) -> None:
@@ -30,8 +34,30 @@ class ValueProbe(Probe):
     def _missing(self, scope: Scope) -> Sighting:
         return Sighting("absent")
 
-    def is_nowhere_in(self, tree: Tree) -> bool:
-        return all(tree.containing(spelling) == [] for spelling in self._spellings())
+    def may_supply(self, tree: Tree) -> bool:
+        """A file in another language has the string, or a file with the table puts together one like it."""
+        scope = Scope(tree)
+        patterns = {each for file in self._table_files(scope) for each in scope.mentions(file).patterns}
+        if any(letters(pattern) and fnmatchcase(self.name.subject, pattern) for pattern in patterns):
+            return True
+        others = lines_with(tree, self.name.subject, lambda path: is_shipped(path) and not path.endswith(_NO_TABLES))
+        spelt = re.compile(rf"""(?:['"]|^[- ]*){re.escape(self.name.subject)}(?:['":]|$)""")
+        return any(spelt.search(line) for _, line in others)
+
+    def is_nowhere_in(self, tree: Tree, build: Tree) -> bool:
+        """In any spelling, since programs fold the case of a value and make names from those of files."""
+        spellings = {spelt for each in _dashes(self.word) for spelt in (each, each.lower(), each.upper())}
+        is_a_file = any(
+            letters(self.word) == letters(path.rpartition("/")[2].partition(".")[0]) for path in tree.modules()
+        )
+        return not is_a_file and all(self._is_unspelt(spelling, tree) for spelling in spellings)
+
+    def _table_files(self, scope: Scope) -> list[str]:
+        sibling = max(sorted(self.name.listed), key=len, default="")
+        found = (
+            [file for spelling in quoted(sibling) for file in scope.tree.containing(spelling) or ()] if sibling else []
+        )
+        return [*filter(scope.tree.path_of, self._homes), *found[:_MOST_FILES]]
 
     def _look(self, scope: Scope) -> Sighting:
         homes = list(filter(scope.tree.path_of, self._homes))
@@ -71,22 +97,70 @@ class FlagProbe(ValueProbe):
 
     def neighbours(self, tree: Tree) -> set[str]:
         scope = Scope(tree)
-        return {flag for file in _parser_files(scope) for flag in self._declared(scope.mentions(file))}
+        entries = self._entries(scope)
+        files = [
+            file for file in _parser_files(scope) if not entries or any(_reaches(scope, each, file) for each in entries)
+        ]
+        return {flag for file in files for flag in self._declared(scope.mentions(file))}
 
     def _spellings(self) -> list[str]:
         if self.name.kind == "command":
-            return _quoted(self.word)
+            return quoted(self.word)
         return [
             f"--{self.word}",
             f" {self.word.replace('-', '_')}:",
             *([self.name.subject] if self._is_negated else []),
         ]
 
-    def is_nowhere_in(self, tree: Tree) -> bool:
+    def definition(self, tree: Tree, word: str) -> Sequence[str]:
+        scope = Scope(tree)
+        declared = ((file, self._declared(scope.mentions(file)).get(word)) for file in _parser_files(scope))
+        return next(
+            (scope.text(Definition(module_of(file), word, None, lines)) for file, lines in declared if lines), ()
+        )
+
+    def in_its_place(self, before: Tree, after: Tree) -> set[str]:
+        """Its other spellings."""
+        scope = Scope(before)
+        declared = [self._declared(scope.mentions(file)) for file in _parser_files(scope)]
+        aliases = {flag for each in declared for flag, lines in each.items() if lines == each.get(self.name.subject)}
+        return {flag for flag in aliases if flag.startswith("--no-") == self._is_negated}
+
+    def may_supply(self, tree: Tree) -> bool:
+        """A parser computes a name like it, or makes its flags from names that the package has."""
+        scope = Scope(tree)
+        computed = self._computed(scope)
+        field = re.compile(rf"""(?:^\s*|[(,] ?|def |['"]){self.word.replace("-", "_")}\s*[:=('"]""")
+        own = lines_with(tree, self.word.replace("-", "_"), lambda path: tree.layout.module_of(path) is not None)
+        is_field = computed and any(field.search(line) for _, line in own) and not self._is_misspelt(tree)
+        return bool(is_field) or any(map(letters, computed)) or super().may_supply(tree)
+
+    def gaps(self, tree: Tree) -> set[str]:
+        """Computed names, conditions, and other packages' functions that are handed the parser."""
+        scope = Scope(tree)
+        found = self._computed(scope)
+        for file in _parser_files(scope):
+            mentions = scope.mentions(file)
+            found |= mentions.guarded & {self.name.subject}
+            users = [each for user in mentions.parser_users for each in scope.resolve(module_of(file), user)]
+            found |= {each.name for each in users if each.is_foreign and each.module not in stdlib_module_names}
+        return found
+
+    def is_nowhere_in(self, tree: Tree, build: Tree) -> bool:
         """Parsers are also built from a function's or a dataclass's names, unless a flag has that very spelling."""
-        others = self.neighbours(tree)
-        is_misspelt = any(letters(other) == letters(self.word) for other in others)
-        return bool(others) and (is_misspelt or tree.containing(self.word.replace("-", "_")) == [])
+        if self._is_misspelt(tree):
+            return self._is_unspelt(self.name.subject, tree)
+        return bool(self.neighbours(tree)) and super().is_nowhere_in(tree, build)
+
+    def _is_misspelt(self, tree: Tree) -> bool:
+        return letters(self.word) in map(letters, self.neighbours(tree))
+
+    def _computed(self, scope: Scope) -> set[str]:
+        patterns = {pattern for file in _parser_files(scope) for pattern in scope.mentions(file).computed}
+        return {pattern for pattern in patterns if fnmatchcase(self.name.subject, pattern)}
+
+    def _table_files(self, scope: Scope) -> list[str]:
+        return []
 
     def _look(self, scope: Scope) -> Sighting:
         program = self.name.program or ""
@@ -102,20 +176,17 @@ class FlagProbe(ValueProbe):
 
     def _find(self, scope: Scope, file: str) -> Sighting | None:
         mentions = scope.mentions(file)
-        line = self._declared(mentions).get(self.name.subject)
+        is_declared = self.name.subject in self._declared(mentions)
         entries = self._entries(scope)
-        if line is None or (entries and not any(_reaches(scope, entry, file) for entry in entries)):
+        if not is_declared or (entries and not any(_reaches(scope, entry, file) for entry in entries)):
             return None
         # With several parsers, the flag may belong to another command than the one that refused it.
         others = [] if entries == [file] else scope.tree.containing("ArgumentParser(")
         is_sure = mentions.parsers == 1 and others in ([], [file]) and self.name.program is not None
-        return Sighting("present" if is_sure else "conditional", file, line)
+        return Sighting("present" if is_sure else "conditional", file)
 
-    def _declared(self, mentions: Mentions) -> dict[str, int]:
-        if self.name.kind == "command":
-            return mentions.commands
-        fields = {flag.replace("_", "-"): line for flag, line in mentions.field_flags.items()}
-        return fields | mentions.field_flags | mentions.flags
+    def _declared(self, mentions: Mentions) -> dict[str, range]:
+        return mentions.commands if self.name.kind == "command" else mentions.flags
 
     def _entries(self, scope: Scope) -> list[str]:
         """The modules that print the program's name, where that is a file's."""
@@ -130,10 +201,19 @@ class ChoiceProbe(ValueProbe):
     """The file in which that table was last found."""
 
     def _spellings(self) -> list[str]:
-        return _quoted(self.word)
+        return quoted(self.word)
 
     def neighbours(self, tree: Tree) -> set[str]:
         return set(self.name.listed)
+
+    def gaps(self, tree: Tree) -> set[str]:
+        scope = Scope(tree)
+        found = [scope.mentions(file) for file in self._table_files(scope)]
+        gaps = {"computed" for each in found for table in each.tables if self._is_owner(table) and not table.is_whole}
+        if flag := self.name.owner:
+            parsers = [scope.mentions(file) for file in scope.tree.containing(flag) or ()]
+            gaps |= {flag for each in parsers if flag in each.flags and flag not in each.fixed_choices}
+        return gaps
 
     def _find(self, scope: Scope, file: str) -> Sighting | None:
         mentions = scope.mentions(file)
@@ -141,13 +221,13 @@ class ChoiceProbe(ValueProbe):
         if not tables:
             return None
         is_sure = any(self.name.owner in table.flags for table in tables)
-        return Sighting("present" if is_sure else "conditional", file, mentions.strings.get(self.word))
+        return Sighting("present" if is_sure else "conditional", file)
 
     def _missing(self, scope: Scope) -> Sighting:
         if self._has_table(scope, filter(scope.tree.path_of, self._tables)):
             return Sighting("absent")
         sibling = max(sorted(self.name.listed), key=len, default="")
-        files = [file for spelling in _quoted(sibling) for file in scope.containing(spelling)]
+        files = [file for spelling in quoted(sibling) for file in scope.containing(spelling)]
         return Sighting("absent") if self._has_table(scope, files[:_MOST_FILES]) else NO_OWNER
 
     def _has_table(self, scope: Scope, files: Iterable[str]) -> bool:
@@ -173,30 +253,24 @@ class ModelProbe(ValueProbe):
     def _spellings(self) -> list[str]:
         if self.name.kind != "model-type":
             return [self.word]
-        return [spelling for word in _dashes(self.word) for spelling in _quoted(word)]
+        return [spelling for word in _dashes(self.word) for spelling in quoted(word)]
 
     def _find(self, scope: Scope, file: str) -> Sighting | None:
         mentions = scope.mentions(file)
-        line = next((line for text, line in mentions.strings.items() if self._pattern.fullmatch(text)), None)
-        if line is None:
+        if not any(map(self._pattern.fullmatch, mentions.strings)):
             names = (scope.outline(module_of(file)) or Outline()).names
             defined = (each for name in filter(self._pattern.fullmatch, names) for each in names[name])
-            line = next((each.line for each in defined if not isinstance(each.value, Import)), None)
-        if line is None:
-            return None
+            if all(isinstance(each.value, Import) for each in defined):
+                return None
         # The error prints the table that it consulted. This file has the same one, perhaps in pieces, with the name.
         is_tabled = any(self.word in table.values for table in mentions.tables)
         registry = Table(frozenset(value for table in mentions.tables for value in table.values))
         is_sure = is_tabled and self.word not in self.name.listed and _shares(registry, self.name.listed, 0.5)
-        return Sighting("present" if is_sure else "conditional", file, line)
+        return Sighting("present" if is_sure else "conditional", file)
 
 
 def _shares(table: Table, listed: frozenset[str], share: float) -> bool:
     return bool(listed) and len(table.values & listed) >= share * len(listed)
-
-
-def _quoted(word: str) -> list[str]:
-    return [f'"{word}"', f"'{word}'"]
 
 
 def _dashes(word: str) -> list[str]:
@@ -204,7 +278,11 @@ def _dashes(word: str) -> list[str]:
 
 
 def _parser_files(scope: Scope) -> list[str]:
-    return (scope.tree.containing("add_argument(") or scope.tree.containing(".option(") or [])[: 2 * _MOST_FILES]
+    calls = ("add_argument(", "add_parser(", "ArgumentParser(", ".option(", ".command(")
+    files = sorted({file for call in calls for file in scope.tree.containing(call) or ()})
+    if len(files) > 3 * _MOST_FILES:
+        raise Unreadable("parsers")
+    return files
 
 
 def _reaches(scope: Scope, entry: str, file: str) -> bool:

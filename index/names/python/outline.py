@@ -1,15 +1,24 @@
 """What a Python file defines: its top-level names, its classes' members and its functions' parameters."""
 
 import ast
+import re
 from collections import defaultdict
 from collections.abc import Iterator
-from dataclasses import dataclass, field
+from dataclasses import dataclass, field, replace
 from functools import lru_cache
 
-from index.code.source import SourceFile
-from index.code.syntax import parse
+from index.names.python.expressions import dotted, finds_any_name, string_of
+from index.syntax import SourceFile
+from index.syntax.python_ast import parse
 
 _CACHED_OUTLINES = 1024
+_WRITES_GLOBALS = re.compile(
+    r"globals\(\)(?:\[.*\] *=[^=]|\.update|\.setdefault|[,)]|$)|^(?:locals|vars)\(\)"
+    r"|setattr\(\s*(?:sys\.|\w*(?:mod|this))"
+    r"|^\s*exec\(|^\s+(?:locals|vars)\(\)(?:\[.*\] *=[^=]|\.update)|sys\.modules\[__name__\](?! *= )",
+    re.MULTILINE,
+)
+_FIELD_CALLS = ("attr.ib", "attr.field", "attrs.field", "attrib")
 _SETTERS = ("setattr", "__setattr__", "register_buffer", "register_parameter", "add_module")
 
 
@@ -22,7 +31,7 @@ class Function:
     takes_any_keyword: bool
     lines: range
     """From its first decorator to its end."""
-    body_line: int
+    decorators: tuple[str, ...] = ()
 
 
 @dataclass(frozen=True, slots=True)
@@ -41,7 +50,7 @@ class Alias:
 
 @dataclass(frozen=True, slots=True)
 class Binding:
-    line: int
+    lines: range
     value: "Function | Class | Import | Alias | None" = None
     is_conditional: bool = False
     """Under an `if` or a `try`, or assigned by a method: it may be unset when the program runs."""
@@ -71,6 +80,8 @@ class Outline:
     """It finds names on demand, through `__getattr__` or a stand-in in `sys.modules`."""
     is_dynamic: bool = False
     """It writes to `globals()`."""
+    finds_any: bool = False
+    """It is lazy, and no table in the file limits the names that it finds."""
 
 
 @lru_cache(maxsize=_CACHED_OUTLINES)
@@ -82,40 +93,22 @@ def outline_of(source: SourceFile) -> Outline | None:
     outline = Outline()
     try:
         _bind_all(module.body, outline.names)
-        statements = list(_statements(module.body, into_functions=True))
+        _settle_conditions(module, outline.names)
     except RecursionError:
         return None
-    for statement in statements:
-        if isinstance(statement, ast.Global):
-            for name in statement.names:
-                outline.names[name].append(Binding(statement.lineno, is_conditional=True))
     for statement in _statements(module.body):
         if isinstance(statement, ast.Assign):
             target = statement.targets[0]
-            outline.is_lazy |= isinstance(target, ast.Subscript) and dotted(target) == "sys.modules"
+            outline.is_lazy |= ast.unparse(target) == "sys.modules[__name__]"
             if dotted(target) == "__all__" and len(outline.names["__all__"]) == 1:
                 outline.exported = _literal_strings(statement.value)
     text = "\n".join(source.lines)
     if "__all__." in text:
         outline.exported = None
     outline.is_lazy |= "__getattr__" in outline.names
-    outline.is_dynamic = any(writer in text for writer in ("globals()[", "globals().update", "setattr(sys.modules"))
+    outline.finds_any = outline.is_lazy and finds_any_name(module)
+    outline.is_dynamic = not outline.is_lazy and bool(_WRITES_GLOBALS.search(text))
     return outline
-
-
-def dotted(node: ast.expr) -> str:
-    """`a.b` for `a.b`, `a.b(...)` and `a.b[...]`. Empty for any other expression."""
-    while isinstance(node, ast.Call | ast.Subscript):
-        node = node.func if isinstance(node, ast.Call) else node.value
-    parts = []
-    while isinstance(node, ast.Attribute):
-        parts.append(node.attr)
-        node = node.value
-    return ".".join([node.id, *reversed(parts)]) if isinstance(node, ast.Name) else ""
-
-
-def string_of(node: ast.AST | None) -> str | None:
-    return node.value if isinstance(node, ast.Constant) and isinstance(node.value, str) else None
 
 
 def _bind_all(
@@ -123,7 +116,7 @@ def _bind_all(
 ) -> None:
     for statement in body:
         for name, value in _bound_by(statement):
-            names[name].append(Binding(statement.lineno, value, conditional, typing))
+            names[name].append(Binding(_lines(statement), value, conditional, typing))
         if isinstance(statement, ast.If):
             tests = statement.test.values if isinstance(statement.test, ast.BoolOp) else [statement.test]
             is_for_typing = any(dotted(test).endswith("TYPE_CHECKING") for test in tests)
@@ -131,6 +124,41 @@ def _bind_all(
             _bind_all(statement.orelse, names, True, typing)
         elif not isinstance(statement, ast.FunctionDef | ast.AsyncFunctionDef | ast.ClassDef):
             _bind_all(_nested(statement), names, True, typing)
+
+
+def _settle_conditions(module: ast.Module, names: defaultdict[str, list[Binding]]) -> None:
+    """Adds the names that functions declare global, and marks as conditional only those that a path leaves unset."""
+    certain = _always_bound(module.body)
+    for statement in _statements(module.body, into_functions=True):
+        if isinstance(statement, ast.Global):
+            for name in statement.names:
+                names[name].append(Binding(_lines(statement)))
+        elif isinstance(statement, ast.Delete):
+            certain -= set(map(dotted, statement.targets))
+    for name in names.keys() - {"*"}:
+        names[name] = [replace(binding, is_conditional=name not in certain) for binding in names[name]]
+
+
+def _always_bound(body: list[ast.stmt]) -> set[str]:
+    """The names that a block binds on every path that does not raise."""
+    names: set[str] = set()
+    for statement in body:
+        if isinstance(statement, ast.If):
+            is_for_typing = dotted(statement.test).endswith("TYPE_CHECKING")
+            paths = [statement.orelse] if is_for_typing else [statement.body, statement.orelse]
+        elif isinstance(statement, ast.Try):
+            paths = [statement.body + statement.orelse, *(handler.body for handler in statement.handlers)]
+        else:
+            names.update(name for name, _ in _bound_by(statement) if not isinstance(statement, ast.For))
+            continue
+        finished = [_always_bound(path) for path in paths if not (path and isinstance(path[-1], ast.Raise))]
+        names |= set.intersection(*finished) if finished else set()
+    return names
+
+
+def _lines(statement: ast.stmt) -> range:
+    first = min(each.lineno for each in (statement, *getattr(statement, "decorator_list", ())))
+    return range(first, (statement.end_lineno or first) + 1)
 
 
 def _bound_by(statement: ast.stmt) -> Iterator[tuple[str, Function | Class | Import | Alias | None]]:
@@ -165,8 +193,8 @@ def _function(node: ast.FunctionDef | ast.AsyncFunctionDef) -> Function:
         required=frozenset([*required, *(argument.arg for argument, default in named if default is None)]),
         takes_any_count=arguments.vararg is not None,
         takes_any_keyword=arguments.kwarg is not None,
-        lines=range(min(each.lineno for each in (node, *node.decorator_list)), (node.end_lineno or node.lineno) + 1),
-        body_line=node.body[0].lineno,
+        lines=_lines(node),
+        decorators=tuple(map(dotted, node.decorator_list)),
     )
 
 
@@ -177,10 +205,12 @@ def _class(node: ast.ClassDef) -> Class:
     for statement in _statements(node.body):
         if isinstance(statement, ast.AnnAssign) and isinstance(statement.target, ast.Name):
             found.fields[statement.target.id] = statement.value is not None
-            found.members[statement.target.id].append(Binding(statement.lineno, is_conditional=True))
+            found.members[statement.target.id].append(Binding(_lines(statement), is_conditional=True))
+        elif isinstance(statement, ast.Assign) and dotted(statement.value) in _FIELD_CALLS:
+            found.fields[dotted(statement.targets[0])] = True
         elif isinstance(statement, ast.FunctionDef | ast.AsyncFunctionDef) and statement.args.args:
             _add_assigned(statement.body, statement.args.args[0].arg, found)
-    found.is_dynamic |= "__getattr__" in found.members or "__getattribute__" in found.members
+    found.is_dynamic |= any(hook in found.members for hook in ("__getattr__", "__getattribute__", "__init_subclass__"))
     return found
 
 
@@ -195,9 +225,9 @@ def _add_assigned(body: list[ast.stmt], instance: str, owner: Class) -> None:
                 constant = next(filter(None, map(string_of, call.args[:2])), None)
                 names += [constant] if constant else []
                 owner.is_dynamic |= constant is None
-        owner.is_dynamic |= any("__dict__" in dotted(target) for target in targets)
+        owner.is_dynamic |= any("__dict__" in dotted(target) or dotted(target).startswith("vars") for target in targets)
         for name in names:
-            owner.members[name].append(Binding(statement.lineno, is_conditional=True))
+            owner.members[name].append(Binding(_lines(statement), is_conditional=True))
 
 
 def _targets(statement: ast.stmt) -> list[ast.expr]:
