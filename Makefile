@@ -23,10 +23,16 @@ tests/node/node_modules/.installed: tests/node/package.json
 	$(PIP) download --no-deps --dest $@.partial optimum-intel==1.18.2
 	mv $@.partial $@
 
+.demo/engine: examples/demo/engine/main.cpp examples/demo/engine/make-history.sh
+	rm -rf $@ $@.partial
+	sh examples/demo/engine/make-history.sh $@.partial
+	mv $@.partial $@
+
 demo: export FIXTRAIL_HOME := .demo/home
 demo: export FIXTRAIL_DATABASE_URL :=
-demo: install .demo/wheels
+demo: install .demo/wheels .demo/engine
 	@$(BIN)/fixtrail explain --wheels .demo/wheels examples/demo/missing-import.txt
+	@$(BIN)/fixtrail explain --git .demo/engine --package tinyengine examples/demo/unknown-architecture.md
 	@$(BIN)/fixtrail add huggingface/optimum-intel --wheels .demo/wheels
 	@$(BIN)/fixtrail import huggingface/optimum-intel examples/demo/threads.json
 	@echo
