@@ -128,9 +128,12 @@ def _is_another_program(lookup: Lookup) -> bool:
         return any(installed_module(frame.path) for frame in lookup.frames) and not any(
             map(lookup.is_ours, lookup.frames)
         )
-    if name.program and not name.listed and not is_own_program(name.program, tree, lookup.installed.package):
-        return True
-    return name.program is not None and not fits_usage(lookup.inquiry.question.body, name.program, tree)
+    if name.program is None:
+        return False
+    fits = fits_usage(lookup.inquiry.question.body, name.program, tree)
+    if fits is None:
+        return not (name.listed or is_own_program(name.program, tree, lookup.installed.package))
+    return not fits
 
 
 def _is_refused_elsewhere(lookup: Lookup) -> bool:

@@ -24,6 +24,8 @@ class Sighting:
     state: State
     file: str | None = None
     """The path of the file that has the name, or else its owner."""
+    is_switched: bool = False
+    """Only some platforms or settings get the name, so having this version is not enough."""
 
     @property
     def has(self) -> bool:

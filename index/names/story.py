@@ -66,8 +66,8 @@ def _from_newest(timeline: Timeline) -> NameStory | None:
 
 
 def _added(timeline: Timeline, turn: Turn, *, is_proved: bool) -> NameStory | None:
-    """None where the name was only committed then, having been generated or compiled before."""
-    if timeline.probe.is_built(turn.before):
+    """None where the name was only committed then, having been built before, or came for some platforms alone."""
+    if timeline.look(turn.after).is_switched or timeline.probe.is_built(turn.before):
         return None
     is_in_latest = all(timeline.look(latest).has for latest in timeline.versions[-1:])
     return NameStory("added", turn, timeline.commit_of(turn), is_proved, is_in_latest)

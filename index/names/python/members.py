@@ -123,7 +123,8 @@ class AttributeProbe(MemberProbe):
             if bindings := value.members.get(self.word):
                 # A property or another descriptor whose own code fails can raise this very error.
                 is_sure = not bindings[0].is_conditional and not wrappers(bindings[0].value)
-                return Sighting("present" if is_sure else "conditional", scope.file_of(definition.module))
+                file, is_switched = scope.file_of(definition.module), all(each.is_switched for each in bindings)
+                return Sighting("present" if is_sure else "conditional", file, is_switched)
         is_open = foreign(line) or any(value.is_dynamic or wrappers(value) for _, value in classes)
         return Sighting("unseen" if is_open else "absent", scope.file_of(owner.definition.module))
 

@@ -1,6 +1,7 @@
 """What a Python file mentions: its strings, its tables of values and its flags."""
 
 import ast
+import re
 from collections.abc import Sequence
 from dataclasses import dataclass, field
 from functools import lru_cache
@@ -13,6 +14,7 @@ from index.syntax.python_ast import parse
 _CACHED_FILES = 256
 _LONGEST_VALUE = 200
 _COMMAND_CALLS = ("add_parser", "command")
+_SWITCH = re.compile(r"environ|getenv|platform|os\.name")
 _COPIES = ("list", "tuple", "sorted", "keys", "Choice")
 _FLAG_CALLS = ("add_argument", "add_option", "option", "Option")
 
@@ -41,6 +43,8 @@ class Mentions:
     """A glob for each flag or command whose name is no literal."""
     guarded: set[str] = field(default_factory=set)
     """The flags and commands that are added under an `if` or a `try`."""
+    switched: set[str] = field(default_factory=set)
+    """The flags that are added only on some platforms, or with an environment variable."""
     fixed_choices: set[str] = field(default_factory=set)
     """The flags whose choices are one literal, or one variable."""
     parser_users: set[str] = field(default_factory=set)
@@ -62,6 +66,8 @@ def mentions_in(source: SourceFile) -> Mentions | None:
         waiting += [(child, node, is_guarded) for child in ast.iter_child_nodes(node)]
         if isinstance(node, ast.Call):
             reader.add_call(node, is_guarded)
+        elif isinstance(node, ast.If) and _SWITCH.search(ast.unparse(node.test)):
+            reader.found.switched.update(filter(None, map(string_of, ast.walk(node))))
         reader.add_value(node, parent)
     for values in reader.first_arguments.values():
         if len(values - {None}) > 1:

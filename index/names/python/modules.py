@@ -4,7 +4,7 @@ import re
 from collections.abc import Sequence
 
 from index.code.trees import Tree
-from index.names.probe import NO_OWNER, UNKNOWN, Sighting, Unreadable, lines_with
+from index.names.probe import NO_OWNER, UNKNOWN, Sighting, State, Unreadable, lines_with
 from index.names.python.built import builds_module, compiles
 from index.names.python.moves import home_of, new_home_of, new_module_of, path_to
 from index.names.python.outline import Binding, Import, Outline
@@ -154,7 +154,8 @@ class ExportProbe(PythonProbe):
         bindings, is_complete = scope.bindings(self._module, self.word)
         bound = [(home, binding) for home, binding in bindings if outline.is_lazy or not binding.is_for_typing]
         if bound:
-            return Sighting("present" if _is_always_bound(bound) else "conditional", scope.file_of(bound[0][0]))
+            state: State = "present" if _is_always_bound(bound) else "conditional"
+            return Sighting(state, scope.file_of(bound[0][0]), all(binding.is_switched for _, binding in bound))
         if outline.is_lazy and self.word in scope.mentions(file).strings:
             return Sighting("conditional", file)
         if file.endswith("__init__.py") and (submodule := ModuleProbe(self.name)._look(scope)).state != "absent":

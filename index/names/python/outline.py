@@ -19,6 +19,7 @@ _WRITES_GLOBALS = re.compile(
     re.MULTILINE,
 )
 _FIELD_CALLS = ("attr.ib", "attr.field", "attrs.field", "attrib")
+_AVAILABILITY = re.compile(r"(?i)availab|find_spec|installed|\b_?ha(?:s|ve)_|(?<!sys\.)version|is not None")
 _SETTERS = ("setattr", "__setattr__", "register_buffer", "register_parameter", "add_module")
 
 
@@ -56,6 +57,8 @@ class Binding:
     """Under an `if` or a `try`, or assigned by a method: it may be unset when the program runs."""
     is_for_typing: bool = False
     """Under `if TYPE_CHECKING`."""
+    is_switched: bool = False
+    """Under an `if` that asks for more than an installed dependency, such as a platform or a variable."""
 
 
 @dataclass(slots=True)
@@ -120,8 +123,13 @@ def _bind_all(
         if isinstance(statement, ast.If):
             tests = statement.test.values if isinstance(statement.test, ast.BoolOp) else [statement.test]
             is_for_typing = any(dotted(test).endswith("TYPE_CHECKING") for test in tests)
+            known = {name: len(bound) for name, bound in names.items()}
             _bind_all(statement.body, names, conditional or not is_for_typing, typing or is_for_typing)
             _bind_all(statement.orelse, names, True, typing)
+            if not is_for_typing and not _AVAILABILITY.search(ast.unparse(statement.test)):
+                for name in names.keys() - _always_bound([statement]):
+                    start = known.get(name, 0)
+                    names[name][start:] = [replace(each, is_switched=True) for each in names[name][start:]]
         elif not isinstance(statement, ast.FunctionDef | ast.AsyncFunctionDef | ast.ClassDef):
             _bind_all(_nested(statement), names, True, typing)
 

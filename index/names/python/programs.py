@@ -28,12 +28,15 @@ def is_own_program(program: str, tree: Tree, package: str) -> bool:
     return any((script if basename(path) in _PACKAGING else named).search(line) for path, line in lines)
 
 
-def fits_usage(text: str, program: str, tree: Tree) -> bool:
-    """Whether the package spells most of the flags in the usage that a program printed. True where there is none."""
+def fits_usage(text: str, program: str, tree: Tree) -> bool | None:
+    """Whether the package spells most of the flags in the usage that a program printed. None if too few tell."""
     usage = re.search(rf"usage: {re.escape(program)} .*(?:\n[ \t]+\[.*)*", text)
     flags = _FLAG.findall(usage[0])[:_FLAGS_COMPARED] if usage else []
     searches = [[tree.containing(each) for each in (f"--{flag}", f" {flag.replace('-', '_')}:")] for flag in flags]
-    return 2 * sum(found != [[], []] for found in searches) > len(flags) or not flags
+    known = sum(found != [[], []] for found in searches)
+    if flags and 2 * known <= len(flags):
+        return False
+    return True if known == _FLAGS_COMPARED else None
 
 
 def spells_message(message: str, tree: Tree) -> bool:

@@ -233,4 +233,5 @@ def _is_exported(name: str, outline: Outline) -> bool:
 def _through(route: Binding, binding: Binding) -> Binding:
     """A binding as seen through an `import *`, whose conditions it inherits."""
     is_conditional = route.is_conditional or binding.is_conditional
-    return Binding(binding.lines, binding.value, is_conditional, route.is_for_typing or binding.is_for_typing)
+    is_for_typing, is_switched = route.is_for_typing or binding.is_for_typing, route.is_switched or binding.is_switched
+    return Binding(binding.lines, binding.value, is_conditional, is_for_typing, is_switched)

@@ -183,7 +183,7 @@ class FlagProbe(ValueProbe):
         # With several parsers, the flag may belong to another command than the one that refused it.
         others = [] if entries == [file] else scope.tree.containing("ArgumentParser(")
         is_sure = mentions.parsers == 1 and others in ([], [file]) and self.name.program is not None
-        return Sighting("present" if is_sure else "conditional", file)
+        return Sighting("present" if is_sure else "conditional", file, self.name.subject in mentions.switched)
 
     def _declared(self, mentions: Mentions) -> dict[str, range]:
         return mentions.commands if self.name.kind == "command" else mentions.flags
@@ -249,6 +249,10 @@ class ModelProbe(ValueProbe):
         exact = "|".join(map(re.escape, _dashes(name.subject)))
         suffix = r"(?:For[A-Z]\w+|Model)" if name.kind == "model-family" else ""
         self._pattern = re.compile(rf"(?:[\w.]*\.(?=[A-Z]))?(?:{exact}){suffix}")
+
+    def gaps(self, tree: Tree) -> set[str]:
+        """A registry may skip a model whose module fails to import."""
+        return {"imports"} if self.look(tree).has else set()
 
     def _spellings(self) -> list[str]:
         if self.name.kind != "model-type":

@@ -174,6 +174,11 @@ def test_upgrading_is_ruled_out_where_the_choices_are_all_in_sight(releases):
     assert "upgrading will not help" in acme.ask("1.0.0", MAIN, "--format", "fp8").comment
 
 
+def test_a_name_that_needs_a_setting_is_not_promised_by_an_upgrade(releases):
+    switched = "import os\nif os.environ.get('FAST'):\n    def fuse(): pass\n"
+    assert not named(releases({INIT: ""}, {INIT: switched}).ask("1.0.0", "from acme import fuse"))
+
+
 def test_a_keyword_that_a_decorator_takes_has_been_added(releases):
     retry = "def retry(f):\n    def wrapper(*args, tries=0):\n        return f(*args)\n    return wrapper\n"
     acme = releases({INIT: "def load(path): pass\n"}, {INIT: retry + "@retry\ndef load(path): pass\n"})

@@ -112,18 +112,27 @@ def online(index):
         yield workspace
 
 
-@pytest.mark.parametrize(("needs", "offers_old"), [("hub>=0.20", True), ("hub>=0.26", False)])
-def test_a_name_that_a_dependency_removed(online, index, tmp_path, needs, offers_old):
+def test_a_name_that_a_dependency_removed(online, index, tmp_path):
     stop = "Use download (#8)", {"acme/load.py": "from hub import download\n"}
-    history = project(tmp_path / "acme", LOAD, stop, "v1.1.0", needs=[needs])
+    history = project(tmp_path / "acme", LOAD, stop, "v1.1.0", needs=["hub>=0.20"])
     body = crash(
         IMPORT.format("cached_download"), frame(history, "acme/load.py", "hub"), stated="acme==1.0.0 hub==0.38.0"
     )
     found = ask(register(online, history), body)
     assert found.comment.startswith("**Fixed in acme 1.1.0.**")
     assert "`hub.cached_download` was removed in hub 0.26.0." in found.comment
-    assert ('pip install "hub<0.26.0"' in found.comment) == offers_old
+    assert "`acme` stopped using it in 1.1.0." in found.comment
     assert 0 < len({path for path in index.requests if path.endswith(".whl")}) <= 15
+
+
+@pytest.mark.parametrize(("needs", "offers_old"), [("hub>=0.20", True), ("hub>=0.26", False)])
+def test_a_removed_name_that_the_package_still_uses(online, tmp_path, needs, offers_old):
+    history = project(tmp_path / "acme", LOAD, needs=[needs])
+    own = frame(history, "acme/load.py", "hub")
+    found = ask(
+        register(online, history), crash(IMPORT.format("cached_download"), own, stated="acme==1.0.0 hub==0.38.0")
+    )
+    assert ('pip install "hub<0.26.0"' in (found.comment or "")) == offers_old
 
 
 def test_a_name_that_a_dependency_added(online, tmp_path):

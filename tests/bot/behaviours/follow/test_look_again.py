@@ -11,7 +11,7 @@ from tests.support.acme import crash, project, pyproject
 from tests.support.threads import day
 from tests.support.wheels import build_wheel
 
-FLAG = "acme==1.0.0\n\n```\nserve: error: unrecognized arguments: --tool-parser json\n```"
+FLAG = "acme==1.0.0\n\n```\nacme: error: unrecognized arguments: --tool-parser json\n```"
 CLI = 'parser.add_argument("--port")\n'
 ADDED = {"acme/cli.py": CLI + 'parser.add_argument("--tool-parser")\n'}
 
