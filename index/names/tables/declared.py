@@ -104,8 +104,7 @@ class NativeFlagProbe(DeclaredProbe):
         for file in self._parsers(tree):
             lines = _code(tree, file).split("\n")
             if found := [at for at, line in enumerate(lines) if spelt.search(line)]:
-                following = lines[found[0] + 1 : found[0] + _LINES_OF_A_FLAG]
-                return [lines[found[0]], *takewhile(lambda line: _indent(line) > _indent(lines[found[0]]), following)]
+                return _block(lines[found[0] : found[0] + _LINES_OF_A_FLAG])
         return ()
 
     def in_its_place(self, before: Tree, after: Tree) -> set[str]:
@@ -174,8 +173,10 @@ def _code(tree: Tree, path: str, near: str | None = None) -> str:
     return "\n".join(line[:_LONGEST_LINE] for line in lines if not _COMMENT.match(line))
 
 
-def _indent(line: str) -> int:
-    return len(line) - len(line.lstrip())
+def _block(lines: list[str]) -> list[str]:
+    """The first line, and those that are indented under it."""
+    inside = lines[0].removesuffix(lines[0].lstrip())
+    return [lines[0], *takewhile(lambda line: line.removeprefix(inside)[:1].isspace(), lines[1:])]
 
 
 def _is_under(path: str, folders: set[str]) -> bool:

@@ -118,7 +118,13 @@ def test_what_a_release_may_still_supply_is_not_called_removed(releases, case):
     assert not named(acme.ask("1.1.0", *use))
 
 
-TABLED = "_NAMES = {{{}}}\ndef __getattr__(name):\n    if name in _NAMES:\n        return 1\n    raise AttributeError(name)\n"
+TABLED = """\
+_NAMES = {{{}}}
+def __getattr__(name):
+    if name in _NAMES:
+        return 1
+    raise AttributeError(name)
+"""
 
 
 @cases(

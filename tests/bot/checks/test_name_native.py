@@ -295,7 +295,7 @@ def test_names_that_a_library_derives(workspace, tmp_path, error, release):
 
 
 def test_an_operator_that_a_macro_registers(workspace, tmp_path):
-    check = 'void check(Node & node) {\n    if (!schemas.Get(node.type)) {\n        FAIL("Operator ", node.type, " is not registered");\n    }\n}\n'
+    check = 'void check(Node & n) {\n  if (!known(n.type)) {\n    FAIL("Operator ", n.type, " is not registered");\n}}'
     start = {"CMakeLists.txt": "project(acme)", "src/graph.cc": check, "src/ops/add.cc": "REGISTER_OPERATOR(Add, 1);\n"}
     steps = (
         {"tests/gelu.cc": "REGISTER_OPERATOR(Gelu, 1);\n"},
