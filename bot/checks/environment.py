@@ -80,6 +80,7 @@ def _listed(inquiry: Inquiry, failure: Failure) -> Finding | None:
 
 def _applies(inquiry: Inquiry, failure: Failure, rule: dict[str, Any], blame: _Blame) -> bool:
     report = inquiry.report
+    words = f"{report.title}\n{report.prose}".lower()
     reasons_not_to = (
         rule.get("unless_regression") and report.environment.last_good,
         rule.get("needs_library") and blame.library is None,
@@ -87,9 +88,14 @@ def _applies(inquiry: Inquiry, failure: Failure, rule: dict[str, Any], blame: _B
         rule.get("unless_own_script") and blame.is_own_script,
         rule.get("nvidia_pc_only") and machine_of(report).hardware,
         "through" in rule and not any(re.search(rule["through"], frame.path) for frame in failure.frames[-2:]),
-        "unless_said" in rule and re.search(rule["unless_said"], f"{report.title}\n{report.prose}", re.IGNORECASE),
+        "unless_said" in rule and re.search(rule["unless_said"], words, re.IGNORECASE),
+        rule.get("unless_blamed") and _is_dependency(inquiry, blame.library) and blame.module.lower() in words,
     )
     return not any(reasons_not_to)
+
+
+def _is_dependency(inquiry: Inquiry, library: str | None) -> bool:
+    return all(library not in (own.package, own.title) for own in inquiry.knowledge.packages.own)
 
 
 def _blame(inquiry: Inquiry, failure: Failure, module: str, not_at_fault: str | None) -> _Blame:
@@ -135,8 +141,7 @@ def _advice(inquiry: Inquiry, rule: dict[str, Any], library: str | None, values:
     if older := rule.get("go_back"):
         can_run = admits_python(older["python"], machine_of(inquiry.report).python)
         back = meet_requirement(inquiry, older["package"], SpecifierSet(older["to"])) if can_run else None
-        is_dependency = all(library != own.package for own in inquiry.knowledge.packages.own)
-        return back or (get_latest(inquiry, library) if library and is_dependency else None)
+        return back or (get_latest(inquiry, library) if library and _is_dependency(inquiry, library) else None)
     command = rule.get("command", "")
     for key, value in values.items():
         command = command.replace(f"{{{key}}}", value)

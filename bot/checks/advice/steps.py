@@ -82,7 +82,7 @@ def get_commit(inquiry: Inquiry, package: str | None, commit: str | None, by: Me
         return _in_checkout(installation, commands.check_out(installation, tree, None, commit))
     is_plain = method == "pip" and not installation.is_compiled
     if tree and is_plain and (command := commands.pip_install_commit(installation, tree)):
-        return Advice((_say("now"),), command)
+        return Advice((_say("now-with-needs" if " && " in command else "now"),), command)
     return Advice((_say("commit-image" if method == "image" else "commit-build", commit=short),))
 
 

@@ -91,6 +91,7 @@ def test_the_standard_library_is_not_blamed_for_a_library_that_it_loads(acme):
         ("no-cuda-runtime", "GPU model and memory: AMD Radeon RX 7900"),
         ("no-cuda-runtime", "This is on a Jetson Orin."),
         ("old-driver", "It should start on a machine without a GPU."),
+        ("no-kernel", "FastAttn does not run on my T4."),
         ("no-kernel-under-torch", "It seems that PyTorch does not support sm_120."),
     ],
 )
