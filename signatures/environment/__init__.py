@@ -6,7 +6,14 @@ from collections.abc import Callable, Iterable, Sequence
 from typing import TypeVar
 
 from signatures.environment import machine
-from signatures.environment.artifacts import Image, find_images, read_banners, read_image_tags, read_wheel_names
+from signatures.environment.artifacts import (
+    Image,
+    find_images,
+    read_banners,
+    read_build_names,
+    read_image_tags,
+    read_wheel_names,
+)
 from signatures.environment.claims import PYTHON, Claim
 from signatures.environment.fields import Field, find_fields, read_fields
 from signatures.environment.install import read_install_method
@@ -28,6 +35,14 @@ from signatures.text.line import Line
 
 T = TypeVar("T")
 
+_LINE_READERS = (
+    read_installer_output,
+    read_banners,
+    read_wheel_names,
+    read_build_names,
+    read_warnings,
+    read_shell_comments,
+)
 _HAS_VERSION = re.compile(r"\d\.\d|[0-9a-f]{7}|b\d{4}")
 _PLATFORM_FIELD = re.compile(r"(?:os|target platform|compiler|.{0,30}(?:library|driver))(?: version)?")
 _PYTHON_IN_PATH = re.compile(r"[/\\][Pp]ython(?:(3)\.?(\d{1,2})|(2)\.?(7))t?[/\\]")
@@ -51,7 +66,7 @@ class EnvironmentReader:
         with isolated("find_images", self._notes):
             self._images = find_images(self._lines, names)
         self._run(read_listings, self._lines)
-        for reader in (read_installer_output, read_banners, read_wheel_names, read_warnings, read_shell_comments):
+        for reader in _LINE_READERS:
             self._run(reader, lines)
         self._run(read_fields, self._unclaimed(self._fields))
         self._run(read_image_tags, self._images)

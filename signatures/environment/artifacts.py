@@ -4,20 +4,24 @@ import re
 from collections.abc import Iterator, Sequence
 from dataclasses import dataclass
 
-from signatures.environment.claims import NAME, VERSION, Claim, commit_of
+from signatures.environment.claims import COMMIT, NAME, VERSION, Claim, commit_of
 from signatures.environment.names import WELL_KNOWN_NAMES, Names, normalize
 from signatures.rules import WORDS, read_pairs
 from signatures.text.line import Line
 
 _IMAGE = re.compile(
-    r"(?<![\w./:@-])(?P<image>(?:[a-z0-9][\w.-]{0,80}+(?::\d{2,5})?/){1,4}[a-z][a-z0-9_-]{0,80}+)"
-    r":(?P<tag>v?\d{1,4}\.\d[\w.+-]{0,100}|(?:latest|nightly|main|dev|rocm|cu)[\w.-]{0,100})"
+    r"(?<![\w./:@-])(?P<image>(?:[a-z0-9][\w.-]{0,80}+(?::\d{2,5})?/){1,4}[a-z][a-z0-9_.-]{0,80}+)"
+    r":(?P<tag>v?\d{1,4}\.\d[\w.+-]{0,100}|(?:latest|nightly|main|dev|rocm|cu|server|full|light|b\d{3})[\w.-]{0,100})"
 )
 _TAG = re.compile(rf"v?(?P<version>{VERSION})")
+_BUILD_IN_TAG = re.compile(r"(?:^|-)(b\d{3,5})$")
 _DATE = re.compile(r"[12]\d\.[01]\d")
 _NAMED_IN_TAG = re.compile(r"(?P<name>[a-z]{2,30})[_-]?v?(?P<version>\d{1,4}\.\d{1,4}\.\d{1,4}(?:\.post\d)?)")
 _WHEEL = re.compile(
     rf"(?<![\w.-])(?P<name>[A-Za-z][\w.]{{0,80}}+)-(?P<version>{VERSION})(?:-[\w.]{{1,120}}+){{3,4}}(?<=\.whl)"
+)
+_BUILD_NAME = re.compile(
+    rf"(?<![\w.])(?P<name>[A-Za-z][\w.]{{1,40}}+)-(?:(?P<build>b\d{{3,5}})\b|(?:master|main)-(?P<commit>{COMMIT}))"
 )
 _FAILED_DOWNLOAD = re.compile(r"not a supported wheel|Downloading|Using cached|404")
 _BANNERS = [
@@ -57,6 +61,8 @@ def read_image_tags(images: Sequence[Image], names: Names) -> Iterator[Claim]:
         is_dated = tag and _DATE.fullmatch(tag["version"]) and not WORDS["dated image"].fullmatch(image.package or "")
         if image.package and tag and not is_dated:
             yield Claim(image.package, tag["version"], "image", image.line)
+        elif image.package and (build := _BUILD_IN_TAG.search(image.tag)):
+            yield Claim(image.package, build[1], "image", image.line)
         for part in _NAMED_IN_TAG.finditer(image.tag):
             if name := names.find(part["name"]):
                 yield Claim(name, part["version"], "image", image.line)
@@ -70,6 +76,16 @@ def read_wheel_names(lines: Sequence[Line], names: Names) -> Iterator[Claim]:
                 # A built wheel always numbers its `dev`. Without one, the name is a link to whatever is newest.
                 if not version.endswith("dev"):
                     yield Claim(normalize(match["name"]), version, "wheel", line.number, commit_of(version))
+
+
+def read_build_names(lines: Sequence[Line], names: Names) -> Iterator[Claim]:
+    """Read a build from the name of a download or its folder: `engine-b4514-bin.zip`, `engine-master-1a2b3c4`."""
+    for line in lines:
+        for found in _BUILD_NAME.finditer(line.text):
+            word = normalize(found["name"])
+            name = names.find(word) or (names.own if (names.own or "").startswith(f"{word}-") else None)
+            if name:
+                yield Claim(name, found["build"], "wheel", line.number, found["commit"], is_implied=True)
 
 
 def read_banners(lines: Sequence[Line], names: Names) -> Iterator[Claim]:
@@ -88,5 +104,5 @@ def _read_build(banner: re.Match[str], name: str, line: Line, names: Names) -> I
     version = f"b{int(banner['build'])}" if int(banner["build"]) > 1 else None
     if (commit := banner.groupdict().get("commit")) or version:
         yield Claim(name, version, "banner", line.number, commit)
-        if names.own and names.own not in WELL_KNOWN_NAMES and "commit" in banner.re.groupindex:
+        if names.own and names.own not in WELL_KNOWN_NAMES:
             yield Claim(names.own, version, "banner", line.number, commit, is_implied=True)

@@ -35,10 +35,10 @@ def read_install_method(
         return "pip"
     if "checkout" in signs:
         return "checkout"
-    return "pip" if paths or "pip" in signs else None
+    return "pip" if paths or "pip" in signs else "checkout" if "compiled" in signs else None
 
 
 @lru_cache(maxsize=256)
 def _signs(name: str | None) -> list[tuple[re.Pattern[str], str]]:
-    spelling = "[-_]".join(map(re.escape, name.split("-"))) if name else r"[\w-]{1,40}+"
+    spelling = "[-_.]".join(map(re.escape, name.split("-"))) if name else r"[\w-]{1,40}+"
     return [(re.compile(rule.replace("{package}", spelling)), method) for rule, method in _SIGNS]

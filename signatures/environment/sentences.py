@@ -23,6 +23,8 @@ _CONTEXT_LENGTH = 100
 _MAX_MENTIONS_A_LINE = 30
 
 _VERSION = re.compile(rf"(?<![\d.])(?P<version>{VERSION})")
+_BUILD = re.compile(r"(?:(?i:build|release|version|tag) )?(?<![\w./#-])(?P<build>b[1-9]\d{3,4})(?![\w/-]|\.\w)")
+_NAMES_A_BUILD = re.compile(r"(?:version|build|checkout|tag|release):? $")
 _LINK = re.compile(r"(?:\[(?P<text>[^\[\]]{0,300}))?\]\([^)\s]{1,500}\)|https?://\S{1,500}")
 # What may stand between a name and its version: "torch==2.4", "vllm (v0.6.3)", "lmdeploy的版本是0.4.2".
 _JOINT = re.compile(
@@ -52,7 +54,8 @@ _CLAUSE_END = re.compile(
     r"|, (?!it work|which work|everything)| (?=but |while |whereas |however)"
 )
 _COMMIT = re.compile(
-    rf"(?:\bcommit|\bsha|提交)(?: id| hash)?(?: is)?[ :：=(\[]{{0,3}}({COMMIT})|\b(?:main|master) ?[@(] ?({COMMIT})"
+    rf"(?:\bcommit|\bsha|提交)(?: id| hash)?(?: is)?[ :：=(\[]{{0,3}}({COMMIT})"
+    rf"|\b(?:main|master)(?: ?[@(] ?|-)({COMMIT})"
 )
 
 
@@ -74,6 +77,8 @@ def read_sentences(lines: Sequence[Line], names: Names, origin: Origin = "prose"
             yield from _read_versions(line, names, origin)
         if names.own and not line.is_logged and not line.is_fenced:
             yield from _read_commits(line, names.own, origin)
+        if names.own and not line.is_logged:
+            yield from _read_builds(line, names, origin)
 
 
 def _plain(text: str) -> str:
@@ -170,6 +175,20 @@ def _clause(text: str, mention: _Mention, mentions: list[_Mention]) -> str:
 
 def _status(clause: str) -> str:
     return next((status for status, phrase in _PHRASES.items() if phrase.search(clause)), "installed")
+
+
+def _read_builds(line: Line, names: Names, origin: Origin) -> Iterator[Claim]:
+    """Read build numbers such as `b4514`. In pasted output, one counts only alone or after a word that says so."""
+    text = _plain(line.text) if _BUILD.search(line.text) else ""
+    matches = list(_BUILD.finditer(text))[:_MAX_MENTIONS_A_LINE]
+    mentions = [_Mention(names.own, match["build"], match.start(), match.end()) for match in matches]
+    for match, mention in zip(matches, mentions, strict=True):
+        before = text[max(match.start() - _CONTEXT_LENGTH, 0) : match.start()].lower()
+        if line.is_fenced and text != match[0] and not _NAMES_A_BUILD.search(before):
+            continue
+        named = next(filter(None, map(names.find, before.replace(":", " ").split()[-1:])), None)
+        status = _status(_clause(text.replace("İ", "I").lower(), mention, mentions))
+        yield Claim(named or names.own or "", mention.version, origin, line.number, None, status, is_implied=not named)
 
 
 def _read_commits(line: Line, own: str, origin: Origin) -> Iterator[Claim]:

@@ -2,6 +2,7 @@
 
 import re
 from collections.abc import Iterator, Sequence
+from itertools import takewhile
 
 from signatures.failures.frames import native_frame
 from signatures.failures.messages import HEADER, read_error_line, read_message
@@ -13,6 +14,8 @@ from signatures.text.line import Line
 _EVIDENCE = {"crash": Evidence.CRASH, "error": Evidence.ERROR_LINE, "signal": Evidence.SIGNAL}
 _CRASHES = [(re.compile(rule), _EVIDENCE[kind]) for rule, kind in read_pairs("crashes")]
 _MAX_LINES_TO_MESSAGE = 3
+_MAX_CAUSES = 12
+_NUMBERED_CAUSE = re.compile(r"\d{1,2}: (.+)")
 _NAME = r"(?:[A-Za-z_][\w$]{0,60}+\.){0,12}+[A-Za-z][\w$]{1,100}(?:Error|Exception)"
 EXCEPTION = re.compile(rf"(?<![\w.$])(?P<type>{_NAME})(?:\*\*|`| \(0x\w{{8}}\))?(?: ?[:：] ?(?P<message>\S.*)|:?$)")
 REPR = re.compile(
@@ -43,7 +46,7 @@ def read_error_lines(lines: Sequence[Line]) -> Iterator[Sighting]:
         line = lines[index]
         sighting = None
         if WORDS["trouble"].search(line.text.lower()) and may_report_failure(lines, index):
-            sighting = _read_labelled(lines, index) or _read_line(lines, index)
+            sighting = _read_labelled(lines, index) or _read_causes(lines, index) or _read_line(lines, index)
         if sighting:
             yield sighting
         index += len(sighting.error_lines) if sighting else 1
@@ -77,6 +80,19 @@ def _read_labelled(lines: Sequence[Line], index: int) -> Sighting | None:
         if line.text and not _OTHER_DETAIL.match(line.text):
             break
     return None
+
+
+def _read_causes(lines: Sequence[Line], index: int) -> Sighting | None:
+    """Read the list under a lone `Caused by:`, as Rust programs print it. Its last item is the root cause."""
+    if lines[index].text != "Caused by:":
+        return None
+    causes = list(takewhile(lambda line: line.text and line.indent, lines[index + 1 : index + 1 + _MAX_CAUSES]))
+    if not causes:
+        return None
+    numbered = [found[1] for line in causes if (found := _NUMBERED_CAUSE.fullmatch(line.text))]
+    numbers = [line.number for line in (lines[index], *causes)]
+    message = numbered[-1] if numbered else causes[0].text
+    return Sighting(Evidence.ERROR_LINE, numbers[0], numbers[-1], message=message, error_lines=numbers)
 
 
 def _read_line(lines: Sequence[Line], index: int) -> Sighting | None:

@@ -66,3 +66,52 @@ def test_a_build_is_read_from_its_banner(banner, version, commit):
 def test_the_banner_of_an_engine_inside_is_not_the_project_s_version():
     assert read("quill version: 1.4.0\nbuild: 4514 (a1b2c3d)").environment.packages["quill"].version == "1.4.0"
     assert "ollama" not in read("build: 4514 (a1b2c3d)", "ollama").environment.packages
+
+
+@pytest.mark.parametrize(
+    ("log", "message"),
+    [
+        ("flag provided but not defined: -ctx", "flag provided but not defined: -ctx"),
+        ("./quill: unrecognized option '--ctx'", "unrecognized option '--ctx'"),
+        ("The following argument was not expected: --ctx", "The following argument was not expected: --ctx"),
+        ("Error: Bad config\n\nCaused by:\n    unknown variant `new`", "unknown variant `new`"),
+        ("Error: Bad config\n\nCaused by:\n    0: cannot read\n    1: no such file", "no such file"),
+        (
+            "Unable to load any of {libq.so.9, libq.so}\nAborted (core dumped)",
+            "Unable to load any of {libq.so.9, libq.so}",
+        ),
+    ],
+)
+def test_refusals_of_native_programs(log, message):
+    assert read(log).failure.message == message
+
+
+@pytest.mark.parametrize(
+    ("text", "installed", "good"),
+    [
+        ("### Name and Version\n\nb4514", "b4514", None),
+        ("It worked in b4400. I'm on build b4514 now.", "b4514", "b4400"),
+        ("Fine with quill 1.0.3, broken with 1.1.0.", "1.1.0", "1.0.3"),
+        ("I unpacked quill-b4514-bin-win-x64.zip.", "b4514", None),
+        ("docker run ghcr.io/acme/quill:server-cuda-b4514", "b4514", None),
+        ("quill 1.2.0 fails on a board called b5500.", "1.2.0", None),
+        ("```\ncommit b4514 of my notes\n```", None, None),
+        ("AttributeError: `size` was removed in the quill 2.0 release.", None, None),
+    ],
+)
+def test_builds_and_versions_in_words_and_names(text, installed, good):
+    environment = parse_report(text, package="quill").environment
+    found = environment.packages.get("quill")
+    assert (found and found.version, environment.last_good.get("quill")) == (installed, good)
+
+
+@pytest.mark.parametrize(
+    ("log", "install"),
+    [
+        ("$ cmake -B build\n$ ./build/bin/quill", "checkout"),
+        ("$ docker run ghcr.io/acme/quill.cpp:server", "image"),
+        ("build: 4514 (a1b2c3d) with cc 13.2.0", None),
+    ],
+)
+def test_how_a_native_program_was_installed(log, install):
+    assert read(log, "quill.cpp").environment.install == install
