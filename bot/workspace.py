@@ -14,8 +14,8 @@ from bot.settings.operator import OperatorSettings
 from bot.store.migrate import open_database, open_in_folder
 from index.code.codebase import Codebase
 from index.code.facts import PackagePlace
-from index.code.packages import DependencySource, Packages
 from index.knowledge import Knowledge
+from index.packages import DependencySource, Packages
 from index.search.embedder import Embedder
 from index.store.repositories import Repository, RepositoryStore
 

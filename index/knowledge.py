@@ -8,7 +8,7 @@ from datetime import datetime
 from pathlib import Path
 
 from index.code.codebase import Codebase
-from index.code.packages import Packages
+from index.packages import Packages
 from index.ranking.search import ChangeSearch
 from index.search.document_index import DocumentIndex
 from index.search.embedder import Embedder

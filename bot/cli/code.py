@@ -1,9 +1,11 @@
 """The commands about code, which need no set-up: `which-version` and `contains`."""
 
 import re
+from bisect import bisect_left
 from collections.abc import Iterable, Iterator
 from contextlib import closing, contextmanager
 from dataclasses import replace
+from functools import cache, partial
 from itertools import pairwise
 from pathlib import Path
 from typing import TYPE_CHECKING, Annotated, Any
@@ -34,6 +36,8 @@ PackageOption = Annotated[
 
 _PULL = re.compile(r"#(\d{1,9})|(\d{1,6})|https?://\S*?/([\w.-]+/[\w.-]+)/pull/(\d{1,9})(?:[/?#]\S*)?")
 _COMMIT = re.compile(r"(?:https?://\S+/commit/)?([0-9a-f]{7,64})(?:[/?#]\S*)?", re.IGNORECASE)
+_MOST_RELEASES_ASKED = 200
+_SAMPLES = 16
 _ANSWER_STYLES = {"contains": "green", "lacks": "red", "unknown": "yellow"}
 _AGREEMENTS = {
     "agrees": "The traceback agrees with the stated version.",
@@ -152,8 +156,21 @@ def _turning_points(codebase: "Codebase", fix: Fix) -> list[str]:
     if not releases:
         raise FixtrailError("found no releases: fetch the tags, give --wheels, or name a version or commit")
     versions = [release.version for release in releases if release.commit or release is releases[-1]]
-    answers = {version: codebase.contains(fix, codebase.build_of(version)).answer for version in versions}
-    turns = [version for pair in pairwise(versions) if answers[pair[0]] != answers[pair[1]] for version in pair]
+    answer = cache(lambda at: codebase.contains(fix, codebase.build_of(versions[at])).answer)
+    asked = list(range(len(versions)))
+    if len(versions) > _MOST_RELEASES_ASKED:  # Some projects tag every commit.
+        first = codebase.status(fix).first_release
+        start = max(versions.index(first) - 1, 0) if first in versions else asked[-1]
+        asked = sorted({*asked[start : start + 2], *asked[start :: len(versions) // _SAMPLES], asked[-1]})
+
+    def differs(one: int, other: int) -> bool:
+        return answer(one) != answer(other)
+
+    turns = []
+    for low, high in pairwise(asked):
+        if differs(low, high):
+            turn = bisect_left(range(high), True, low, key=partial(differs, low))
+            turns += versions[turn - 1 : turn + 1]
     return list(dict.fromkeys([*turns, versions[-1]]))
 
 
@@ -171,16 +188,16 @@ def open_codebase(
     git: Path | None, wheels: str | None, package: str | None, dependencies: Iterable[str] = ()
 ) -> Iterator["Codebase"]:
     from index.code.codebase import Codebase
-    from index.code.packages import DependencySource, Packages
+    from index.packages import DependencySource, Packages
 
     if git is None and wheels is None:
         git = Path.cwd()
     folders = {name: Path(place) for name, place in read_dependencies(dependencies).items()} if dependencies else {}
     if remote := next((name for name, folder in folders.items() if not folder.is_dir()), None):
         raise FixtrailError(f"--dependency {remote}: this command fetches nothing, so give the folder of a clone")
-    cache = data_folder() / "cache"
-    codebase = Codebase(git=git, wheels=wheels, package=package, cache=cache)
-    with closing(Packages(codebase, cache, {name: DependencySource(folder) for name, folder in folders.items()})):
+    folder = data_folder() / "cache"
+    codebase = Codebase(git=git, wheels=wheels, package=package, cache=folder)
+    with closing(Packages(codebase, folder, {name: DependencySource(clone) for name, clone in folders.items()})):
         warn_of_gaps(codebase)
         yield codebase
 

@@ -17,8 +17,7 @@ from index.code.trees import Trees
 from index.code.versions import version_of
 from index.git.commits import Commit
 from index.git.history import History
-from index.requirements.read import requirements_of
-from index.wheels.archive import HostRule, WheelError
+from index.wheels.archive import HostRule
 from index.wheels.published import PublishedWheels
 from signatures.facts import Frame, Report
 
@@ -46,7 +45,8 @@ class Codebase:
         self.carrying: Callable[[Fix], Carried | None] = lambda _: None
         """Finds the project inside this one that a fix belongs to. `Packages` sets it."""
         self._places = places or {}
-        self._required: frozenset[str] | None = None
+        self.revision = 0
+        """Rises whenever new commits, tags or wheels are noticed."""
         self._siblings: dict[str, Codebase] = {}
         self._likely_package = likely_package
         self._git, self._wheels, self._cache = git, wheels, cache
@@ -128,7 +128,7 @@ class Codebase:
             catalog, checker = self._opened
             if catalog.refresh():
                 checker.refresh()
-                self._required = None
+                self.revision += 1
             for sibling in self._siblings.values():
                 sibling.refresh()
 
@@ -149,20 +149,6 @@ class Codebase:
         """The files of each release and commit."""
         with self._open() as (catalog, _):
             return Trees(catalog, moment, self._lock)
-
-    def required(self, moment: datetime | None = None) -> frozenset[str]:
-        """The distributions that the default branch or the latest release requires."""
-        if moment is not None or self._required is None:
-            trees = self.trees(moment)
-            ends = [trees.default_branch(), *(trees.release(release.version) for release in trees.releases[-1:])]
-            try:
-                names = frozenset(name for tree in ends if tree for name in requirements_of(tree).names)
-            except WheelError:
-                return frozenset()
-            if moment is not None:
-                return names
-            self._required = names
-        return self._required
 
     def identify(self, report: Report, moment: datetime | None = None) -> Build:
         """The code that a reporter runs, from the stated version and the traceback."""

@@ -8,11 +8,11 @@ from datetime import datetime
 from index.code.facts import Build, Release
 from index.code.layout import Layout
 from index.code.package_code import PackageCode
-from index.code.source import MAX_FILE_BYTES, SourceFile
 from index.code.versions import version_of
 from index.git.history import History
 from index.git.search import Found, is_data, search_content
 from index.git.submodules import Submodule, submodules_at
+from index.syntax.source import MAX_FILE_BYTES, SourceFile
 from index.wheels.archive import Wheel
 from index.wheels.published import PublishedWheels
 

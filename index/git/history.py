@@ -4,20 +4,29 @@ import threading
 from bisect import bisect_left, bisect_right
 from collections import defaultdict
 from collections.abc import Iterable, Iterator, Mapping, Sequence
+from dataclasses import dataclass, field
 from datetime import UTC, datetime, timedelta
 from functools import lru_cache
 
-from index.code.source import SOURCES, SourceFile
 from index.git.command import Git, GitError
 from index.git.commits import COMMIT, SUBMODULE, Commit, read_commits
 from index.git.refs import Refs, read_refs
 from index.git.remotes import last_fetched
 from index.git.search import BlobSearch
+from index.syntax.source import SOURCES, SourceFile
 
 _DIFF_OPTIONS = ("-r", "-p", "--no-commit-id", "--root", "--no-ext-diff", "--no-textconv", "--no-color")
 # The hash of the empty file, in SHA-1 and in SHA-256 repositories.
 _EMPTY_BLOBS = ("e69de29bb2d1d6434b8b29ae775ad8c2e48c5391", "473a0f4c3be8a93681a267e3b1e9a7dcda1185436fe141f7749120a3")
 _FRESH_FOR = timedelta(hours=1)
+
+
+@dataclass
+class _SideLine:
+    """Consecutive commits off the trunk, and the indices of those that change each path."""
+
+    commits: list[Commit] = field(default_factory=list)
+    touches: dict[str, list[int]] = field(default_factory=dict)
 
 
 class History:
@@ -33,7 +42,6 @@ class History:
         self.fetched: datetime | None = None
         """When a clone last fetched from its remote. None without a remote."""
         self._lock = threading.RLock()
-        self._branch_files = lru_cache(maxsize=1024)(self._read_branch_files)
         self._files = lru_cache(maxsize=8)(self._list_files)
         self.blobs = BlobSearch(git)
         self._forget()
@@ -138,11 +146,14 @@ class History:
         return self._touches.get(path, ())
 
     def blob_at(self, sha: str, path: str) -> str | None:
-        position = self._positions.get(sha)
-        if position is None:
-            position, files = self._branch_files(sha)
-            if path in files:
-                return files[path]
+        while (position := self._positions.get(sha)) is None:
+            line, index = self._lines.get(sha) or self._add_to_a_line(sha)
+            changed = line.touches.get(path, ())
+            if earlier := bisect_right(changed, index):
+                return line.commits[changed[earlier - 1]].changes[path]
+            if line.commits[0].parent is None:
+                return None
+            sha = line.commits[0].parent
         touches = self.touching(path)
         earlier = bisect_right(touches, position)
         return self.trunk[touches[earlier - 1]].changes[path] if earlier else None
@@ -185,6 +196,7 @@ class History:
     def _forget(self) -> None:
         self._commits: dict[str, Commit] = {}
         self._tips: set[str] = set()
+        self._lines: dict[str, tuple[_SideLine, int]] = {}
         self._paths: set[str] = set()
         self._by_pull: defaultdict[int, list[Commit]] = defaultdict(list)
         self._forget_trunk()
@@ -196,7 +208,6 @@ class History:
         self._landings: dict[str, int] = {}
         self._reaches: dict[str, int] = {}
         self._touches: defaultdict[str, list[int]] = defaultdict(list)
-        self._branch_files.cache_clear()
 
     def _load(self, tips: Iterable[str]) -> None:
         new_tips = {sha for sha in tips if sha not in self._commits}
@@ -241,9 +252,23 @@ class History:
     def _list_files(self, sha: str) -> dict[str, str]:
         return {path: blob for path in self.paths if (blob := self.blob_at(sha, path))}
 
-    def _read_branch_files(self, sha: str) -> tuple[int, dict[str, str | None]]:
-        fork, commits = self.branch(sha)
-        return fork, {path: blob for commit in commits for path, blob in commit.changes.items()}
+    def _add_to_a_line(self, sha: str) -> tuple[_SideLine, int]:
+        """Index a commit and its first parents, each once, however many of its descendants are asked about."""
+        with self._lock:
+            commits = []
+            known: str | None = sha
+            while known is not None and known not in self._positions and known not in self._lines:
+                commits.append(self._commits[known])
+                known = commits[-1].parent
+            line = self._lines[known][0] if known in self._lines else _SideLine()
+            if line.commits and line.commits[-1].sha != known:
+                line = _SideLine()
+            for commit in reversed(commits):
+                line.commits.append(commit)
+                for path in commit.changes:
+                    line.touches.setdefault(path, []).append(len(line.commits) - 1)
+                self._lines[commit.sha] = line, len(line.commits) - 1
+            return self._lines[sha]
 
     def _down_to_trunk(self, sha: str) -> Iterator[Commit]:
         """A commit and its ancestors, as far as the first trunk commit along each line."""

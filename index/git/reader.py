@@ -6,7 +6,7 @@ from collections.abc import Callable
 from contextlib import suppress
 from typing import NamedTuple
 
-from index.code.source import MAX_FILE_BYTES
+from index.syntax.source import MAX_FILE_BYTES
 
 MAX_RUNNING = 8
 """For all repositories together. A reader that was stopped starts again when it is next asked."""

@@ -6,7 +6,7 @@ from difflib import SequenceMatcher
 from functools import lru_cache
 from itertools import pairwise
 
-from index.code.fixes.tokens import Statement, is_name, tokens_of
+from index.code.fixes.tokens import Spelling, is_name, tokens_of
 
 SIMILAR = 0.6
 
@@ -16,7 +16,7 @@ _LARGEST_EXACT_DIFF = 300
 _BINDS_THE_NEXT = frozenset(("def", "class", "as", "for"))
 
 
-def common(one: Sequence[Statement], other: Sequence[Statement]) -> list[tuple[int, int]]:
+def common(one: Sequence[Spelling], other: Sequence[Spelling]) -> list[tuple[int, int]]:
     """The indices of the statements that both have, in order."""
     shortest = min(len(one), len(other))
     head = next((at for at in range(shortest) if one[at] != other[at]), shortest)
@@ -30,7 +30,7 @@ def common(one: Sequence[Statement], other: Sequence[Statement]) -> list[tuple[i
     return pairs + [(len(one) - back, len(other) - back) for back in range(tail, 0, -1)]
 
 
-def align(context: Sequence[Statement], found: Sequence[Statement], changed: Collection[Statement]) -> dict[int, int]:
+def align(context: Sequence[Spelling], found: Sequence[Spelling], changed: Collection[Spelling]) -> dict[int, int]:
     """Where each statement of `context` is in `found`, as it was or edited.
 
     A statement that is more like one of `changed` is not taken for edited context.
@@ -48,20 +48,20 @@ def align(context: Sequence[Statement], found: Sequence[Statement], changed: Col
     return matches
 
 
-def _has_closer(statement: Statement, others: Collection[Statement], score: float) -> bool:
+def _has_closer(statement: Spelling, others: Collection[Spelling], score: float) -> bool:
     return len(others) <= 20 and any(similarity(other, statement) > score for other in others)
 
 
 @lru_cache(maxsize=1 << 14)
-def similarity(one: Statement, other: Statement) -> float:
+def similarity(one: Spelling, other: Spelling) -> float:
     """The share of tokens that two statements have in common."""
     first, second = Counter(tokens_of(one)), Counter(tokens_of(other))
     return 2 * (first & second).total() / (first.total() + second.total())
 
 
 def undo_renames(
-    found: Sequence[Statement], known: Collection[Statement], context: Collection[Statement]
-) -> Sequence[Statement]:
+    found: Sequence[Spelling], known: Collection[Spelling], context: Collection[Spelling]
+) -> Sequence[Spelling]:
     """Spell `found` with the names that `known` uses.
 
     A name was renamed if it is gone, and a new name stands in its place in a statement that is otherwise the same.
@@ -75,7 +75,7 @@ def undo_renames(
     if not gone or not fresh:
         return found
     variables = set(_variables(known))
-    shapes: defaultdict[tuple[str, ...], list[Statement]] = defaultdict(list)
+    shapes: defaultdict[tuple[str, ...], list[Spelling]] = defaultdict(list)
     for statement in sorted(missing):
         shapes[_shape(statement, gone)].append(statement)
     votes: Counter[tuple[str, str]] = Counter()
@@ -91,19 +91,23 @@ def undo_renames(
     return ["\0".join(renames.get(token, token) for token in tokens_of(statement)) for statement in found]
 
 
-def _names(statements: Iterable[Statement]) -> set[str]:
+def _names(statements: Iterable[Spelling]) -> set[str]:
     return set(filter(is_name, set(tokens_of("\0".join(statements)))))
 
 
-def _shape(statement: Statement, hidden: set[str]) -> tuple[str, ...]:
+def _shape(statement: Spelling, hidden: set[str]) -> tuple[str, ...]:
     return tuple("" if token in hidden else token for token in tokens_of(statement))
 
 
-def _variables(statements: Iterable[Statement]) -> Iterator[str]:
+def _variables(statements: Iterable[Spelling]) -> Iterator[str]:
     """The names that these statements bind: parameters, and targets of `=`, `for` and `as`."""
     for tokens in map(tokens_of, statements):
         if "def" in tokens[:2]:
             yield from (name for before, name in pairwise(tokens) if before in ("(", ",", "*", "**"))
+        elif ":=" in tokens:
+            yield from tokens[: tokens.index(":=")]
+        elif "=" in tokens and all(map(str.isidentifier, set(tokens[: tokens.index("=")]) - {"*", "&", "::"})):
+            yield tokens[tokens.index("=") - 1]
         elif "=" in tokens and set(tokens[1 : tokens.index("=") : 2]) <= {","}:
             yield from tokens[: tokens.index("=") : 2]
         elif tokens[0] == "for" and "in" in tokens:

@@ -7,22 +7,32 @@ from functools import cached_property
 from importlib.resources import files
 
 from index.code.fixes.parts import Edit, Part
-from index.code.fixes.statements import TOP, Body, Outline, Place, outline
-from index.code.fixes.tokens import Statement, tokens_of
+from index.code.fixes.statements import TOP, Body, Outline, Place, body_between, outline
+from index.code.fixes.tokens import Spelling, tokens_of
 from index.code.layout import is_auxiliary
 from index.git.commits import Commit
 from index.git.history import History
+from index.syntax import language_of
 
 MAX_FILES = 50
 
 _RULES = tomllib.loads(files(__package__).joinpath("incidental.toml").read_text(encoding="utf-8"))
 _INCIDENTAL_FILE = re.compile("|".join(_RULES["files"]), re.IGNORECASE)
+_NATIVE_TEST = re.compile(
+    r"(?:^|/)(?:tests?|testing|testdata|benchmarks?|benches|docs?)/|(?:^|/)test[-_]|_tests?\.\w+$"
+)
 _INCIDENTAL_STATEMENT = re.compile("|".join(_RULES["statements"]))
 
 
 def is_source(path: str) -> bool:
     """Whether a file can change what users run."""
+    if _is_native(path):  # Native projects ship programs from folders such as `examples`, `tools` and `vendor`.
+        return not _NATIVE_TEST.search(path)
     return not is_auxiliary(path) and not _INCIDENTAL_FILE.search(path)
+
+
+def _is_native(path: str) -> bool:
+    return language_of(path) not in (None, "python")
 
 
 class Change:
@@ -38,6 +48,7 @@ class Change:
             paths = list(filter(owns, paths))
         # With its parent cut off, a commit seems to add every file.
         self._paths = [] if commits[0].sha in history.refs.shallow else paths
+        self._ends: dict[Place, tuple[str, str]] = {}
         self.as_text = False
         """It changes no statement, and is known by its lines: comments, documents or tests."""
         self.is_cut_short = False
@@ -46,6 +57,24 @@ class Change:
 
     def outline(self, blob: str | None, path: str) -> Outline:
         return outline(self._history.source(blob) if blob else None, path, self.as_text)
+
+    def has(self, blob: str | None, place: Place) -> bool:
+        if blob is None or place.scope == TOP:
+            return blob is not None
+        return bool(self._read_alone(blob, place)) or self.outline(blob, place.path).has(place.scope)
+
+    def body(self, blob: str | None, place: Place) -> Body:
+        if body := self._read_alone(blob, place):
+            return body
+        whole = self.outline(blob, place.path)
+        if place.scope != TOP and _is_native(place.path) and len(written := whole.written(place.scope)) == 1:
+            self._ends[place] = written[0][0], written[0][-1]
+        return whole.body(place.scope)
+
+    def _read_alone(self, blob: str | None, place: Place) -> Body | None:
+        """Native files are long. Once a definition's first and last line are known, the rest need not be parsed."""
+        ends = self._ends.get(place)
+        return body_between(self._history.source(blob), place, *ends) if blob and ends else None
 
     def outline_at(self, sha: str | None, path: str) -> Outline:
         return self.outline(self._history.blob_at(sha, path) if sha else None, path)
@@ -69,7 +98,7 @@ class Change:
         return list(dict.fromkeys(part.edit.place.path for part in self.parts))
 
     @cached_property
-    def old_statements(self) -> set[Statement]:
+    def old_statements(self) -> set[Spelling]:
         return {statement for part in self.parts for statement in part.removed}
 
     @cached_property
@@ -113,24 +142,28 @@ def _edits(before: dict[Place, Body], after: dict[Place, Body]) -> Iterator[Edit
 
 
 def _essential(parts: list[Part]) -> list[Part]:
-    """Without logging and version bumps, and without the imports that only follow from the other parts."""
+    """Drop the parts that only log, bump a version, or bind and unbind the names that the other parts use."""
     used = {token for part in parts for one in part.added if not _is_import(one) for token in tokens_of(one)}
+    removed = (one for part in parts for one in part.removed)
+    disused = {token for one in removed for token in tokens_of(one) if token != _initialised(one)} - used
 
-    def is_incidental(statement: Statement, part: Part) -> bool:
-        if _is_import(statement):
-            return statement not in part.added or tokens_of(statement)[-1] in used
+    def is_incidental(statement: Spelling, part: Part) -> bool:
+        if statement not in part.added:
+            if _is_import(statement) or _initialised(statement) in disused:
+                return True
+        elif _is_import(statement):
+            return tokens_of(statement)[-1] in used or statement in part.edit.old_counts
         return _INCIDENTAL_STATEMENT.match(statement.replace("\0", " ")) is not None
 
-    def only_reorders_imports(part: Part) -> bool:
-        return all(_is_import(one) and part.edit.old_counts[one] for one in part.added)
-
-    return [
-        part
-        for part in parts
-        if not (own := [*part.added, *part.removed])
-        or not (all(is_incidental(one, part) for one in own) or (part.added and only_reorders_imports(part)))
-    ]
+    statements = {part: [*part.added, *part.removed] for part in parts}
+    return [part for part, own in statements.items() if not own or not all(is_incidental(one, part) for one in own)]
 
 
-def _is_import(statement: Statement) -> bool:
-    return statement.startswith(("import\0", "from\0", "#\0include\0"))
+def _initialised(statement: Spelling) -> str | None:
+    """Return the name that a statement sets to a plain value, which does nothing until the name is used."""
+    tokens = tokens_of(statement)
+    return tokens[-3] if len(tokens) >= 3 and tokens[-2] in ("=", ":=") and "(" not in tokens else None
+
+
+def _is_import(statement: Spelling) -> bool:
+    return statement.startswith(("import\0", "from\0", "#include\0", "use\0"))

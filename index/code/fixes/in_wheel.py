@@ -7,8 +7,8 @@ from index.code.fixes.change import Change
 from index.code.fixes.parts import Form
 from index.code.fixes.statements import outline
 from index.code.fixes.trail import FixHistory, Presence
-from index.code.source import SourceFile
 from index.git.history import History
+from index.syntax.source import SourceFile
 
 Files = Mapping[str, SourceFile | None]
 """The wheel's copy of each Python file of the change, by its path in the repository."""

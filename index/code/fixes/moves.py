@@ -1,13 +1,14 @@
 """Find where a commit moved some code: to another function, another file or both."""
 
 from collections import Counter
-from collections.abc import Collection, Iterable, Iterator
+from collections.abc import Callable, Collection, Iterable, Iterator
 from functools import lru_cache
+from itertools import chain
 from posixpath import basename, splitext
 
 from index.code.fixes.change import Change, is_source
 from index.code.fixes.statements import TOP, Outline, Place
-from index.code.fixes.tokens import Statement, pairs_in
+from index.code.fixes.tokens import Spelling, is_name, pairs_in
 from index.git.commits import Commit
 from index.git.history import History
 
@@ -24,14 +25,13 @@ class Moves:
     def __init__(self, history: History, change: Change) -> None:
         self._history = history
         self._change = change
-        self._arrivals_in = lru_cache(maxsize=4 * MAX_FILES_SEARCHED)(self._read_arrivals)
         self.of_scope = lru_cache(maxsize=1024)(self._of_scope)
 
-    def of_statements(self, commit: Commit, place: Place, statements: Collection[Statement]) -> Place | None:
+    def of_statements(self, commit: Commit, place: Place, statements: Collection[Spelling]) -> Place | None:
         """The other function that gained most of what these statements say."""
         wanted = pairs_in(statements)
         best, share = None, _SAME_CODE
-        for other, arrived in self.arrivals(commit, place.path):
+        for other, arrived in self.arrivals(commit, place.path, is_likely=_has_names_of(wanted)):
             found = len(wanted & pairs_in(arrived)) / len(wanted)
             if other != place and found > share:
                 best, share = other, found
@@ -39,10 +39,23 @@ class Moves:
                     break
         return best
 
-    def arrivals(self, commit: Commit, near: str, backwards: bool = False) -> Iterator[tuple[Place, list[Statement]]]:
-        """The statements that each function gains, in files of the same kind as `near`."""
+    def arrivals(
+        self, commit: Commit, near: str, backwards: bool = False, is_likely: Callable[[str], bool] | None = None
+    ) -> Iterator[tuple[Place, list[Spelling]]]:
+        """Yield the statements that each function gains, in files of the same kind as `near`.
+
+        Only the files and functions whose text passes `is_likely` are parsed.
+        """
         for path in self._paths(commit, near):
-            yield from self._arrivals_in(commit, path, backwards)
+            start, end = self._sides(commit, path, backwards)
+            if is_likely and not is_likely(end.text):
+                continue
+            for scope in end.scopes:
+                written = end.written(scope)
+                if written == start.written(scope) or (is_likely and not is_likely("\n".join(chain(*written)))):
+                    continue
+                if gained := Counter(end.body(scope).statements) - Counter(start.body(scope).statements):
+                    yield Place(path, scope), list(gained)
 
     def _of_scope(self, commit: Commit, place: Place, backwards: bool) -> Place | None:
         """Where a function went, or the larger part of its body."""
@@ -51,7 +64,7 @@ class Moves:
             return self._of_file(commit, place.path, backwards)
         wanted = pairs_in(Counter(start.body(place.scope).statements) - Counter(end.body(place.scope).statements))
         best, score = None, _SAME_CODE
-        for other, arrived in self.arrivals(commit, place.path, backwards):
+        for other, arrived in self.arrivals(commit, place.path, backwards, _has_names_of(wanted, place.name)):
             share = len(wanted & pairs_in(arrived)) / max(len(wanted), 1)
             share += _SAME_NAME_BONUS * ((other.name == place.name) + (other.scope == place.scope) / 10)
             if other != place and share > score:
@@ -100,13 +113,11 @@ class Moves:
         before, after = self._change.outline_at(commit.parent, path), self._change.outline(commit.changes[path], path)
         return (after, before) if backwards else (before, after)
 
-    def _read_arrivals(self, commit: Commit, path: str, backwards: bool) -> list[tuple[Place, list[Statement]]]:
-        start, end = self._sides(commit, path, backwards)
-        changed = [scope for scope in end.scopes if start.written(scope) != end.written(scope)]
-        gains = {
-            scope: Counter(end.body(scope).statements) - Counter(start.body(scope).statements) for scope in changed
-        }
-        return [(Place(path, scope), list(gained)) for scope, gained in gains.items() if gained]
+
+def _has_names_of(pairs: set[tuple[str, str]], own_name: str = "") -> Callable[[str], bool]:
+    """Return a quick test of whether a text could hold some code: it has the code's name, or half of those in it."""
+    names = {token for token, _ in pairs if is_name(token)}
+    return lambda text: bool(own_name and own_name in text) or 2 * sum(name in text for name in names) >= len(names)
 
 
 def _contents(outline: Outline) -> set[str]:

@@ -9,12 +9,12 @@ from typing import Literal, NamedTuple
 
 from index.code.fixes.alignment import align, common, undo_renames
 from index.code.fixes.statements import Body, Place
-from index.code.fixes.tokens import KEYWORDS, Statement, pairs_in, tokens_of, words_in
+from index.code.fixes.tokens import KEYWORDS, Spelling, pairs_in, tokens_of, words_in
 
 Form = Literal["new", "old", "other"]
 
-_CONDITIONS = frozenset(("if", "elif", "else", "while", "try", "except"))
-_EXITS = frozenset(("return", "raise", "continue", "break"))
+_CONDITIONS = frozenset(("if", "elif", "else", "while", "try", "except", "catch"))
+_EXITS = frozenset(("return", "raise", "throw", "continue", "break", "goto"))
 
 
 class View(NamedTuple):
@@ -23,8 +23,8 @@ class View(NamedTuple):
     body: Body
     anchors: dict[int, int]
     """Where each statement of the edit's context is."""
-    counts: Counter[Statement]
-    foreign: Counter[Statement]
+    counts: Counter[Spelling]
+    foreign: Counter[Spelling]
     """The statements that the function had neither before nor after the fix."""
 
 
@@ -33,11 +33,11 @@ class Reading:
     """What one version of a function has where a part belongs."""
 
     form: Form
-    new: tuple[Statement, ...] = ()
+    new: tuple[Spelling, ...] = ()
     """Those of the part's added statements that are there."""
-    old: tuple[Statement, ...] = ()
+    old: tuple[Spelling, ...] = ()
     """Those of its removed statements that are there."""
-    others: tuple[Statement, ...] = ()
+    others: tuple[Spelling, ...] = ()
     """What else stands between the part's neighbours."""
     is_displaced: bool = False
     """The statements are there, but may not run as they did: under a condition of their own, or later."""
@@ -75,7 +75,7 @@ class Edit:
         indices = self._context_indices[is_new]
         return {indices[at] for at in (self.after if is_new else self.before).headers(index) if at in indices}
 
-    def between(self, above: int | None, below: int | None, *, is_new: bool) -> Sequence[Statement]:
+    def between(self, above: int | None, below: int | None, *, is_new: bool) -> Sequence[Spelling]:
         """The statements between two of the context, before or after the fix."""
         start = 0 if above is None else self.kept[above][is_new] + 1
         end = None if below is None else self.kept[below][is_new]
@@ -140,23 +140,23 @@ class Part:
             return Reading("old", new, old, others, self._is_fenced(view, old, start, is_new=False))
         return Reading("other", new, old, others)
 
-    def likeness(self, statements: Collection[Statement]) -> tuple[float, float]:
+    def likeness(self, statements: Collection[Spelling]) -> tuple[float, float]:
         """The share of the removed token pairs that these statements have, and that of the added ones."""
         found = pairs_in(statements)
         old, new = self._pairs[0] - self._pairs[1], self._pairs[1] - self._pairs[0]
         return len(old & found) / max(len(old), 1), len(new & found) / max(len(new), 1)
 
-    def kept_share(self, statements: Collection[Statement]) -> float:
+    def kept_share(self, statements: Collection[Spelling]) -> float:
         """The share of the token pairs common to the old and the new statements that these have."""
         kept = self._pairs[0] & self._pairs[1]
         return len(kept & pairs_in(statements)) / max(len(kept), 1)
 
-    def is_echoed_by(self, statements: Collection[Statement]) -> bool:
+    def is_echoed_by(self, statements: Collection[Spelling]) -> bool:
         """Whether statements use enough of the part's own words to be the same fix, written in another way."""
         return bool(self._own_words) and 2 * len(self._own_words & words_in(statements)) >= len(self._own_words)
 
     @cached_property
-    def guarded(self) -> Statement | None:
+    def guarded(self) -> Spelling | None:
         """For a part that only adds, the next statement if it uses the same names. The bug may be mended there too."""
         following = self.edit.context[self._gap : self._gap + 1]
         is_related = (words_in(following) & words_in(self.added)) - KEYWORDS
@@ -171,10 +171,10 @@ class Part:
         words = words_in([*self.added, *self.removed])
         return (words - self.edit.context_words) or words
 
-    def _neighbour(self, indices: range, view: View, own: set[Statement]) -> int | None:
+    def _neighbour(self, indices: range, view: View, own: set[Spelling]) -> int | None:
         return next((index for index in indices if index in view.anchors and self.edit.context[index] not in own), None)
 
-    def _is_fenced(self, view: View, found: Sequence[Statement], start: int, *, is_new: bool) -> bool:
+    def _is_fenced(self, view: View, found: Sequence[Spelling], start: int, *, is_new: bool) -> bool:
         """Whether statements are in another block than the fix had them in, or after an exit."""
         body, written = view.body, self.added if is_new else self.removed
         if not found or body in (self.edit.before, self.edit.after):
@@ -211,6 +211,6 @@ class Indentation(Part):
             return Reading("other")
         return Reading("new" if fixed.pop() else "old")
 
-    def is_echoed_by(self, statements: Collection[Statement]) -> bool:
+    def is_echoed_by(self, statements: Collection[Spelling]) -> bool:
         """A change of control flow can do what indenting does."""
         return any(tokens_of(statement)[0] in {*_CONDITIONS, *_EXITS} for statement in statements)

@@ -8,7 +8,7 @@ from typing import Literal
 
 from index.code.fixes.alignment import similarity
 from index.code.fixes.parts import Indentation, Part, Reading, View
-from index.code.fixes.tokens import KEYWORDS, Statement, tokens_of, words_in
+from index.code.fixes.tokens import KEYWORDS, Spelling, tokens_of, words_in
 
 Standing = Literal[
     "present",  # As the fix wrote it.
@@ -24,7 +24,7 @@ Standing = Literal[
 HELD: frozenset[Standing] = frozenset(("present", "adapted", "rewritten", "worn", "original"))
 MISSING: frozenset[Standing] = frozenset(("absent", "undone"))
 
-Outcome = tuple[Standing, tuple[Statement, ...]]
+Outcome = tuple[Standing, tuple[Spelling, ...]]
 """A standing, and the statements that it rests on."""
 
 _CHOICES = frozenset(("if", "else", "or", "and", "try", "except"))
@@ -34,7 +34,7 @@ _CHOICES = frozenset(("if", "else", "or", "and", "try", "except"))
 class Step:
     part: Part
     standing: Standing
-    carriers: tuple[Statement, ...]
+    carriers: tuple[Spelling, ...]
     """The statements that the standing rested on before the commit."""
     earlier_view: View
     earlier: Reading
@@ -42,7 +42,7 @@ class Step:
     reading: Reading
     claims_to_bring: bool
     claims_to_revert: bool
-    may_be_replaced_elsewhere: Callable[[Collection[Statement]], bool]
+    may_be_replaced_elsewhere: Callable[[Collection[Spelling]], bool]
 
     def outcome(self) -> Outcome:
         """The standing after the commit."""
@@ -66,16 +66,16 @@ class Step:
         return self.standing, self.carriers
 
     @cached_property
-    def _arrived(self) -> tuple[Statement, ...]:
+    def _arrived(self) -> tuple[Spelling, ...]:
         """The statements that the commit wrote in the function, other than the fix's own."""
         return tuple(self.view.foreign - self.earlier_view.foreign)
 
     @cached_property
-    def _arrived_here(self) -> tuple[Statement, ...]:
+    def _arrived_here(self) -> tuple[Spelling, ...]:
         return tuple(one for one in self._arrived if one in self.reading.others)
 
     @cached_property
-    def _in_place_of_guarded(self) -> tuple[Statement, ...]:
+    def _in_place_of_guarded(self) -> tuple[Spelling, ...]:
         """What the commit wrote for the statement that an added guard protects."""
         guarded = self.part.guarded
         if guarded is None or self.view.counts[guarded] >= self.earlier_view.counts[guarded]:
@@ -83,13 +83,13 @@ class Step:
         return tuple(one for one in self._arrived if (words_in([one]) & words_in([guarded])) - KEYWORDS)
 
     @cached_property
-    def _lost(self) -> tuple[Statement, ...]:
+    def _lost(self) -> tuple[Spelling, ...]:
         """The carriers that the commit took away."""
         gone = (self.earlier_view.counts - self.view.counts) + (Counter(self.earlier.new) - Counter(self.reading.new))
         return tuple(one for one in self.carriers if one in gone or not self.view.counts[one])
 
     @property
-    def _kept(self) -> tuple[Statement, ...]:
+    def _kept(self) -> tuple[Spelling, ...]:
         return tuple(one for one in self.carriers if one not in self._lost)
 
     def _with_old_code(self) -> Outcome:
@@ -112,7 +112,7 @@ class Step:
         return "absent" if self.standing in ("absent", "altered", "original") else "undone"
 
     @cached_property
-    def _echoes(self) -> tuple[Statement, ...]:
+    def _echoes(self) -> tuple[Spelling, ...]:
         """The new statements that may be the fix in other words."""
         alone = tuple(one for one in self._arrived if self.part.is_echoed_by([one]))
         return alone or (self._arrived if self.part.is_echoed_by(self._arrived) and len(self._arrived) <= 4 else ())
@@ -130,7 +130,7 @@ class Step:
         heirs = tuple(one for one in self._arrived if words & words_in([one]))
         if part.removed and not self._kept:
             return "rewritten", self._arrived_here or heirs
-        if heirs and not self.claims_to_revert and self._are_heirs(heirs, lost):
+        if not self.claims_to_revert and (self._heads_the_same_block or (heirs and self._are_heirs(heirs, lost))):
             return "rewritten", (*self._kept, *(self._arrived_here or heirs))
         if self._kept:
             return "worn", self._kept
@@ -140,7 +140,17 @@ class Step:
             return self._missing, ()
         return "removed", self._arrived_here or heirs
 
-    def _are_heirs(self, heirs: tuple[Statement, ...], lost: tuple[Statement, ...]) -> bool:
+    @property
+    def _heads_the_same_block(self) -> bool:
+        """Whether the commit put a condition of its own in the place of the one that the fix added."""
+        views = self.earlier_view, self.view
+        for index in self.view.anchors.keys() & self.earlier_view.anchors.keys():
+            was, now = ([view.body.statements[at] for at in view.body.headers(view.anchors[index])] for view in views)
+            if len(was) == len(now) and was[:1] == list(self._lost) and now[0] in self._arrived:
+                return True
+        return False
+
+    def _are_heirs(self, heirs: tuple[Spelling, ...], lost: tuple[Spelling, ...]) -> bool:
         """Whether new statements say what the lost ones said, as opposed to being edits of their neighbours."""
         words = words_in(lost)
         own = words - self.part.edit.context_words or words
@@ -202,7 +212,7 @@ class Step:
             return "adapted", self._arrived_here or candidates
         return doubt, candidates
 
-    def _is_adapted(self, written: tuple[Statement, ...], old: float, new: float) -> bool:
+    def _is_adapted(self, written: tuple[Spelling, ...], old: float, new: float) -> bool:
         """A commit that names the fix is believed where the old code is gone. Any other must show the new code."""
         if not written or self.reading.old or old >= 0.5:
             return False
@@ -211,7 +221,7 @@ class Step:
         brought = _tokens(self.part.added) - _tokens(self.part.removed)
         return bool(brought) and brought <= _tokens([*written, *self.reading.new]) and new >= 0.75
 
-    def _is_same_bug(self, written: tuple[Statement, ...], old: float, new: float) -> bool:
+    def _is_same_bug(self, written: tuple[Spelling, ...], old: float, new: float) -> bool:
         """Whether the old statements were only added to, with no choice that could steer around the bug."""
         taken = _tokens(self.part.removed) - _tokens(self.part.added)
         fresh = _tokens(written) - _tokens([*self.part.removed, *self.carriers])
@@ -219,5 +229,5 @@ class Step:
         return is_intact and new < 0.5 and not fresh & (_CHOICES | _tokens(self.part.added) - set("()"))
 
 
-def _tokens(statements: Collection[Statement]) -> set[str]:
+def _tokens(statements: Collection[Spelling]) -> set[str]:
     return {token for statement in statements for token in tokens_of(statement)}

@@ -11,7 +11,7 @@ from index.code.fixes.moves import Moves
 from index.code.fixes.parts import Indentation, Part, Reading
 from index.code.fixes.statements import TOP, Body, Place
 from index.code.fixes.steps import HELD, Standing, Step
-from index.code.fixes.tokens import KEYWORDS, Statement, tokens_of, words_in
+from index.code.fixes.tokens import KEYWORDS, Spelling, tokens_of, words_in
 from index.git.commits import Commit
 from index.git.history import History
 
@@ -26,7 +26,7 @@ class State:
     place: Place
     body: Body
     """The function that is there."""
-    carriers: tuple[Statement, ...] = ()
+    carriers: tuple[Spelling, ...] = ()
     """The statements that the standing rests on."""
     by: str | None = None
     """The commit that brought the part, took it away or put it in doubt."""
@@ -115,7 +115,7 @@ class Track:
         return self._exists(self._history.trunk[position].sha, place)
 
     def _exists(self, sha: str | None, place: Place) -> bool:
-        return place.scope in self._change.outline_at(sha, place.path).scopes
+        return self._change.has(self._history.blob_at(sha, place.path) if sha else None, place)
 
     # After it, and beside it
 
@@ -154,7 +154,7 @@ class Track:
                 return merged
         if state.place.path not in commit.changes:
             return state
-        body = self._change.outline(commit.changes[state.place.path], state.place.path).body(state.place.scope)
+        body = self._change.body(commit.changes[state.place.path], state.place)
         if body == state.body:
             return state
         place = self._moved_to(state, commit, body)
@@ -237,7 +237,7 @@ class Track:
         by, was_undone = state.by if is_same else commit.sha, state.was_undone or standing == "undone"
         return replace(after, standing=standing, carriers=carriers, by=by, was_undone=was_undone)
 
-    def _may_be_replaced_elsewhere(self, commit: Commit, after: State, lost: Collection[Statement]) -> bool:
+    def _may_be_replaced_elsewhere(self, commit: Commit, after: State, lost: Collection[Spelling]) -> bool:
         """Whether the commit wrote related code in a function that calls this one, or is called by it."""
         words = words_in(lost) - KEYWORDS
         for other, arrived in self._moves.arrivals(commit, after.place.path):
@@ -252,4 +252,4 @@ class Track:
         return False
 
     def _body(self, sha: str | None, place: Place) -> Body:
-        return self._change.outline_at(sha, place.path).body(place.scope)
+        return self._change.body(self._history.blob_at(sha, place.path) if sha else None, place)

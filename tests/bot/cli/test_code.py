@@ -131,3 +131,13 @@ def test_a_clone_that_is_behind_does_not_call_a_released_fix_unreleased(reposito
     assert not is_unreleased()
     repository.git("-C", clone, "fetch", "--quiet")
     assert "First released in 1.2.0" in run("contains", "13", "--git", clone)
+
+
+def test_contains_finds_the_turning_points_among_many_builds(repository, monkeypatch):
+    monkeypatch.setattr("bot.cli.code._MOST_RELEASES_ASKED", 10)
+    monkeypatch.setattr("bot.cli.code._SAMPLES", 3)
+    for build in range(1, 21):
+        limit = 256 if 6 <= build < 15 else 160
+        repository.tag(f"b{build}", repository.commit(f"Work (#{100 + build})", {"limit.c": f"int limit = {limit};"}))
+    found = [(one["version"], one["answer"]) for one in records("contains", "106")]
+    assert found == [("b5", "lacks"), ("b6", "contains"), ("b14", "contains"), ("b15", "lacks"), ("b20", "lacks")]

@@ -1,7 +1,7 @@
 import pytest
 
 from index.code.facts import Build
-from index.code.source import MAX_FILE_BYTES
+from index.syntax.source import MAX_FILE_BYTES
 from tests.support.git_repository import Pin, moment
 from tests.support.wheels import build_wheel
 

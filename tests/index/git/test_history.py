@@ -83,3 +83,16 @@ def test_a_partial_clone_is_named_and_nothing_is_fetched_into_it(repository, ope
 def test_a_checkout_names_people_by_its_mailmap_as_a_mirror_does(repository, codebase):
     repository.commit("Start", {".mailmap": "Ada Example <maintainer@example.com>\n"}, author="ada-laptop")
     assert codebase.history.trunk[0].author == "Ada Example"
+
+
+def test_files_are_right_on_branches_of_branches_in_any_order_of_asking(repository, codebase):
+    expected = {repository.commit("Start", {"a": "0", "b": "0"}): ("0", "0")}
+    repository.branch("stable")
+    expected[repository.commit("One", {"a": "1"}, branch="stable")] = ("1", "0")
+    repository.branch("hotfix", at="stable")
+    expected[repository.commit("Two", {"a": "2", "b": None}, branch="stable")] = ("2", "")
+    expected[repository.commit("Three", {"b": "3"}, branch="hotfix")] = ("1", "3")
+    for name in ("stable", "hotfix"):
+        repository.tag(f"{name}-1.0", name)
+    for sha in sorted(expected):
+        assert tuple(codebase.history.text(sha, path) for path in "ab") == expected[sha]

@@ -5,7 +5,7 @@ from contextlib import closing
 import pytest
 
 from index.code.codebase import Codebase
-from index.code.packages import Packages
+from index.packages import Packages
 from tests.support.acme import project, pyproject
 from tests.support.wheels import WheelIndex, build_wheel
 

@@ -3,7 +3,7 @@ from contextlib import closing
 import pytest
 
 from index.code.facts import Fix
-from index.code.packages import DependencySource, Packages
+from index.packages import DependencySource, Packages
 from tests.support.git_repository import GitRepository, Pin
 
 LOADER = """\

@@ -14,7 +14,8 @@ from index.code.facts import Fix, FixStatus
 from index.code.fixes.locate import locate
 from index.code.layout import is_auxiliary
 from index.requirements.origins import may_ask_index
-from index.wheels.archive import HostRule
+from index.requirements.read import requirements_of
+from index.wheels.archive import HostRule, WheelError
 from index.wheels.published import PublishedWheels
 from signatures.errors import FixtrailError
 
@@ -49,6 +50,7 @@ class Packages:
         self._cache, self._sources, self._index = cache, sources or {}, index
         self._dependencies: dict[tuple[str, DependencySource], Codebase] = {}
         self._carried: dict[str, tuple[object, Carried]] = {}
+        self._required: dict[str | None, tuple[int, frozenset[str]]] = {}
         main.carrying = self._carrying
 
     @property
@@ -93,7 +95,7 @@ class Packages:
 
     def required(self, moment: datetime | None = None) -> set[str]:
         """What the default branch or the latest release of any own package requires."""
-        names = {name for codebase in self.own for name in codebase.required(moment)}
+        names = {name for codebase in self.own for name in self._required_by(codebase, moment)}
         return names - {codebase.package for codebase in self.own}
 
     def in_repository(self, repository: str) -> Codebase | None:
@@ -113,7 +115,7 @@ class Packages:
         outer = self.main.history
         found = []
         for name in self._sources if outer else ():
-            inner = self.dependency(name) if self._sources[name].git and name not in self.main.required() else None
+            inner = self.dependency(name) if self._sources[name].git and name not in self.required() else None
             if outer and inner and (history := inner.history):
                 state = outer.refs.tip, history.refs.tip, len(history.refs.tags)
                 if name not in self._carried or self._carried[name][0] != state:
@@ -156,6 +158,20 @@ class Packages:
     def close(self) -> None:
         for codebase in (self.main, *self._dependencies.values()):
             codebase.close()
+
+    def _required_by(self, codebase: Codebase, moment: datetime | None) -> frozenset[str]:
+        revision, known = codebase.revision, self._required.get(codebase.package)
+        if moment is None and known and known[0] == revision:
+            return known[1]
+        trees = codebase.trees(moment)
+        ends = [trees.default_branch(), *(trees.release(release.version) for release in trees.releases[-1:])]
+        try:
+            names = frozenset(name for tree in ends if tree for name in requirements_of(tree).names)
+        except WheelError:
+            return frozenset()
+        if moment is None:
+            self._required[codebase.package] = revision, names
+        return names
 
     def _on_index(self, name: str, moment: datetime | None) -> DependencySource | None:
         projects = (codebase.trees(moment) for codebase in self.own)
