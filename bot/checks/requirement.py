@@ -11,8 +11,8 @@ from bot.checks.inquiry import Inquiry
 from bot.render.evidence import each_told, name_of_build
 from bot.render.wording import Message, Wording
 from bot.verdicts import VERDICTS
+from index.crash.unmet_requirements import ReplacedPin, Unmet, replaced_pin, unmet_requirements
 from index.requirements.needs import PYTHON, spelled
-from index.requirements.unmet import ReplacedPin, Unmet, replaced_pin, unmet_requirements
 
 _CHECK = "requirement"
 _say = Wording(__name__)

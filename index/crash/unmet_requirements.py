@@ -6,8 +6,6 @@ from collections.abc import Iterator, Sequence
 from dataclasses import dataclass
 from datetime import timedelta
 
-from packaging.specifiers import SpecifierSet
-
 from index.code.facts import Build
 from index.code.trees import GitTree, Tree, Trees
 from index.crash.blame import error_text, named_in, suspects
@@ -70,15 +68,6 @@ def unmet_requirements(
             before = [need for tree in builds for need in binding_needs(tree, trees.package or "", name, machine)]
             if not _excluding(before, installed):
                 yield from _later_pin(name, installed, before, failure, machine, trees, later)
-
-
-def excluding(report: Report, build: Build, trees: Trees, name: str, version: str) -> SpecifierSet | None:
-    """The requirement by which the reporter's build rules out a version of a dependency."""
-    machine = machine_of(report)
-    needs = (
-        _excluding(binding_needs(tree, trees.package or "", name, machine), version) for tree in trees.of_build(build)
-    )
-    return next((need.specifier for need in needs if need), None)
 
 
 def replaced_pin(failure: Failure, build: Build, trees: Trees, later: Sequence[Commit]) -> ReplacedPin | None:
