@@ -32,7 +32,6 @@ from signatures import parse_report
 
 CLOSED_BY_MERGE = timedelta(seconds=15)
 SEARCHED_AFTER = timedelta(days=30)
-COMMENT_CONFIDENCE = 0.85
 OPEN_REPOSITORIES = 50
 SHRINKAGE = 0.05
 
@@ -73,10 +72,7 @@ def ranking(search: ChangeSearch, cases: Sequence[Case]) -> str:
         ]
         first, fifth = (sum(pull in found[:rank] for pull, found in own) for rank in (1, 5))
         parts.append(f"{label}: top-1 {first}, top-5 {fifth} of {len(own)}")
-    sure = [
-        found[0].number == case.pull for case, found in results if found and found[0].confidence >= COMMENT_CONFIDENCE
-    ]
-    return f"{'; '.join(parts)}; confident on {len(sure)}, {sum(sure)} right"
+    return "; ".join(parts)
 
 
 def fit(search: ChangeSearch, cases: Sequence[Case]) -> None:
