@@ -79,8 +79,11 @@ class Inquiry:
 
     @_Lazy
     def crashed(self) -> Installed:
-        """The repository's package that has the innermost frame, or else the main one."""
+        """The repository's package that has the native place or the innermost frame, or else the main one."""
         own, failure = self.knowledge.packages.own, self.report.failure
+        for site in failure.sites if failure and len(own) > 1 else ():
+            if path := next(filter(None, (codebase.repository_path(site) for codebase in own)), None):
+                return self.installed(next((codebase for codebase in own if codebase.owns(path)), own[0]))
         for frame in reversed(failure.frames if failure and len(own) > 1 else ()):
             for codebase in own:
                 if codebase.trees(self.moment).layout.find_module(frame):

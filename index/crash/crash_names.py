@@ -13,12 +13,13 @@ from index.crash.site import CrashSite, site_at
 from index.git.commits import Commit
 from index.git.history import History
 from index.search.keywords import keywords
-from index.syntax import SourceFile, Statement
+from index.syntax import SourceFile, Statement, read_syntax
 from signatures.facts import Failure
 
 # An attribute that None or a built-in type lacks is about the value, and any rewrite of the line would drop it.
 _BUILT_IN = "NoneType|str|int|float|bool|bytes|list|dict|tuple|set|generator|function"
 _IMPORT_OF = r"^[ \t]*(?:from|import) +"
+_UNDEFINED = re.compile(r"NameError: name '(\w+)' is not defined")
 _MISSING = re.compile(
     rf"(?:module '(?P<module>[\w.]+)'|'(?!(?:{_BUILT_IN})')\w+'(?: object)?) has no attribute '(?P<attribute>\w+)'"
     r"|cannot import name '(\w+)'|[Uu]nexpected keyword argument '(\w+)'|^KeyError: '(\w+)'$"
@@ -31,7 +32,7 @@ class NameChange:
     commit: Commit
     name: str
     is_removed: bool
-    """Otherwise the use stays, but behind a new condition or inside a function."""
+    """Otherwise the use stays, but is now bound, behind a new condition, or inside a function."""
 
 
 def missing_name(failure: Failure, site: CrashSite) -> str | None:
@@ -65,6 +66,37 @@ def change_of_name(name: str, site: CrashSite, history: History, later: Sequence
         if guards is None or (exposure is not None and guards > exposure):
             return NameChange(edit.commit, name, False) if guards or _was_made_lazy(site) else None
     return None
+
+
+def mending_of_undefined(
+    failure: Failure, site: CrashSite, history: History, later: Sequence[Commit]
+) -> NameChange | None:
+    """For a name that the file never binds: the first commit that binds it, or takes it out of the function."""
+    found = _UNDEFINED.match(error_text(failure))
+    if not found or site.called or _binds(site, site.source, found[1]):
+        return None
+    name = found[1]
+    word = re.compile(rf"\b{re.escape(name)}\b")
+    for edit in edits_of(site.path, history, later):
+        if [*filter(word.search, edit.before.lines)] == [*filter(word.search, edit.after.lines)]:
+            continue
+        if (scope := same_scope(site, edit.after)) is None:
+            return None
+        if not any(word.search(token.text) for each in scope for token in each.tokens):
+            return None if moved_elsewhere(edit, history, word) else NameChange(edit.commit, name, True)
+        if _binds(site, edit.after, name):
+            return NameChange(edit.commit, name, False)
+    return None
+
+
+def _binds(site: CrashSite, source: SourceFile, name: str) -> bool:
+    """Whether the file's top level or the crashing function imports, defines or assigns the name."""
+    syntax = read_syntax(source, site.path)
+    return any(
+        (each.kind == "import" and name in each.identifiers) or each.names == (name,) or each.meaning[:2] == (name, "=")
+        for each in (syntax.statements_with(name) if syntax else ())
+        if each.scope[: len(each.scope) - len(each.names)] in ((), site.statement.scope)
+    )
 
 
 def renaming_of_method(site: CrashSite, history: History, later: Sequence[Commit]) -> Commit | None:

@@ -7,7 +7,7 @@ from datetime import UTC, datetime, timedelta
 from typing import Literal
 
 from index.code.subjects import code_paths, is_chore, says_fix, subject_of
-from index.crash.crash_names import change_of_name, missing_name, renaming_of_method
+from index.crash.crash_names import change_of_name, mending_of_undefined, missing_name, renaming_of_method
 from index.crash.edits import changes_function
 from index.crash.limits import raised_limit
 from index.crash.setups import scope_of, setup_of
@@ -33,7 +33,10 @@ _EMPTY_WORDS = frozenset(keywords("fix bug bugfix error issue support model add 
 class Proof:
     """A change, and what it did at the crash."""
 
-    kind: Literal["name-removed", "name-guarded", "method-renamed", "limit-raised", "function-fixed"] | Fate
+    kind: (
+        Literal["name-removed", "name-guarded", "name-defined", "method-renamed", "limit-raised", "function-fixed"]
+        | Fate
+    )
     commit: Commit
     name: str | None = None
     is_conclusive: bool = True
@@ -59,6 +62,8 @@ def prove_fix(
             return Proof("name-removed", renamed.commit, name)
         if site.is_import or says_fix(renamed.commit):
             return Proof("name-guarded", renamed.commit, name)
+    if site.is_python and (mended := mending_of_undefined(failure, site, history, later)):
+        return Proof("name-removed" if mended.is_removed else "name-defined", mended.commit, mended.name)
     if generic:
         return None
     if site.function and (commit := renaming_of_method(site, history, later)):

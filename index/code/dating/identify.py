@@ -75,6 +75,7 @@ def _with_native_clues(
     if not (failure and has_native and catalog.history):
         return fit
     sets = find_native_clues(failure, catalog.history.paths, catalog.package)
+    sets = [clues for clues in sets if all(catalog.owns(clue.module) for clue in clues)]
     possible = fit.candidates if fit else field.everything
     # Native files are huge and have hundreds of versions, so the others are read only if the stated one does not fit.
     attempts = [(clues, possible & stated) for clues in sets]

@@ -56,6 +56,20 @@ def test_a_check_is_fixed_only_by_letting_more_through(workspace, tmp_path, afte
     assert not did or f'#8 ("Join more") {did} [the check that failed]' in found.comment
 
 
+@pytest.mark.parametrize(
+    ("after", "did"),
+    [
+        ("from acme.tensors import stack\n" + JOIN.format(STACKING), "defines `stack`"),
+        (JOIN.format("parts = list(parts)"), "removes `stack`"),
+        (JOIN.format(STACKING) + "def other():\n    from acme.tensors import stack\n", None),
+    ],
+)
+def test_an_undefined_name_is_fixed_by_binding_or_dropping_it(workspace, tmp_path, after, did):
+    error = "NameError: name 'stack' is not defined"
+    found = after_change(workspace, tmp_path, STACKING, error, "Tidy up (#8)", {"acme/join.py": after})
+    assert f"#8 {did}" in found.comment if did else found.fix is None
+
+
 def test_to_stop_reporting_a_failure_is_no_fix(workspace, tmp_path):
     before = "if send(parts) != 0:\n        raise RuntimeError('the kv_transfer of parts failed')"
     error = "RuntimeError: the kv_transfer of parts failed"

@@ -3,8 +3,8 @@
 import pytest
 
 from bot.diagnosis.card.facts import card_of
-from tests.support.acme import ask, register
-from tests.support.git_repository import GitRepository
+from tests.support.acme import ask, project, register
+from tests.support.git_repository import GitRepository, Pin
 from tests.support.native_project import run_program
 from tests.support.threads import day
 
@@ -158,3 +158,16 @@ def test_a_panic_is_traced_to_its_fix(workspace, tmp_path, files, path, line, ch
     assert (card_of(found).crash.path, card_of(found).crash.line) == (path, line)
     assert (found.verdict, found.fix.first_release) == ("upgrade", "b2")
     assert run_program(history, "b2") == ""
+
+
+def test_an_assertion_in_a_submodule_is_fixed_by_the_release_that_moves_its_pin(workspace, tmp_path, engine):
+    pins = [{"vendor/engine": Pin(engine.sha(tag))} for tag in ("b1", "b3", "b4")]
+    outer = project(tmp_path / "outer", pins[0])
+    for minor in (1, 2):
+        outer.commit("Move the pin", pins[minor], date=day(10 + minor))
+        outer.tag(f"v1.{minor}.0")
+    acme = register(workspace, outer, dependencies={"engine": str(engine.path)})
+    found = ask(acme, f"acme==1.0.0\n\n```\n{run_program(engine, 'b1', *EXPERTS)}```")
+
+    assert (found.verdict, found.fix.first_release) == ("upgrade", "1.2.0")
+    assert "#4" not in found.comment
