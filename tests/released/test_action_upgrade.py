@@ -6,8 +6,6 @@ import pytest
 
 from tests.support.runner import Runner, texts
 
-CLOCK = "import time_machine\ntime_machine.travel({timestamp}).start()\n"
-
 
 @pytest.fixture
 def data():
@@ -16,17 +14,13 @@ def data():
 
 @pytest.mark.parametrize("has_cache", [True, False], ids=["with the cache", "cache lost"])
 def test_old_posts_are_recognised_and_followed(github, tracker, history, data, tmp_path, has_cache):
-    runner = Runner(tracker, tmp_path / "runner")
-    runner.caches = [data / "cache"] if has_cache else []
-    (tmp_path / "clock").mkdir()
-    (tmp_path / "clock" / "sitecustomize.py").write_text(CLOCK.format(timestamp=github.clock.now().timestamp() + 60))
-    runner.environment["PYTHONPATH"] = str(tmp_path / "clock")
+    runner = Runner(tracker, tmp_path / "runner", in_process=True)
+    runner.old_caches = [data / "cache"] if has_cache else []
 
     def counts_after_a_run():
         result = runner.run("schedule")
-        assert result.status == 0 and "Traceback" not in result.log and "without the cache" not in result.log, (
-            result.log
-        )
+        assert result.status == 0, result.log
+        assert "Traceback" not in result.log and "without the cache" not in result.log
         return {number: len(texts(issue)) for number, issue in tracker.issues.items() if texts(issue)}
 
     for number in range(21, 27):
