@@ -38,8 +38,8 @@ class JobQueue:
     def __init__(self, database: Database) -> None:
         """Create DBOS's tables if need be, and take over the jobs that an upgrade or a restore brought."""
         self.url = database.url.render_as_string(hide_password=False)
-        self.changed = Event()
-        """Set when this process adds a job, to wake its worker before the next poll."""
+        self.changed = {name: Event() for name in (THREADS, REPOSITORIES, SET_ASIDE)}
+        """Set for a queue when this process adds a job that is due, to wake its worker before the next poll."""
         self.counters = Counters(database)
         self._database = database
         self._deliveries = DeliveryStore(database)
@@ -69,7 +69,6 @@ class JobQueue:
         for workflow_id, twin in twins.items():
             if twin.state == "waiting" and not twin.attempts and twin.due_at > job.due_at:
                 self._client.set_workflow_delay(workflow_id, delay_seconds=delay)
-        self.changed.set()
 
     def add_deliveries(self, *incoming: Delivery) -> list[Delivery]:
         """Store the new deliveries with their jobs, in one transaction, and return them. Repeats are left out."""
@@ -77,7 +76,6 @@ class JobQueue:
             fresh = self._deliveries.add(connection, incoming)
             jobs = [Job.new(DELIVERY_TASK, each.github_repository, each.number, each.guid) for each in fresh]
             self._enqueue_new(connection, jobs)
-        self.changed.set()
         return fresh
 
     def add_scheduled(self, name: str, period_start: int) -> None:
@@ -86,13 +84,11 @@ class JobQueue:
             if self.counters.add(connection, f"schedule {name}", 0) < period_start:
                 self.counters.set(connection, f"schedule {name}", period_start)
                 self._enqueue_new(connection, [Job.new(SCHEDULE_TASK, argument=name)])
-        self.changed.set()
 
     def put_back(self, workflow_id: str, job: Job) -> None:
         """Queue the next attempt at a workflow's job, or set it aside. A repeated call has no effect."""
         with self._database.write() as connection:
             self._enqueue(connection, job, str(uuid.uuid5(uuid.NAMESPACE_OID, workflow_id)))
-        self.changed.set()
 
     def retry(self, job_ids: Collection[int]) -> int:
         """Give jobs that were set aside a fresh start, and return how many there were."""
@@ -153,7 +149,7 @@ class JobQueue:
     def _unstarted_twins(self, connection: sa.Connection, job: Job) -> dict[str, Job]:
         """DBOS's own deduplication would also count a running job, which may have read its input already."""
         columns = self._workflows.c
-        same = [columns.queue_name == _queue_of(job), columns.queue_partition_key == _partition_of(job)]
+        same = [columns.queue_name == queue_of(job), columns.queue_partition_key == _partition_of(job)]
         same += [columns.attributes["task"].as_string() == job.task]
         same += [columns.attributes["number"].as_integer() == job.number]
         # Each is spelt as one of DBOS's partial indexes is, or SQLite would not use it.
@@ -177,7 +173,7 @@ class JobQueue:
             "workflow_name": WORKFLOW,
             "workflow_id": workflow_id or str(uuid.uuid4()),
             "app_version": APPLICATION_VERSION,
-            "queue_name": _queue_of(job),
+            "queue_name": queue_of(job),
             "queue_partition_key": _partition_of(job),
             # Without a rising priority, the jobs of one second would run in any order.
             "priority": job.id % _LARGEST_PRIORITY + 1,
@@ -185,10 +181,12 @@ class JobQueue:
         }
         if (delay := job.due_at - datetime.now(UTC)) > timedelta(0):
             options["delay_seconds"] = delay.total_seconds()
+        else:
+            self.changed[queue_of(job)].set()
         self._client.enqueue_in_transaction(connection, options)
 
 
-def _queue_of(job: Job) -> str:
+def queue_of(job: Job) -> str:
     if job.state == SET_ASIDE:
         return SET_ASIDE
     return THREADS if job.number else REPOSITORIES

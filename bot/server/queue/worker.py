@@ -8,21 +8,22 @@ import time
 from collections.abc import Callable, Mapping
 from contextlib import suppress
 from datetime import timedelta
+from functools import partial
 
 from dbos import DBOS, DBOSConfig, WorkflowStatus
 
 from bot.jobs.deliveries import STORAGE_ERRORS
 from bot.jobs.job import Job
 from bot.server.queue.heartbeats import Heartbeat
-from bot.server.queue.jobs import APPLICATION, APPLICATION_VERSION, REPOSITORIES, THREADS, WORKFLOW, JobQueue
+from bot.server.queue.jobs import APPLICATION, APPLICATION_VERSION, REPOSITORIES, THREADS, WORKFLOW, JobQueue, queue_of
 from bot.settings.operator import OperatorSettings
 from bot.store.owed_jobs import POSTGRES_SCHEMA
 from index.store.database import Database
 
 REPOSITORY_WORKERS = 2
-POLL_SECONDS = 0.25
+POLL_SECONDS = 0.5
 DELETED_AT_ONCE = 500
-_WAKE_PAUSES = (0.005, 0.01, 0.02, 0.04)
+_WAKE_PAUSES = (0.005, 0.015, 0.05)
 _LONGEST_JOB_SECONDS = 3600
 logger = logging.getLogger(__name__)
 
@@ -51,10 +52,8 @@ class Worker:
         self._stopping = threading.Event()
         self._heartbeat = Heartbeat(database, settings.home / "workers", settings.heartbeat_seconds)
         self._launch(is_sqlite=database.is_sqlite)
-        self._threads = [
-            threading.Thread(target=self._repeat, args=[step], name=step.__name__.strip("_"), daemon=True)
-            for step in (self._beat, self._wake, self._keep_house)
-        ]
+        steps = (self._beat, self._keep_house, partial(self._wake, THREADS), partial(self._wake, REPOSITORIES))
+        self._threads = [threading.Thread(target=self._repeat, args=[step], daemon=True) for step in steps]
         for thread in self._threads:
             thread.start()
 
@@ -65,7 +64,6 @@ class Worker:
     def stop(self) -> None:
         """Start no more jobs, and wait for the running ones to end."""
         self._stopping.set()
-        self._jobs.changed.set()
         for thread in self._threads:
             thread.join()
         DBOS.destroy(destroy_registry=True, workflow_completion_timeout_sec=_LONGEST_JOB_SECONDS)
@@ -104,11 +102,12 @@ class Worker:
     def _run(self, workflow_id: str) -> None:
         self._running.add(workflow_id)
         try:
-            if (job := self._jobs.job_of(workflow_id)) and (unfinished := self._attempt(job)):
-                self._jobs.put_back(workflow_id, unfinished)
+            if job := self._jobs.job_of(workflow_id):
+                if unfinished := self._attempt(job):
+                    self._jobs.put_back(workflow_id, unfinished)
+                self._jobs.changed[queue_of(job)].set()
         finally:
             self._running.discard(workflow_id)
-            self._jobs.changed.set()
 
     def _repeat(self, step: Callable[[], None]) -> None:
         while not self._stopping.is_set():
@@ -121,15 +120,16 @@ class Worker:
                 )
                 self._stopping.wait(self._settings.heartbeat_seconds)
 
-    def _wake(self) -> None:
-        """Poll at once when a job is added or ends, and a few more times, since DBOS frees its slot a little later."""
-        self._jobs.changed.wait()
-        self._jobs.changed.clear()
-        for pause in (*_WAKE_PAUSES, 0):
-            DBOS.wake_queue(THREADS)
-            DBOS.wake_queue(REPOSITORIES)
-            if self._stopping.wait(pause) or self._jobs.changed.is_set():
-                break
+    def _wake(self, queue: str) -> None:
+        """Poll a few times just after a job is added or ends, since its commit or its free slot comes later."""
+        changed = self._jobs.changed[queue]
+        if changed.wait(POLL_SECONDS):
+            changed.clear()
+            for pause in _WAKE_PAUSES:
+                time.sleep(pause)
+                DBOS.wake_queue(queue)
+                if changed.is_set():
+                    break
 
     def _beat(self) -> None:
         """Send heartbeats from their own thread, so that slow housekeeping cannot delay them."""
