@@ -3,6 +3,7 @@
 import re
 from collections import defaultdict
 from collections.abc import Iterable
+from functools import lru_cache
 from pathlib import PurePosixPath
 
 from signatures.facts import Frame
@@ -15,6 +16,7 @@ _AUXILIARY_FOLDERS = {
 _INSTALLED = re.compile(r".*/(?:site|dist)-packages/(?:[^/]+\.egg/)?", re.IGNORECASE)
 
 
+@lru_cache(maxsize=1 << 16)
 def is_auxiliary(path: str) -> bool:
     """Whether a file is a test, a document or tooling, which no user runs."""
     *folders, name = path.split("/")

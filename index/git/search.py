@@ -38,6 +38,7 @@ def search_content(path: str, content: bytes | None, text: bytes) -> bool | None
     return text in content and b"\0" not in content[:8000]
 
 
+@lru_cache(maxsize=1 << 16)
 def is_data(path: str) -> bool:
     return path.lower().endswith(_DATA)
 

@@ -10,7 +10,7 @@ from signatures.fingerprint.message import BARE_MESSAGE, mask_message
 from signatures.fingerprint.paths import Owner, PlacedFrame
 from signatures.rules import read_pattern
 
-FINGERPRINT_VERSION = 2
+FINGERPRINT_VERSION = 3
 """Raise it with any change, in code or rules, that alters the fingerprint of a report that was read correctly."""
 
 # Outer frames differ between the ranks of one job, and between the ways of starting it.

@@ -115,3 +115,15 @@ def test_builds_and_versions_in_words_and_names(text, installed, good):
 )
 def test_how_a_native_program_was_installed(log, install):
     assert read(log, "quill.cpp").environment.install == install
+
+
+@pytest.mark.parametrize(
+    "aside",
+    [
+        "NVCC_ERROR = nvcc fatal   : Unknown option '-Wshadow'",
+        "[E:quill:Default, driver.cc:39 Run] Running tests in parallel",
+        "src/graph_test.cc:12: Skipped",
+    ],
+)
+def test_a_probe_or_a_progress_line_is_not_the_failure(aside):
+    assert read(f"{aside}\nsrc/graph.cc:41:2: error: expected a name").failure.message == "expected a name"
