@@ -5,7 +5,7 @@ from functools import partial
 
 from bot.checks.finding import Finding, Skipped
 from bot.checks.inquiry import Inquiry
-from bot.checks.name_reasons import Lookup, failing_tree, newest_tree, why_not_ours, why_not_told
+from bot.checks.name_reasons import Lookup, failing_tree, newest_tree, source_of_owner, why_not_ours, why_not_told
 from bot.checks.name_text import listed, told
 from index.code.codebase import Codebase
 from index.code.trees import Tree
@@ -79,7 +79,9 @@ def _possible_owners(inquiry: Inquiry, wanted: Name) -> Iterator[Codebase]:
     elif wanted.module:
         names = distributions_of(root)
     else:
+        source = source_of_owner(inquiry, wanted).partition(".")[0]
         names = suspects(failure, inquiry.site) if failure and wanted.kind in MEMBERS else []
+        names = list(dict.fromkeys([*(distributions_of(source) if source else ()), *names]))
     for each in names[:_MOST_DEPENDENCIES]:
         if dependency := packages.dependency(each, inquiry.moment):
             yield dependency

@@ -74,6 +74,15 @@ def newest_tree(installed: Installed) -> Tree | None:
     return trees.default_branch() or next((trees.release(each.version) for each in trees.releases[-1:]), None)
 
 
+def source_of_owner(inquiry: Inquiry, name: Name) -> str:
+    """The dotted name under which the crashing file, or else the reporter's code, imports a class or a function."""
+    if name.kind not in MEMBERS:
+        return ""
+    word = (name.qualifier or name.owner or "").partition(".")[0]
+    imported = imported_as(word, "\n".join(inquiry.site.source.lines)) if inquiry.site else None
+    return imported or name.qualifier or ""
+
+
 def why_not_ours(lookup: Lookup) -> str | None:
     """Why the error is not about this package's code. Asked before the history is read."""
     return next((reason for reason, holds in _NOT_OURS.items() if holds(lookup)), None)
@@ -113,11 +122,10 @@ def _is_circular(lookup: Lookup) -> bool:
 
 
 def _is_imported_from_elsewhere(lookup: Lookup) -> bool:
-    site, name = lookup.inquiry.site, lookup.name
-    if site is None or name.kind not in MEMBERS or lookup.installed.codebase.is_dependency:
-        return False
-    source = imported_as((name.qualifier or name.owner or "").partition(".")[0], "\n".join(site.source.lines)) or ""
-    return source.partition(".")[0] not in ("", *lookup.installed.trees.layout.roots)
+    """Only the crashing file is judged here. The probe judges the qualifier that the report itself shows."""
+    source, installed = source_of_owner(lookup.inquiry, lookup.name), lookup.installed
+    is_foreign = source.partition(".")[0] not in ("", *installed.trees.layout.roots)
+    return is_foreign and source != lookup.name.qualifier and not installed.codebase.is_dependency
 
 
 def _is_another_program(lookup: Lookup) -> bool:

@@ -58,18 +58,18 @@ def _removed(lookup: Lookup, story: NameStory) -> Finding:
     else:
         if story.instead or lookup.name.kind in _OPTIONAL:
             change = _say("use-instead", name=story.instead) if story.instead else _say("leave-out")
-        said, advice = [change], [] if story.instead else list(filter(None, [_way_back(lookup, story)]))
-    step: NextStep | None = "install" if any(each.is_step for each in advice) else "change" if change else None
-    in_short = _say("sentences", all=[text, *said, *(each.inline for each in advice[:1])])
+        said, advice = [change], None if story.instead else _way_back(lookup, story)
+    step: NextStep | None = "install" if advice and advice.is_step else "change" if change else None
+    in_short = _say("sentences", all=[text, *said, advice and advice.inline])
     return replace(
         _finding(lookup, story, "explained", in_short),
-        paragraphs=[_say("headline", text=text, more=[_theirs(lookup), *said]), *(each.block for each in advice)],
+        paragraphs=[_say("headline", text=text, more=[_theirs(lookup), *said]), advice and advice.block],
         next_step=step,
     )
 
 
-def _advice_for_user(lookup: Lookup, story: NameStory, user: str) -> list[Advice]:
-    """Upgrade the package that uses a removed name. Go back only where that is not proved to help."""
+def _advice_for_user(lookup: Lookup, story: NameStory, user: str) -> Advice | None:
+    """Upgrade the package that uses a removed name. Go back only where that is shown not to help."""
     inquiry, caller = lookup.inquiry, lookup.caller
     installed = inquiry.having(user)
     module = installed.trees.layout.find_module(caller) if caller else None
@@ -78,13 +78,15 @@ def _advice_for_user(lookup: Lookup, story: NameStory, user: str) -> list[Advice
     if end and end.release:
         upgrade = get_release(inquiry, package, end.release, is_in_latest=end.is_in_latest)
         if upgrade.is_step:
-            return [upgrade.after(_say("stopped-using", user=user, release=end.release))]
+            return upgrade.after(_say("stopped-using", user=user, release=end.release))
+    if end is None and (latest := get_latest(inquiry, user)):
+        last = story.turn.before.release if story.turn else None
+        otherwise = _say("if-it-stays", package=lookup.installed.trees.title, last=last.version) if last else None
+        return latest.after(_say("try-upgrading", user=user), otherwise)
     back = _way_back(lookup, story)
     if end and end.commit and not (end.release or back):
-        return [get_commit(inquiry, package, end.commit.sha, end.commit.sha[:9])]
-    if end is None and (latest := get_latest(inquiry, user)):
-        return [latest.after(_say("try-upgrading", user=user)), *([back.after(_say("if-it-stays"))] if back else [])]
-    return [back] if back else []
+        return get_commit(inquiry, package, end.commit.sha, end.commit.sha[:9])
+    return back
 
 
 def _way_back(lookup: Lookup, story: NameStory) -> Advice | None:

@@ -74,6 +74,10 @@ class Probe(ABC):
         """What could give the owner any name, or hide one: foreign base classes, decorators, computed tables."""
         return set()
 
+    def may_have_hidden(self, before: Tree, after: Tree) -> bool:
+        """Whether a change closed a gap, so that a name which it shows for the first time may be older."""
+        return bool(self.gaps(before) - self.gaps(after))
+
     def is_nowhere_in(self, tree: Tree, build: Tree) -> bool:
         """Whether nothing that is shipped, in any language, spells the name. `build` is the version that failed."""
         return False

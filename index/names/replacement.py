@@ -20,7 +20,8 @@ _RETIRES = re.compile(r"deprecat|renam|replac|remov|instead|moved|obsolete|no lo
 _LINES_AFTER = 2
 _MOST_NEW_NAMES = 200
 # The share of a definition's text that a renamed one keeps, and the words that it needs to be told from any other.
-_KEPT, _KEPT_UNDER_A_LIKE_NAME, _FEWEST_WORDS = 0.5, 0.15, 6
+_KEPT, _KEPT_UNDER_A_LIKE_NAME = 0.5, 0.15
+_FEWEST_WORDS, _FEWEST_WORDS_IF_SAME = 6, 3
 
 
 def successor(timeline: Timeline, turn: Turn, commit: Commit | None, build: Tree) -> str | None:
@@ -83,7 +84,8 @@ def _renamed_to(timeline: Timeline, change: Turn) -> Iterator[str]:
     for new in new_names[:_MOST_NEW_NAMES] if old_lines else ():
         kept = old_lines & _masked(probe.definition(change.after, new), new)
         share = sum(map(len, kept)) / sum(map(len, old_lines))
-        is_telling = len(set(re.findall(r"\w+", " ".join(kept)))) >= _FEWEST_WORDS and len(kept) > 1
+        words = set(re.findall(r"\w+", " ".join(kept))) - {"def", "self", "return"}
+        is_telling = len(kept) > 1 and len(words) >= (_FEWEST_WORDS_IF_SAME if share == 1 else _FEWEST_WORDS)
         if (share >= _KEPT and is_telling) or (share >= _KEPT_UNDER_A_LIKE_NAME and are_alike(old, new)):
             scores[new] = share + are_alike(old, new)
     best = [new for new, score in scores.items() if score == max(scores.values())]
@@ -93,4 +95,4 @@ def _renamed_to(timeline: Timeline, change: Turn) -> Iterator[str]:
 def _masked(lines: Sequence[str], name: str) -> set[str]:
     """The lines without their indentation and without the name, which a flag also has as a variable's."""
     spellings = re.compile(r"(?<!\w)" + "[-_]".join(map(re.escape, name.lstrip("-").split("-"))) + r"(?!\w)")
-    return {spellings.sub("?", line.strip()) for line in lines if letters(line)}
+    return {spellings.sub("?", line.strip()) for line in lines if letters(line)} - {"self.? = ?"}

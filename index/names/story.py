@@ -47,7 +47,7 @@ def _from_build(timeline: Timeline, builds: list[Tree]) -> NameStory | None:
         return NameStory("present", turn, timeline.commit_of(turn)) if turn else None
     start = lacking[-1]
     if turn := timeline.next_with(start):
-        return _added(timeline, turn, is_proved=True)
+        return _added(timeline, turn, start, is_proved=True)
     return _gone(timeline, start)
 
 
@@ -62,12 +62,16 @@ def _from_newest(timeline: Timeline) -> NameStory | None:
     if turn is None:
         return None
     cannot_fail = sighting.state == timeline.look(turn.after).state == "present"
-    return _added(timeline, turn, is_proved=cannot_fail)
+    return _added(timeline, turn, None, is_proved=cannot_fail)
 
 
-def _added(timeline: Timeline, turn: Turn, *, is_proved: bool) -> NameStory | None:
-    """None where the name was only committed then, having been built before, or came for some platforms alone."""
-    if timeline.look(turn.after).is_switched or timeline.probe.is_built(turn.before):
+def _added(timeline: Timeline, turn: Turn, build: Tree | None, *, is_proved: bool) -> NameStory | None:
+    """None where the name came for some platforms alone, or may only have come into sight."""
+    probe = timeline.probe
+    if timeline.look(turn.after).is_switched or probe.is_built(turn.before):
+        return None
+    is_their_version = build is not None and (build.commit, build.release) == (turn.before.commit, turn.before.release)
+    if not is_their_version and probe.may_have_hidden(turn.before, turn.after):
         return None
     is_in_latest = all(timeline.look(latest).has for latest in timeline.versions[-1:])
     return NameStory("added", turn, timeline.commit_of(turn), is_proved, is_in_latest)

@@ -46,6 +46,10 @@ class CallProbe(MemberProbe):
             found |= {"rebound" for each in bound if each.value is None}
         return found
 
+    def may_have_hidden(self, before: Tree, after: Tree) -> bool:
+        """Decorators come and go, and those of the package that take the keyword have been read."""
+        return self.look(before).state == "unseen" and super().may_have_hidden(before, after)
+
     def neighbours(self, tree: Tree) -> set[str]:
         return {word for _, function in self._called(Scope(tree)) for word in function.keywords} - {"self", "cls"}
 

@@ -119,6 +119,11 @@ class ExportProbe(PythonProbe):
         lines = lines_with(tree, self.word, lambda path: tree.layout.module_of(path) is not None)
         return any(assigned.search(line) and "getattr" not in line for _, line in lines)
 
+    def gaps(self, tree: Tree) -> set[str]:
+        scope = Scope(tree)
+        is_lazy = (scope.outline(self._module) or Outline()).finds_any
+        return {"computed"} if is_lazy or not scope.bindings(self._module, self.word)[1] else set()
+
     def neighbours(self, tree: Tree) -> set[str]:
         scope = Scope(tree)
         outline = scope.outline(self._module) or Outline()

@@ -12,6 +12,7 @@ from index.names.python.scope import Definition, Scope, module_of, real_ones
 _MOST_FILES = 40
 _NAMES_SEARCHED = 3
 _FILES_FOLLOWED = 8
+_FEWEST_WORDS = 6
 # Shares of the words of a definition, and of the names of a module, that must be the same.
 _SAME_IF_NEW, _SAME_IF_OLD, _SAME_MODULE = 0.25, 0.6, 0.6
 
@@ -27,11 +28,9 @@ def new_home_of(scope: Scope, old_scope: Scope, module: str, name: str) -> Defin
     olds = [each for each in real_ones(old_scope.resolve(module, name)) if not each.is_foreign]
     if not olds:
         return None
-    old, old_words = olds[0], _words(old_scope.text(olds[0]))
-    scored = []
+    old, scored = olds[0], []
     for each in _definitions(scope, old.name):
-        words = _words(scope.text(each))
-        likeness = 1.0 if each.module == old.module else len(words & old_words) / len(words | old_words)
+        likeness = 1.0 if each.module == old.module else _likeness(old_scope.text(old), scope.text(each))
         was_there = old.name in _defined_in(old_scope, each.module)
         if likeness >= (_SAME_IF_OLD if was_there else _SAME_IF_NEW):
             scored.append(((not was_there or each.module == old.module, likeness), each))
@@ -72,9 +71,17 @@ def _successor(scope: Scope, old_scope: Scope, old: str) -> str | None:
     if scope.tree.containing(last) is not None:
         searched = sorted(names, key=lambda name: (-len(name), name))[:_NAMES_SEARCHED]
         candidates |= {each.module for name in searched for each in _definitions(scope, name)}
-    shares = Counter({new: len(names & (_defined_in(scope, new) - _defined_in(old_scope, new))) for new in candidates})
+    shares: Counter[str] = Counter()
+    for new in candidates:
+        gained = sorted(names & (_defined_in(scope, new) - _defined_in(old_scope, new)))
+        texts = [[_text_of(*where, name) for where in ((old_scope, old), (scope, new))] for name in gained]
+        shares[new] = sum(new.endswith(f".{last}") or _likeness(*pair) >= _SAME_IF_NEW for pair in texts)
     (best, share), (_, second) = [*shares.most_common(2), (None, 0), (None, 0)][:2]
     return best if share > second and share >= _SAME_MODULE * len(names) else None
+
+
+def _text_of(scope: Scope, module: str, name: str) -> tuple[str, ...]:
+    return next(map(scope.text, scope.resolve(module, name)), ())
 
 
 def _definitions(scope: Scope, name: str) -> list[Definition]:
@@ -102,5 +109,9 @@ def _defined_in(scope: Scope, module: str) -> set[str]:
     return {name for name in own if names[name] and not isinstance(names[name], Alias)} or own
 
 
-def _words(lines: Iterable[str]) -> set[str]:
-    return set(re.findall(r"\w+", "\n".join(lines))) - {"def", "class", "self", "return"}
+def _likeness(first: Iterable[str], second: Iterable[str]) -> float:
+    """The share of their words that two definitions have in common. Very short ones are alike only if equal."""
+    one, other = (
+        set(re.findall(r"\w+", "\n".join(each))) - {"def", "class", "self", "return"} for each in (first, second)
+    )
+    return float(one == other) if min(len(one), len(other)) < _FEWEST_WORDS else len(one & other) / len(one | other)

@@ -52,6 +52,10 @@ class TableProbe(Probe):
         decision = self._decide(tree)
         return decision.calls - self._decision.calls if decision.tables else {"another way of deciding"}
 
+    def may_have_hidden(self, before: Tree, after: Tree) -> bool:
+        """The table was read in both versions, and following the refusal in them too would cost most of the time."""
+        return False
+
     def is_nowhere_in(self, tree: Tree, build: Tree) -> bool:
         spellings = {self.name.subject, self.word.lower(), self.word.upper(), self.word.replace("-", "_")}
         return all(is_unspelt(spelling, tree, build) for spelling in spellings)

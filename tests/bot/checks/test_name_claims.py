@@ -185,6 +185,12 @@ def test_a_name_that_needs_a_setting_is_not_promised_by_an_upgrade(releases):
     assert not named(releases({INIT: ""}, {INIT: switched}).ask("1.0.0", "from acme import fuse"))
 
 
+def test_a_name_that_was_computed_before_is_not_dated_by_its_definition(workspace, tmp_path):
+    steps = ("Add", {INIT: "globals()['fu' + 'se'] = 1\n"}), "v1.1.0", ("Spell out", {INIT: "fuse = 1\n"}), "v1.2.0"
+    acme = register(workspace, project(tmp_path / "git", {}, *steps))
+    assert not named(ask(acme, "acme==1.0.0\n\n```\nImportError: cannot import name 'fuse' from 'acme'\n```"))
+
+
 def test_a_keyword_that_a_decorator_takes_has_been_added(releases):
     retry = "def retry(f):\n    def wrapper(*args, tries=0):\n        return f(*args)\n    return wrapper\n"
     acme = releases({INIT: "def load(path): pass\n"}, {INIT: retry + "@retry\ndef load(path): pass\n"})
