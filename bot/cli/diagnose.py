@@ -83,6 +83,9 @@ def show(given: str, diagnosis: "Diagnosis", *, explain: bool = False, for_termi
         console.print(Markdown(write_for_terminal(diagnosis.findings, diagnosis.report.language)))
     elif diagnosis.comment:
         console.print(diagnosis.comment, soft_wrap=True)
+    elif for_terminal and diagnosis.leads:
+        for lead in diagnosis.leads:
+            console.print(Markdown(lead.text.text(diagnosis.report.language)))
     elif for_terminal:
         missing = [str(finding.text) for finding in diagnosis.findings]
         console.print("The code proves nothing about this.", *missing, *in_english(diagnosis.build.evidence))

@@ -12,8 +12,8 @@ from bot.sync.mirror import update_dependencies
 from bot.workspace import Workspace
 from index.git.command import Git, GitError
 from index.knowledge import Knowledge
+from index.store.repositories import UNKNOWN_NAME
 
-UNKNOWN_NAME = "local/checkout"
 _ON_GITHUB = re.compile(r"github\.com[:/]([A-Za-z0-9][\w-]*/[\w.-]+?)(?:\.git)?/?$", re.ASCII)
 
 

@@ -43,6 +43,7 @@ CHECKS: dict[str, Check] = {
     "missing": missing,
 }
 UPGRADE_FAILED = "The reporter says that upgrading did not help, and shows no new traceback."
+_NO_STEP = "That gives the reporter nothing to do."
 _MOST_FINDINGS = 3
 _OUTAGES = (FixtrailError, SQLAlchemyError, OSError, MemoryError)
 logger = logging.getLogger(__name__)
@@ -57,15 +58,16 @@ def diagnose(
     ruled_out = {rejection.subject for rejection in inquiry.rejections if rejection.by_maintainer}
     findings = [each for each in results if isinstance(each, Finding) and ruled_out.isdisjoint(each.keys)]
     findings.sort(key=lambda finding: preference(finding.verdict or "none"))
-    headline = next((finding for finding in findings if finding.verdict), None)
+    headline = next((finding for finding in findings if finding.has_next_step), None)
     report = inquiry.report
     silent = Diagnosis("none", report, inquiry.build, knowledge.package, headline, inquiry=inquiry)
     is_partial = any(isinstance(each, Skipped) and each.is_outage for each in results)
     leads = tuple(finding for finding in findings if not finding.has_next_step and not finding.request)
     silent = replace(silent, leads=leads, horizon=Horizon.of(inquiry, is_partial=is_partial))
     if headline is None or headline.verdict is None:
-        reasons = [each.reason for each in results if isinstance(each, Skipped)] or [_why_no_lead(silent)]
-        return _asking(replace(silent, reasons=tuple(dict.fromkeys(reasons))), findings)
+        reasons = [f"{lead.reason or lead.text} {_NO_STEP}" for lead in leads if lead.verdict]
+        reasons += [each.reason for each in results if isinstance(each, Skipped)]
+        return _asking(replace(silent, reasons=tuple(dict.fromkeys(reasons or [_why_no_lead(silent)]))), findings)
     if VERDICTS[headline.verdict].means_upgrade and has_tried_upgrading(question):
         return replace(silent, headline=None, reasons=(UPGRADE_FAILED,))
     reason = headline.reason or str(headline.text)

@@ -84,6 +84,7 @@ class Diagnosis:
             "fix": fix,
             "comment": self.comment,
             "findings": [finding.to_json() for finding in self.findings],
+            "leads": [lead.to_json() for lead in self.leads],
             "suspects": [_match_json(match, explain) for match in self.suspects],
             "reasons": list(self.reasons),
         }

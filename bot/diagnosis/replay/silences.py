@@ -35,6 +35,8 @@ def _why(replayed: Replayed) -> str:
     diagnosis, failure = replayed.diagnosis, replayed.diagnosis.report.failure
     if not replayed.is_covered:
         return "A maintainer or a bot opened it"
+    if any(lead.verdict for lead in diagnosis.leads):
+        return "What is known gives the reporter no next step"
     if failure is None:
         return "It shows no error as text"
     if failure.is_wrapper:

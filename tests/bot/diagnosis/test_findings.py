@@ -28,10 +28,10 @@ def ask(knowledge, body, title="It does not start", **settings):
     return diagnose(knowledge, Question(title, body, 20), chosen, day(25))
 
 
-def explaining(monkeypatch, *names):
+def explaining(monkeypatch, *names, step="change", **fields):
     for name in names:
         text = Wording("bot.checks.stock_reply")("has-reply", name=name)
-        finding = Finding(check=name, verdict="explained", subject="it", text=text)
+        finding = Finding(check=name, verdict="explained", subject="it", text=text, next_step=step, **fields)
         monkeypatch.setitem(CHECKS, name, lambda _, finding=finding: [finding])
 
 
@@ -59,6 +59,20 @@ def test_a_comment_has_the_headline_and_two_more_findings(knowledge, monkeypatch
     assert [finding.check for finding in found.findings] == ["earlier-report", "first", "second"]
     assert "`second`" in found.comment
     assert "`third`" not in found.comment
+
+
+def test_a_fact_with_no_next_step_is_a_lead_and_no_comment(knowledge, monkeypatch):
+    explaining(monkeypatch, "bare", step=None)
+    found = ask(knowledge, "").to_json()
+    assert (found["verdict"], found["comment"], found["findings"]) == ("none", None, [])
+    assert [lead["check"] for lead in found["leads"]] == ["bare"]
+    assert found["reasons"][0].endswith("That gives the reporter nothing to do.")
+
+
+def test_a_replacement_is_a_next_step_and_outranks_a_bare_fact(knowledge, monkeypatch):
+    explaining(monkeypatch, "bare", step=None)
+    explaining(monkeypatch, "renamed", step=None, replacement="acme.load")
+    assert ask(knowledge, "").to_json()["findings"][0]["replacement"] == "acme.load"
 
 
 def test_wrong_rejects_one_finding_alone(knowledge, monkeypatch):
