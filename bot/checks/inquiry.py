@@ -1,22 +1,30 @@
 """All that a check may read about one report. Each costly part is computed once, when it is first asked for."""
 
 from collections.abc import Callable, Iterable
-from dataclasses import dataclass, field
+from contextlib import suppress
+from dataclasses import dataclass, field, replace
 from datetime import UTC, datetime
 from typing import Generic, TypeVar
 
+from bot.checks.bisect_record import bisected_in
 from bot.checks.installed import Installed
 from bot.checks.question import Question, read_question
+from bot.outbox.stamp import OwnPosts
 from bot.settings.repository import RepositorySettings
 from index.code.codebase import Codebase
 from index.code.facts import Build
+from index.code.versions import version_of
 from index.crash.site import CrashSite
 from index.knowledge import Knowledge
 from index.ranking.search import ChangeQuery
+from index.regression.span import BadRange, Builds, Regression, changes_in, is_same_build, regression_in
+from index.regression.suspects import Suspect, rank_suspects
 from index.search.match import Match
 from index.search.reports import MOST_MATCHES, Found, Query
-from index.threads.model import Correction
+from index.threads.model import Correction, Thread
 from signatures import Report
+from signatures.facts import Package
+from signatures.regression import read_trials
 
 _Value = TypeVar("_Value")
 
@@ -52,7 +60,39 @@ class Inquiry:
 
     @_Lazy
     def report(self) -> Report:
+        """The last good version is never the one that ran, even where an environment dump shows it."""
+        report, package, regression = self._as_written, self.knowledge.package, self.regression
+        stated = report.environment.packages.get(package)
+        if not (regression and regression.good and stated and is_same_build(regression.good, stated)):
+            return report
+        packages = {name: each for name, each in report.environment.packages.items() if name != package}
+        if regression.bad and version_of(regression.bad):
+            packages[package] = Package(regression.bad, "prose")
+        return replace(report, environment=replace(report.environment, packages=packages))
+
+    @_Lazy
+    def _as_written(self) -> Report:
         return read_question(self.question, self.knowledge.package, self.knowledge.packages.at_hand)
+
+    @_Lazy
+    def regression(self) -> Regression | None:
+        """The range that this person gives, in the report or in any later comment."""
+        question, knowledge = self.question, self.knowledge
+        later = [
+            each.body
+            for each in (self._thread.visible_comments if self._thread else ())
+            if each.author.login == question.author
+        ]
+        texts = dict.fromkeys(
+            [question.body, *question.additions, *(later if question.author and not question.comment_id else ())]
+        )
+        trials = read_trials(question.title, "\n".join(texts), knowledge.package, knowledge.packages.at_hand)
+        stated = self._as_written.environment.packages.get(knowledge.package)
+        return regression_in(trials, stated, Builds(knowledge.codebase, self.moment)) if trials else None
+
+    @_Lazy
+    def _thread(self) -> Thread | None:
+        return self.knowledge.threads.get(self.question.number, self.moment) if self.question.number else None
 
     def installed(self, codebase: Codebase) -> Installed:
         if codebase not in self._installed:
@@ -151,13 +191,19 @@ class Inquiry:
         return distinct(sorted(found, key=lambda match: -match.confidence))
 
     @_Lazy
-    def suspects(self) -> list[Match]:
-        """Changes since the last good version that may have caused the failure."""
-        knowledge, versions = self.knowledge, self.report.environment.last_good
-        if last_good := versions.get(knowledge.package) or versions.get(""):
-            good_build = knowledge.codebase.build_of(last_good, self.moment)
-            return knowledge.changes.suspects(self.change_query, good_build, self.moment)
-        return []
+    def suspects(self) -> list[Suspect]:
+        """The changes that may have caused a regression, the likeliest first. A bisection's result leads."""
+        knowledge, history, ranked = self.knowledge, self.knowledge.codebase.history, list[Suspect]()
+        with suppress(BadRange):
+            if self.regression:
+                changes = changes_in(self.regression, Builds(knowledge.codebase, self.moment))[2]
+                ranked = rank_suspects(knowledge, self.change_query, changes, self.failed_at, self.moment)
+        found = (
+            self._thread and self._thread.comments and bisected_in(self._thread, OwnPosts("", knowledge.maintainers()))
+        )
+        if history and found and (commit := history.find(found)):
+            ranked = [Suspect(commit, 1, {"bisected": 1}), *(each for each in ranked if each.commit is not commit)]
+        return [each for each in ranked if each.commit.pull not in self.excluded][:MOST_MATCHES]
 
 
 def distinct(matches: Iterable[Match]) -> list[Match]:

@@ -107,7 +107,7 @@ def _explain(diagnosis: "Diagnosis") -> None:
     console.print(Markdown(write_card(card_of(diagnosis)), hyperlinks=console.is_terminal), "")
     table = Table("Match", "Confidence", "Title", "Signals", box=None, pad_edge=False)
     groups = {kind: [match for match in diagnosis.matches if match.kind == kind] for kind in ("issue", "pull")}
-    for label, matches in (groups | {"suspect": list(diagnosis.suspects)}).items():
+    for label, matches in groups.items():
         for match in matches[:_MATCHES_EXPLAINED]:
             signals = ", ".join(f"{name} {value:.2f}" for name, value in match.signals.items())
             title = "".join(filter(str.isprintable, match.title))

@@ -12,6 +12,7 @@ import typer
 from bot.cli import (
     backlog,
     backup,
+    bisect,
     code,
     diagnose,
     digest,
@@ -41,6 +42,7 @@ app.command("explain")(explain.explain)
 app.command("parse")(parse.parse)
 app.command("which-version")(code.which_version)
 app.command("contains")(code.contains)
+app.command("bisect")(bisect.bisect)
 app.command("init")(init.init)
 app.command("add")(repository.add)
 app.command("import")(repository.import_threads)

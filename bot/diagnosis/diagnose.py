@@ -17,6 +17,7 @@ from bot.checks.inquiry import Inquiry
 from bot.checks.missing import missing
 from bot.checks.name import name
 from bot.checks.question import Question, has_tried_upgrading
+from bot.checks.regression import regression
 from bot.checks.requirement import requirement
 from bot.checks.stock_reply import stock_reply
 from bot.diagnosis.comment import write_comment, write_request
@@ -32,6 +33,7 @@ Check = Callable[[Inquiry], Iterable[Finding | Skipped]]
 
 # Of two findings with the same verdict, the one from the earlier check is the headline.
 CHECKS: dict[str, Check] = {
+    "regression": regression,
     "earlier-report": earlier_report,
     "name": name,
     "requirement": requirement,

@@ -4,9 +4,12 @@ from dataclasses import dataclass, field
 
 from bot.checks.finding import Finding, FoundFix
 from bot.checks.inquiry import Inquiry, distinct
+from bot.checks.regression import why_suspected
 from bot.diagnosis.horizon import Horizon
 from bot.verdicts import Verdict
 from index.code.facts import Build
+from index.code.subjects import subject_of
+from index.regression.suspects import Suspect
 from index.search.match import Match
 from signatures.facts import Report
 
@@ -46,7 +49,7 @@ class Diagnosis:
         return tuple(match for kind in ("issue", "pull") for match in distinct(m for m in found if m.kind == kind))
 
     @property
-    def suspects(self) -> list[Match]:
+    def suspects(self) -> list[Suspect]:
         """Changes since the last good version that may have caused the failure."""
         return self.inquiry.suspects
 
@@ -85,9 +88,21 @@ class Diagnosis:
             "comment": self.comment,
             "findings": [finding.to_json() for finding in self.findings],
             "leads": [lead.to_json() for lead in self.leads],
-            "suspects": [_match_json(match, explain) for match in self.suspects],
+            "suspects": [_suspect_json(suspect, explain) for suspect in self.suspects],
+            "regression": self.inquiry.regression and self.inquiry.regression.to_json(),
             "reasons": list(self.reasons),
         }
+
+
+def _suspect_json(suspect: Suspect, explain: bool) -> dict[str, object]:
+    commit = suspect.commit
+    record = _match_json(Match("pull", commit.pull or 0, "", suspect.weight, suspect.signals), explain)
+    return record | {
+        "number": commit.pull,
+        "commit": commit.sha,
+        "title": subject_of(commit),
+        "reason": str(why_suspected(suspect)),
+    }
 
 
 def _match_json(match: Match, explain: bool) -> dict[str, object]:

@@ -12,7 +12,16 @@ from index.threads.model import Actor
 from signatures.facts import InstallMethod
 
 CheckName = Literal[
-    "name", "requirement", "earlier-report", "fixing-change", "environment", "docs", "guard", "stock-reply", "missing"
+    "regression",
+    "name",
+    "requirement",
+    "earlier-report",
+    "fixing-change",
+    "environment",
+    "docs",
+    "guard",
+    "stock-reply",
+    "missing",
 ]
 Pattern = Annotated[str, Field(min_length=3, max_length=200)]
 """A literal or a glob, never a regular expression: those can be made to run for ever."""

@@ -6,6 +6,7 @@ from urllib.parse import urlsplit
 from packaging.utils import InvalidName, canonicalize_name
 from pydantic import AfterValidator, Field
 
+from bot.settings.bisect import BisectSettings
 from bot.settings.commands import CommandSettings
 from bot.settings.diagnosis import Cause, DiagnosisSettings, Replies
 from bot.settings.digest import DigestSettings
@@ -58,5 +59,6 @@ class RepositorySettings(Section):
     causes: dict[str, Cause] = Field(default_factory=dict)
     triage: TriageSettings = TriageSettings()
     stale: StaleSettings = StaleSettings()
+    bisect: BisectSettings = BisectSettings()
     commands: CommandSettings = CommandSettings()
     digest: DigestSettings = DigestSettings()

@@ -31,7 +31,7 @@ MAX_BYTES = 128 * 1024 * 1024
 """For all repositories together. One that is pushed out is read again from the disk."""
 _BYTES_PER_TERM = 9
 _BYTES_PER_COMMIT = 200
-_BATCH_SIZE = 125
+_BATCH_SIZE, _SMALLEST_BATCH = 125, 4
 _BATCHES_AT_ONCE = 3
 _FEWEST_FOR_STATISTICS = 1000
 
@@ -50,7 +50,7 @@ class _Loaded:
         self._newest: tuple[int, str, str | None] | None = None
 
     def is_of(self, trunk: Sequence[Commit]) -> bool:
-        """Not once the default branch is rewritten, or a shallow clone deepened."""
+        """Whether this is still the same trunk. It is not after a force-push, or once a shallow clone is deepened."""
         if self._newest is None:
             return True
         position, sha, parent = self._newest
@@ -124,6 +124,9 @@ class CommitIndex:
         try:
             changes = read_changes(git, commits)
         except GitError as error:
+            if len(commits) > _SMALLEST_BATCH:  # One missing file must not cost its neighbours their diffs.
+                half = len(commits) // 2
+                return self._derive(git, commits[:half]) | self._derive(git, commits[half:])
             logger.warning("searching %d commits by their messages and paths alone: %s", len(commits), error)
             return {_key(commit): digest(commit, ()).tobytes() for commit in commits}
         derived = {_key(commit): digest(commit, changes.get(commit.sha, ())).tobytes() for commit in commits}

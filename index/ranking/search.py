@@ -1,4 +1,4 @@
-"""The way in: ranks the changes that a build lacks as its fix, and those that it gained as the cause."""
+"""Ranks the changes that a build lacks as its fix, and tells what any changes have in common with a report."""
 
 from collections.abc import Collection, Sequence
 from dataclasses import dataclass
@@ -18,7 +18,7 @@ from index.ranking.commit_terms import Kind
 from index.ranking.confidence import best_matches
 from index.ranking.ranking import WEIGHTS, Candidate
 from index.ranking.signals import indexed_signals, read_signals, repair_signals
-from index.ranking.stretches import MAX_CHANGES, Stretch, gained_since, lacked_by
+from index.ranking.stretches import MAX_CHANGES, Stretch, lacked_by
 from index.ranking.templates import Templates
 from index.ranking.window import Window
 from index.search.match import Match
@@ -28,6 +28,7 @@ from index.threads.references import issues_closed_by
 from signatures.facts import Report
 
 _SHORTLIST = 20
+_LARGE_CHANGE = 1000
 _PROSE_CHARACTERS = 4000
 
 
@@ -67,18 +68,26 @@ class ChangeSearch:
         if not len(stretch.positions):
             return []
         clues = self._clues(query, history, moment)
-        return best_matches(self._candidates(query, clues, history, stretch, moment, for_fix=True))
+        return best_matches(self._candidates(query, clues, history, stretch, moment))
 
-    def suspects(self, query: ChangeQuery, last_good: Build, moment: datetime | None) -> list[Match]:
-        """Among the changes between the last good version and the build, best first. None is ever confident."""
+    def signals_among(
+        self, query: ChangeQuery, changes: Sequence[Commit], moment: datetime | None
+    ) -> tuple[Clues, dict[str, Scores]]:
+        """Return what the report gives to look for, and how much of it each change on the trunk brought."""
         history = self._codebase.history
-        if history is None:
-            return []
-        stretch = gained_since(last_good, query.build, self._codebase, history, moment)
-        if not len(stretch.positions):
-            return []
-        clues = self._clues(query, history, moment)
-        return best_matches(self._candidates(query, clues, history, stretch, moment, for_fix=False))
+        assert history is not None
+        clues, places = self._clues(query, history, moment), [history.position(each.sha) for each in changes]
+        rows = [row for row, position in enumerate(places) if position is not None]
+        if not rows:
+            return clues, {}
+        with self._index.window(history.git, history.commits(), np.array([places[row] for row in rows])) as window:
+            found = indexed_signals(clues, window, Kind.ADDED_LINE)
+            edited = window.count(Kind.ADDED_LINE) + window.count(Kind.REMOVED_LINE) + window.count(Kind.TEST_WORD) / 4
+            found["size"] = np.log1p(edited) / np.log(_LARGE_CHANGE)
+        signals = {name: np.zeros(len(changes)) for name in found}
+        for name, values in found.items():
+            signals[name][rows] = values
+        return clues, signals
 
     def paths(self, fix: Fix, moment: datetime | None) -> set[str] | None:
         """The files that a fix changed. None where git cannot tell."""
@@ -102,8 +111,6 @@ class ChangeSearch:
         history: History,
         stretch: Stretch,
         moment: datetime | None,
-        *,
-        for_fix: bool,
     ) -> list[Candidate]:
         """The best by the index alone, with the signals that cost more."""
         trunk = history.commits()
@@ -111,10 +118,9 @@ class ChangeSearch:
         if not len(positions):
             return []
         with self._index.window(history.git, trunk, positions) as window:
-            signals = indexed_signals(clues, window, Kind.REMOVED_LINE if for_fix else Kind.ADDED_LINE)
-            if for_fix:
-                signals |= repair_signals(window, placed=stretch.placed)
-                signals["closes_issue"] = self._closing(query.number, history, trunk, window)
+            signals = indexed_signals(clues, window, Kind.REMOVED_LINE)
+            signals |= repair_signals(window, placed=stretch.placed)
+            signals["closes_issue"] = self._closing(query.number, history, trunk, window)
             scores = np.sum([WEIGHTS.get(name, 0) * values for name, values in signals.items()], axis=0)
             ranked = (
                 at for at in np.argsort(-scores, kind="stable") if trunk[positions[at]].pull not in query.excluded
@@ -124,7 +130,7 @@ class ChangeSearch:
                 return []
             commits = [trunk[at] for at in positions[best]]
             shortlisted = {name: values[best] for name, values in signals.items()}
-            if for_fix and stretch.placed:
+            if stretch.placed:
                 shortlisted["newer_code"] = window.newer_shares(positions[best])
             read = list(read_signals(clues, window, commits, self._descriptions(commits, moment)))
         return [

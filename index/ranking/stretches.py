@@ -33,22 +33,6 @@ def lacked_by(build: Build, codebase: Codebase, history: History, moment: dateti
     return Stretch(later[~np.isin(later, list(present))], placed=True)
 
 
-def gained_since(
-    last_good: Build, build: Build, codebase: Codebase, history: History, moment: datetime | None
-) -> Stretch:
-    """What the build may have that the last good version has not. An unknown build may have everything."""
-    lacked = lacked_by(last_good, codebase, history, moment)
-    if not lacked.placed:
-        return Stretch(np.arange(0), placed=False)
-    tips = _tips(build, codebase, history, moment)
-    if not tips:
-        return Stretch(lacked.positions[::-1], placed=False)
-    newest = max(map(history.reach, tips))
-    ported = set().union(*(_backports(history, tip) for tip in tips))
-    gained = (lacked.positions <= newest) | np.isin(lacked.positions, list(ported))
-    return Stretch(lacked.positions[gained][::-1], placed=True)
-
-
 def _tips(build: Build, codebase: Codebase, history: History, moment: datetime | None) -> list[str]:
     tagged = [release.commit for release in codebase.releases(moment) if release.version in build.releases]
     return [sha for sha in tagged or build.commits or () if sha and sha in history]

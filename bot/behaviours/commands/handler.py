@@ -4,7 +4,7 @@ from collections import Counter
 from collections.abc import Callable, Iterable, Iterator, Mapping
 from datetime import timedelta
 
-from bot.behaviours.commands import contains, diagnose, lessons, switches, wrong
+from bot.behaviours.commands import bisect, contains, diagnose, lessons, switches, wrong
 from bot.behaviours.commands.call import Call, Fate, Reply, phrase
 from bot.behaviours.commands.heard import Heard
 from bot.behaviours.commands.parser import Mistake, Parsed, parse
@@ -23,7 +23,7 @@ from index.threads.model import Comment, Thread
 
 MAX_PER_COMMENT = 5
 REPLY_PURPOSE = "command"
-_REMEMBERED = ("wrong", "fixed-by", "duplicate", "keep-open", "snooze", "mute", "unmute")
+_REMEMBERED = ("wrong", "fixed-by", "caused-by", "duplicate", "keep-open", "snooze", "mute", "unmute")
 ANSWER_WATCH = "watch-answers"
 ANSWERED_WITHIN = timedelta(days=3)
 """A command whose event was lost is answered this late at most. What it asks to be remembered counts at any age."""
@@ -33,6 +33,12 @@ RUN: dict[str, Callable[..., Reply]] = {
     "contains": contains.which_releases,
     "wrong": wrong.withdraw,
     "reopen": switches.reopen,
+    "bisect": bisect.start,
+    "good": bisect.good,
+    "bad": bisect.bad,
+    "skip": bisect.skip,
+    "undo": bisect.undo,
+    "caused-by": lessons.caused_by,
     "fixed-by": lessons.fixed_by,
     "duplicate": lessons.duplicate,
     "keep-open": switches.keep_open,

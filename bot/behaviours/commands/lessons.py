@@ -1,4 +1,4 @@
-"""`fixed-by` and `duplicate`, with which maintainers teach the index. A lesson lasts as long as its line does."""
+"""`fixed-by`, `caused-by` and `duplicate`, with which maintainers teach the index."""
 
 from bot.behaviours.commands.arguments import number_in
 from bot.behaviours.commands.call import Call, Reply
@@ -6,15 +6,17 @@ from bot.behaviours.commands.named_change import change_named, name_of
 from bot.behaviours.commands.parser import Parsed, parse
 from bot.behaviours.context import Context
 from bot.checks.question import read_question
+from bot.checks.regression import in_words
 from bot.diagnosis.command_lines import command_lines
 from bot.diagnosis.reports import question_about
 from bot.jobs import tasks
 from index.code.facts import Fix
 from index.code.versions import version_of
+from index.regression.affected import affected_by
 from index.threads.model import Thread
 from index.threads.named_fixes import fix_spelled
 
-LESSONS = ("fixed-by", "duplicate")
+LESSONS = ("fixed-by", "caused-by", "duplicate")
 
 
 def fixed_by(call: Call, subject: str) -> Reply:
@@ -32,6 +34,18 @@ def fixed_by(call: Call, subject: str) -> Reply:
     if isinstance(found, Reply):
         return found
     return _learn(call, "fixed-by", subject, _how_far(call, found.fix, is_open=found.is_open))
+
+
+def caused_by(call: Call, subject: str) -> Reply:
+    found = change_named(call, subject)
+    if isinstance(found, Reply):
+        return found
+    if (affected := affected_by(call.context.knowledge, found.fix, call.thread.number)) is None:
+        return call.refuse("cause-not-merged", what=name_of(found.fix))
+    releases = in_words(affected).text(call.language)
+    call.correct("caused-by", subject)
+    call.context.jobs.add(tasks.REVISIT, call.context.repository.github_id)
+    return call.answer("learned-cause", what=affected.cause, releases=releases, last_good=affected.last_good)
 
 
 def duplicate(call: Call, subject: str) -> Reply:

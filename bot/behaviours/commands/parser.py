@@ -34,7 +34,7 @@ class Mistake:
 
 def parse(line: str, repository: str, on_pull: int | None = None) -> Parsed | Mistake:
     """`on_pull` is the pull request that it was said on, which `contains` then need not name."""
-    spaced = re.sub(r"(?i)(?<![\w/.-])(pr|issue|contains|fixed-by|duplicate)#", r"\1 #", plain_links(line))
+    spaced = re.sub(r"(?i)(?<![\w/.-])(pr|issue|contains|fixed-by|caused-by|duplicate)#", r"\1 #", plain_links(line))
     prefix, *words = (word for each in spaced.split() if (word := each.strip(_PUNCTUATION).lower()))
     name, *rest = words or ["help"]
     if prefix == f"/{PREFIX}" and name in COMMANDS:

@@ -45,6 +45,28 @@ _ALL = (
     Command("wrong", "reporter", syntax="[WHY]", takes_any_words=True, mistaken_for=("incorrect", "withdraw", "no")),
     Command("reopen", "reporter", mistaken_for=("open", "unstale")),
     Command(
+        "bisect",
+        "reporter",
+        syntax="[GOOD] [BAD]",
+        example="1.2.0 1.3.0",
+        takes=("build", "build"),
+        mistaken_for=("regression", "二分"),
+    ),
+    *(
+        Command(answer, "reporter", syntax="[BUILD]", example="1.2.0", takes=("build",))
+        for answer in ("good", "bad", "skip")
+    ),
+    Command("undo", "reporter", mistaken_for=("back", "撤销")),
+    Command(
+        "caused-by",
+        "triage",
+        syntax="#PR|COMMIT",
+        example="#123",
+        takes=("change",),
+        needs=1,
+        mistaken_for=("cause", "culprit", "broken-by", "regressed-by"),
+    ),
+    Command(
         "fixed-by",
         "triage",
         syntax="#PR|COMMIT|VERSION",

@@ -73,7 +73,7 @@ def get_commit(inquiry: Inquiry, package: str | None, commit: str | None, by: Me
     requires_python = python_required_by(tree) if installation.is_python else None
     if not admits_python(requires_python, installation.machine.python):
         return Advice((_why_not(installation, (commit or "")[:9], Obstacle("python", requires_python)), _say("newer")))
-    if own := _own_command(installation, "unreleased", commit or ""):
+    if own := own_command(installation, "unreleased", commit or ""):
         return Advice((_say("now"),), own)
     if not (commit and installation.own):
         return Advice((_say("nightly", by=by),))
@@ -177,7 +177,7 @@ def version_command(inquiry: Inquiry, package: str | None) -> str | None:
 
 def _take_release(installation: Installation, shelf: Shelf, target: str, specifier: str) -> Advice:
     method, label = installation.method, read_label(target)
-    if own := _own_command(installation, method, target):
+    if own := own_command(installation, method, target):
         return Advice(command=own)
     if method == "checkout" and (commit := shelf.commit_of(target)):
         tree = installation.codebase.trees(installation.inquiry.moment).commit(commit)
@@ -198,7 +198,7 @@ def _in_checkout(installation: Installation, command: str) -> Advice:
     return Advice((_say("in-checkout-and-build"),), command)
 
 
-def _own_command(installation: Installation, method: str, version: str) -> str | None:
+def own_command(installation: Installation, method: str, version: str) -> str | None:
     """The repository's settings may give a command of their own."""
     given = {str(key): value for key, value in installation.inquiry.settings.diagnosis.install.items()}
     command = given.get({"device": "vendor", "other": "pip"}.get(method, method), "") if installation.own else ""

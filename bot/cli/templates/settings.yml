@@ -15,6 +15,9 @@
 #   paths: {"src/kernels/": kernels}
 #   findings: {environment: installation}
 
+# bisect:
+#   commit_build: docker pull example/engine:{commit}
+
 # replies:
 #   out-of-memory: Try a smaller batch.
 

@@ -6,7 +6,8 @@ from datetime import datetime
 from posixpath import dirname
 
 from bot.checks.inquiry import Inquiry
-from bot.diagnosis.card.leads import Lead, leads_of
+from bot.checks.regression import why_suspected
+from bot.diagnosis.card.leads import SHOWN, Lead, leads_of
 from bot.diagnosis.result import Diagnosis
 from bot.render.evidence import in_english, name_of_build
 from bot.render.markdown import redacted
@@ -15,6 +16,7 @@ from index.code.versions import release_order
 from index.crash.last_change import last_change
 from index.git.commits import Commit
 from index.ranking.people import author_of, owners_of, recent_authors
+from index.regression.suspects import Suspect
 
 PEOPLE_SUGGESTED = 3
 _FILES_ASKED = 4
@@ -77,7 +79,8 @@ class Card:
             "last_change": change and _change_json(change),
             "findings": [finding.to_json() for finding in self.diagnosis.findings],
             "unposted": [finding.to_json() for finding in self.diagnosis.leads],
-            "leads": [lead.to_json() for lead in self.leads],
+            "leads": [lead.to_json() for lead in self.leads]
+            + [_suspect_json(each) for each in self.diagnosis.suspects[:SHOWN]],
             "people": self.people,
             "area": self.area,
             "owners": self.owners,
@@ -166,6 +169,11 @@ def _last_change(inquiry: Inquiry) -> Change | None:
     if commit is None or history is None:
         return None
     return Change(commit, author_of(commit, history), commit in inquiry.crashed.lacked())
+
+
+def _suspect_json(suspect: Suspect) -> dict[str, object]:
+    about = {"kind": "suspect", "number": suspect.commit.pull, "title": subject_of(suspect.commit)}
+    return about | {"reason": str(why_suspected(suspect)), "state": "merged"}
 
 
 def _change_json(change: Change) -> dict[str, object]:

@@ -35,41 +35,36 @@ class Lead:
     match: Match
     reason: Message
     state: Message
-    is_suspect: bool = False
-    """A change that may have caused the failure."""
 
     def to_json(self) -> dict[str, object]:
         match = self.match
-        about = {"kind": "suspect" if self.is_suspect else match.kind, "number": match.number, "title": match.title}
+        about = {"kind": match.kind, "number": match.number, "title": match.title}
         return about | {"reason": str(self.reason), "state": str(self.state)}
 
 
 def leads_of(diagnosis: Diagnosis) -> list[Lead]:
-    """The best issues, possible fixes and suspects. What the comment cites, or somebody rejected, is left out."""
+    """The best issues and possible fixes. What the comment cites, or somebody rejected, is left out."""
     inquiry = diagnosis.inquiry
     rejected = {int(number) for each in inquiry.rejections if (number := each.subject.removeprefix("#")).isdigit()}
     skipped = {inquiry.question.number, *rejected, *(diagnosis.cited if diagnosis.comment else ())}
 
-    def best(matches: Iterable[Match], *, is_suspect: bool = False) -> list[Lead]:
-        # The cause is among the suspects, however weak the best of them is.
-        faintest = 0 if is_suspect else _FAINTEST_CONFIDENCE
-        told = [(m, reason) for m in matches if m.number not in skipped and (reason := reason_for(m, faintest))]
-        return [Lead(match, reason, _state(inquiry, match), is_suspect) for match, reason in told[:SHOWN]]
+    def best(matches: Iterable[Match]) -> list[Lead]:
+        told = [(m, reason) for m in matches if m.number not in skipped and (reason := reason_for(m))]
+        return [Lead(match, reason, _state(inquiry, match)) for match, reason in told[:SHOWN]]
 
     return [
         *best(match for match in diagnosis.matches if match.kind == "issue"),
         *best(match for match in diagnosis.matches if match.kind == "pull"),
-        *best(diagnosis.suspects, is_suspect=True),
     ]
 
 
-def reason_for(match: Match, faintest: float = _FAINTEST_CONFIDENCE) -> Message | None:
+def reason_for(match: Match) -> Message | None:
     """What a match has in common with the report. None if that is next to nothing."""
     signals = match.signals
     if signals.keys() & _SAME_ERROR:
         kinds = ("other_stack", "generic_error", "same_site")
         return _say(next((kind for kind in kinds if kind in signals), "same_error").replace("_", "-"))
-    if match.confidence < faintest:
+    if match.confidence < _FAINTEST_CONFIDENCE:
         return None
     return next((_say(key) for name, key in _REASONS.items() if signals.get(name, 0) >= _FAINTEST_SIGNAL), None)
 

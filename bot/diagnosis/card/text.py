@@ -2,11 +2,13 @@
 
 from collections.abc import Callable
 
+from bot.checks.regression import why_suspected
 from bot.diagnosis.card.facts import Card, Change
-from bot.diagnosis.card.leads import Lead
+from bot.diagnosis.card.leads import SHOWN, Lead
 from bot.render.evidence import each_told, name_of_build
 from bot.render.wording import Message, Wording, paragraphs
 from index.code.subjects import subject_of
+from index.regression.suspects import Suspect
 from signatures.facts import Language
 
 ThreadLink = Callable[[int, int | None], str]
@@ -18,6 +20,7 @@ _say = Wording(__name__)
 def write_card(card: Card, link: ThreadLink | None = None, language: Language = "en") -> str:
     repository = card.diagnosis.inquiry.knowledge.repository
     link = link or repository.link
+    regression = card.diagnosis.inquiry.regression
     crash, findings = card.crash, card.diagnosis.findings
     place = crash and _say("linked" if crash.url else "unlinked", place=f"{crash.path}:{crash.line}", url=crash.url)
     who = [_say(key, names=names) for key, names in (("owners", card.owners), ("authors", card.authors)) if names]
@@ -25,6 +28,7 @@ def write_card(card: Card, link: ThreadLink | None = None, language: Language = 
         _say("error", error=card.error) if card.error else _say("no-error"),
         crash and _say("crash-in" if crash.function else "crash", place=place, function=crash.function),
         _build(card),
+        regression and _say("regression", good=regression.good, bad=regression.bad),
         card.change and _change(card.change, link, repository.url),
         *(_say("finding", text=finding.text) for finding in findings),
         *(_say("unposted", text=finding.text) for finding in card.diagnosis.leads if finding not in findings),
@@ -33,8 +37,8 @@ def write_card(card: Card, link: ThreadLink | None = None, language: Language = 
         _say("who", parts=who) if who else None,
     ]
     lists = {
-        "leads": [_lead(lead, link) for lead in card.leads if not lead.is_suspect],
-        "suspects": [_lead(lead, link) for lead in card.leads if lead.is_suspect],
+        "leads": [_lead(lead, link) for lead in card.leads],
+        "suspects": [_suspect(each, link, repository.url) for each in card.diagnosis.suspects[:SHOWN]],
     }
     parts = [_say("facts", lines=list(filter(None, facts))), *(_say(k, lines=v) for k, v in lists.items() if v)]
     return paragraphs(parts, language)
@@ -66,6 +70,13 @@ def _change(change: Change, link: ThreadLink, repository_url: str) -> Message:
         day=commit.date.date(),
         when=_say("after-build" if change.is_after_build else "before-build"),
     )
+
+
+def _suspect(suspect: Suspect, link: ThreadLink, repository_url: str) -> Message:
+    commit = suspect.commit
+    name = _say("pull-number", number=commit.pull) if commit.pull else commit.sha[:9]
+    url = link(commit.pull, None) if commit.pull else f"{repository_url}/commit/{commit.sha}"
+    return _say("lead", name=name, url=url, title=subject_of(commit), notes=[why_suspected(suspect)])
 
 
 def _lead(lead: Lead, link: ThreadLink) -> Message:

@@ -90,28 +90,6 @@ def test_a_change_to_code_that_the_build_never_had_is_marked(project):
     assert marks == {10: 0, 11: 1, 12: 0}
 
 
-def test_suspects_lie_between_the_last_good_version_and_the_build(project):
-    project.git.commit("Add a server (#9)", {"acme/server.py": "port = 80\n"})
-    project.edit("Break ties (#10)", "acme/sampler.py", "argmax()", "argmax(stable=True)")
-    project.git.commit("Release v1.1.0 (#8)", {"acme/version.py": "number = 11\n"})
-    project.git.tag("v1.1.0")
-    project.edit("Fix argmax in pick_token (#11)", "acme/sampler.py", "stable=True", "")
-    body = """Traceback (most recent call last):
-  File "/env/site-packages/acme/sampler.py", line 11, in pick_token
-    return logits.argmax(stable=True)
-TypeError: argmax() got an unexpected keyword argument 'stable'"""
-    query, codebase = project.query("Sampling broke in v1.1.0", body, version="1.1.0"), project.knowledge.codebase
-
-    suspects = project.search.suspects(query, codebase.build_of("1.0.0"), None)
-
-    assert numbers(suspects) == [10, 8, 9]
-    assert "subject" not in suspects[1].signals
-    assert suspects[0].signals["line"] == 1
-    assert suspects[0].confidence < 0.5
-    assert project.search.suspects(query, codebase.build_of("1.1.0"), None) == []
-    assert project.search.suspects(query, codebase.build_of("not-a-version"), None) == []
-
-
 def test_the_paths_of_a_fix(project):
     sha = project.fix_penalty(date=day(2))
 
@@ -135,5 +113,5 @@ def test_without_git_there_is_nothing_to_find(project):
     search = project.workspace.knowledge(project.workspace.repositories.add("example/bare")).changes
     query = project.penalty_query()
 
-    assert search.fixes(query, None) == search.suspects(query, query.build, None) == []
+    assert search.fixes(query, None) == []
     assert search.paths(Fix(pulls=(10,)), None) is None

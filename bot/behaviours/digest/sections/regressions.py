@@ -7,7 +7,6 @@ from bot.behaviours.digest.model import Line, Section, references, section_of
 from bot.behaviours.digest.survey import Survey
 from bot.diagnosis.result import Diagnosis
 from bot.verdicts import VERDICTS
-from index.code.versions import read_label
 from index.threads.model import Thread
 
 # In these projects the word also names a kind of model.
@@ -55,17 +54,9 @@ def _despite_fix(thread: Thread, comment_id: int, diagnosis: Diagnosis) -> Line:
 
 
 def _worked_before(thread: Thread, diagnosis: Diagnosis) -> Line | None:
-    """A project's other builds, such as `engine-gpu`, count as its own. Its dependencies do not."""
-    environment, package = diagnosis.report.environment, diagnosis.package
-    for name, version in environment.last_good.items():
-        is_variant = name.startswith(f"{package}-")
-        installed = environment.packages.get(name) if is_variant else None
-        good, bad = read_label(version), read_label((installed.version if installed else diagnosis.build.stated) or "")
-        is_not_older = good and bad and good.version and bad.version and good.version >= bad.version
-        if good and not is_not_older and (is_variant or name in ("", package)):
-            facts = f"Worked in {name + ' ' if is_variant else ''}{good.text}" + (
-                f", fails in {bad.text}." if bad else "."
-            )
-            suspects = references(match.number for match in diagnosis.suspects[:3])
-            return Line(thread.number, thread.title, facts, f"Look at {suspects} first." if suspects else "Bisect it.")
-    return None
+    regression = diagnosis.inquiry.regression
+    if regression is None or regression.good is None:
+        return None
+    facts = f"Worked in {regression.good}" + (f", fails in {regression.bad}." if regression.bad else ".")
+    suspects = references(filter(None, (each.commit.pull for each in diagnosis.suspects[:3])))
+    return Line(thread.number, thread.title, facts, f"Look at {suspects} first." if suspects else "Bisect it.")

@@ -1,0 +1,197 @@
+"""Weighs each change in a range as the cause of a regression."""
+
+import re
+from bisect import bisect_right
+from collections import Counter
+from collections.abc import Collection, Mapping, Sequence
+from contextlib import suppress
+from dataclasses import dataclass
+from datetime import datetime
+from functools import lru_cache
+from math import log, log1p
+
+import numpy as np
+
+from index.code.subjects import DATA_ENDINGS, is_chore, says_fix, subject_of
+from index.crash.setups import scope_of
+from index.crash.site import CrashSite
+from index.git.command import GitError
+from index.git.commits import SUBMODULE, Commit
+from index.git.history import History
+from index.knowledge import Knowledge
+from index.ranking.clues import Clues
+from index.ranking.search import ChangeQuery
+from index.search.keywords import keywords
+from index.search.similarity import Scores
+from index.threads.rule_files import read_rule_file
+
+# `python -m benchmarks.regressions --fit` makes these. docs/regressions.md says what each signal means.
+WEIGHTS = {"size": 1.0}
+_RULES = read_rule_file(__package__, "components")
+_BACKENDS = {name: names[0] for names in _RULES["backends"] for name in names}
+_SYMPTOMS = {name: re.compile(pattern, re.IGNORECASE) for name, pattern in _RULES["symptoms"].items()}
+_NOT_RUN = re.compile(
+    r"(?:^|/)(?:docs?|tests?|testdata|benchmarks?|notebooks|\.\w+)/|(?:^|/)(?:test[_-]|\.|LICENSE|CODEOWNERS)|_test\.\w+$|\.(?:md|rst|gif|pdf)$"
+)
+_BUILD_FILE = re.compile(
+    r"(?:CMakeLists\.txt|\.cmake|Makefile|\.mk|build\.\w+|setup\.py|Dockerfile[\w.]*|\.proj|\.gradle)$"
+)
+_PIN = re.compile(r"(?:requirements[\w/-]*\.txt|pyproject\.toml|deps\.txt|go\.mod|Cargo\.toml|\.gitmodules)$")
+_PLAIN_WORD = re.compile(r"[a-z][a-z0-9]*")
+_MOST_NAMES, _MOST_FILES_SEARCHED, _MOST_EMBEDDED = 40, 3000, 24
+_RECENT_COMMITS = 1000
+
+
+@dataclass(frozen=True, slots=True)
+class Suspect:
+    commit: Commit
+    weight: float
+    """Its share among the changes in the range."""
+    signals: Mapping[str, float]
+    served: str | None = None
+    """A name from the report that stands in a file which it changed."""
+
+
+def rank_suspects(
+    knowledge: Knowledge,
+    query: ChangeQuery,
+    changes: Sequence[Commit],
+    site: CrashSite | None,
+    moment: datetime | None,
+    weights: Mapping[str, float] = WEIGHTS,
+) -> list[Suspect]:
+    """Rank the changes that could have caused it, the likeliest first. Changes to docs and tests alone are left out."""
+    history, changes = knowledge.codebase.history, [each for each in changes if _run_paths(each)]
+    if history is None or not changes:
+        return []
+    clues, signals = knowledge.changes.signals_among(query, changes, moment)
+    served = _served_names(history, changes, clues)
+    signals |= _change_signals(history, changes, query, clues, site)
+    signals["serves"] = np.array([weight for weight, _ in served])
+    scores = np.sum([weights.get(name, 0) * values for name, values in signals.items()], axis=0)
+    signals["meaning"] = _meanings(knowledge, query, changes, scores)
+    scores += weights.get("meaning", 0) * signals["meaning"]
+    shares = np.exp(scores - scores.max())
+    shares /= shares.sum()
+    columns = {name: values.tolist() for name, values in signals.items()}
+    return [
+        Suspect(
+            changes[at],
+            float(shares[at]),
+            {name: each[at] for name, each in columns.items() if each[at]},
+            served[at][1],
+        )
+        for at in np.argsort(-scores, kind="stable").tolist()
+    ]
+
+
+def _run_paths(commit: Commit) -> list[str]:
+    return [path for path in commit.changes if _is_run(path)]
+
+
+@lru_cache(maxsize=32768)
+def _is_run(path: str) -> bool:
+    return path == ".gitmodules" or not (_NOT_RUN.search(path) or path.endswith(DATA_ENDINGS))
+
+
+@lru_cache(maxsize=32768)
+def _backends_in(text: str) -> frozenset[str]:
+    return frozenset(_BACKENDS[word] for word in _PLAIN_WORD.findall(text.lower()) if word in _BACKENDS)
+
+
+@lru_cache(maxsize=32768)
+def _path_words(path: str) -> frozenset[str]:
+    return frozenset(keywords(path.rpartition(".")[0].replace("/", " ").replace("-", " ").replace("_", " ")))
+
+
+def _change_signals(
+    history: History, changes: Sequence[Commit], query: ChangeQuery, clues: Clues, site: CrashSite | None
+) -> dict[str, Scores]:
+    report, environment = query.report, query.report.environment
+    told = f"{report.title}\n{query.summary}"
+    stressed = _backends_in(report.title)
+    used = _backends_in(
+        f"{told} {report.prose[:4000]} {environment.gpu} {environment.os} {environment.cuda and 'cuda'}"
+    )
+    symptom = next((name for name, pattern in _SYMPTOMS.items() if pattern.search(report.title)), None)
+    paths = {path for commit in changes for path in _run_paths(commit)}
+    end = max(history.reach(commit.sha) for commit in changes[-1:])
+    heat = {path: log1p(_touches_between(history, path, end - _RECENT_COMMITS, end)) for path in paths}
+    hottest = max(heat.values()) or 1
+    spread = Counter(word for path in paths for word in _path_words(path))
+    rarity = {word: log((1 + len(paths)) / count) / log(2 + len(paths)) for word, count in spread.items()}
+    rows = []
+    for at, commit in enumerate(changes):
+        own = _run_paths(commit)
+        # A file for a backend that the report does not use cannot be what they ran.
+        reached = [path for path in own if _backends_in(path) <= used]
+        named = _backends_in(subject_of(commit))
+        in_title = {word for path in reached for word in _path_words(path) & clues.title_words}
+        is_build = any(map(_BUILD_FILE.search, reached))
+        rows.append({
+            "files": log1p(len(reached)) / 4,
+            "central": max((heat[path] for path in reached), default=0) / hottest,
+            "other_backend": float(not reached or bool(named and named.isdisjoint(used))),
+            "other_setup": float(not clues.setup.covers(scope_of(commit))),
+            "backend": float(any(stressed & each for each in (named, *map(_backends_in, reached)))),
+            "title_path": min(sum(rarity[word] for word in in_title), 1.5),
+            "crash_file": float(site is not None and site.path in commit.changes),
+            "build_files": float(is_build and symptom == "build"),
+            "build_only": float(symptom != "build" and all(map(_BUILD_FILE.search, own))),
+            "pin": float(any(_PIN.search(path) or (commit.changes[path] or "").startswith(SUBMODULE) for path in own)),
+            "says_fix": float(says_fix(commit)),
+            "chore": float(is_chore(commit)),
+            "late": (at + 1) / len(changes),
+        })  # fmt: skip
+    return {name: np.array([row[name] for row in rows]) for name in rows[0]}
+
+
+def _touches_between(history: History, path: str, first: int, last: int) -> int:
+    touches = history.touching(path)
+    return bisect_right(touches, last) - bisect_right(touches, first)
+
+
+def _served_names(history: History, changes: Sequence[Commit], clues: Clues) -> list[tuple[float, str | None]]:
+    """Follow the report's flags and identifiers to the files that hold them, and credit the changes to those files."""
+    names = sorted((name for name in clues.names if len(name) > 4), key=lambda name: (-len(name), name))[:_MOST_NAMES]
+    paths = Counter(path for commit in changes for path in _run_paths(commit))
+    holders = _files_holding(
+        history, changes[-1].sha, names, [path for path, _ in paths.most_common(_MOST_FILES_SEARCHED)]
+    )
+    by_path: dict[str, dict[str, float]] = {}
+    for name, files in holders.items():
+        # A name says less the more changes its files have had.
+        weight = max(0, 1 - log(sum(paths[path] for path in files)) / log(2 + len(changes)))
+        for path in files:
+            by_path.setdefault(path, {})[name] = weight
+    served: list[tuple[float, str | None]] = []
+    for commit in changes:
+        found = {name: weight for path in commit.changes for name, weight in by_path.get(path, {}).items() if weight}
+        served.append((float(np.tanh(sum(found.values()) / 2)), max(found, key=found.__getitem__, default=None)))
+    return served
+
+
+def _files_holding(history: History, sha: str, names: Collection[str], paths: Collection[str]) -> dict[str, set[str]]:
+    """One search of the changed files. An option is spelled with dashes in one place and underscores in another."""
+    spellings = {spelling: name for name in names for spelling in (name, name.replace("_", "-"))}
+    holders: dict[str, set[str]] = {}
+    with suppress(GitError):
+        options = ("grep", "-I", "-i", "-w", "-F", "-o", "-z", "--no-color", "--no-textconv", "-f", "-", sha, "--")
+        found = (
+            history.git.run(*options, *paths, stdin="\n".join(spellings).encode(), may_find_none=True) if names else b""
+        )
+        for line in set(found.decode(errors="replace").splitlines()):
+            path, _, spelling = line.removeprefix(f"{sha}:").partition("\0")
+            if spelling.lower() in spellings and path in paths:
+                holders.setdefault(spellings[spelling.lower()], set()).add(path)
+    return holders
+
+
+def _meanings(knowledge: Knowledge, query: ChangeQuery, changes: Sequence[Commit], scores: Scores) -> Scores:
+    """How much nearer in meaning to the report each of the best changes is than the others. Zero without a model."""
+    best, meanings = np.argsort(-scores)[:_MOST_EMBEDDED], np.zeros(len(changes))
+    vectors = knowledge.embedder.embed([query.summary, *(subject_of(changes[at]) for at in best)])
+    if vectors is not None and len(best) > 2:
+        nearness = vectors[1:] @ vectors[0]
+        meanings[best] = (nearness - nearness.mean()) / (3 * nearness.std() or 1)
+    return meanings

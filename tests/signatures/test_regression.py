@@ -1,0 +1,36 @@
+"""What a report says of each of the project's versions."""
+
+import pytest
+
+from signatures.regression import read_trials
+
+SHA, OTHER = "1a2b3c4d5e", "9f8e7d6c5b"
+
+
+@pytest.mark.parametrize(
+    ("text", "works", "fails"),
+    [
+        ("It worked in acme 1.2.0, and fails in acme 1.3.0.", "1.2.0", "1.3.0"),
+        ("The model loads fine with v1.2.0 but not with v1.3.0", "1.2.0", "1.3.0"),
+        ("With 1.2.0, everything is ok. 1.3.0 doesn't work.", "1.2.0", "1.3.0"),
+        ("acme-1.3.0 is 30% slower than acme-1.2.0", "1.2.0", "1.3.0"),
+        ("Rolling back to `acme==1.2.0` helps.", "1.2.0", ""),
+        ("The crash does not happen on image example/acme:v1.2.0-cu124.", "1.2.0", ""),
+        ("Garbage output since b4409 (last working build 4406)", "b4406", "b4409"),
+        (f"### First Bad Commit\n\nhttps://github.com/example/acme/commit/{SHA}", "", SHA),
+        (f"```\ngit bisect good {OTHER}\n{SHA} is the first bad commit\n```", OTHER, SHA),
+        ("| Version | Result |\n|---|---|\n| 1.2.0 | ✅ |\n| 1.3.0 | crashes |", "1.2.0", "1.3.0"),
+        ("acme1.2.0版本是正常的，1.3.0 报错", "1.2.0", "1.3.0"),
+        ("It fails on 1.3.0. I went back to 1.2.0 and get the same error.", "", "1.3.0 1.2.0"),
+        ("It works with transformers 4.40.0, and fails with transformers 4.41.0.", "", ""),
+        ("It works on CUDA 11.8 and with Llama-3.1, but not on another GPU.", "", ""),
+        ("Would this work with 1.2.0?", "", ""),
+        ("```\nacme 1.2.0 passed\n```", "", ""),
+    ],
+)
+def test_each_version_gets_its_outcome(text, works, fails):
+    trials = read_trials("A bug", text, "acme")
+    said = {
+        outcome: " ".join(each.label for each in trials if each.outcome == outcome) for outcome in ("works", "fails")
+    }
+    assert said == {"works": works, "fails": fails}
