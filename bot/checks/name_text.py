@@ -60,7 +60,7 @@ def _removed(lookup: Lookup, story: NameStory) -> Finding:
             change = _say("use-instead", name=story.instead) if story.instead else _say("leave-out")
         said, advice = [change], None if story.instead else _way_back(lookup, story)
     step: NextStep | None = "install" if advice and advice.is_step else "change" if change else None
-    in_short = _say("sentences", all=[text, *said, advice and advice.inline])
+    in_short = _say("sentences", all=[text, *said, advice.inline if advice else None])
     return replace(
         _finding(lookup, story, "explained", in_short),
         paragraphs=[_say("headline", text=text, more=[_theirs(lookup), *said]), advice and advice.block],

@@ -153,5 +153,5 @@ def _key(commit: Commit) -> str:
 def _maker() -> str:
     """Changes with the code that makes a digest."""
     makers = (digest, read_changes, keywords, unpack, is_auxiliary, title)
-    files = [Path(inspect.getfile(function)) for function in makers]
+    files = [Path(inspect.getfile(inspect.unwrap(function))) for function in makers]
     return f"{zlib.crc32(b''.join(file.read_bytes() for file in files)):08x}"

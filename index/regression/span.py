@@ -112,7 +112,9 @@ class Builds:
         """Return the release before a release, and else a commit's parent."""
         assert self.history is not None
         tagged = [each.commit for each in self.releases.values() if each.commit]
-        return (tagged[: tagged.index(sha)][-1:] or [None])[0] if sha in tagged else self.history[sha].parent
+        if sha in tagged:
+            return next(reversed(tagged[: tagged.index(sha)]), None)
+        return self.history[sha].parent
 
     def _release_before(self, name: str) -> str | None:
         """For a development build, a patch release with no tag, or a build number with none."""

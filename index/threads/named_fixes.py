@@ -5,7 +5,7 @@ from dataclasses import dataclass, replace
 from datetime import datetime, timedelta
 
 from index.code.facts import Fix
-from index.code.versions import COMMIT
+from index.git.commits import COMMIT
 from index.threads.conversation import Remark
 from index.threads.model import Correction, Thread
 from index.threads.resolution import NamedFix, Source

@@ -117,7 +117,7 @@ def own_files(inquiry: Inquiry) -> list[str]:
     failure, codebase = inquiry.report.failure, inquiry.crashed.codebase
     frames = reversed(failure.frames) if failure else ()
     site = inquiry.failed_at if inquiry.failed_at is not inquiry.site else None
-    return list(dict.fromkeys(filter(None, [site and site.path, *map(codebase.repository_path, frames)])))
+    return list(dict.fromkeys(filter(None, [site.path if site else None, *map(codebase.repository_path, frames)])))
 
 
 def affected_by(inquiry: Inquiry) -> set[str]:
