@@ -63,7 +63,7 @@ def _removed(lookup: Lookup, story: NameStory) -> Finding:
     in_short = _say("sentences", all=[text, *said, advice.inline if advice else None])
     return replace(
         _finding(lookup, story, "explained", in_short),
-        paragraphs=[_say("headline", text=text, more=[_theirs(lookup), *said]), advice and advice.block],
+        paragraphs=[_say("headline", text=text, more=[_theirs(lookup), *said]), advice.block if advice else None],
         next_step=step,
     )
 
