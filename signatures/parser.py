@@ -3,7 +3,7 @@
 from collections.abc import Collection
 
 from signatures.environment import EnvironmentReader
-from signatures.environment.names import WELL_KNOWN_NAMES, Names, normalize
+from signatures.environment.names import WELL_KNOWN_NAMES, PackageNames, normalize
 from signatures.facts import Environment, Failure, Report
 from signatures.failures import Findings, find_failures
 from signatures.failures.root_cause import rank_failures
@@ -34,7 +34,7 @@ def parse_report(body: str, title: str = "", package: str | None = None, others:
     with isolated("find_failures", notes):
         found = find_failures(lines, title_lines, notes)
     outside_stacks = [line for line in lines if line.number not in found.stack_lines]
-    reader = EnvironmentReader(outside_stacks, Names(own, [*_packages_in_frames(found), *others]), notes)
+    reader = EnvironmentReader(outside_stacks, PackageNames(own, [*_packages_in_frames(found), *others]), notes)
     reader.read_versions(title_lines)
 
     failures: list[Failure] = []

@@ -6,7 +6,7 @@ from dataclasses import dataclass
 from typing import Literal
 
 from signatures.environment.claims import VERSION, is_address, join_post_release
-from signatures.environment.names import Names, is_platform, normalize, without_flavour
+from signatures.environment.names import PackageNames, is_platform, normalize, without_flavour
 from signatures.rules import read_pairs, read_patterns_by_value
 
 Outcome = Literal["works", "fails", "one of two", "unsaid"]
@@ -59,7 +59,7 @@ class Trial:
 
 def read_trials(title: str, text: str, package: str | None, others: Collection[str] = ()) -> list[Trial]:
     """Read the project's own versions. Those of other packages, platforms and models are left out."""
-    names, trials = Names(normalize(package) if package else None, others), list[Trial]()
+    names, trials = PackageNames(normalize(package) if package else None, others), list[Trial]()
     for sentence in _sentences(f"{title}\n{text[:_MAX_CHARACTERS]}"):
         trials += _read_sentence(sentence, names)
         if len(trials) >= _MAX_TRIALS:
@@ -84,7 +84,7 @@ def _sentences(text: str) -> Iterator[str]:
             heading = ""
 
 
-def _read_sentence(sentence: str, names: Names) -> Iterator[Trial]:
+def _read_sentence(sentence: str, names: PackageNames) -> Iterator[Trial]:
     found = [each for each in _MENTION.finditer(sentence) if not is_address(each[0])][:_MAX_TRIALS]
     pieces = [
         sentence[a.end() if a else 0 : b.start() if b else None]
@@ -98,7 +98,7 @@ def _read_sentence(sentence: str, names: Names) -> Iterator[Trial]:
             yield _judge(label, marked)
 
 
-def _without_labels(piece: str, names: Names, *, precedes: bool) -> str:
+def _without_labels(piece: str, names: PackageNames, *, precedes: bool) -> str:
     """Drop the words that only introduce the next version, so that "to acme version ¤" reads "to ¤"."""
     piece = re.sub(r"^(?:-\w+)+", "", piece.replace("§", " ").replace("¤", " "))
     while precedes and (
@@ -114,7 +114,7 @@ def _without_labels(piece: str, names: Names, *, precedes: bool) -> str:
     return piece
 
 
-def _is_ours(before: str, mention: re.Match[str], names: Names) -> bool:
+def _is_ours(before: str, mention: re.Match[str], names: PackageNames) -> bool:
     """A dotted version belongs to the name before it, if there is one."""
     if not mention["version"]:
         return True

@@ -6,7 +6,7 @@ from bot.checks.finding import Finding
 from bot.checks.inquiry import Inquiry
 from bot.render.wording import Wording
 from index.docs.answers import section_asking, section_quoting
-from index.docs.pages import Section, sections_of
+from index.docs.pages import DocSection, sections_of
 
 _say = Wording(__name__)
 
@@ -27,7 +27,7 @@ def docs(inquiry: Inquiry) -> Iterator[Finding]:
     yield Finding(check="docs", verdict="explained", next_step="read", text=text, subject=section.path)
 
 
-def _is_linked(section: Section, text: str) -> bool:
+def _is_linked(section: DocSection, text: str) -> bool:
     """Whether the reporter has been there: they link the page's anchor for this heading."""
     anchor = "-".join("".join(c for c in section.heading.lower() if c.isalnum() or c in " -").split())
     return bool(anchor) and f"#{anchor}" in text

@@ -8,7 +8,7 @@ from typing import Any
 
 from packaging.specifiers import SpecifierSet
 
-from bot.checks.advice import Advice, get_latest, match_binary, meet_requirement
+from bot.checks.advice import InstallAdvice, get_latest, match_binary, meet_requirement
 from bot.checks.finding import Finding, NextStep
 from bot.checks.inquiry import Inquiry
 from bot.checks.stock_reply import stock_reply
@@ -55,7 +55,9 @@ def environment(inquiry: Inquiry) -> Iterator[Finding]:
 def _from_settings(inquiry: Inquiry, failure: Failure) -> Finding | None:
     for name, cause in inquiry.settings.causes.items():
         if failure_matches(failure, cause.match):
-            return _finding(name, cause.package, _say("own-words", text=cause.text), Advice(command=cause.command))
+            return _finding(
+                name, cause.package, _say("own-words", text=cause.text), InstallAdvice(command=cause.command)
+            )
     return None
 
 
@@ -134,7 +136,9 @@ def _quoted(inquiry: Inquiry, failure: Failure, names: list[str]) -> list[str]:
     return [str(said) for name in dict.fromkeys(names) if (said := machine.get(name) or versions.get(name))]
 
 
-def _advice(inquiry: Inquiry, rule: dict[str, Any], library: str | None, values: dict[str, str]) -> Advice | None:
+def _advice(
+    inquiry: Inquiry, rule: dict[str, Any], library: str | None, values: dict[str, str]
+) -> InstallAdvice | None:
     """None where the cause has no cure that fits this reporter."""
     if library and "built_against" in rule:
         return match_binary(inquiry, library, rule["built_against"])
@@ -145,7 +149,7 @@ def _advice(inquiry: Inquiry, rule: dict[str, Any], library: str | None, values:
     command = rule.get("command", "")
     for key, value in values.items():
         command = command.replace(f"{{{key}}}", value)
-    return Advice(command=command or None)
+    return InstallAdvice(command=command or None)
 
 
 def _unbuilt_checkout(inquiry: Inquiry, failure: Failure) -> Finding | None:
@@ -158,7 +162,7 @@ def _unbuilt_checkout(inquiry: Inquiry, failure: Failure) -> Finding | None:
     if site.tree.path_of(f"{start}.py") or site.tree.path_of(f"{start}/__init__.py"):
         return None
     text = _say("unbuilt-checkout", package=inquiry.crashed.package, folder=folder, module=missing["module"])
-    return _finding("unbuilt-checkout", inquiry.crashed.package, text, Advice())
+    return _finding("unbuilt-checkout", inquiry.crashed.package, text, InstallAdvice())
 
 
 def _swallowed_import(inquiry: Inquiry, failure: Failure) -> Finding | None:
@@ -168,11 +172,13 @@ def _swallowed_import(inquiry: Inquiry, failure: Failure) -> Finding | None:
     root, site = found.module.partition(".")[0], inquiry.site
     library = inquiry.crashed.package if root in site.tree.layout.roots else distributions_of(root)[0]
     text = _say("swallowed-import", name=found.name, module=found.module, where=f"{site.path}:{found.line}")
-    return _finding("swallowed-import", library, text, Advice(command=f'python -c "{found.statement}"'), "inspect")
+    return _finding(
+        "swallowed-import", library, text, InstallAdvice(command=f'python -c "{found.statement}"'), "inspect"
+    )
 
 
 def _finding(
-    name: str, package: str | None, text: Message, advice: Advice | None, step: NextStep = "change"
+    name: str, package: str | None, text: Message, advice: InstallAdvice | None, step: NextStep = "change"
 ) -> Finding:
     return Finding(
         check="environment",

@@ -20,7 +20,7 @@ from index.ranking.search import ChangeQuery
 from index.regression.span import BadRange, Builds, Regression, changes_in, is_same_build, regression_in
 from index.regression.suspects import Suspect, rank_suspects
 from index.search.match import Match
-from index.search.reports import MOST_MATCHES, Found, Query
+from index.search.reports import MOST_MATCHES, Query, SimilarReports
 from index.threads.model import Correction, Thread
 from signatures import Report
 from signatures.facts import Package
@@ -168,7 +168,7 @@ class Inquiry:
         return {int(subject) for subject in subjects if subject.isdigit()} | set(filter(None, [self.own_issue]))
 
     @_Lazy
-    def similar(self) -> Found:
+    def similar(self) -> SimilarReports:
         """The earlier reports most like this one."""
         question, generic_errors = self.question, self.settings.diagnosis.generic_errors
         query = Query(self.report, question.author, self.own_issue, question.comment_id, self.excluded, generic_errors)

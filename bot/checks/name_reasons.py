@@ -13,7 +13,7 @@ from index.code.layout import is_installed
 from index.code.trees import Tree
 from index.code.versions import release_order, version_of
 from index.crash.blame import installed_module
-from index.names.probe import Probe, Unreadable, lines_with
+from index.names.probe import Probe, UnreadableSource, lines_with
 from index.names.python.programs import fits_usage, is_own_program, spells_message
 from index.names.reading import IMPORTS, MEMBERS, VALUES, Name, asking_frame, imported_as
 from index.names.story import NameStory
@@ -192,7 +192,7 @@ def _is_another_class(lookup: Lookup, story: NameStory) -> bool:
         and not lookup.is_own_call
         and re.search(rf"(?<![\w.])self\.{lookup.name.subject}\b", caller.source or "")
     )
-    with suppress(Unreadable):
+    with suppress(UnreadableSource):
         is_other = (is_self and lookup.name.kind == "attribute") or (
             hint and hint[1] not in lookup.probe.neighbours(tree)
         )

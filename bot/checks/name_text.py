@@ -4,7 +4,7 @@ import re
 from collections.abc import Iterator
 from dataclasses import replace
 
-from bot.checks.advice import Advice, get_commit, get_latest, get_release, go_back
+from bot.checks.advice import InstallAdvice, get_commit, get_latest, get_release, go_back
 from bot.checks.finding import Finding, FoundFix, NextStep
 from bot.checks.fix_advice import PROMISE, how_to_get, their_build
 from bot.checks.inquiry import Inquiry
@@ -68,7 +68,7 @@ def _removed(lookup: Lookup, story: NameStory) -> Finding:
     )
 
 
-def _advice_for_user(lookup: Lookup, story: NameStory, user: str) -> Advice | None:
+def _advice_for_user(lookup: Lookup, story: NameStory, user: str) -> InstallAdvice | None:
     """Upgrade the package that uses a removed name. Go back only where that is shown not to help."""
     inquiry, caller = lookup.inquiry, lookup.caller
     installed = inquiry.having(user)
@@ -89,7 +89,7 @@ def _advice_for_user(lookup: Lookup, story: NameStory, user: str) -> Advice | No
     return back
 
 
-def _way_back(lookup: Lookup, story: NameStory) -> Advice | None:
+def _way_back(lookup: Lookup, story: NameStory) -> InstallAdvice | None:
     last, trees = story.turn.before.release if story.turn else None, lookup.installed.trees
 
     def has_it(version: str) -> bool:

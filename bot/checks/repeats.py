@@ -9,9 +9,8 @@ from bot.checks.fix_check import FixCheck, check_fix
 from bot.checks.inquiry import Inquiry
 from index.code.echoed_lines import echoes_line_of
 from index.search.confidence import may_share_cause, with_named_fix
-from index.search.generic import asserts_condition, hidden_cause, is_about_the_input
+from index.search.generic import asserts_condition, has_several_endings, hidden_cause, is_about_the_input
 from index.search.match import Match
-from index.search.settled import has_several_endings
 from index.threads.model import Thread
 from index.threads.references import find_references
 from index.threads.resolution import NamedFix, Resolution

@@ -6,7 +6,7 @@ from typing import Literal
 
 from index.code.evidence import Evidence
 
-Answer = Literal["contains", "lacks", "unknown"]
+ContainsAnswer = Literal["contains", "lacks", "unknown"]
 Agreement = Literal["unknown", "stated-only", "traceback-only", "agrees", "contradicts", "patched"]
 Stretch = tuple[str, str]
 """The first and last of a run of commits, by full hash."""
@@ -104,7 +104,7 @@ class Build:
 class Containment:
     """Whether one build has one fix."""
 
-    answer: Answer
+    answer: ContainsAnswer
     first_release: str | None = None
     recommended: str | None = None
     """The release to move to: not yanked, and no downgrade where a later release has the fix."""

@@ -20,7 +20,7 @@ _LOCAL_DAY = re.compile(rf"d?{_DAY.pattern}(?:\d{{4}}|\d{{6}})?")
 
 
 @dataclass(frozen=True, slots=True)
-class Label:
+class VersionLabel:
     """A version or commit as somebody gave it. Every field is validated, and safe to print."""
 
     text: str
@@ -49,15 +49,15 @@ class Label:
 
 
 @lru_cache(maxsize=32768)
-def read_label(text: str) -> Label | None:
+def read_label(text: str) -> VersionLabel | None:
     """None for anything that is neither a version nor a commit."""
     text = text.strip().lower().rstrip("+@")
     if len(text) > MAX_LENGTH or not text.isascii():
         return None
     if COMMIT.fullmatch(text) and not _DAY.fullmatch(text):
-        return Label(text, commit=text)
+        return VersionLabel(text, commit=text)
     if number := _BUILD_NUMBER.fullmatch(text):
-        return Label(text, Version(number[1]))
+        return VersionLabel(text, Version(number[1]))
     if described := _WITH_COMMIT.fullmatch(text):
         text = f"{described['version'].partition('+')[0]}+g{described['commit']}"
     try:
@@ -67,7 +67,7 @@ def read_label(text: str) -> Label | None:
     # Version drops the leading zeros of an all-digit hash, so the local part is taken as typed.
     local = re.split(r"[._-]", text.partition("+")[2]) if version.local else []
     spelling = f"{version.public}+{'.'.join(local)}" if local else version.public
-    return Label(spelling, Version(version.public), _commit_among(local))
+    return VersionLabel(spelling, Version(version.public), _commit_among(local))
 
 
 def version_of(text: str) -> Version | None:

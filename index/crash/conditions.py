@@ -30,7 +30,7 @@ _MOST_CASES = 4096
 _NUMBER = re.compile(r"(\d+(?:\.\d+)?)[uUlLf]*")
 
 
-class Check(NamedTuple):
+class CheckedCondition(NamedTuple):
     """The condition of an assertion, or of the `if` that leads straight to an error."""
 
     tokens: Sequence[Token]
@@ -42,17 +42,17 @@ class Check(NamedTuple):
         return {token.text for token in self.tokens if token.kind == "name"} - {"self"}
 
 
-def check_of(statement: Statement) -> Check | None:
+def check_of(statement: Statement) -> CheckedCondition | None:
     """None for an error that no single condition leads to, such as the last `else` of a list of known kinds."""
     if statement.kind == "assert":
         is_refusal = any(re.search(r"_IF$", name) for name in statement.calls[:1])
-        return Check(split_at(statement.tested, ",")[0], not is_refusal)
+        return CheckedCondition(split_at(statement.tested, ",")[0], not is_refusal)
     branch = next(reversed(statement.branches), None)
     is_direct = branch and branch.holds and branch.statement is statement.parent
-    return Check(branch.statement.tested, False) if branch and is_direct else None
+    return CheckedCondition(branch.statement.tested, False) if branch and is_direct else None
 
 
-def compare(old: Check, new: Check) -> Comparison:
+def compare(old: CheckedCondition, new: CheckedCondition) -> Comparison:
     """Tries both on every case that tells them apart.
 
     Conditions that differ only in their names are the same: that is a renaming, or a value that was hoisted.
@@ -70,7 +70,7 @@ def compare(old: Check, new: Check) -> Comparison:
     return "same" if old.passes == new.passes and _skeleton(old.tokens) == _skeleton(new.tokens) else "different"
 
 
-def upper_limits(check: Check) -> list[tuple[Sequence[Token], Token]]:
+def upper_limits(check: CheckedCondition) -> list[tuple[Sequence[Token], Token]]:
     """Each `value <= limit` that the check requires, where the limit is one name or number."""
     signs = ("<", "<=") if check.passes else (">", ">=")
     parts = split_at(_bare(check.tokens), *(_AND if check.passes else _OR))

@@ -12,7 +12,7 @@ from index.crash.edits import changes_function
 from index.crash.limits import raised_limit
 from index.crash.setups import scope_of, setup_of
 from index.crash.site import CrashSite
-from index.crash.statement_changes import Fate, StatementChange, change_of_statement
+from index.crash.statement_changes import StatementChange, StatementFate, change_of_statement
 from index.git.commits import Commit
 from index.git.history import History
 from index.search.keywords import keywords
@@ -35,7 +35,7 @@ class Proof:
 
     kind: (
         Literal["name-removed", "name-guarded", "name-defined", "method-renamed", "limit-raised", "function-fixed"]
-        | Fate
+        | StatementFate
     )
     commit: Commit
     name: str | None = None

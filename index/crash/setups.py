@@ -19,11 +19,11 @@ _SHARED = re.compile(r"_|(?:\w+_)?(?:utils?|base|common|registry|interfaces?|abs
 _ALIASES = {name: names for names in read_rule_file(__package__, "setups")["well_known"] for name in names}
 _WORD = re.compile(r"[A-Z]?[a-z]+|[A-Z]+|[0-9]+")
 
-Scope = tuple[frozenset[str], ...]
+ChangeScope = tuple[frozenset[str], ...]
 """A report is within it if it has a name from each set."""
 
 
-class Names:
+class MentionedNames:
     """A text in which neighbouring words may run together, since "MiniCPM-V 2" is `minicpmv` in a path."""
 
     def __init__(self, *texts: str | None) -> None:
@@ -37,22 +37,22 @@ class Names:
             at = self._letters.find(name, at + 1)
         return at >= 0
 
-    def covers(self, scope: Scope) -> bool:
+    def covers(self, scope: ChangeScope) -> bool:
         return all(any(name in self for name in names) for names in scope)
 
 
-def setup_of(report: Report) -> Names:
+def setup_of(report: Report) -> MentionedNames:
     """All the places where a report may name what it runs."""
     environment, failure = report.environment, report.failure
     stated = (report.title, environment.model, environment.quantization)
     machine = (environment.gpu, environment.os, environment.image, environment.cuda and "cuda")
     crash = (" ".join({frame.file: 0 for frame in reversed(failure.frames)}), failure.message) if failure else ()
-    return Names(*stated, *machine, *crash, report.prose)
+    return MentionedNames(*stated, *machine, *crash, report.prose)
 
 
-def scope_of(commit: Commit) -> Scope:
+def scope_of(commit: Commit) -> ChangeScope:
     """The families, and the backends or quantisations, that a change is for. Empty for one to shared code."""
-    subject = Names(subject_of(commit))
+    subject = MentionedNames(subject_of(commit))
     by_path = [_families(path) for path in code_paths(commit)]
     families = frozenset[str]().union(*by_path)
     named = {name for name in families if name in subject} or (families if all(by_path) else ())

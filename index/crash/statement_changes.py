@@ -6,14 +6,14 @@ from collections.abc import Sequence
 from dataclasses import dataclass
 from typing import Literal
 
-from index.crash.conditions import Check, check_of, compare, number_of, upper_limits
+from index.crash.conditions import CheckedCondition, check_of, compare, number_of, upper_limits
 from index.crash.edits import FileEdit, edits_of, moved_elsewhere, same_scope
 from index.crash.site import CrashSite
 from index.git.commits import Commit
 from index.git.history import History
 from index.syntax import SourceFile, Statement
 
-Fate = Literal["check-removed", "check-loosened", "check-changed", "line-guarded", "line-changed"]
+StatementFate = Literal["check-removed", "check-loosened", "check-changed", "line-guarded", "line-changed"]
 
 _LONGEST_LINE = 300
 _MOST_VERSIONS_PARSED = 12
@@ -22,7 +22,7 @@ _SHORTEST_MESSAGE = 16
 
 @dataclass(frozen=True, slots=True)
 class StatementChange:
-    fate: Fate
+    fate: StatementFate
     commit: Commit
 
 
@@ -63,7 +63,7 @@ def _counts(pieces: list[str], source: SourceFile) -> list[int]:
 
 def _after(
     statement: Statement, before: list[Statement], after: list[Statement], *, is_check: bool
-) -> Statement | Fate | None:
+) -> Statement | StatementFate | None:
     """The statement's successor where it still does the same, or else its fate. None where that is unclear."""
     if unchanged := next((each for each in after if _reach(each) == _reach(statement)), None):
         return unchanged
@@ -81,7 +81,7 @@ def _after(
 
 def _after_check(
     statement: Statement, twin: Statement | None, new: list[Statement], after: list[Statement]
-) -> Statement | Fate | None:
+) -> Statement | StatementFate | None:
     old = check_of(statement)
     kinds = ("assert", "raise", statement.kind) if statement.kind != "other" else ("assert", "raise")
     stops = [each for each in new if each.kind in kinds or _shares_message(statement, each)]
@@ -134,7 +134,7 @@ def _twin(
     return next((each for each in new if shape(each, arrived) == shape(statement, gone)), None)
 
 
-def _frees_limit(old: Check, new: Check) -> bool:
+def _frees_limit(old: CheckedCondition, new: CheckedCondition) -> bool:
     """Whether a fixed number gave way to a limit that is worked out."""
     fixed = [[each.text for each in value] for value, limit in upper_limits(old) if number_of(limit) is not None]
     return any([each.text for each in value] in fixed and limit.kind == "name" for value, limit in upper_limits(new))

@@ -5,7 +5,7 @@ from collections.abc import Iterable
 from functools import lru_cache
 
 from index.crash.blame import error_text
-from index.docs.pages import Section
+from index.docs.pages import DocSection
 from index.search.generic import names_in
 from index.search.keywords import keywords
 from signatures.facts import Failure
@@ -29,7 +29,7 @@ _FEWEST_SHARED_WORDS = 3
 _STEM_LETTERS = 4
 
 
-def section_quoting(failure: Failure, sections: Iterable[Section], *, is_generic: bool) -> list[Section]:
+def section_quoting(failure: Failure, sections: Iterable[DocSection], *, is_generic: bool) -> list[DocSection]:
     """The sections that hold the whole first sentence of the error.
 
     An error that has many causes, or few words, counts only where the section also shows the function that raised it.
@@ -62,7 +62,7 @@ def _has_same_code(quoted: str, code: str | None) -> bool:
     return code is None or _code_in(quoted) in (code, None)
 
 
-def section_asking(title: str, sections: Iterable[Section], package: str) -> list[Section]:
+def section_asking(title: str, sections: Iterable[DocSection], package: str) -> list[DocSection]:
     """The sections whose heading asks what the title asks. A title with further words asks something narrower."""
     title = _TITLE_TAG.sub("", title).strip()
     if not _QUESTION.search(title):

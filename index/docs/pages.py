@@ -26,7 +26,7 @@ _MARKUP = re.compile(r"<[^<>]*>|\]\([^()]*\)|[`*\[\]]")
 
 
 @dataclass(frozen=True, eq=False)
-class Section:
+class DocSection:
     path: str
     heading: str
     """Plain text. Empty before the page's first heading."""
@@ -51,7 +51,7 @@ def help_pages(tree: GitTree) -> list[str]:
     return sorted(path for path in tree.history.paths if path.endswith(_ENDINGS) and _is_help(path) and tree.key(path))
 
 
-def sections_of(tree: GitTree) -> Iterator[Section]:
+def sections_of(tree: GitTree) -> Iterator[DocSection]:
     for path in help_pages(tree):
         if source := tree.read(path):
             yield from _split(source, path)
@@ -63,14 +63,14 @@ def _is_help(path: str) -> bool:
 
 
 @lru_cache(maxsize=4096)
-def _split(source: SourceFile, path: str) -> tuple[Section, ...]:
+def _split(source: SourceFile, path: str) -> tuple[DocSection, ...]:
     lines = source.lines
     if len(lines) > MAX_LINES:
         return ()
     starts = {0: ""} | dict(_rst_headings(lines) if path.endswith(".rst") else _markdown_headings(lines))
     ends = [*list(starts)[1:], len(lines)]
     return tuple(
-        Section(path, _MARKUP.sub("", heading).strip(" #"), start + 1, lines[start:end])
+        DocSection(path, _MARKUP.sub("", heading).strip(" #"), start + 1, lines[start:end])
         for (start, heading), end in zip(starts.items(), ends, strict=True)
     )
 

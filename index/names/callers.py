@@ -2,11 +2,11 @@
 
 from index.code.facts import Build
 from index.code.trees import Tree, Trees
-from index.names.probe import UNKNOWN, Probe, Sighting, Unreadable
+from index.names.probe import UNKNOWN, NameSighting, Probe, UnreadableSource
 from index.names.reading import Name
 from index.names.spelling import whole_word
 from index.names.story import NameStory
-from index.names.timeline import Timeline
+from index.names.timeline import NameTimeline
 
 _MOST_TRIED = 8
 
@@ -18,12 +18,12 @@ class _DisuseProbe(Probe):
         super().__init__(name)
         self._module, self._spelt = module, whole_word(name.subject)
 
-    def look(self, tree: Tree) -> Sighting:
+    def look(self, tree: Tree) -> NameSighting:
         source = tree.read_module(self._module)
         if source is None:
             return UNKNOWN
         code = (line.partition("#")[0] for line in source.lines if self.word in line)
-        return Sighting("absent" if any(map(self._spelt.search, code)) else "present")
+        return NameSighting("absent" if any(map(self._spelt.search, code)) else "present")
 
 
 def end_of_use(name: Name, module: str, build: Build, trees: Trees) -> NameStory | None:
@@ -31,7 +31,7 @@ def end_of_use(name: Name, module: str, build: Build, trees: Trees) -> NameStory
 
     The story is `present` if the newest version still uses it, and None if that cannot be told.
     """
-    timeline = Timeline(trees, _DisuseProbe(name, module))
+    timeline = NameTimeline(trees, _DisuseProbe(name, module))
     newest_first = [*trees.of_build(build)[-1:], *timeline.versions[::-1][:_MOST_TRIED]]
     try:
         start = next((tree for tree in newest_first if timeline.look(tree).lacks), None)
@@ -39,5 +39,5 @@ def end_of_use(name: Name, module: str, build: Build, trees: Trees) -> NameStory
             is_in_latest = all(timeline.look(latest).has for latest in timeline.versions[-1:])
             return NameStory("removed", turn, timeline.commit_of(turn), is_in_latest=is_in_latest)
         return NameStory("present") if start and timeline.newest and timeline.look(timeline.newest).lacks else None
-    except Unreadable:
+    except UnreadableSource:
         return None

@@ -10,18 +10,18 @@ from index.code.layout import is_auxiliary
 from index.code.trees import Tree
 from index.names.reading import Name
 
-State = Literal["present", "conditional", "absent", "unseen", "no-owner", "unknown"]
+NameState = Literal["present", "conditional", "absent", "unseen", "no-owner", "unknown"]
 """`conditional`: it is in the source, and may still be missing when the program runs.
 `unseen`: it is not in the owner's source, but a foreign base class or computed names may supply it."""
 
 
-class Unreadable(Exception):
+class UnreadableSource(Exception):
     """The answer depends on a file that does not parse or is too large, or on a search that cannot be made."""
 
 
 @dataclass(frozen=True, slots=True)
-class Sighting:
-    state: State
+class NameSighting:
+    state: NameState
     file: str | None = None
     """The path of the file that has the name, or else its owner."""
     is_switched: bool = False
@@ -36,14 +36,14 @@ class Sighting:
         return self.state in ("absent", "unseen")
 
 
-UNKNOWN = Sighting("unknown")
-NO_OWNER = Sighting("no-owner")
+UNKNOWN = NameSighting("unknown")
+NO_OWNER = NameSighting("no-owner")
 
 
 class Probe(ABC):
     """Serves one question, and may remember where other versions had the owner.
 
-    Every method but `look` and `may_be_in` may raise `Unreadable`.
+    Every method but `look` and `may_be_in` may raise `UnreadableSource`.
     """
 
     def __init__(self, name: Name) -> None:
@@ -54,7 +54,7 @@ class Probe(ABC):
         """False where the owner is a function of which another package may well have a namesake."""
 
     @abstractmethod
-    def look(self, tree: Tree) -> Sighting: ...
+    def look(self, tree: Tree) -> NameSighting: ...
 
     def may_be_in(self, tree: Tree) -> bool:
         """A quick guess, without parsing, at whether a version has the name."""
@@ -109,7 +109,7 @@ class Probe(ABC):
         return None
 
 
-def agreed(sightings: Sequence[Sighting]) -> Sighting:
+def agreed(sightings: Sequence[NameSighting]) -> NameSighting:
     """One answer for several owners of the same name."""
     owned = [sighting for sighting in sightings if sighting.state != "no-owner"]
     if len({sighting.state for sighting in owned}) <= 1:

@@ -8,7 +8,7 @@ from typing import Any, Literal
 
 from signatures.facts import Failure, Frame, Report
 
-Kind = Literal[
+NameKind = Literal[
     "module",
     "import",
     "module-attribute",
@@ -60,7 +60,7 @@ _MODEL_CONFIG = re.compile(r"([A-Z]\w{2,})Config")
 class Name:
     """Something that a program asked for and did not get."""
 
-    kind: Kind
+    kind: NameKind
     subject: str
     """As the error spells it. Of a module, its last part."""
     module: str | None = None

@@ -7,9 +7,9 @@ from itertools import islice
 
 from index.code.trees import Tree
 from index.git.commits import Commit
-from index.names.probe import Probe, Unreadable
+from index.names.probe import Probe, UnreadableSource
 from index.names.spelling import are_alike, letters, meant_by, whole_word
-from index.names.timeline import Timeline, Turn
+from index.names.timeline import NameTimeline, NameTurn
 
 _POINTER = re.compile(
     r"""(?:\b(?:use|using|favou?r of|(?:renamed?|moved?) (?:\S+ )?to|replaced? (?:\S+ )?(?:by|with)|import it from)"""
@@ -24,12 +24,12 @@ _KEPT, _KEPT_UNDER_A_LIKE_NAME = 0.5, 0.15
 _FEWEST_WORDS, _FEWEST_WORDS_IF_SAME = 6, 3
 
 
-def successor(timeline: Timeline, turn: Turn, commit: Commit | None, build: Tree) -> str | None:
+def successor(timeline: NameTimeline, turn: NameTurn, commit: Commit | None, build: Tree) -> str | None:
     """What took the place of a removed name."""
     probe = timeline.probe
     parent = timeline.trees.commit(commit.parent) if commit and commit.parent else None
     after = timeline.trees.commit(commit.sha) if commit else None
-    change = Turn(parent, after) if parent and after else turn
+    change = NameTurn(parent, after) if parent and after else turn
     try:
         return (
             probe.elsewhere(build, change.before)
@@ -37,7 +37,7 @@ def successor(timeline: Timeline, turn: Turn, commit: Commit | None, build: Tree
             or _only(probe, build, probe.in_its_place(change.before, change.after))
             or _only(probe, build, _renamed_to(timeline, change))
         )
-    except Unreadable:
+    except UnreadableSource:
         return None
 
 
@@ -48,7 +48,7 @@ def correction(probe: Probe, build: Tree) -> str | None:
             return found
         meant = meant_by(probe.name.subject, probe.neighbours(build))
         return probe.usable(build, meant) if meant else None
-    except Unreadable:
+    except UnreadableSource:
         return None
 
 
@@ -57,7 +57,7 @@ def _only(probe: Probe, build: Tree, words: Iterable[str]) -> str | None:
     return usable.pop() if len(usable) == 1 else None
 
 
-def _pointed_to(timeline: Timeline, versions: Sequence[Tree], commit: Commit | None) -> Iterator[str]:
+def _pointed_to(timeline: NameTimeline, versions: Sequence[Tree], commit: Commit | None) -> Iterator[str]:
     """The names that a deprecation message, or the message of the removing change, points to."""
     probe, word = timeline.probe, whole_word(timeline.probe.word)
     passages = [commit.subject, *commit.body.splitlines()] if commit else []
@@ -72,7 +72,7 @@ def _pointed_to(timeline: Timeline, versions: Sequence[Tree], commit: Commit | N
         yield from (each for each in islice(pointers, 1) if each != probe.name.subject)
 
 
-def _renamed_to(timeline: Timeline, change: Turn) -> Iterator[str]:
+def _renamed_to(timeline: NameTimeline, change: NameTurn) -> Iterator[str]:
     """The name that the removing change gave to the same definition."""
     probe, old = timeline.probe, timeline.probe.name.subject
     source = change.before.read(timeline.look(change.before).file or "")

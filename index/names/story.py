@@ -6,16 +6,16 @@ from typing import Literal
 from index.code.facts import Build
 from index.code.trees import Tree, Trees
 from index.git.commits import Commit
-from index.names.probe import Probe, Unreadable
+from index.names.probe import Probe, UnreadableSource
 from index.names.replacement import correction, successor
-from index.names.timeline import Timeline, Turn
+from index.names.timeline import NameTimeline, NameTurn
 
 
 @dataclass(frozen=True, slots=True)
 class NameStory:
     change: Literal["added", "removed", "absent", "present"]
     """`present`: the build has the name, so other code must have run."""
-    turn: Turn | None = None
+    turn: NameTurn | None = None
     commit: Commit | None = None
     is_proved: bool = True
     """False where nothing shows that the reporter lacks an added name, or that no version can supply an absent one."""
@@ -30,14 +30,14 @@ class NameStory:
 
 def story_of(probe: Probe, build: Build, trees: Trees) -> NameStory | None:
     """None where the owner is not in this package, or its source does not settle the matter."""
-    timeline, builds = Timeline(trees, probe), trees.of_build(build)
+    timeline, builds = NameTimeline(trees, probe), trees.of_build(build)
     try:
         return _from_build(timeline, builds) if builds else _from_newest(timeline)
-    except Unreadable:
+    except UnreadableSource:
         return None
 
 
-def _from_build(timeline: Timeline, builds: list[Tree]) -> NameStory | None:
+def _from_build(timeline: NameTimeline, builds: list[Tree]) -> NameStory | None:
     # The error rules out those versions of the build that have the name.
     builds = [*builds[:1], *builds[1:][-3:]]
     lacking = [tree for tree in builds if timeline.look(tree).lacks]
@@ -51,7 +51,7 @@ def _from_build(timeline: Timeline, builds: list[Tree]) -> NameStory | None:
     return _gone(timeline, start)
 
 
-def _from_newest(timeline: Timeline) -> NameStory | None:
+def _from_newest(timeline: NameTimeline) -> NameStory | None:
     newest = timeline.newest
     if newest is None:
         return None
@@ -65,7 +65,7 @@ def _from_newest(timeline: Timeline) -> NameStory | None:
     return _added(timeline, turn, None, is_proved=cannot_fail)
 
 
-def _added(timeline: Timeline, turn: Turn, build: Tree | None, *, is_proved: bool) -> NameStory | None:
+def _added(timeline: NameTimeline, turn: NameTurn, build: Tree | None, *, is_proved: bool) -> NameStory | None:
     """None where the name came for some platforms alone, or may only have come into sight."""
     probe = timeline.probe
     if timeline.look(turn.after).is_switched or probe.is_built(turn.before):
@@ -77,7 +77,7 @@ def _added(timeline: Timeline, turn: Turn, build: Tree | None, *, is_proved: boo
     return NameStory("added", turn, timeline.commit_of(turn), is_proved, is_in_latest)
 
 
-def _gone(timeline: Timeline, start: Tree) -> NameStory | None:
+def _gone(timeline: NameTimeline, start: Tree) -> NameStory | None:
     probe, main = timeline.probe, timeline.main
     turn = timeline.last_with(start)
     if probe.may_supply(start):
@@ -95,7 +95,7 @@ def _gone(timeline: Timeline, start: Tree) -> NameStory | None:
     return NameStory("absent", is_proved=is_proved, instead=instead) if is_proved or instead else None
 
 
-def _is_removal(timeline: Timeline, turn: Turn, start: Tree) -> bool:
+def _is_removal(timeline: NameTimeline, turn: NameTurn, start: Tree) -> bool:
     """Whether the name really went, and did not just move to where it cannot be seen."""
     probe = timeline.probe
     if not timeline.look(turn.after).lacks or probe.is_in_a_namesake(turn.after) > probe.is_in_a_namesake(start):
@@ -103,7 +103,7 @@ def _is_removal(timeline: Timeline, turn: Turn, start: Tree) -> bool:
     return not probe.may_supply(turn.after) and probe.gaps(turn.after) <= probe.gaps(turn.before)
 
 
-def _is_ruled_out(timeline: Timeline, main: Tree, start: Tree) -> bool:
+def _is_ruled_out(timeline: NameTimeline, main: Tree, start: Tree) -> bool:
     """Whether nothing on the default branch can supply the name."""
     probe = timeline.probe
     is_closed = all(timeline.look(tree).state == "absent" for tree in (start, main))

@@ -9,7 +9,7 @@ from packaging.version import Version
 from index.code.trees import GitTree, Tree, Trees
 from index.code.versions import release_order
 from index.git.commits import Commit
-from index.names.probe import Probe, Sighting, Unreadable
+from index.names.probe import NameSighting, Probe, UnreadableSource
 
 MAX_WHEELS = 14
 """For one question. Each costs a request for its list of files."""
@@ -17,11 +17,11 @@ _MOST_GUESSES = 12
 _MOST_GLANCES = 150
 _SAMPLES_WITHOUT_RELEASES = 32
 
-Test = Callable[[Sighting], bool]
+SightingTest = Callable[[NameSighting], bool]
 
 
 @dataclass(frozen=True, slots=True)
-class Turn:
+class NameTurn:
     """Two neighbouring versions that differ in whether they have the name."""
 
     before: Tree
@@ -32,8 +32,8 @@ class Turn:
         return self.after.release.version if self.after.release else None
 
 
-class Timeline:
-    """Raises `Unreadable` where the answer rests on a version that cannot be read, or needs too many wheels."""
+class NameTimeline:
+    """Raises `UnreadableSource` where the answer rests on a version that cannot be read, or needs too many wheels."""
 
     def __init__(self, trees: Trees, probe: Probe) -> None:
         self.trees = trees
@@ -41,19 +41,19 @@ class Timeline:
         self.main = trees.default_branch()
         self.versions = _versions(trees)
         """Oldest first, without the default branch."""
-        self._seen: dict[str, Sighting] = {}
+        self._seen: dict[str, NameSighting] = {}
         self._wheels: set[str] = set()
 
     @property
     def newest(self) -> Tree | None:
         return self.main or next(reversed(self.versions), None)
 
-    def look(self, tree: Tree) -> Sighting:
+    def look(self, tree: Tree) -> NameSighting:
         key = tree.commit or (tree.release.version if tree.release else "")
         if key not in self._seen:
             if tree.commit is None:
                 if len(self._wheels) >= MAX_WHEELS:
-                    raise Unreadable(key)
+                    raise UnreadableSource(key)
                 self._wheels.add(key)
             self._seen[key] = self.probe.look(tree)
         return self._seen[key]
@@ -71,7 +71,7 @@ class Timeline:
             later = [tree for tree in self.versions if self._order(tree, start) > 0]
         return earlier[::-1], [*later, *([self.main] if self.main else [])]
 
-    def next_with(self, start: Tree) -> Turn | None:
+    def next_with(self, start: Tree) -> NameTurn | None:
         """The first later version that has the name."""
         later = self.around(start)[1]
         # Most names stay, so the newest release and the default branch are asked first.
@@ -80,19 +80,19 @@ class Timeline:
         if far is None and start.commit:
             far = self._guess(later)
         pair = None if far is None else self._boundary([start, *later[: far + 1]], _has)
-        return pair and Turn(*pair)
+        return pair and NameTurn(*pair)
 
-    def last_with(self, start: Tree) -> Turn | None:
+    def last_with(self, start: Tree) -> NameTurn | None:
         """The last earlier version that had the name. That may be a commit from before the first release."""
         earlier = self.around(start)[0]
         return self._backwards(start, earlier, _has) or self._backwards(start, earlier + self._before_releases(), _has)
 
-    def last_without(self, start: Tree) -> Turn | None:
+    def last_without(self, start: Tree) -> NameTurn | None:
         """The last earlier version whose owner did not have the name yet."""
         turn = self._backwards(start, self.around(start)[0], lambda sighting: not sighting.has)
         return turn if turn and self.look(turn.before).lacks else None
 
-    def commit_of(self, turn: Turn) -> Commit | None:
+    def commit_of(self, turn: NameTurn) -> Commit | None:
         """The default branch's commit that made the change. A patch release may have only a copy of it."""
         history, main = self.trees.history, self.main
         if history is None or main is None or not turn.before.commit or not turn.after.commit:
@@ -118,16 +118,16 @@ class Timeline:
             return []
         return _sample(self.trees, history.trunk[: max(history.reach(first.commit), 0)])[::-1]
 
-    def _backwards(self, start: Tree, earlier: list[Tree], test: Test) -> Turn | None:
+    def _backwards(self, start: Tree, earlier: list[Tree], test: SightingTest) -> NameTurn | None:
         far = self._gallop(earlier, test)
         if far is None and test is _has and start.commit:
             far = self._guess(earlier)
         if far is None:
             return None
         after, before = self._boundary([start, *earlier[: far + 1]], test)
-        return Turn(before, after)
+        return NameTurn(before, after)
 
-    def _gallop(self, line: Sequence[Tree], test: Test) -> int | None:
+    def _gallop(self, line: Sequence[Tree], test: SightingTest) -> int | None:
         """Looks in ever longer strides, since most changes are recent, until the owner itself is gone."""
         at = 0
         while at < len(line):
@@ -148,14 +148,14 @@ class Timeline:
         near = [likely[2**power - 1] for power in range(stride.bit_length())] if likely else []
         return next((at for at in sorted({*near, *likely[::stride]}) if self.look(line[at]).has), None)
 
-    def _boundary(self, line: Sequence[Tree], test: Test) -> tuple[Tree, Tree]:
+    def _boundary(self, line: Sequence[Tree], test: SightingTest) -> tuple[Tree, Tree]:
         """Neighbours of which only the second passes. The line's first version fails the test, and its last passes."""
         at = bisect_left(line, True, lo=1, hi=len(line) - 1, key=lambda tree: test(self.look(tree)))
         if any(self.look(tree).state == "unknown" for tree in line[at - 1 : at + 1]):
-            raise Unreadable(self.probe.word)
+            raise UnreadableSource(self.probe.word)
         for path in filter(None, (self.look(tree).file for tree in line[at - 1 : at + 1])):
             if any(tree.key(path) and tree.commit and not tree.read(path) for tree in line[at - 1 : at + 1]):
-                raise Unreadable(path)  # The other version may have the name in that same file.
+                raise UnreadableSource(path)  # The other version may have the name in that same file.
         return line[at - 1], line[at]
 
     def _order(self, tree: Tree, other: Tree) -> int:
@@ -170,7 +170,7 @@ def _version_order(tree: Tree) -> Version:
     return release_order(tree.release.version if tree.release else "")
 
 
-def _has(sighting: Sighting) -> bool:
+def _has(sighting: NameSighting) -> bool:
     return sighting.has
 
 

@@ -5,7 +5,7 @@ from dataclasses import dataclass
 
 from index.code.codebase import Codebase
 from index.code.facts import Build
-from index.crash.setups import Names, setup_of
+from index.crash.setups import MentionedNames, setup_of
 from index.ranking.commit_terms import phrases, plain_name, subject_words, with_families
 from index.search.generic import names_in
 from index.search.keywords import keywords
@@ -40,7 +40,7 @@ class Clues:
     """Of the model and its quantisation."""
     all_words: frozenset[str]
     """Of all the above, the reporter's own words and the files in the traceback."""
-    setup: Names
+    setup: MentionedNames
     message_names: frozenset[str]
     """The identifiers in the error alone."""
     names: frozenset[str]

@@ -20,7 +20,7 @@ from index.code.layout import is_auxiliary
 from index.git.command import Git, GitError
 from index.git.commits import Commit
 from index.ranking.cache import SqliteCache
-from index.ranking.commit_terms import Kind, digest, edited_lines
+from index.ranking.commit_terms import TermKind, digest, edited_lines
 from index.ranking.diffs import read_changes
 from index.ranking.window import Positions, Window
 from index.search.keywords import keywords
@@ -44,7 +44,7 @@ class _Loaded:
     def __init__(self) -> None:
         self.postings = Postings()
         self.present = np.zeros(0, np.bool_)
-        self.lengths = np.zeros((max(Kind) + 1, 0), np.float32)
+        self.lengths = np.zeros((max(TermKind) + 1, 0), np.float32)
         self.edited_lines: dict[int, TermIds] = {}
         self.size = 0
         self._newest: tuple[int, str, str | None] | None = None

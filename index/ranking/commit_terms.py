@@ -28,7 +28,7 @@ _STRING = re.compile(r'"[^"\n]{12,}"|\'[^\'\n]{12,}\'')
 _INTERPOLATION = re.compile(r"\{[^{}]*\}|%\w|\\n")
 
 
-class Kind(IntEnum):
+class TermKind(IntEnum):
     """The values are stored, and salt the hash."""
 
     SUBJECT = 1
@@ -52,23 +52,23 @@ class Kind(IntEnum):
     FUNCTION_NAME = 17
 
 
-def term_ids(kind: Kind, words: Collection[str]) -> TermIds:
+def term_ids(kind: TermKind, words: Collection[str]) -> TermIds:
     return np.array(_hashes(kind, words), np.uint32)
 
 
-def _hashes(kind: Kind, words: Iterable[str]) -> list[int]:
+def _hashes(kind: TermKind, words: Iterable[str]) -> list[int]:
     salt = int(_salt(kind))
     return [zlib.crc32(word.encode("utf-8", "replace")) ^ salt for word in words]
 
 
 def edited_lines(terms: Terms) -> TermIds:
     """Some of the lines that a change removed or stood beside, as the terms of whichever change added them."""
-    kinds = (Kind.REMOVED_LINE, Kind.NEARBY_LINE)
+    kinds = (TermKind.REMOVED_LINE, TermKind.NEARBY_LINE)
     lines = np.concatenate([terms["term"][terms["field"] == kind] ^ _salt(kind) for kind in kinds])
-    return np.asarray(np.sort(lines)[:_MAX_EDITED_LINES] ^ _salt(Kind.ADDED_LINE), np.uint32)
+    return np.asarray(np.sort(lines)[:_MAX_EDITED_LINES] ^ _salt(TermKind.ADDED_LINE), np.uint32)
 
 
-def _salt(kind: Kind) -> np.uint32:
+def _salt(kind: TermKind) -> np.uint32:
     return np.uint32(kind * 0x9E3779B1 % 2**32)
 
 
@@ -81,23 +81,23 @@ def digest(commit: Commit, files: Sequence[FileChange]) -> Terms:
     changed = "\n".join(line for change in changes for line in (*change.removed, *change.added))
     identifiers = set(_NAME.findall(changed))
     strings = _STRING.findall("\n".join(line for change in changes for line in change.removed))
-    words: dict[Kind, Iterable[str]] = {
-        Kind.SUBJECT: subject_words(subject),
-        Kind.REPAIR_WORD: REPAIR.findall(subject),
-        Kind.CHORE_WORD: CHORE.findall(subject),
-        Kind.CODE_WORD: keywords_of_names(identifiers),
-        Kind.TEST_WORD: with_families(keywords_of_names(set(_NAME.findall(beside_code)))),
-        Kind.FUNCTION_NAME: {plain_name(name) for change in changes for name in change.functions},
-        Kind.FILE_NAME: {path.rpartition("/")[2] for path in commit.paths},
-        Kind.PATH_WORD: {word for path in paths or commit.paths for word in path_words(path)},
-        Kind.TRADED_NAME: {plain_name(name) for change in changes for name in _traded_names(change)},
-        Kind.NUMBER: set(_NUMBER.findall(f"{commit.subject}\n{commit.body}")),
-        Kind.FILE: set(paths),
-        Kind.FUNCTION: {located(change.path, name) for change in changes for name in change.functions},
-        Kind.REMOVED_LINE: {line for change in changes for line in _placed(change.path, change.removed)},
-        Kind.ADDED_LINE: {line for change in changes for line in _placed(change.path, change.added)},
-        Kind.NEARBY_LINE: {line for change in changes for line in _placed(change.path, change.nearby)},
-        Kind.PHRASE: {phrase for string in strings for phrase in phrases(_INTERPOLATION.sub(" ", string))},
+    words: dict[TermKind, Iterable[str]] = {
+        TermKind.SUBJECT: subject_words(subject),
+        TermKind.REPAIR_WORD: REPAIR.findall(subject),
+        TermKind.CHORE_WORD: CHORE.findall(subject),
+        TermKind.CODE_WORD: keywords_of_names(identifiers),
+        TermKind.TEST_WORD: with_families(keywords_of_names(set(_NAME.findall(beside_code)))),
+        TermKind.FUNCTION_NAME: {plain_name(name) for change in changes for name in change.functions},
+        TermKind.FILE_NAME: {path.rpartition("/")[2] for path in commit.paths},
+        TermKind.PATH_WORD: {word for path in paths or commit.paths for word in path_words(path)},
+        TermKind.TRADED_NAME: {plain_name(name) for change in changes for name in _traded_names(change)},
+        TermKind.NUMBER: set(_NUMBER.findall(f"{commit.subject}\n{commit.body}")),
+        TermKind.FILE: set(paths),
+        TermKind.FUNCTION: {located(change.path, name) for change in changes for name in change.functions},
+        TermKind.REMOVED_LINE: {line for change in changes for line in _placed(change.path, change.removed)},
+        TermKind.ADDED_LINE: {line for change in changes for line in _placed(change.path, change.added)},
+        TermKind.NEARBY_LINE: {line for change in changes for line in _placed(change.path, change.nearby)},
+        TermKind.PHRASE: {phrase for string in strings for phrase in phrases(_INTERPOLATION.sub(" ", string))},
     }
     # The lowest hashes are a fair sample of a very large change.
     ids = [sorted(set(_hashes(kind, found)))[:_MAX_TERMS_OF_A_KIND] for kind, found in words.items()]

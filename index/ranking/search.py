@@ -14,11 +14,11 @@ from index.git.commits import Commit
 from index.git.history import History
 from index.ranking.clues import Clues, gather
 from index.ranking.commit_index import CommitIndex
-from index.ranking.commit_terms import Kind
+from index.ranking.commit_terms import TermKind
 from index.ranking.confidence import best_matches
 from index.ranking.ranking import WEIGHTS, Candidate
 from index.ranking.signals import indexed_signals, read_signals, repair_signals
-from index.ranking.stretches import MAX_CHANGES, Stretch, lacked_by
+from index.ranking.stretches import MAX_CHANGES, IndexedStretch, lacked_by
 from index.ranking.templates import Templates
 from index.ranking.window import Window
 from index.search.match import Match
@@ -81,8 +81,12 @@ class ChangeSearch:
         if not rows:
             return clues, {}
         with self._index.window(history.git, history.commits(), np.array([places[row] for row in rows])) as window:
-            found = indexed_signals(clues, window, Kind.ADDED_LINE)
-            edited = window.count(Kind.ADDED_LINE) + window.count(Kind.REMOVED_LINE) + window.count(Kind.TEST_WORD) / 4
+            found = indexed_signals(clues, window, TermKind.ADDED_LINE)
+            edited = (
+                window.count(TermKind.ADDED_LINE)
+                + window.count(TermKind.REMOVED_LINE)
+                + window.count(TermKind.TEST_WORD) / 4
+            )
             found["size"] = np.log1p(edited) / np.log(_LARGE_CHANGE)
         signals = {name: np.zeros(len(changes)) for name in found}
         for name, values in found.items():
@@ -109,7 +113,7 @@ class ChangeSearch:
         query: ChangeQuery,
         clues: Clues,
         history: History,
-        stretch: Stretch,
+        stretch: IndexedStretch,
         moment: datetime | None,
     ) -> list[Candidate]:
         """The best by the index alone, with the signals that cost more."""
@@ -118,7 +122,7 @@ class ChangeSearch:
         if not len(positions):
             return []
         with self._index.window(history.git, trunk, positions) as window:
-            signals = indexed_signals(clues, window, Kind.REMOVED_LINE)
+            signals = indexed_signals(clues, window, TermKind.REMOVED_LINE)
             signals |= repair_signals(window, placed=stretch.placed)
             signals["closes_issue"] = self._closing(query.number, history, trunk, window)
             scores = np.sum([WEIGHTS.get(name, 0) * values for name, values in signals.items()], axis=0)
@@ -147,7 +151,7 @@ class ChangeSearch:
         if issue is None:
             return np.zeros(len(window.positions))
         closing = [commit for pull in self._threads.pulls_closing(issue) for commit in history.with_pull(pull)]
-        (mentioning,) = window.having((Kind.NUMBER, [str(issue)]))
+        (mentioning,) = window.having((TermKind.NUMBER, [str(issue)]))
         for commit in (trunk[at] for at in np.flatnonzero(mentioning).tolist()):
             if issue in issues_closed_by(f"{commit.subject}\n{commit.body}", self._repository):
                 closing.append(commit)

@@ -7,12 +7,12 @@ from typing import NamedTuple
 import numpy as np
 
 from index.code.subjects import body_of, subject_of
-from index.crash.setups import Scope, scope_of
+from index.crash.setups import ChangeScope, scope_of
 from index.git.commits import Commit
 from index.ranking.clues import Clues, Site
-from index.ranking.commit_terms import Kind, located, phrases
+from index.ranking.commit_terms import TermKind, located, phrases
 from index.ranking.stretches import MAX_CHANGES
-from index.ranking.window import Query, Window
+from index.ranking.window import Window, WindowQuery
 from index.search.keywords import keywords
 from index.search.similarity import Scores
 
@@ -22,12 +22,12 @@ _FEWEST_QUOTED_PHRASES = 2
 _SOON = 100
 
 
-def indexed_signals(clues: Clues, window: Window, line_kind: Kind) -> dict[str, Scores]:
+def indexed_signals(clues: Clues, window: Window, line_kind: TermKind) -> dict[str, Scores]:
     """For all commits at once. `line_kind` is what the change should have done to a line of the traceback."""
     return {
         **_word_signals(clues, window),
         **_traceback_signals(clues.sites, window, line_kind),
-        "no_code": (window.count(Kind.FILE) == 0).astype(float),
+        "no_code": (window.count(TermKind.FILE) == 0).astype(float),
     }
 
 
@@ -35,8 +35,8 @@ def repair_signals(window: Window, *, placed: bool) -> dict[str, Scores]:
     """What speaks for a fix, whatever the report says, and means nothing for a suspect."""
     steps = np.log1p(np.arange(len(window.positions)) / _SOON) / np.log1p(MAX_CHANGES / _SOON)
     return {
-        "says_fix": (window.count(Kind.REPAIR_WORD) > 0).astype(float),
-        "chore": (window.count(Kind.CHORE_WORD) > 0).astype(float),
+        "says_fix": (window.count(TermKind.REPAIR_WORD) > 0).astype(float),
+        "chore": (window.count(TermKind.CHORE_WORD) > 0).astype(float),
         "distance" if placed else "age": steps,
     }
 
@@ -46,7 +46,7 @@ def read_signals(
 ) -> Iterator[dict[str, float]]:
     """For each of a few changes. `descriptions` are those of the pull requests that are stored."""
     messages = [_message(commit) for commit in commits]
-    rarities = window.rarities(Kind.SUBJECT, clues.title_words.union(*(message.words for message in messages)))
+    rarities = window.rarities(TermKind.SUBJECT, clues.title_words.union(*(message.words for message in messages)))
     title_words = {word: rarities[word] for word in sorted(clues.title_words)}
     for commit, message in zip(commits, messages, strict=True):
         told = f"{message.body}\n{descriptions.get(commit.pull, '')}"[:_DESCRIPTION_CHARACTERS]
@@ -64,7 +64,7 @@ class _Message(NamedTuple):
     subject: str
     words: list[str]
     body: str
-    scope: Scope
+    scope: ChangeScope
 
 
 @lru_cache(maxsize=4096)
@@ -78,29 +78,29 @@ def _word_signals(clues: Clues, window: Window) -> dict[str, Scores]:
     title = clues.title_words
     error = clues.error_words - title
     body = clues.all_words - title - error
-    queries: dict[str, Query] = {
-        "subject": (Kind.SUBJECT, [(title | clues.title_pairs, 1 / 2), (error, 1 / 4), (body, 1 / 8)]),
-        "code_words": (Kind.CODE_WORD, [(title, 1 / 6), (error | body, 1 / 24)]),
-        "test_words": (Kind.TEST_WORD, [(title | clues.setup_words, 1 / 6), (body, 1 / 24)]),
-        "path_words": (Kind.PATH_WORD, [(title | error | clues.setup_words, 1 / 2)]),
-        "error_name": (Kind.TRADED_NAME, [(clues.message_names, 1)]),
-        "error_text": (Kind.PHRASE, [(clues.error_phrases, 1 / 2)]),
-        "named_file": (Kind.FILE_NAME, [(clues.file_names, 1)]),
-        "named_function": (Kind.FUNCTION_NAME, [(clues.names, 1)]),
+    queries: dict[str, WindowQuery] = {
+        "subject": (TermKind.SUBJECT, [(title | clues.title_pairs, 1 / 2), (error, 1 / 4), (body, 1 / 8)]),
+        "code_words": (TermKind.CODE_WORD, [(title, 1 / 6), (error | body, 1 / 24)]),
+        "test_words": (TermKind.TEST_WORD, [(title | clues.setup_words, 1 / 6), (body, 1 / 24)]),
+        "path_words": (TermKind.PATH_WORD, [(title | error | clues.setup_words, 1 / 2)]),
+        "error_name": (TermKind.TRADED_NAME, [(clues.message_names, 1)]),
+        "error_text": (TermKind.PHRASE, [(clues.error_phrases, 1 / 2)]),
+        "named_file": (TermKind.FILE_NAME, [(clues.file_names, 1)]),
+        "named_function": (TermKind.FUNCTION_NAME, [(clues.names, 1)]),
     }
     return dict(zip(queries, np.tanh(window.relevance(list(queries.values()))), strict=True))
 
 
-def _traceback_signals(sites: Sequence[Site], window: Window, line_kind: Kind) -> dict[str, Scores]:
+def _traceback_signals(sites: Sequence[Site], window: Window, line_kind: TermKind) -> dict[str, Scores]:
     """The weightiest frame that each commit touches. A place that many commits touch counts for less."""
     if not sites:
         return {}
     lines = [located(site.path, site.line or "") for site in sites]
     in_file, in_function, on_line, beside_line = window.having(
-        (Kind.FILE, [site.path for site in sites]),
-        (Kind.FUNCTION, [located(site.path, site.function or "") for site in sites]),
+        (TermKind.FILE, [site.path for site in sites]),
+        (TermKind.FUNCTION, [located(site.path, site.function or "") for site in sites]),
         (line_kind, lines),
-        (Kind.NEARBY_LINE, lines),
+        (TermKind.NEARBY_LINE, lines),
     )
     near_line = on_line | beside_line
     outside_functions = [site.function is None for site in sites]

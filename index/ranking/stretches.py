@@ -15,22 +15,22 @@ MAX_CHANGES = 5000
 
 
 @dataclass(frozen=True, slots=True)
-class Stretch:
+class IndexedStretch:
     positions: Positions
     """On the trunk, nearest to the build first. For an unknown build, newest first."""
     placed: bool
     """The build is known."""
 
 
-def lacked_by(build: Build, codebase: Codebase, history: History, moment: datetime | None) -> Stretch:
+def lacked_by(build: Build, codebase: Codebase, history: History, moment: datetime | None) -> IndexedStretch:
     end = history.length(moment)
     start = end - len(codebase.changes_lacking(build, moment))
     if start <= 0:
-        return Stretch(np.arange(max(0, end - MAX_CHANGES), end)[::-1], placed=False)
+        return IndexedStretch(np.arange(max(0, end - MAX_CHANGES), end)[::-1], placed=False)
     ported = [_backports(history, tip) for tip in _tips(build, codebase, history, moment)]
     present = set.intersection(*ported) if ported else set()
     later = np.arange(start, min(end, start + MAX_CHANGES))
-    return Stretch(later[~np.isin(later, list(present))], placed=True)
+    return IndexedStretch(later[~np.isin(later, list(present))], placed=True)
 
 
 def _tips(build: Build, codebase: Codebase, history: History, moment: datetime | None) -> list[str]:

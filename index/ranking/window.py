@@ -7,13 +7,13 @@ from functools import cached_property
 import numpy as np
 from numpy.typing import NDArray
 
-from index.ranking.commit_terms import Kind, term_ids
+from index.ranking.commit_terms import TermKind, term_ids
 from index.search.postings import Mask, Postings
 from index.search.similarity import Scores, rarity
 from index.search.terms import TermIds
 
 Positions = NDArray[np.intp]
-Query = tuple[Kind, Sequence[tuple[Collection[str], float]]]
+WindowQuery = tuple[TermKind, Sequence[tuple[Collection[str], float]]]
 """Groups of words, each with its weight."""
 # BM25's, for terms that a commit has once: how much of the damping is in proportion to its length.
 _LENGTH_WEIGHT = 0.45
@@ -32,7 +32,7 @@ class Window:
     edited_lines: Mapping[int, TermIds]
     """For each position, the lines in and around the commit's hunks, as whoever added them would have them."""
 
-    def relevance(self, queries: Sequence[Query]) -> Scores:
+    def relevance(self, queries: Sequence[WindowQuery]) -> Scores:
         """A row of BM25 scores for each query, in units of one word that no other commit has."""
         groups = [(row, kind, *group) for row, (kind, groups) in enumerate(queries) for group in groups]
         terms = np.concatenate([np.sort(term_ids(kind, words)) for _, kind, words, _ in groups])
@@ -48,7 +48,7 @@ class Window:
         damping = 1 - _LENGTH_WEIGHT + _LENGTH_WEIGHT * lengths[:, self.positions] / averages
         return np.asarray(sums.reshape(-1, width)[:, self.positions] / damping)
 
-    def having(self, *wanted: tuple[Kind, Sequence[str]]) -> list[Mask]:
+    def having(self, *wanted: tuple[TermKind, Sequence[str]]) -> list[Mask]:
         """For each list, a row for each word and a column for each position, in the window or not."""
         terms = np.concatenate([term_ids(kind, words) for kind, words in wanted])
         hits = self.postings.hits(terms, self.visible)
@@ -60,11 +60,11 @@ class Window:
         """For each row, how rare it is, at the commits that it found."""
         return found[:, self.positions] * self._rarity(np.count_nonzero(found, axis=1))[:, None]
 
-    def count(self, kind: Kind) -> Scores:
+    def count(self, kind: TermKind) -> Scores:
         """How many terms of a kind each commit has."""
         return np.asarray(self.lengths[kind, self.positions], float)
 
-    def rarities(self, kind: Kind, words: Collection[str]) -> dict[str, float]:
+    def rarities(self, kind: TermKind, words: Collection[str]) -> dict[str, float]:
         """From 0 for a word that every commit has to 1 for a word that at most one has."""
         distinct = list(dict.fromkeys(words))
         frequencies = self.postings.frequencies(term_ids(kind, distinct), self.visible)

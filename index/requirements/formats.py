@@ -31,10 +31,10 @@ class Include:
     conditional: bool = False
 
 
-Entry = Need | Include
+RequirementsEntry = Need | Include
 
 
-def read_requirements_file(text: str, path: str) -> Iterator[Entry]:
+def read_requirements_file(text: str, path: str) -> Iterator[RequirementsEntry]:
     for number, line in enumerate(text.split("\n"), start=1):
         requirement, *comment = _COMMENT.split(line.strip(), maxsplit=1)
         if included := _INCLUDE.match(requirement):
@@ -43,7 +43,7 @@ def read_requirements_file(text: str, path: str) -> Iterator[Entry]:
             yield need
 
 
-def read_pyproject(text: str, path: str) -> Iterator[Entry]:
+def read_pyproject(text: str, path: str) -> Iterator[RequirementsEntry]:
     settings = read_toml(text)
     project, dynamic = table_at(settings, "project"), table_at(settings, "tool", "setuptools", "dynamic")
     yield from _listed(_strings(project.get("dependencies")), text, path)
@@ -56,7 +56,7 @@ def read_pyproject(text: str, path: str) -> Iterator[Entry]:
     yield from _poetry(table_at(settings, "tool", "poetry", "dependencies"), path)
 
 
-def read_setup_cfg(text: str, path: str) -> Iterator[Entry]:
+def read_setup_cfg(text: str, path: str) -> Iterator[RequirementsEntry]:
     parser = configparser.ConfigParser(interpolation=None, strict=False, inline_comment_prefixes=("#",))
     try:
         parser.read_string(text)
@@ -73,7 +73,7 @@ def read_setup_cfg(text: str, path: str) -> Iterator[Entry]:
     yield from _python(parser.get("options", "python_requires", fallback=None), text, path)
 
 
-def read_metadata(text: str, path: str) -> Iterator[Entry]:
+def read_metadata(text: str, path: str) -> Iterator[RequirementsEntry]:
     metadata, _ = parse_email(text)
     for requirement in metadata.get("requires_dist", []):
         extra = _EXTRA.search(requirement)

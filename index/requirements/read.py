@@ -2,14 +2,15 @@
 
 import fnmatch
 import posixpath
+import re
 from collections.abc import Callable, Iterable, Iterator
 from dataclasses import replace
 from functools import lru_cache
 
 from index.code.trees import Tree
 from index.requirements.formats import (
-    Entry,
     Include,
+    RequirementsEntry,
     read_metadata,
     read_pyproject,
     read_requirements_file,
@@ -23,12 +24,20 @@ from index.requirements.rewrites import Rewrites
 from index.requirements.setup_py import read_setup_py
 from index.syntax import SourceFile
 
-Reader = Callable[[str, str], Iterable[Entry | Rewrites]]
+RequirementsReader = Callable[[str, str], Iterable[RequirementsEntry | Rewrites]]
 
 MAX_CHARACTERS = 256 * 1024
 """A longer packaging file is not read."""
 _MAX_FILES = 100
-_READERS: dict[str, Reader] = {"pyproject.toml": read_pyproject, "setup.cfg": read_setup_cfg, "setup.py": read_setup_py}
+_READERS: dict[str, RequirementsReader] = {
+    "pyproject.toml": read_pyproject,
+    "setup.cfg": read_setup_cfg,
+    "setup.py": read_setup_py,
+}
+_NATIVE_BUILD_FILES = ("CMakeLists.txt", "Cargo.toml", "meson.build")
+_NATIVE_BUILD = re.compile(
+    r"\b(?:ext[_-]modules|rust_extensions|cffi_modules|cythonize|scikit[_-]build|skbuild|maturin|mesonpy|cmake)\b"
+)
 
 
 def requirements_of(tree: Tree) -> Requirements:
@@ -73,7 +82,7 @@ class _Collector:
             needs += listed if is_used else map(_in_doubt, listed)
         return [_in_doubt(need) if any(each.affects(need) for each in self._rewrites) else need for need in needs]
 
-    def needs(self, path: str, reader: Reader, seen: set[str] | None = None) -> Iterator[Need]:
+    def needs(self, path: str, reader: RequirementsReader, seen: set[str] | None = None) -> Iterator[Need]:
         source = self._tree.read(path) if len(self.paths) < _MAX_FILES or path in self.paths else None
         if source is None:
             return
@@ -117,5 +126,14 @@ def _text(source: SourceFile | None) -> str:
 
 
 @lru_cache(maxsize=1024)
-def _parsed(reader: Reader, source: SourceFile, path: str) -> tuple[Entry | Rewrites, ...]:
+def _parsed(reader: RequirementsReader, source: SourceFile, path: str) -> tuple[RequirementsEntry | Rewrites, ...]:
     return tuple(reader(_text(source), path))
+
+
+def is_compiled(tree: Tree) -> bool:
+    """Whether the package has code to compile, by the files beside its `pyproject.toml` or `setup.py`."""
+    for folder in project_folders(tree):
+        if sources := [source for name in _READERS if (source := tree.read(folder + name))]:
+            lines = (line.partition("#")[0] for source in sources for line in source.lines)
+            return any(tree.key(folder + name) for name in _NATIVE_BUILD_FILES) or any(map(_NATIVE_BUILD.search, lines))
+    return False

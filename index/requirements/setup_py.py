@@ -7,7 +7,7 @@ from dataclasses import replace
 
 from packaging.utils import canonicalize_name
 
-from index.requirements.formats import Entry, Include
+from index.requirements.formats import Include, RequirementsEntry
 from index.requirements.needs import PYTHON, Need, read_need
 from index.requirements.rewrites import Rewrites
 from index.syntax import SourceFile
@@ -18,7 +18,7 @@ _MAX_STEPS = 20_000
 _MAIN_GUARD = "__name__ == '__main__'"
 
 
-def read_setup_py(text: str, path: str) -> list[Entry | Rewrites]:
+def read_setup_py(text: str, path: str) -> list[RequirementsEntry | Rewrites]:
     module = parse(SourceFile(text.encode()))
     if module is None:
         return []
@@ -45,7 +45,7 @@ class _Script:
             if isinstance(scope, ast.Module | ast.FunctionDef):
                 self._doubt_replaced(scope)
 
-    def entries(self) -> Iterator[Entry]:
+    def entries(self) -> Iterator[RequirementsEntry]:
         if required := self._arguments.get("install_requires"):
             yield from self._entries(required, frozenset())
         for extra, values in self._dictionary(self._arguments.get("extras_require")).items():
@@ -110,7 +110,7 @@ class _Script:
                 return dict(self._items[name])
         return {}
 
-    def _entries(self, node: ast.expr, seen: frozenset[str]) -> Iterator[Entry]:
+    def _entries(self, node: ast.expr, seen: frozenset[str]) -> Iterator[RequirementsEntry]:
         """The requirements and the files that an expression may be made from."""
         self._steps += 1
         if self._steps > _MAX_STEPS:
@@ -147,7 +147,7 @@ class _Script:
             return sorted(earlier, key=lambda each: each.lineno)[-1:]
         return values
 
-    def _listed(self, node: ast.expr, seen: frozenset[str]) -> Iterator[Entry]:
+    def _listed(self, node: ast.expr, seen: frozenset[str]) -> Iterator[RequirementsEntry]:
         """Only a string in a list is a requirement: "utf-8" would parse as one too."""
         text = _text(node)
         if not text or text.endswith(_FILE_ENDINGS):

@@ -3,7 +3,7 @@
 import re
 from collections.abc import Callable, Sequence
 
-from index.search.rules import PHRASES
+from index.search.keywords import PHRASES
 
 # A line that this many earlier reports share was not written by the reporter.
 REPEATS = 6

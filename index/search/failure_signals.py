@@ -5,9 +5,8 @@ from dataclasses import dataclass
 from difflib import SequenceMatcher
 
 from index.search.generic import names_in, specificity
-from index.search.keywords import keywords
+from index.search.keywords import WORDS, keywords
 from index.search.profile import Profile
-from index.search.rules import WORDS
 
 _NEARLY_SAME_MESSAGE = 0.9
 _CALL_PATH = 3

@@ -1,19 +1,21 @@
 """Tells the failures that prove nothing alone from those that name one bug."""
 
 import re
-from collections.abc import Iterable, Sequence
+from collections.abc import Collection, Iterable, Sequence
 from fnmatch import fnmatchcase
 from functools import cache, lru_cache
 from importlib import resources
 
-from index.search.keywords import keywords
-from index.search.rules import PHRASES, WORDS
+from index.search.keywords import PHRASES, WORDS, keywords
+from index.threads.resolution import Resolution
 from signatures.facts import Failure
 
 # One bug is raised from one place.
 _MANY_CRASH_SITES = 3
 # A message with this many uncommon words is fully specific. An identifier counts as two.
 _SPECIFIC_WORDS = 6
+# Two answers agree where they share this part of the shorter one's words.
+_AGREEMENT = 0.4
 _PLACEHOLDER = re.compile(r"<\w+>")
 _IDENTIFIER = re.compile(r"[A-Za-z]\w*[_.]\w*[A-Za-z]\w*|\b[a-z]+[A-Z]\w+|\b[A-Z]+[a-z]+[A-Z]\w*|'\w{3,}'|\"\w{3,}\"")
 _FAILED_LOAD = re.compile(r"Warning: (?:Cannot|Could not|Failed to|Unable to) (?:load|import) (.{10,200})")
@@ -37,6 +39,26 @@ def is_listed_generic(error: str, extra_patterns: Iterable[str]) -> bool:
 def is_raised_all_over(stacks: Iterable[Sequence[str]]) -> bool:
     """Whether the stacks of one error's earlier reports end in so many places that it must have many causes."""
     return len({stack[-1] for stack in stacks if stack}) >= _MANY_CRASH_SITES
+
+
+def has_several_endings(error: str, endings: Collection[Resolution]) -> bool:
+    """Whether the reports of an error were ended by different changes, or by different answers, and none prevails."""
+    threads = {ending.number: ending for ending in endings}.values()
+    changes = [_changes(ending) for ending in threads if ending.ending == "fixed"]
+    own_words = set(keywords(error))
+    answers = [ending.advice.words for ending in threads if ending.advice and ending.ending != "fixed"]
+    return _disagree(changes) or _disagree([set(keywords(answer)) - own_words for answer in answers])
+
+
+def _changes(ending: Resolution) -> set[str]:
+    return {str(change) for named in ending.fixes for change in (*named.fix.pulls, *named.fix.commits)}
+
+
+def _disagree(endings: Sequence[set[str]]) -> bool:
+    """Whether no ending agrees with more than half of them."""
+    known = [ending for ending in endings if ending]
+    support = (sum(len(one & other) >= _AGREEMENT * min(len(one), len(other)) for other in known) for one in known)
+    return bool(known) and all(2 * count <= len(known) for count in support)
 
 
 @lru_cache(maxsize=1024)

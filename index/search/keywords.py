@@ -8,7 +8,10 @@ from itertools import chain
 
 import Stemmer
 
-from index.search.rules import WORDS
+from index.threads.rule_files import Phrases, read_rule_file
+
+PHRASES = Phrases(__package__)
+WORDS = {name: frozenset[str](words) for name, words in read_rule_file(__package__, "words").items()}
 
 _TOKEN = re.compile(r"[A-Za-z0-9_]{1,80}(?:(?:\.|-|::)[A-Za-z0-9_]{1,80}){0,8}|[\u3400-\u9fff]{1,200}")
 _JOINTS = re.compile(r"\.|-|::")

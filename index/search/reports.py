@@ -50,7 +50,7 @@ class Query:
 
 
 @dataclass(frozen=True, slots=True)
-class Found:
+class SimilarReports:
     issues: list[Match]
     pulls: list[Match]
     """Pull requests that quote the same failure."""
@@ -77,7 +77,7 @@ class ReportSearch:
         with self._catalog.lock:
             self._catalog.catch_up()
 
-    def find(self, query: Query, moment: datetime | None = None) -> Found:
+    def find(self, query: Query, moment: datetime | None = None) -> SimilarReports:
         self.warm_up()
         analysis = analyse(
             query.report, query.author, earlier_lines(self._catalog, moment, query.number), self._package()
@@ -92,7 +92,7 @@ class ReportSearch:
         same_failure = [confidence.with_named_fix(pull) for pull in quoting]
         repeats = [issue for issue in issues if "same_error" in issue.signals]
         best = issues[:MOST_MATCHES], same_failure[:MOST_MATCHES]
-        return Found(*best, generic, analysis.summary, vector, repeats, people)
+        return SimilarReports(*best, generic, analysis.summary, vector, repeats, people)
 
     def _vector(self, analysis: Analysis, number: int | None) -> Vectors | None:
         if not self._embedder.wanted:

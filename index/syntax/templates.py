@@ -29,7 +29,7 @@ class Placeholder:
         return _NAME.findall(self.expression)
 
 
-Part = str | Placeholder
+TemplatePart = str | Placeholder
 
 
 @dataclass(frozen=True, slots=True)
@@ -48,7 +48,7 @@ class TemplateMatch:
 class Template:
     """A message as the code builds it: with printf or `{}` placeholders, `+`, `<<`, or from a list of arguments."""
 
-    parts: tuple[Part, ...]
+    parts: tuple[TemplatePart, ...]
     line: int
 
     @property
@@ -122,11 +122,11 @@ def _is_text(operand: Sequence[Token]) -> bool:
     return has_string and all(token.is_string or token.kind == "name" for token in operand)
 
 
-def _parts(operands: list[list[Token]], arguments: list[list[Token]]) -> tuple[Part, ...]:
+def _parts(operands: list[list[Token]], arguments: list[list[Token]]) -> tuple[TemplatePart, ...]:
     named = {each[0].text: spell(each[2:]) for each in arguments if len(each) > 2 and each[1].sign == "="}
     in_order = [spell(each) for each in arguments]
     unused = iter(in_order)
-    parts: list[Part] = []
+    parts: list[TemplatePart] = []
     for operand in filter(None, operands):
         if not _is_text(operand):
             parts.append(Placeholder(spell(operand)))
@@ -155,8 +155,8 @@ def _as_format(token: Token) -> str:
     return "d" if token.text.startswith("PRI") else f"{{{token.text}}}"
 
 
-def _merged(parts: Sequence[Part]) -> tuple[Part, ...]:
-    merged: list[Part] = []
+def _merged(parts: Sequence[TemplatePart]) -> tuple[TemplatePart, ...]:
+    merged: list[TemplatePart] = []
     for part in filter(None, parts):
         if isinstance(part, str) and merged and isinstance(merged[-1], str):
             merged[-1] += part
@@ -165,8 +165,8 @@ def _merged(parts: Sequence[Part]) -> tuple[Part, ...]:
     return tuple(merged)
 
 
-def _lines(parts: Sequence[Part]) -> list[tuple[Part, ...]]:
-    lines: list[list[Part]] = [[]]
+def _lines(parts: Sequence[TemplatePart]) -> list[tuple[TemplatePart, ...]]:
+    lines: list[list[TemplatePart]] = [[]]
     for part in parts:
         first, *others = part.split("\n") if isinstance(part, str) else [part]
         lines[-1].append(first)
@@ -174,7 +174,7 @@ def _lines(parts: Sequence[Part]) -> list[tuple[Part, ...]]:
     return [merged for line in lines if (merged := _merged(line))]
 
 
-def _without_label(parts: Sequence[Part]) -> tuple[Part, ...]:
+def _without_label(parts: Sequence[TemplatePart]) -> tuple[TemplatePart, ...]:
     """`%s: error: bad type` as `bad type`, since people and parsers drop such prefixes. Empty if there is none."""
     at = int(bool(parts) and isinstance(parts[0], Placeholder))
     text = parts[at] if at < len(parts) else None
@@ -182,7 +182,7 @@ def _without_label(parts: Sequence[Part]) -> tuple[Part, ...]:
     return (label.string[label.end() :], *parts[at + 1 :]) if label else ()
 
 
-def _match(parts: Sequence[Part], message: str) -> TemplateMatch | None:
+def _match(parts: Sequence[TemplatePart], message: str) -> TemplateMatch | None:
     """Looks for each text in turn, so that time is linear in the message. Any whitespace matches any other."""
     found: list[tuple[int, int]] = []
     waiting: list[list[Placeholder]] = [[]]

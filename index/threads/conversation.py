@@ -5,13 +5,13 @@ from dataclasses import dataclass
 from index.threads.maintainers import Maintainers
 from index.threads.model import Actor, Thread
 from index.threads.resolution import Role, Source
-from index.threads.statements import Statement, read_statement
+from index.threads.statements import FixStatement, read_statement
 
 
 @dataclass(frozen=True, slots=True)
 class Remark:
     source: Source
-    statement: Statement
+    statement: FixStatement
     by_reporter: bool
     """A maintainer can be the reporter too."""
 

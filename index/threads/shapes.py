@@ -61,7 +61,7 @@ def _either(*names: str | AliasPath, default: object = ...) -> Any:
 
 Model = TypeVar("Model", bound=BaseModel)
 Text = Annotated[str, BeforeValidator(_storable)]
-Name = Annotated[str, BeforeValidator(_name)]
+NameField = Annotated[str, BeforeValidator(_name)]
 Number = Annotated[int, Field(gt=0, le=LARGEST_NUMBER), BeforeValidator(lambda v: None if isinstance(v, bool) else v)]
 Moment = Annotated[datetime, BeforeValidator(read_time), AfterValidator(_in_utc)]
 OptionalMoment = Annotated[Moment | None, BeforeValidator(_unset_as_none)]
@@ -112,7 +112,7 @@ class CommentShape(_Authored):
 class EventShape(_Authored):
     event: Text = ""
     created_at: OptionalMoment = None
-    name: Name = _either("label", "assignee", "state_reason", default="")
+    name: NameField = _either("label", "assignee", "state_reason", default="")
     commit_id: Text = ""
     source_number: Number | None = _either(AliasPath("source", "issue", "number"), default=None)
     source_url: Text = _either(AliasPath("source", "issue", "html_url"), default="")
@@ -129,10 +129,10 @@ class ThreadShape(_Authored):
     state_reason: Text = _either("state_reason", "stateReason", default="")
     updated_at: OptionalMoment = _either("updated_at", "updatedAt", default=None)
     closed_at: OptionalMoment = _either("closed_at", "closedAt", default=None)
-    labels: Annotated[list[Name], BeforeValidator(_items)] = []
-    assignees: Annotated[list[Name], BeforeValidator(_items)] = []
-    milestone: Name = ""
-    issue_type: Name = _either("issueType", "type", default="")
+    labels: Annotated[list[NameField], BeforeValidator(_items)] = []
+    assignees: Annotated[list[NameField], BeforeValidator(_items)] = []
+    milestone: NameField = ""
+    issue_type: NameField = _either("issueType", "type", default="")
     locked: bool | None = False
     pull_request: object = None
     merged_at: OptionalMoment = _either("merged_at", "mergedAt", AliasPath("pull_request", "merged_at"), default=None)

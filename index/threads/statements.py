@@ -26,7 +26,7 @@ _PASTED_ERROR = re.compile(r"Traceback \(most|[a-z](?:Error|Exception)[:\]]|\b[E
 
 
 @dataclass(slots=True)
-class Statement:
+class FixStatement:
     fixes: list[Fix] = field(default_factory=list)
     suggested_fixes: list[Fix] = field(default_factory=list)
     """Offered to try, without a claim that they fix it."""
@@ -45,9 +45,11 @@ class Statement:
 
 
 @lru_cache(maxsize=4096)
-def read_statement(body: str, repository: str, package: str | None, others: frozenset[str] = frozenset()) -> Statement:
+def read_statement(
+    body: str, repository: str, package: str | None, others: frozenset[str] = frozenset()
+) -> FixStatement:
     """`others` are the further packages whose versions may be named: the repository's own, and its dependencies."""
-    statement = Statement(shows_error=_PASTED_ERROR.search(without_quotes(body)) is not None)
+    statement = FixStatement(shows_error=_PASTED_ERROR.search(without_quotes(body)) is not None)
     said = [sentence[:MAX_SENTENCE] for sentence in sentences(plain_links(body))[:_MOST_SENTENCES]]
     # A command counts through its own check of rights, never as prose.
     said = [sentence for sentence in said if not sentence.lower().startswith("/fixtrail")]
@@ -95,7 +97,9 @@ def _masked(sentence: str, references: list[Reference], subject: list[Reference]
     return sentence
 
 
-def _read_references(statement: Statement, sentence: str, group: list[Reference], references: list[Reference]) -> None:
+def _read_references(
+    statement: FixStatement, sentence: str, group: list[Reference], references: list[Reference]
+) -> None:
     text = normalised(_masked(sentence, references, group))
     first = group[0]
     if first.foreign:
@@ -133,7 +137,7 @@ def _is_blamed(text: str) -> bool:
     return says("blames_a_fix", text) or (says("blames", text) and not is_named_right_before)
 
 
-def _read_versions(statement: Statement, sentence: str, own_names: tuple[str, ...], others: frozenset[str]) -> None:
+def _read_versions(statement: FixStatement, sentence: str, own_names: tuple[str, ...], others: frozenset[str]) -> None:
     for match in islice(_VERSION.finditer(sentence), _MOST_REFERENCES):
         word = (match["name"] or "").rpartition(" ")[2]
         other = canonicalize_name(word) if canonicalize_name(word) in others else None
@@ -189,7 +193,7 @@ def _upgrades_own_package(text: str, own_names: tuple[str, ...]) -> bool:
     return named is None or _is_own_name(named[1] or named[2], own_names)
 
 
-def _read_flags(statement: Statement, text: str) -> None:
+def _read_flags(statement: FixStatement, text: str) -> None:
     flags = {flag for flag in _FLAGS if says(flag, text)}
     if "still_failing" in flags or says("doubts", text) or says("not_a_confirmation", text):
         flags.discard("confirms")

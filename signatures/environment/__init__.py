@@ -14,11 +14,11 @@ from signatures.environment.artifacts import (
     read_image_tags,
     read_wheel_names,
 )
-from signatures.environment.claims import PYTHON, Claim
-from signatures.environment.fields import Field, find_fields, read_fields
+from signatures.environment.claims import PYTHON, VersionClaim
+from signatures.environment.fields import FormField, find_fields, read_fields
 from signatures.environment.install import read_install_method
 from signatures.environment.listings import read_installer_output, read_listings
-from signatures.environment.names import Names, without_flavour
+from signatures.environment.names import PackageNames, without_flavour
 from signatures.environment.ranking import (
     choose_installed,
     choose_last_good,
@@ -52,11 +52,11 @@ _PYTHON_VERSION = re.compile(r"2\.7|3\.(?:[4-9]|[12]\d)(?!\d)")
 class EnvironmentReader:
     """Reads in two steps: `read_versions`, whose result the prose extraction needs, and then `describe`."""
 
-    def __init__(self, lines: Sequence[Line], names: Names, notes: list[str]) -> None:
+    def __init__(self, lines: Sequence[Line], names: PackageNames, notes: list[str]) -> None:
         self._lines, self._names, self._notes = lines, names, notes
-        self._fields: list[Field] = []
+        self._fields: list[FormField] = []
         self._images: list[Image] = []
-        self.claims: list[Claim] = []
+        self.claims: list[VersionClaim] = []
 
     def read_versions(self, title: Sequence[Line]) -> None:
         names = self._names
@@ -78,11 +78,11 @@ class EnvironmentReader:
         with isolated("title", self._notes):
             self.claims += read_sentences(title, names, "title")
 
-    def _run(self, reader: Callable[[T, Names], Iterable[Claim]], material: T) -> None:
+    def _run(self, reader: Callable[[T, PackageNames], Iterable[VersionClaim]], material: T) -> None:
         with isolated(reader.__name__, self._notes):
             self.claims += reader(material, self._names)
 
-    def _unclaimed(self, fields: list[Field]) -> list[Field]:
+    def _unclaimed(self, fields: list[FormField]) -> list[FormField]:
         claimed = {claim.line for claim in self.claims if claim.origin in ("listing", "banner")}
         return [field for field in fields if field.line not in claimed]
 

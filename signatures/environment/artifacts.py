@@ -4,8 +4,8 @@ import re
 from collections.abc import Iterator, Sequence
 from dataclasses import dataclass
 
-from signatures.environment.claims import COMMIT, NAME, VERSION, Claim, commit_of
-from signatures.environment.names import WELL_KNOWN_NAMES, Names, normalize
+from signatures.environment.claims import COMMIT, NAME, VERSION, VersionClaim, commit_of
+from signatures.environment.names import WELL_KNOWN_NAMES, PackageNames, normalize
 from signatures.rules import WORDS, read_pairs
 from signatures.text.line import Line
 
@@ -39,7 +39,7 @@ class Image:
     """The package that the image is named after."""
 
 
-def find_images(lines: Sequence[Line], names: Names) -> list[Image]:
+def find_images(lines: Sequence[Line], names: PackageNames) -> list[Image]:
     return [
         Image(match["image"], match["tag"].rstrip("."), line.number, _package_of(match["image"], names))
         for line in lines
@@ -48,61 +48,61 @@ def find_images(lines: Sequence[Line], names: Names) -> list[Image]:
     ]
 
 
-def _package_of(image: str, names: Names) -> str | None:
+def _package_of(image: str, names: PackageNames) -> str | None:
     words = normalize(WORDS["image variant"].sub("", image).rpartition("/")[2]).split("-")[:6]
     leading_parts = ("-".join(words[:count]) for count in range(len(words), 0, -1))
     return next(filter(None, map(names.find, leading_parts)), None)
 
 
-def read_image_tags(images: Sequence[Image], names: Names) -> Iterator[Claim]:
+def read_image_tags(images: Sequence[Image], names: PackageNames) -> Iterator[VersionClaim]:
     for image in images:
         tag = _TAG.match(image.tag)
         # 24.01-py3 is the date of a vendor's bundle, and no version of the library in it.
         is_dated = tag and _DATE.fullmatch(tag["version"]) and not WORDS["dated image"].fullmatch(image.package or "")
         if image.package and tag and not is_dated:
-            yield Claim(image.package, tag["version"], "image", image.line)
+            yield VersionClaim(image.package, tag["version"], "image", image.line)
         elif image.package and (build := _BUILD_IN_TAG.search(image.tag)):
-            yield Claim(image.package, build[1], "image", image.line)
+            yield VersionClaim(image.package, build[1], "image", image.line)
         for part in _NAMED_IN_TAG.finditer(image.tag):
             if name := names.find(part["name"]):
-                yield Claim(name, part["version"], "image", image.line)
+                yield VersionClaim(name, part["version"], "image", image.line)
 
 
-def read_wheel_names(lines: Sequence[Line], names: Names) -> Iterator[Claim]:
+def read_wheel_names(lines: Sequence[Line], names: PackageNames) -> Iterator[VersionClaim]:
     for line in lines:
         if ".whl" in line.text and not _FAILED_DOWNLOAD.search(line.text):
             for match in _WHEEL.finditer(line.text.replace("%2B", "+")):
                 version = match["version"]
                 # A built wheel always numbers its `dev`. Without one, the name is a link to whatever is newest.
                 if not version.endswith("dev"):
-                    yield Claim(normalize(match["name"]), version, "wheel", line.number, commit_of(version))
+                    yield VersionClaim(normalize(match["name"]), version, "wheel", line.number, commit_of(version))
 
 
-def read_build_names(lines: Sequence[Line], names: Names) -> Iterator[Claim]:
+def read_build_names(lines: Sequence[Line], names: PackageNames) -> Iterator[VersionClaim]:
     """Read a build from the name of a download or its folder: `engine-b4514-bin.zip`, `engine-master-1a2b3c4`."""
     for line in lines:
         for found in _BUILD_NAME.finditer(line.text):
             word = normalize(found["name"])
             name = names.find(word) or (names.own if (names.own or "").startswith(f"{word}-") else None)
             if name:
-                yield Claim(name, found["build"], "wheel", line.number, found["commit"], is_implied=True)
+                yield VersionClaim(name, found["build"], "wheel", line.number, found["commit"], is_implied=True)
 
 
-def read_banners(lines: Sequence[Line], names: Names) -> Iterator[Claim]:
+def read_banners(lines: Sequence[Line], names: PackageNames) -> Iterator[VersionClaim]:
     for line in lines:
         for pattern, implied in _BANNERS:
             match = pattern.search(line.text, 0, 300)
             if match and (name := implied or names.find(match["name"])):
                 if version := match.groupdict().get("version"):
-                    yield Claim(name, version, "banner", line.number, commit_of(version))
+                    yield VersionClaim(name, version, "banner", line.number, commit_of(version))
                 else:
                     yield from _read_build(match, name, line, names)
 
 
-def _read_build(banner: re.Match[str], name: str, line: Line, names: Names) -> Iterator[Claim]:
+def _read_build(banner: re.Match[str], name: str, line: Line, names: PackageNames) -> Iterator[VersionClaim]:
     # The number counts commits, so a shallow clone prints 1, and a build without git 0.
     version = f"b{int(banner['build'])}" if int(banner["build"]) > 1 else None
     if (commit := banner.groupdict().get("commit")) or version:
-        yield Claim(name, version, "banner", line.number, commit)
+        yield VersionClaim(name, version, "banner", line.number, commit)
         if names.own and names.own not in WELL_KNOWN_NAMES:
-            yield Claim(names.own, version, "banner", line.number, commit, is_implied=True)
+            yield VersionClaim(names.own, version, "banner", line.number, commit, is_implied=True)

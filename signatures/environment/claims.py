@@ -29,7 +29,7 @@ _DETACHED_POST = re.compile(r"(?<=\d)[ -][Pp]ost(?=\d)")
 
 
 @dataclass(frozen=True, slots=True)
-class Claim:
+class VersionClaim:
     name: str
     """Normalised; empty where the text names no package."""
     version: str | None

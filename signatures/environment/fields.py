@@ -10,13 +10,13 @@ from signatures.environment.claims import (
     NAME,
     PYTHON,
     VERSION,
-    Claim,
     Origin,
+    VersionClaim,
     commit_of,
     is_address,
     join_post_release,
 )
-from signatures.environment.names import Names, is_package, is_platform, normalize, without_flavour
+from signatures.environment.names import PackageNames, is_package, is_platform, normalize, without_flavour
 from signatures.rules import WORDS
 from signatures.text.line import Line
 
@@ -50,7 +50,7 @@ _COMMIT_VALUE = re.compile(rf"(?:^|[\s/@(\[])({COMMIT})")
 
 
 @dataclass(frozen=True, slots=True)
-class Field:
+class FormField:
     label: str
     """In lower case, without emphasis and remarks in brackets."""
     value: str
@@ -58,8 +58,8 @@ class Field:
     origin: Origin
 
 
-def find_fields(lines: Sequence[Line]) -> list[Field]:
-    fields: list[Field] = []
+def find_fields(lines: Sequence[Line]) -> list[FormField]:
+    fields: list[FormField] = []
     heading = None
     written = (line for line in lines if line.text and not _RULER.fullmatch(line.text))
     for is_table, group in groupby(written, key=lambda line: line.text.startswith("|")):
@@ -83,7 +83,7 @@ def _heading(text: str) -> str | None:
     return query and f"{query[1]} version"
 
 
-def _table_fields(rows: list[Line]) -> Iterator[Field]:
+def _table_fields(rows: list[Line]) -> Iterator[FormField]:
     """Read labels from the first column, and from the header if the table has only one row."""
     table = [row.text.strip("|").split("|") for row in rows]
     for row, cells in zip(rows, table, strict=True):
@@ -94,19 +94,19 @@ def _table_fields(rows: list[Line]) -> Iterator[Field]:
             yield _field(label, value, rows[1], "form")
 
 
-def _labelled_field(line: Line) -> Iterator[Field]:
+def _labelled_field(line: Line) -> Iterator[FormField]:
     text = line.text
     if (":" in text or "：" in text) and (labelled := _LABELLED.match(text)):
         is_typed = text[0] in "-*•#" or not labelled["value"].startswith(" ")
         yield _field(labelled["label"], labelled["value"], line, "form" if is_typed else "dump")
 
 
-def _field(label: str, value: str, line: Line, origin: Origin) -> Field:
+def _field(label: str, value: str, line: Line, origin: Origin) -> FormField:
     label = _EMPHASIS.sub("", _ASIDE.sub("", label))
-    return Field(" ".join(label.lower().split()), value.replace("`", "").strip("* \t"), line.number, origin)
+    return FormField(" ".join(label.lower().split()), value.replace("`", "").strip("* \t"), line.number, origin)
 
 
-def read_fields(fields: Sequence[Field], names: Names) -> Iterator[Claim]:
+def read_fields(fields: Sequence[FormField], names: PackageNames) -> Iterator[VersionClaim]:
     for field in fields:
         value = _VALUE.match(join_post_release(field.value))
         is_about_commit = "commit" in field.label or "version" in field.label or "git " in field.label
@@ -118,14 +118,14 @@ def read_fields(fields: Sequence[Field], names: Names) -> Iterator[Claim]:
         elif not value and is_about_commit and (commit := _COMMIT_VALUE.search(field.value[:200])):
             subject = _subject(_COMMIT_WORDS.sub("", _VERSION_WORDS.sub("", field.label)))
             if name := names.find(subject) if subject else names.own:
-                yield Claim(name, None, field.origin, field.line, commit[1])
+                yield VersionClaim(name, None, field.origin, field.line, commit[1])
 
 
 def _subject(label: str) -> str:
     return _FILLER.sub("", label).strip()
 
 
-def _read_version(field: Field, value: re.Match[str], names: Names) -> Iterator[Claim]:
+def _read_version(field: FormField, value: re.Match[str], names: PackageNames) -> Iterator[VersionClaim]:
     version = value["version"]
     label, says_version = _VERSION_WORDS.subn("", field.label)
     if WORDS["environment label"].fullmatch(label) and value[0] == value.string and version.count(".") > 1:
@@ -139,10 +139,10 @@ def _read_version(field: Field, value: re.Match[str], names: Names) -> Iterator[
         if not named or without_flavour(named) != without_flavour(name):
             return
     origin = field.origin if _subject(label) else "form"
-    yield Claim(name, version, origin, field.line, commit_of(version, value.string[value.end() :]))
+    yield VersionClaim(name, version, origin, field.line, commit_of(version, value.string[value.end() :]))
 
 
-def _read_free_answer(field: Field, names: Names) -> Iterator[Claim]:
+def _read_free_answer(field: FormField, names: PackageNames) -> Iterator[VersionClaim]:
     """Read loose answers to a form's version question: "latest (1.2.0)", "project-win-x64-1.2.0.zip"."""
     if (
         not names.own
@@ -158,10 +158,10 @@ def _read_free_answer(field: Field, names: Names) -> Iterator[Claim]:
     named = [without_flavour(name) for word in words if (name := names.find(word))]
     is_of_another = named[-1] != names.own if named else any(is_platform(normalize(word)) for word in words)
     if not is_of_another and not _UNSURE.search(before):
-        yield Claim(names.own, found["version"], "form", field.line, commit_of(found["version"]))
+        yield VersionClaim(names.own, found["version"], "form", field.line, commit_of(found["version"]))
 
 
-def _package_named(subject: str, version: str, names: Names, *, says_version: bool) -> str | None:
+def _package_named(subject: str, version: str, names: PackageNames, *, says_version: bool) -> str | None:
     if not subject:
         return names.own if says_version else None
     if known := names.find(subject):

@@ -3,8 +3,8 @@
 import re
 from collections.abc import Iterator, Sequence
 
-from signatures.environment.claims import COMMIT, NAME, PYTHON, VERSION, Claim, Origin, commit_of, is_address
-from signatures.environment.names import Names, is_package, normalize
+from signatures.environment.claims import COMMIT, NAME, PYTHON, VERSION, Origin, VersionClaim, commit_of, is_address
+from signatures.environment.names import PackageNames, is_package, normalize
 from signatures.text.line import Line
 
 _BULLET = r"(?:\[(?:pip3?|conda)\] |[-*•] )?"
@@ -34,7 +34,7 @@ _INSTALLER_LINES = (
 )
 
 
-def read_listings(lines: Sequence[Line], names: Names) -> Iterator[Claim]:
+def read_listings(lines: Sequence[Line], names: PackageNames) -> Iterator[VersionClaim]:
     # uv prints a replaced version with a minus, which is also how people begin an item of a list.
     replaced = {match["name"] for line in lines if (match := _ADDED.match(line.text))}
     introduction = ""
@@ -50,21 +50,23 @@ def read_listings(lines: Sequence[Line], names: Names) -> Iterator[Claim]:
                 is_wish = _REQUIREMENTS_FILE.search(introduction) and "freeze" not in introduction
                 yield from _claim(pin, line, "listing", names, "a requirement" if is_wish else "installed")
         elif (source := _FROM_GIT.match(text)) and (name := source["name"] or source["egg"]):
-            yield Claim(normalize(name), None, "listing", line.number, source["commit"])
+            yield VersionClaim(normalize(name), None, "listing", line.number, source["commit"])
         elif (shown := _SHOWN_VERSION.match(text)) and (named := _SHOWN_NAME.match(introduction)):
-            yield Claim(normalize(named["name"]), shown["version"], "listing", line.number, commit_of(shown["version"]))
+            yield VersionClaim(
+                normalize(named["name"]), shown["version"], "listing", line.number, commit_of(shown["version"])
+            )
         elif text and line.level != "I" and not _PART_OF_LISTING.match(text):
             introduction = text
 
 
-def _read_row(row: re.Match[str], line: Line, names: Names, *, is_under_header: bool) -> Iterator[Claim]:
+def _read_row(row: re.Match[str], line: Line, names: PackageNames, *, is_under_header: bool) -> Iterator[VersionClaim]:
     is_printed = is_under_header or len(row["gap"]) > 1 or line.text.startswith("[")
     # "Epoch 0.5" is no listing, unless it is laid out as one.
     if is_printed or row["version"].count(".") > 1 or names.find(row["name"]):
         yield from _claim(row, line, "listing" if is_printed else "form", names)
 
 
-def read_installer_output(lines: Sequence[Line], names: Names) -> Iterator[Claim]:
+def read_installer_output(lines: Sequence[Line], names: PackageNames) -> Iterator[VersionClaim]:
     """Read what pip and uv installed, last first, since a later installation replaces an earlier one."""
     for line in reversed(lines):
         if line.text.startswith("Successfully installed "):
@@ -76,9 +78,9 @@ def read_installer_output(lines: Sequence[Line], names: Names) -> Iterator[Claim
 
 
 def _claim(
-    match: re.Match[str], line: Line, origin: Origin, names: Names, status: str = "installed"
-) -> Iterator[Claim]:
+    match: re.Match[str], line: Line, origin: Origin, names: PackageNames, status: str = "installed"
+) -> Iterator[VersionClaim]:
     name, version = normalize(match["name"]), match["version"]
     name = names.find(name) or name if origin == "form" or name == "pytorch" else name
     if (name == PYTHON or is_package(name)) and not is_address(version):
-        yield Claim(name, version, origin, line.number, commit_of(version), status)
+        yield VersionClaim(name, version, origin, line.number, commit_of(version), status)

@@ -4,7 +4,7 @@ import re
 from collections import Counter
 from collections.abc import Sequence
 
-from signatures.environment.fields import Field
+from signatures.environment.fields import FormField
 from signatures.rules import read_pairs, read_patterns_by_value
 
 _MAX_VALUE_LENGTH = 100
@@ -29,7 +29,7 @@ _QUANTIZATION_ARGUMENT = re.compile(
 _QUANTIZATION = re.compile(rf"(?<![a-z\d])(?:{_RULES['quantization'].pattern})(?![a-z\d])")
 
 
-def read_os(fields: Sequence[Field], prose: str) -> str | None:
+def read_os(fields: Sequence[FormField], prose: str) -> str | None:
     if stated := _answer(fields, _RULES["os label"]):
         return stated
     if named := _OS.search(prose):
@@ -38,14 +38,14 @@ def read_os(fields: Sequence[Field], prose: str) -> str | None:
     return platform if platform and _RULES["os family"].match(platform) else None
 
 
-def read_gpu(fields: Sequence[Field], text: str) -> str | None:
+def read_gpu(fields: Sequence[FormField], text: str) -> str | None:
     if stated := _answer(fields, _RULES["gpu label"]):
         return re.sub(r"^GPU \d+: | \(UUID.*", "", stated)
     named = _RULES["gpu"].search(text)
     return named[0] if named else None
 
 
-def read_cuda(fields: Sequence[Field], text: str) -> str | None:
+def read_cuda(fields: Sequence[FormField], text: str) -> str | None:
     """The installed toolkit's version, or else the CUDA version that a package was built for."""
     for label in _CUDA_LABELS:
         for field in fields:
@@ -84,6 +84,6 @@ def read_quantization(text: str, model: str | None, title: str) -> str | None:
     return named[0] if named else None
 
 
-def _answer(fields: Sequence[Field], label: re.Pattern[str]) -> str | None:
+def _answer(fields: Sequence[FormField], label: re.Pattern[str]) -> str | None:
     answers = (field.value for field in fields if field.value and label.fullmatch(field.label))
     return next((answer[:_MAX_VALUE_LENGTH] for answer in answers if not _RULES["unanswered"].match(answer)), None)

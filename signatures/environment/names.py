@@ -39,7 +39,7 @@ _WELL_KNOWN = {
 WELL_KNOWN_NAMES = frozenset(_WELL_KNOWN.values()) - {PYTHON}
 
 
-class Names:
+class PackageNames:
     """The packages that a report may mention: well-known ones, the repository's own, and those in its frames."""
 
     def __init__(self, own: str | None, seen: Iterable[str] = ()) -> None:

@@ -3,8 +3,8 @@
 import re
 from collections.abc import Iterator, Sequence
 
-from signatures.environment.claims import NAME, VERSION, Claim, commit_of
-from signatures.environment.names import Names, is_package, normalize
+from signatures.environment.claims import NAME, VERSION, VersionClaim, commit_of
+from signatures.environment.names import PackageNames, is_package, normalize
 from signatures.rules import WORDS
 from signatures.text.line import Line
 
@@ -17,7 +17,7 @@ _DETECTED = re.compile(
 _COMMENT = re.compile(rf"(?P<code>[^#]{{3,300}}) # ?(?P<lead>[^#\d]{{0,40}}?)v?(?P<version>{VERSION})[^\d]{{0,60}}")
 
 
-def read_warnings(lines: Sequence[Line], names: Names) -> Iterator[Claim]:
+def read_warnings(lines: Sequence[Line], names: PackageNames) -> Iterator[VersionClaim]:
     """Read what a version check found: "requires X >= 2.0, but found version: 1.4"."""
     for line in lines:
         found = _DETECTED.search(line.text, 0, 500) if WORDS["version check"].search(line.text, 0, 500) else None
@@ -28,10 +28,10 @@ def read_warnings(lines: Sequence[Line], names: Names) -> Iterator[Claim]:
         else:
             name = _checked_package(line.text[: found.start()], names)
         if name:
-            yield Claim(name, found["version"], "banner", line.number, commit_of(found["version"]))
+            yield VersionClaim(name, found["version"], "banner", line.number, commit_of(found["version"]))
 
 
-def _checked_package(requirement: str, names: Names) -> str | None:
+def _checked_package(requirement: str, names: PackageNames) -> str | None:
     """The package whose name stands right before the required version, or right before the finding."""
     requirement = requirement.rpartition("Warning: ")[2]
     words = _WORD.findall(_NUMBER.split(requirement, maxsplit=1)[0])
@@ -39,17 +39,17 @@ def _checked_package(requirement: str, names: Names) -> str | None:
     return names.find(last)
 
 
-def read_shell_comments(lines: Sequence[Line], names: Names) -> Iterator[Claim]:
+def read_shell_comments(lines: Sequence[Line], names: PackageNames) -> Iterator[VersionClaim]:
     """Read a result that is noted beside its command: `pip show X  # 1.2.0`."""
     for line in lines:
         comment = _COMMENT.fullmatch(line.text.strip("`")) if "#" in line.text else None
         if not comment or WORDS["result"].sub("", comment["lead"].lower()):
             continue
         if name := _queried_package(comment["code"], names):
-            yield Claim(name, comment["version"], "form", line.number, commit_of(comment["version"]))
+            yield VersionClaim(name, comment["version"], "form", line.number, commit_of(comment["version"]))
 
 
-def _queried_package(command: str, names: Names) -> str | None:
+def _queried_package(command: str, names: PackageNames) -> str | None:
     query = WORDS["version query"].search(command.strip())
     if not query or not query.lastindex:
         return None

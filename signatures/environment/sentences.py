@@ -8,13 +8,13 @@ from signatures.environment.claims import (
     COMMIT,
     PLANNED,
     VERSION,
-    Claim,
     Origin,
+    VersionClaim,
     commit_of,
     is_address,
     join_post_release,
 )
-from signatures.environment.names import Names, is_package, is_platform, normalize
+from signatures.environment.names import PackageNames, is_package, is_platform, normalize
 from signatures.rules import WORDS, read_patterns_by_value
 from signatures.text.line import Line
 
@@ -69,7 +69,7 @@ class _Mention:
     is_bound: bool = False
 
 
-def read_sentences(lines: Sequence[Line], names: Names, origin: Origin = "prose") -> Iterator[Claim]:
+def read_sentences(lines: Sequence[Line], names: PackageNames, origin: Origin = "prose") -> Iterator[VersionClaim]:
     for line in lines:
         if line.level and line.level != "E":
             continue
@@ -91,7 +91,7 @@ def _link_text(link: re.Match[str]) -> str:
     return link["text"] if link["text"] and WORDS["runs"].search(before) else " "
 
 
-def _read_versions(line: Line, names: Names, origin: Origin) -> Iterator[Claim]:
+def _read_versions(line: Line, names: PackageNames, origin: Origin) -> Iterator[VersionClaim]:
     written = _plain(line.text).replace("İ", "I")  # The one letter whose lower case is longer.
     text = written.lower()
     matches = list(_VERSION.finditer(written))[:_MAX_MENTIONS_A_LINE]
@@ -105,10 +105,10 @@ def _read_versions(line: Line, names: Names, origin: Origin) -> Iterator[Claim]:
                 status = PLANNED
             commit = commit_of(mention.version, text[mention.end :])
             name = mention.name or names.own or ""
-            yield Claim(name, mention.version, origin, line.number, commit, status, is_implied=not mention.name)
+            yield VersionClaim(name, mention.version, origin, line.number, commit, status, is_implied=not mention.name)
 
 
-def _mention(text: str, match: re.Match[str], names: Names, *, is_speech: bool) -> _Mention:
+def _mention(text: str, match: re.Match[str], names: PackageNames, *, is_speech: bool) -> _Mention:
     version, end = match["version"], match.end()
     window = max(match.start() - _CONTEXT_LENGTH, 0)
     joint = next(_JOINT.finditer(text, max(match.start() - 50, 0), match.start()))
@@ -125,7 +125,7 @@ def _mention(text: str, match: re.Match[str], names: Names, *, is_speech: bool) 
     return _Mention(name, version, joint.start() - length + (not length and text[joint.start()] == " "), end, is_bound)
 
 
-def _name_at_end(before: str, names: Names, *, is_version: bool, joint: re.Match[str]) -> tuple[str | None, int]:
+def _name_at_end(before: str, names: PackageNames, *, is_version: bool, joint: re.Match[str]) -> tuple[str | None, int]:
     words = _LAST_WORDS.search(before)
     if not words:
         return None, 0
@@ -141,7 +141,7 @@ def _name_at_end(before: str, names: Names, *, is_version: bool, joint: re.Match
     return (name, len(words["last"])) if is_version and looks_like_package and is_package(name) else (None, 0)
 
 
-def _implied_name(before: str, after: str, names: Names, *, is_called_version: bool) -> str | None:
+def _implied_name(before: str, after: str, names: PackageNames, *, is_called_version: bool) -> str | None:
     """The subject of "version 0.5 of X" or "upgraded X from 0.4.1 to 0.5.0"; empty for "I'm on v0.5.1"."""
     if named := _OF_PACKAGE.match(after):
         return names.find(named[1] or named[2])
@@ -177,7 +177,7 @@ def _status(clause: str) -> str:
     return next((status for status, phrase in _PHRASES.items() if phrase.search(clause)), "installed")
 
 
-def _read_builds(line: Line, names: Names, origin: Origin) -> Iterator[Claim]:
+def _read_builds(line: Line, names: PackageNames, origin: Origin) -> Iterator[VersionClaim]:
     """Read build numbers such as `b4514`. In pasted output, one counts only alone or after a word that says so."""
     text = _plain(line.text) if _BUILD.search(line.text) else ""
     matches = list(_BUILD.finditer(text))[:_MAX_MENTIONS_A_LINE]
@@ -188,10 +188,12 @@ def _read_builds(line: Line, names: Names, origin: Origin) -> Iterator[Claim]:
             continue
         named = next(filter(None, map(names.find, before.replace(":", " ").split()[-1:])), None)
         status = _status(_clause(text.replace("İ", "I").lower(), mention, mentions))
-        yield Claim(named or names.own or "", mention.version, origin, line.number, None, status, is_implied=not named)
+        yield VersionClaim(
+            named or names.own or "", mention.version, origin, line.number, None, status, is_implied=not named
+        )
 
 
-def _read_commits(line: Line, own: str, origin: Origin) -> Iterator[Claim]:
+def _read_commits(line: Line, own: str, origin: Origin) -> Iterator[VersionClaim]:
     text = _plain(line.text).lower()
     match = _COMMIT.search(text)
     if not match or _VERSION.search(text, max(match.start() - 20, 0), match.start()):
@@ -199,4 +201,4 @@ def _read_commits(line: Line, own: str, origin: Origin) -> Iterator[Claim]:
     mention = _Mention(own, "", match.start(), match.end())
     clause = _clause(text, mention, [mention])
     if _status(clause) in ("installed", "running") and not WORDS["blame"].search(clause):
-        yield Claim(own, None, origin, line.number, match[1] or match[2])
+        yield VersionClaim(own, None, origin, line.number, match[1] or match[2])

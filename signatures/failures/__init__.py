@@ -15,7 +15,7 @@ from signatures.failures.python import read_tracebacks
 from signatures.failures.relayed import read_relayed, without_aftermath
 from signatures.failures.rich import read_boxed_errors, read_boxed_tracebacks
 from signatures.failures.root_cause import is_conclusive
-from signatures.failures.sighting import Evidence, Sighting
+from signatures.failures.sighting import FailureForm, Sighting
 from signatures.failures.survival import mark_survived
 from signatures.failures.untyped import read_untyped_errors
 from signatures.isolation import isolated
@@ -67,7 +67,7 @@ def find_failures(lines: Sequence[Line], title: Sequence[Line], notes: list[str]
             untyped = without_aftermath(untyped, sightings, lines)
             mark_survived(untyped, lines, heading)
             untyped += _read_title(read_untyped_errors, title, lines)
-            sightings = complete_python_stacks([*sightings, *untyped], (Evidence.MESSAGE,))
+            sightings = complete_python_stacks([*sightings, *untyped], (FailureForm.MESSAGE,))
             sightings += list(read_relayed(sightings))
     return Findings(sightings, found.stack_lines, found.error_lines)
 
@@ -85,6 +85,6 @@ def _run(reader: Reader, streams: Iterable[Sequence[Line]], found: Findings, not
 def _read_title(reader: Reader, title: Sequence[Line], body: Sequence[Line]) -> Iterable[Sighting]:
     """Read errors in the title. They rank below the body's, and are placed too far from it to pair by adjacency."""
     for sighting in reader(title):
-        sighting.evidence = max(sighting.evidence, Evidence.MENTION)
+        sighting.evidence = max(sighting.evidence, FailureForm.MENTION)
         sighting.first = sighting.last = len(body) + _TITLE_DISTANCE
         yield sighting

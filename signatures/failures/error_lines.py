@@ -6,12 +6,12 @@ from itertools import takewhile
 
 from signatures.failures.frames import native_frame
 from signatures.failures.messages import HEADER, read_error_line, read_message
-from signatures.failures.sighting import Evidence, Sighting
+from signatures.failures.sighting import FailureForm, Sighting
 from signatures.fingerprint.message import leads_in
 from signatures.rules import WORDS, read_pairs
 from signatures.text.line import Line
 
-_EVIDENCE = {"crash": Evidence.CRASH, "error": Evidence.ERROR_LINE, "signal": Evidence.SIGNAL}
+_EVIDENCE = {"crash": FailureForm.CRASH, "error": FailureForm.ERROR_LINE, "signal": FailureForm.SIGNAL}
 _CRASHES = [(re.compile(rule), _EVIDENCE[kind]) for rule, kind in read_pairs("crashes")]
 _MAX_LINES_TO_MESSAGE = 3
 _MAX_CAUSES = 12
@@ -75,7 +75,7 @@ def _read_labelled(lines: Sequence[Line], index: int) -> Sighting | None:
         numbers.append(line.number)
         if message := _LABELLED_MESSAGE.fullmatch(line.text):
             return Sighting(
-                Evidence.ERROR_LINE, numbers[0], line.number, name["type"], message["message"], error_lines=numbers
+                FailureForm.ERROR_LINE, numbers[0], line.number, name["type"], message["message"], error_lines=numbers
             )
         if line.text and not _OTHER_DETAIL.match(line.text):
             break
@@ -92,7 +92,7 @@ def _read_causes(lines: Sequence[Line], index: int) -> Sighting | None:
     numbered = [found[1] for line in causes if (found := _NUMBERED_CAUSE.fullmatch(line.text))]
     numbers = [line.number for line in (lines[index], *causes)]
     message = numbered[-1] if numbered else causes[0].text
-    return Sighting(Evidence.ERROR_LINE, numbers[0], numbers[-1], message=message, error_lines=numbers)
+    return Sighting(FailureForm.ERROR_LINE, numbers[0], numbers[-1], message=message, error_lines=numbers)
 
 
 def _read_line(lines: Sequence[Line], index: int) -> Sighting | None:
@@ -103,7 +103,7 @@ def _read_line(lines: Sequence[Line], index: int) -> Sighting | None:
     if crash and (not exception or crash.start() < exception.start()):
         return _sight(crash, evidence, lines, index)
     if exception:
-        return _sight(exception, Evidence.ERROR_LINE, lines, index)
+        return _sight(exception, FailureForm.ERROR_LINE, lines, index)
     return _read_repr(line) or _read_plain_error(lines, index)
 
 
@@ -118,7 +118,7 @@ def _read_repr(line: Line) -> Sighting | None:
     message = match["message"].replace("\\n", "\n").replace("\\'", "'").strip()
     if match["type"] == "KeyError":  # Its own message is the key's repr.
         message = f"'{message}'"
-    return Sighting(Evidence.MENTION, line.number, line.number, match["type"], message, error_lines=[line.number])
+    return Sighting(FailureForm.MENTION, line.number, line.number, match["type"], message, error_lines=[line.number])
 
 
 def _match_exception(line: Line) -> re.Match[str] | None:
@@ -132,11 +132,11 @@ def _match_exception(line: Line) -> re.Match[str] | None:
     return None if _HYPOTHETICAL.search(before[-80:]) else match
 
 
-def _match_crash(text: str) -> tuple[re.Match[str] | None, Evidence]:
+def _match_crash(text: str) -> tuple[re.Match[str] | None, FailureForm]:
     for pattern, evidence in _CRASHES:
         if match := pattern.search(text):
             return match, evidence
-    return None, Evidence.SIGNAL
+    return None, FailureForm.SIGNAL
 
 
 def _read_plain_error(lines: Sequence[Line], index: int) -> Sighting | None:
@@ -147,20 +147,20 @@ def _read_plain_error(lines: Sequence[Line], index: int) -> Sighting | None:
     has_stack = index + 1 < len(lines) and lines[index + 1].text.startswith("at ")
     if not error or not error[1] or not (introduction or has_stack or line.is_fenced or line.is_logged):
         return None
-    sighting = Sighting(Evidence.MENTION, line.number, line.number, type=error[0])
+    sighting = Sighting(FailureForm.MENTION, line.number, line.number, type=error[0])
     read_message(sighting, error[1], lines, index)
     return sighting
 
 
-def _sight(match: re.Match[str], evidence: Evidence, lines: Sequence[Line], index: int) -> Sighting:
+def _sight(match: re.Match[str], evidence: FailureForm, lines: Sequence[Line], index: int) -> Sighting:
     line, parts = lines[index], match.groupdict()
     sighting = Sighting(evidence, line.number, line.number, type=parts.get("type"))
     if parts.get("file"):
         sighting.frames = [native_frame(parts["file"], parts.get("line"), parts.get("function"))]
     before, message = line.text[: match.start()], parts["message"]
     is_in_sentence = before.strip("`*_ ") and not (line.is_fenced or line.is_logged or _INTRODUCTION.match(before))
-    if is_in_sentence and evidence == Evidence.ERROR_LINE and not sighting.frames:
-        sighting.evidence = Evidence.MENTION
+    if is_in_sentence and evidence == FailureForm.ERROR_LINE and not sighting.frames:
+        sighting.evidence = FailureForm.MENTION
     if message is None and line.text.endswith(":"):
         message = ""
     quoted = quoted_part(before, message or "")

@@ -5,7 +5,7 @@ from collections.abc import Iterator, Sequence
 
 from signatures.facts import Frame
 from signatures.failures.frames import make_frame
-from signatures.failures.sighting import Evidence, Sighting
+from signatures.failures.sighting import FailureForm, Sighting
 from signatures.text.line import Line
 
 _MAX_STRAY_LINES = 6
@@ -21,12 +21,12 @@ def read_fatal_errors(lines: Sequence[Line]) -> Iterator[Sighting]:
         line = lines[index]
         fatal = _FATAL.search(line.text) if "atal " in line.text else None
         if fatal or line.text.startswith("Current thread 0x"):
-            sighting = Sighting(Evidence.SIGNAL, line.number, line.number, has_header=True)
+            sighting = Sighting(FailureForm.SIGNAL, line.number, line.number, has_header=True)
             if fatal:
                 sighting.message, sighting.error_lines = fatal["message"], [line.number]
             index = _read_threads(sighting, lines, index + bool(fatal))
             if sighting.frames:
-                sighting.evidence = Evidence.CRASH if fatal else Evidence.STACK_ONLY
+                sighting.evidence = FailureForm.CRASH if fatal else FailureForm.STACK_ONLY
             yield sighting
         else:
             index += 1

@@ -4,7 +4,7 @@ import re
 from collections.abc import Iterator, Sequence
 
 from signatures.failures.frames import native_frame
-from signatures.failures.sighting import Evidence, Sighting
+from signatures.failures.sighting import FailureForm, Sighting
 from signatures.text.line import Line
 
 _GOROUTINE = re.compile(r"goroutine \d{1,12} [^\[]{0,100}\[[^\]]{1,100}\]:")
@@ -17,7 +17,7 @@ def read_goroutines(lines: Sequence[Line]) -> Iterator[Sighting]:
     for index, line in enumerate(lines):
         if not line.text.startswith("goroutine ") or not _GOROUTINE.fullmatch(line.text):
             continue
-        stack = Sighting(Evidence.STACK_ONLY, line.number, line.number, stack_lines=[line.number])
+        stack = Sighting(FailureForm.STACK_ONLY, line.number, line.number, stack_lines=[line.number])
         for position in range(index + 1, len(lines) - 1, 2):
             call, place = _CALL.fullmatch(lines[position].text), _PLACE.fullmatch(lines[position + 1].text)
             if not call or not place:

@@ -7,7 +7,7 @@ from dataclasses import replace
 from signatures.facts import Frame
 from signatures.failures.frames import make_frame
 from signatures.failures.messages import read_error_line, read_message
-from signatures.failures.sighting import Evidence, Sighting
+from signatures.failures.sighting import FailureForm, Sighting
 from signatures.text.line import Line
 
 _MAX_STRAY_LINES = 4
@@ -29,7 +29,9 @@ def read_notebook_tracebacks(lines: Sequence[Line]) -> Iterator[Sighting]:
         text = lines[index].text
         header = _HEADER.match(text) if "Traceback" in text else None
         if header or _starts_without_header(lines, index):
-            sighting = Sighting(Evidence.STACK_ONLY, lines[index].number, lines[index].number, has_header=bool(header))
+            sighting = Sighting(
+                FailureForm.STACK_ONLY, lines[index].number, lines[index].number, has_header=bool(header)
+            )
             if header:
                 sighting.type = header["type"]
                 sighting.stack_lines.append(lines[index].number)
@@ -55,7 +57,7 @@ def _read_body(sighting: Sighting, lines: Sequence[Line], start: int) -> int:
             sighting.stack_lines.append(line.number)
             sighting.last, stray_lines = line.number, 0
         elif error := _read_error(sighting.type, line.text):
-            sighting.evidence, sighting.type = Evidence.TRACEBACK, error[0]
+            sighting.evidence, sighting.type = FailureForm.TRACEBACK, error[0]
             return read_message(sighting, error[1], lines, index)
         elif (stray_lines := stray_lines + 1) > _MAX_STRAY_LINES or "Traceback (most" in line.text:
             return index

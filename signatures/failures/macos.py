@@ -4,7 +4,7 @@ import re
 from collections.abc import Iterator, Sequence
 
 from signatures.failures.native import read_native_stacks
-from signatures.failures.sighting import Evidence, Sighting
+from signatures.failures.sighting import FailureForm, Sighting
 from signatures.text.line import Line
 
 _EXCEPTION = re.compile(r"Exception Type: {1,20}(?P<message>EXC_.+)")
@@ -17,7 +17,9 @@ def read_crash_reports(lines: Sequence[Line]) -> Iterator[Sighting]:
     if not found:
         return
     line, match = found
-    sighting = Sighting(Evidence.SIGNAL, line.number, line.number, message=match["message"], error_lines=[line.number])
+    sighting = Sighting(
+        FailureForm.SIGNAL, line.number, line.number, message=match["message"], error_lines=[line.number]
+    )
     crashed = next((index for index, other in enumerate(lines) if _CRASHED_THREAD.match(other.text)), len(lines))
     if stack := next(read_native_stacks(lines[crashed:]), None):
         sighting.frames, sighting.stack_lines = stack.frames, stack.stack_lines

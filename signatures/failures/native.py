@@ -5,7 +5,7 @@ from collections.abc import Iterator, Sequence
 
 from signatures.failures.frames import bare_symbol, native_frame
 from signatures.failures.messages import MAX_LINE_GAP
-from signatures.failures.sighting import Evidence, Sighting
+from signatures.failures.sighting import FailureForm, Sighting
 from signatures.rules import any_of, read_rules
 from signatures.text.line import Line
 
@@ -45,7 +45,7 @@ def _match_frame(text: str) -> re.Match[str] | None:
 
 class _Stack:
     def __init__(self, line: Line) -> None:
-        self.sighting = Sighting(Evidence.STACK_ONLY, line.number, line.number)
+        self.sighting = Sighting(FailureForm.STACK_ONLY, line.number, line.number)
         self.indexes: list[int] = []
         self.stray_lines = 0
         self.add(line)

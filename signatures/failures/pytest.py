@@ -6,7 +6,7 @@ from collections.abc import Iterator, Sequence
 from signatures.facts import Frame
 from signatures.failures.frames import make_frame
 from signatures.failures.messages import CHAIN_LINK, read_error_line
-from signatures.failures.sighting import Evidence, Sighting
+from signatures.failures.sighting import FailureForm, Sighting
 from signatures.text.line import Line
 
 _MAX_MESSAGE_LINES = 12
@@ -41,7 +41,7 @@ def _read_section(lines: Sequence[Line]) -> Sighting | None:
     following = [text for line, text in rows[1:_MAX_MESSAGE_LINES] if line.number - first_line.number < 20]
     frames, numbers = _read_frames(lines, quote_depth=first_line.prefix.count(">"))
     return Sighting(
-        Evidence.TRACEBACK if frames else Evidence.ERROR_LINE,
+        FailureForm.TRACEBACK if frames else FailureForm.ERROR_LINE,
         first=min([*numbers[:1], first_line.number]),
         last=rows[-1][0].number,
         type=name,

@@ -7,7 +7,7 @@ from dataclasses import replace
 from signatures.facts import Frame
 from signatures.failures.frames import bare_symbol, make_frame, native_frame
 from signatures.failures.messages import CHAIN_LINK, HEADER, read_error_line, read_message
-from signatures.failures.sighting import Evidence, Sighting
+from signatures.failures.sighting import FailureForm, Sighting
 from signatures.rules import WORDS
 from signatures.text.line import Line
 
@@ -50,7 +50,7 @@ class _TracebackReader:
     def __init__(self, lines: Sequence[Line], index: int) -> None:
         self.lines, self.index = lines, index
         self.frame_line = lines[index]
-        self.sighting = Sighting(Evidence.STACK_ONLY, self.frame_line.number, self.frame_line.number)
+        self.sighting = Sighting(FailureForm.STACK_ONLY, self.frame_line.number, self.frame_line.number)
         self.stray_lines = 0
         self.has_indentation = False
 
@@ -128,7 +128,7 @@ class _TracebackReader:
         return self.index < len(self.lines) and self._is_source(self.lines[self.index])
 
     def _read_error(self, name: str, message: str | None) -> None:
-        self.sighting.evidence, self.sighting.type = Evidence.TRACEBACK, name
+        self.sighting.evidence, self.sighting.type = FailureForm.TRACEBACK, name
         if message and message.startswith(HEADER) and self._read_native_part():
             line = self.lines[self.index]
             _, message = read_error_line(line.text) or (name, line.text)

@@ -5,7 +5,7 @@ from collections.abc import Iterable, Iterator, Sequence
 
 from signatures.failures.error_lines import EXCEPTION, REPR
 from signatures.failures.root_cause import is_wrapper
-from signatures.failures.sighting import Evidence, Sighting
+from signatures.failures.sighting import FailureForm, Sighting
 from signatures.rules import read_rules
 from signatures.text.line import Line
 
@@ -21,7 +21,7 @@ def without_aftermath(untyped: list[Sighting], others: Iterable[Sighting], lines
     return [
         sighting
         for sighting in untyped
-        if sighting.evidence != Evidence.LOGGED
+        if sighting.evidence != FailureForm.LOGGED
         or sighting.first < first_in_block.get(lines[sighting.first].block, len(lines))
     ]
 
@@ -33,4 +33,6 @@ def read_relayed(sightings: Iterable[Sighting]) -> Iterator[Sighting]:
             text = match["message"]
             typed = REPR.match(text) or EXCEPTION.match(text)
             name, message = (typed["type"], typed["message"] or "") if typed else (None, text)
-            yield Sighting(Evidence.MENTION if typed else Evidence.MESSAGE, outer.first, outer.last, name, message)
+            yield Sighting(
+                FailureForm.MENTION if typed else FailureForm.MESSAGE, outer.first, outer.last, name, message
+            )

@@ -7,7 +7,7 @@ from itertools import takewhile
 
 from signatures.failures.frames import make_frame
 from signatures.failures.messages import read_error_line, read_message
-from signatures.failures.sighting import Evidence, Sighting
+from signatures.failures.sighting import FailureForm, Sighting
 from signatures.text.line import Line
 
 _SIDES = ("│", "|")
@@ -42,11 +42,11 @@ def read_boxed_errors(lines: Sequence[Line]) -> Iterator[Sighting]:
             if rows := list(takewhile(lambda row: row.text.startswith(_SIDES), following)):
                 message = " ".join(row.text.strip("│| ") for row in rows).strip()
                 numbers = [row.number for row in rows]
-                yield Sighting(Evidence.ERROR_LINE, line.number, numbers[-1], message=message, error_lines=numbers)
+                yield Sighting(FailureForm.ERROR_LINE, line.number, numbers[-1], message=message, error_lines=numbers)
 
 
 def _read_box(box: Sequence[Line]) -> Sighting | None:
-    sighting = Sighting(Evidence.STACK_ONLY, box[0].number, box[-1].number, has_header=True)
+    sighting = Sighting(FailureForm.STACK_ONLY, box[0].number, box[-1].number, has_header=True)
     heading: list[str] = []
     for line in filter(lambda line: line.text, box):
         padded = line.text[1:].rstrip("│|")
@@ -77,6 +77,6 @@ def _read_error(sighting: Sighting, lines: Sequence[Line], start: int) -> None:
         if line.text.startswith(_BOTTOM):
             sighting.stack_lines.append(line.number)
         elif error := read_error_line(line.text, is_expected=True):
-            sighting.evidence, sighting.type = Evidence.TRACEBACK, error[0]
+            sighting.evidence, sighting.type = FailureForm.TRACEBACK, error[0]
             read_message(sighting, error[1], lines, index)
             return

@@ -5,7 +5,7 @@ from dataclasses import replace
 from enum import Enum
 
 from signatures.facts import Failure
-from signatures.failures.sighting import Evidence, Sighting
+from signatures.failures.sighting import FailureForm, Sighting
 from signatures.failures.sites import find_sites
 from signatures.fingerprint import take_fingerprint
 from signatures.fingerprint.paths import Owner, place_frames
@@ -52,7 +52,7 @@ def rank_failures(
     candidates.sort(key=lambda candidate: _order(candidate[0], candidate[1]))
     failures: list[Failure] = []
     for standing, sighting, failure in candidates:
-        is_last_resort = standing == _Standing.BLANK or sighting.evidence == Evidence.LOGGED
+        is_last_resort = standing == _Standing.BLANK or sighting.evidence == FailureForm.LOGGED
         if is_last_resort and not all(earlier.is_wrapper for earlier in failures):
             continue
         _add_or_merge(failures, failure)
@@ -61,7 +61,7 @@ def rank_failures(
 
 def is_conclusive(sighting: Sighting) -> bool:
     """Whether it outranks any error that has neither a type nor a stack, so that those need not be read."""
-    return _RANKS[_standing(sighting)] <= _RANKS[_Standing.MENTION] and sighting.evidence != Evidence.SIGNAL
+    return _RANKS[_standing(sighting)] <= _RANKS[_Standing.MENTION] and sighting.evidence != FailureForm.SIGNAL
 
 
 def is_wrapper(sighting: Sighting) -> bool:
@@ -73,7 +73,7 @@ def _summary(sighting: Sighting) -> str:
     return f"{name}: {sighting.message}" if name else sighting.message
 
 
-def _order(standing: _Standing, sighting: Sighting) -> tuple[int, Evidence, int]:
+def _order(standing: _Standing, sighting: Sighting) -> tuple[int, FailureForm, int]:
     return _RANKS[standing], sighting.evidence, sighting.first
 
 
@@ -82,7 +82,7 @@ def _standing(sighting: Sighting) -> _Standing:
         return _Standing.SURVIVED
     if is_wrapper(sighting):
         return _Standing.WRAPPER
-    if not sighting.frames and (sighting.evidence == Evidence.SIGNAL or not sighting.message):
+    if not sighting.frames and (sighting.evidence == FailureForm.SIGNAL or not sighting.message):
         return _Standing.BLANK
     if sighting.aside or _BYSTANDER.match(_summary(sighting)):
         return _Standing.BYSTANDER if sighting.frames else _Standing.BYSTANDER_LINE

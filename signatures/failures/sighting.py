@@ -6,7 +6,7 @@ from enum import IntEnum
 from signatures.facts import Frame
 
 
-class Evidence(IntEnum):
+class FailureForm(IntEnum):
     """The form in which a failure appears, the most informative first."""
 
     TRACEBACK = 0
@@ -21,7 +21,7 @@ class Evidence(IntEnum):
 
 @dataclass(slots=True)
 class Sighting:
-    evidence: Evidence
+    evidence: FailureForm
     first: int
     last: int
     """The numbers of its first and last line."""

@@ -4,7 +4,7 @@ import re
 from collections.abc import Iterator, Sequence
 
 from signatures.failures.messages import CHAIN_LINK, HEADER, MAX_LINE_GAP
-from signatures.failures.sighting import Evidence, Sighting
+from signatures.failures.sighting import FailureForm, Sighting
 from signatures.rules import WORDS, read_patterns_by_value
 from signatures.text.line import Line
 
@@ -41,7 +41,7 @@ def _chains(ordered: list[Sighting], lines: Sequence[Line]) -> Iterator[list[Sig
 
 def _reason(chain: list[Sighting], lines: Sequence[Line], before_success: set[int]) -> str | None:
     first, last = chain[0], chain[-1]
-    if last.evidence in (Evidence.CRASH, Evidence.SIGNAL):
+    if last.evidence in (FailureForm.CRASH, FailureForm.SIGNAL):
         return None
     if last.has_python_frames:
         if WORDS["environment script"].search(last.frames[-1].path):

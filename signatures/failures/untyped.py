@@ -7,7 +7,7 @@ from contextlib import suppress
 
 from signatures.failures.error_lines import may_report_failure, quoted_part
 from signatures.failures.messages import HEADER, HUMAN_WORDS, read_message
-from signatures.failures.sighting import Evidence, Sighting
+from signatures.failures.sighting import FailureForm, Sighting
 from signatures.fingerprint.message import BARE_MESSAGE, leads_in
 from signatures.rules import WORDS, read_pattern, read_patterns_by_value
 from signatures.text.line import Line
@@ -42,7 +42,7 @@ def _read_body(lines: Sequence[Line], index: int) -> Sighting | None:
         nearby = lines[max(index - _LINES_OF_BODY, 0) : index + _LINES_OF_BODY]
         is_error = field["key"] in ("error", "detail") or any(_FORMS["body"].search(near.text) for near in nearby)
         if is_error and len(message.split()) >= _MIN_WORDS:
-            return _on_one_line(Evidence.MESSAGE, line, message)
+            return _on_one_line(FailureForm.MESSAGE, line, message)
     return None
 
 
@@ -50,21 +50,21 @@ def _read_known(lines: Sequence[Line], index: int) -> Sighting | None:
     """Read a message that is known by its wording, or by the words that introduce it."""
     line = lines[index]
     if _FORMS["heading"].fullmatch(line.text):
-        sighting = _continued(Evidence.MESSAGE, lines, index, line.text)
+        sighting = _continued(FailureForm.MESSAGE, lines, index, line.text)
         sighting.message = sighting.message.removeprefix(line.text).strip()
         return sighting if sighting.message else None
     if envelope := _FORMS["envelope"].search(line.text):
         message = quoted_part(line.text[: envelope.start()], line.text[envelope.end() :])
-        return _on_one_line(Evidence.MESSAGE, line, message)
+        return _on_one_line(FailureForm.MESSAGE, line, message)
     bare = BARE_MESSAGE.search(line.text)
     if not bare:
         return None
     rest = line.text[bare.start() :]
     if line.is_fenced and not bare.start():
-        return _continued(Evidence.MESSAGE, lines, index, rest)
+        return _continued(FailureForm.MESSAGE, lines, index, rest)
     message = quoted_part(line.text[: bare.start()], rest)
     has_clear_end = line.is_fenced or line.is_logged or len(bare[0]) <= len(message) < len(rest)
-    return _on_one_line(Evidence.MESSAGE, line, message if has_clear_end else bare[0])
+    return _on_one_line(FailureForm.MESSAGE, line, message if has_clear_end else bare[0])
 
 
 def _read_logged(lines: Sequence[Line], index: int) -> Sighting | None:
@@ -88,16 +88,16 @@ def _read_logged(lines: Sequence[Line], index: int) -> Sighting | None:
     if len(text.split()) < _MIN_WORDS:
         return None
     if leads_in(text):
-        sighting = _continued(Evidence.LOGGED, lines, index, text)
+        sighting = _continued(FailureForm.LOGGED, lines, index, text)
         return None if sighting.message == text else sighting
-    return _on_one_line(Evidence.LOGGED, line, text)
+    return _on_one_line(FailureForm.LOGGED, line, text)
 
 
-def _on_one_line(evidence: Evidence, line: Line, message: str) -> Sighting:
+def _on_one_line(evidence: FailureForm, line: Line, message: str) -> Sighting:
     return Sighting(evidence, line.number, line.number, message=message.strip(), error_lines=[line.number])
 
 
-def _continued(evidence: Evidence, lines: Sequence[Line], index: int, start: str) -> Sighting:
+def _continued(evidence: FailureForm, lines: Sequence[Line], index: int, start: str) -> Sighting:
     sighting = Sighting(evidence, lines[index].number, lines[index].number)
     read_message(sighting, start, lines, index)
     return sighting

@@ -11,7 +11,7 @@ from bot.render.evidence import each_told, how_checked, name_of_build, told
 from bot.render.wording import Message, Wording, paragraphs
 from index.code.codebase import Codebase
 from index.code.evidence import name_of_code
-from index.code.facts import Answer, Build, Containment, Fix, FixStatus
+from index.code.facts import Build, Containment, ContainsAnswer, Fix, FixStatus
 from index.code.versions import release_order
 
 MAX_RELEASES = 100
@@ -72,7 +72,7 @@ def _releases_from(codebase: Codebase, first: str | None) -> list[str]:
 def _by_release(codebase: Codebase, fix: Fix, status: FixStatus) -> Message | None:
     """Each release is checked, since a backport or a revert leaves gaps. Neighbours with one answer are joined."""
     later = _releases_from(codebase, status.first_release)
-    spans: dict[Answer, list[Message]] = {"contains": [], "lacks": [], "unknown": []}
+    spans: dict[ContainsAnswer, list[Message]] = {"contains": [], "lacks": [], "unknown": []}
     for answer, run in groupby(
         later[:MAX_RELEASES], lambda each: codebase.contains(fix, codebase.build_of(each)).answer
     ):

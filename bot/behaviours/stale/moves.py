@@ -8,7 +8,7 @@ from index.threads.phrases import normalised
 from index.threads.references import plain_links
 from index.threads.rule_files import Phrases
 from index.threads.speech import sentences
-from index.threads.statements import Statement
+from index.threads.statements import FixStatement
 
 PHRASES = Phrases(__package__)
 says = PHRASES.says
@@ -57,7 +57,7 @@ def is_only_command(body: str) -> bool:
     return bool(sentences(body)) and not read_sentences(body)
 
 
-def team_move(said: list[Sentence], statement: Statement, users: Collection[str]) -> str:
+def team_move(said: list[Sentence], statement: FixStatement, users: Collection[str]) -> str:
     """`users` are the reporter and whoever else came with the problem. Anybody else who is named is a colleague."""
     named = {login for sentence in said for login in sentence.mentions}
     is_between_colleagues = bool(said and _OPENS_WITH_NAME.match(said[0].text)) and named.isdisjoint(users)
@@ -91,7 +91,7 @@ def _move_in(sentence: Sentence, is_to_colleague: bool) -> str | None:
     return next(filter(sentence.claim, ("promises", "proposes-fix", "confirms-bug", "names-fix")), None)
 
 
-def user_move(said: list[Sentence], statement: Statement) -> str:
+def user_move(said: list[Sentence], statement: FixStatement) -> str:
     """Return `presses`, `solved`, `will-try`, `thanks`, or `adds` for anything else."""
 
     def any_says(*kinds: str) -> bool:

@@ -1,10 +1,10 @@
 """Builds every piece of advice about what to install, from how this person installed, their Python and their hardware.
 
-No check writes a command that installs something. It says here what it has proved, and shows the `Advice`.
+No check writes a command that installs something. It says here what it has proved, and shows the `InstallAdvice`.
 """
 
 from bot.checks.advice.steps import (
-    Advice,
+    InstallAdvice,
     get_commit,
     get_latest,
     get_release,
@@ -16,7 +16,7 @@ from bot.checks.advice.steps import (
 )
 
 __all__ = [
-    "Advice",
+    "InstallAdvice",
     "get_commit",
     "get_latest",
     "get_release",

@@ -4,7 +4,7 @@ import re
 import shlex
 from urllib.parse import quote
 
-from bot.checks.advice.installation import Installation
+from bot.checks.advice.installation import InstalledCopy
 from index.code.trees import Tree
 from index.requirements.read import requirements_of
 
@@ -16,7 +16,7 @@ def pip_install(*requirements: str, options: str = "") -> str:
     return " ".join(filter(None, ["pip install", options, *map(_quoted, requirements)]))
 
 
-def pip_install_commit(installation: Installation, tree: Tree) -> str | None:
+def pip_install_commit(installation: InstalledCopy, tree: Tree) -> str | None:
     """pip keeps an installed package of the same version unless it is forced, and forcing must spare the others."""
     url, folder = installation.inquiry.knowledge.repository.clone_url, installation.codebase.folder
     if url is None or tree.commit is None or installation.own is None:
@@ -30,7 +30,7 @@ def pip_install_commit(installation: Installation, tree: Tree) -> str | None:
     return f"{command} && {pip_install(installation.name + installation.extras)}"  # This adds what the commit requires.
 
 
-def check_out(installation: Installation, tree: Tree | None, tag: str | None, commit: str) -> str:
+def check_out(installation: InstalledCopy, tree: Tree | None, tag: str | None, commit: str) -> str:
     """`git pull` fails on a checked-out tag, and a fork's `origin` may lack the change."""
     remote = shlex.quote(installation.inquiry.knowledge.repository.clone_url or "origin")
     wanted = shlex.quote(tag or commit[:12])
@@ -42,7 +42,7 @@ def check_out(installation: Installation, tree: Tree | None, tag: str | None, co
     return " && ".join(steps)
 
 
-def install_checkout(installation: Installation) -> str:
+def install_checkout(installation: InstalledCopy) -> str:
     return pip_install(f"./{installation.codebase.folder}".rstrip("/") + installation.extras, options="-e")
 
 

@@ -4,9 +4,9 @@ from collections.abc import Sequence
 from datetime import UTC, date, datetime, time, timedelta
 
 from bot.checks.advice import commands
-from bot.checks.advice.installation import Installation
+from bot.checks.advice.installation import InstalledCopy
 from bot.checks.advice.releases import Shelf
-from bot.checks.advice.steps import Advice, own_command
+from bot.checks.advice.steps import InstallAdvice, own_command
 from bot.checks.inquiry import Inquiry
 from bot.render.wording import Wording
 from index.code.versions import release_order
@@ -21,7 +21,7 @@ class ExactBuilds:
 
     def __init__(self, inquiry: Inquiry, changes: Sequence[Commit]) -> None:
         self._inquiry, self._settings = inquiry, inquiry.settings.bisect
-        self._installation = installation = Installation.of(inquiry, None)
+        self._installation = installation = InstalledCopy.of(inquiry, None)
         self._shelf, history = Shelf(installation), inquiry.main.trees.history
         assert history is not None
         first, last = history.reach(changes[0].sha), max(history.reach(each.sha) for each in changes)
@@ -45,26 +45,28 @@ class ExactBuilds:
     def name(self, sha: str) -> str:
         return self.names.get(sha) or sha[:_SHORT]
 
-    def how_to_get(self, sha: str) -> Advice:
+    def how_to_get(self, sha: str) -> InstallAdvice:
         installation, trees = self._installation, self._inquiry.main.trees
         if release := self._releases.get(sha):
             if command := own_command(installation, installation.method, release):
-                return Advice(command=command)
+                return InstallAdvice(command=command)
             if installation.method == "pip":
-                return Advice(command=commands.pip_install(f"{installation.name}{installation.extras}=={release}"))
-            return Advice((_say("release", release=release),))
+                return InstallAdvice(
+                    command=commands.pip_install(f"{installation.name}{installation.extras}=={release}")
+                )
+            return InstallAdvice((_say("release", release=release),))
         if sha in self._per_commit or sha in self._nightlies:
             given = self._settings.commit_build if sha in self._per_commit else self._settings.nightly_build
             day = f"{self._nightlies[sha]:%Y%m%d}" if sha in self._nightlies else ""
-            return Advice(
+            return InstallAdvice(
                 command=(given or "").replace("{commit}", sha).replace("{short}", sha[:7]).replace("{date}", day)
             )
         tree = trees.commit(sha)
         is_plain = installation.method == "pip" and not installation.is_compiled
         if tree and is_plain and (command := commands.pip_install_commit(installation, tree)):
-            return Advice(command=command)
+            return InstallAdvice(command=command)
         how = _say("in-checkout" if installation.method == "checkout" else "in-clone")
-        return Advice((how,), commands.check_out(installation, tree, None, sha))
+        return InstallAdvice((how,), commands.check_out(installation, tree, None, sha))
 
     def _is_published(self, version: str) -> bool:
         """Whoever builds from source gains nothing from a release."""

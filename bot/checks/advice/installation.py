@@ -10,11 +10,10 @@ from index.code.codebase import Codebase
 from index.code.layout import is_installed
 from index.code.versions import release_order
 from index.requirements.binding import installed_extras
-from index.requirements.compiled import is_compiled
 from index.requirements.machine import Machine, machine_of
 from index.requirements.origins import comes_from_index
 from index.requirements.platforms import is_device_bound
-from index.requirements.read import requirements_of
+from index.requirements.read import is_compiled, requirements_of
 from index.wheels.published import PublishedWheels
 from signatures import Report
 from signatures.environment.names import WELL_KNOWN_NAMES, without_flavour
@@ -30,7 +29,7 @@ _VARIANT = re.compile(r"\+(cpu|cu\d{2,3})")
 
 
 @dataclass(frozen=True, slots=True)
-class Installation:
+class InstalledCopy:
     inquiry: Inquiry
     codebase: Codebase
     machine: Machine

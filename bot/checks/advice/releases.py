@@ -6,7 +6,7 @@ from typing import Literal
 
 from packaging.version import Version
 
-from bot.checks.advice.installation import Installation
+from bot.checks.advice.installation import InstalledCopy
 from bot.checks.installed import Installed
 from index.code.versions import release_order
 from index.requirements.binding import binding_needs, python_required_by
@@ -36,7 +36,7 @@ class Obstacle:
 class Shelf:
     """The releases of one package that existed when the question was asked, as one reporter would find them."""
 
-    def __init__(self, installation: Installation) -> None:
+    def __init__(self, installation: InstalledCopy) -> None:
         self._installation = installation
         moment, published = installation.inquiry.moment, installation.published
         self._trees = installation.codebase.trees(moment)
@@ -111,7 +111,7 @@ class Shelf:
         return self._offers.get(release_order(version))
 
 
-def _bounds_on(installation: Installation) -> list[Bound]:
+def _bounds_on(installation: InstalledCopy) -> list[Bound]:
     inquiry, package = installation.inquiry, installation.codebase.package or ""
     bounds = []
     for owner in {each.package: each for each in (inquiry.main, inquiry.crashed) if each.package != package}.values():

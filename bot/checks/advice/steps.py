@@ -7,7 +7,7 @@ from itertools import islice
 from packaging.specifiers import SpecifierSet
 
 from bot.checks.advice import commands
-from bot.checks.advice.installation import Installation
+from bot.checks.advice.installation import InstalledCopy
 from bot.checks.advice.releases import Bound, Obstacle, Shelf
 from bot.checks.inquiry import Inquiry
 from bot.render.wording import Message, Wording
@@ -22,7 +22,7 @@ _say = Wording(__name__)
 
 
 @dataclass(frozen=True, slots=True)
-class Advice:
+class InstallAdvice:
     sentences: tuple[Message, ...] = ()
     command: str | None = None
     is_step: bool = True
@@ -38,15 +38,15 @@ class Advice:
         """On one line, for a finding's `text`."""
         return _say("inline", sentences=self.sentences, command=self.command)
 
-    def after(self, *sentences: Message | None) -> "Advice":
+    def after(self, *sentences: Message | None) -> "InstallAdvice":
         return replace(self, sentences=(*filter(None, sentences), *self.sentences))
 
 
 def get_release(
     inquiry: Inquiry, package: str | None, release: str, *, is_in_latest: bool = True, commit: str | None = None
-) -> Advice:
+) -> InstallAdvice:
     """How to get what came in `release`. `commit` is the change itself, for when no release can be installed."""
-    installation = Installation.of(inquiry, package)
+    installation = InstalledCopy.of(inquiry, package)
     shelf = Shelf(installation)
     later = shelf.finals(above=release) if is_in_latest else []
     good = [release, *(each for each in later if each == later[-1] or _follows(shelf, each, release, commit))]
@@ -64,36 +64,38 @@ def get_release(
     return advice.after(moved, _python_note(installation, shelf, target))
 
 
-def get_commit(inquiry: Inquiry, package: str | None, commit: str | None, by: Message | str) -> Advice:
+def get_commit(inquiry: Inquiry, package: str | None, commit: str | None, by: Message | str) -> InstallAdvice:
     """How to get a change that is in no release. `by` names it."""
-    installation = Installation.of(inquiry, package)
+    installation = InstalledCopy.of(inquiry, package)
     trees = installation.own.trees if installation.own else None
     found = trees.history.find(commit) if trees and trees.history and commit else None
     tree = trees.commit(found.sha) if trees and found else None
     requires_python = python_required_by(tree) if installation.is_python else None
     if not admits_python(requires_python, installation.machine.python):
-        return Advice((_why_not(installation, (commit or "")[:9], Obstacle("python", requires_python)), _say("newer")))
+        return InstallAdvice(
+            (_why_not(installation, (commit or "")[:9], Obstacle("python", requires_python)), _say("newer"))
+        )
     if own := own_command(installation, "unreleased", commit or ""):
-        return Advice((_say("now"),), own)
+        return InstallAdvice((_say("now"),), own)
     if not (commit and installation.own):
-        return Advice((_say("nightly", by=by),))
+        return InstallAdvice((_say("nightly", by=by),))
     method, short = installation.method, commit[:9]
     if method == "checkout":
         return _in_checkout(installation, commands.check_out(installation, tree, None, commit))
     is_plain = method == "pip" and not installation.is_compiled
     if tree and is_plain and (command := commands.pip_install_commit(installation, tree)):
-        return Advice((_say("now-with-needs" if " && " in command else "now"),), command)
-    return Advice((_say("commit-image" if method == "image" else "commit-build", commit=short),))
+        return InstallAdvice((_say("now-with-needs" if " && " in command else "now"),), command)
+    return InstallAdvice((_say("commit-image" if method == "image" else "commit-build", commit=short),))
 
 
 def go_back(
     inquiry: Inquiry, package: str | None, last: str, has_it: Callable[[str], bool] = lambda _: False
-) -> Advice | None:
+) -> InstallAdvice | None:
     """How to return to `last`, the last release that has something. None where they cannot.
 
     `has_it` is asked about a few earlier releases, where `last` cannot be installed.
     """
-    installation = Installation.of(inquiry, package)
+    installation = InstalledCopy.of(inquiry, package)
     shelf = Shelf(installation)
     earlier = (each for each in islice(reversed(shelf.finals(below=last)), _MOST_TRIED) if not shelf.obstacle(each))
     target = next(filter(has_it, islice(earlier, 1)), None) if shelf.obstacle(last) else last
@@ -102,12 +104,12 @@ def go_back(
     gone = next(iter(shelf.finals(above=target)), None) if not release_order(target).is_prerelease else None
     advice = _take_release(installation, shelf, target, f"<{gone}" if gone else f"=={target}")
     said = _say("go-back", package=installation.codebase.title, target=target)
-    return advice.after(said) if advice.command else Advice((said,))
+    return advice.after(said) if advice.command else InstallAdvice((said,))
 
 
-def meet_requirement(inquiry: Inquiry, package: str, specifier: SpecifierSet) -> Advice | None:
+def meet_requirement(inquiry: Inquiry, package: str, specifier: SpecifierSet) -> InstallAdvice | None:
     """How to get a dependency into a range, within what their build requires. None where no release would do."""
-    installation = Installation.of(inquiry, package)
+    installation = InstalledCopy.of(inquiry, package)
     shelf = Shelf(installation)
     wanted = SpecifierSet(spelled(specifier))
     for bound in shelf.bounds:
@@ -119,14 +121,14 @@ def meet_requirement(inquiry: Inquiry, package: str, specifier: SpecifierSet) ->
         return None
     requirement = f"{installation.name}{spelled(wanted)}"
     if installation.method == "pip":
-        return Advice(command=commands.pip_install(requirement))
+        return InstallAdvice(command=commands.pip_install(requirement))
     key = "range-device" if installation.device else "range"
-    return Advice((_say(key, range=requirement, on=installation.device),))
+    return InstallAdvice((_say(key, range=requirement, on=installation.device),))
 
 
-def get_latest(inquiry: Inquiry, package: str) -> Advice | None:
+def get_latest(inquiry: Inquiry, package: str) -> InstallAdvice | None:
     """How to upgrade a dependency where no release is proved to help. None where their build forbids that."""
-    installation = Installation.of(inquiry, package)
+    installation = InstalledCopy.of(inquiry, package)
     shelf = Shelf(installation)
     newer = shelf.finals(above=installation.stated)
     if installation.stated and shelf.versions and all(map(shelf.obstacle, newer[:_MOST_TRIED])):
@@ -135,50 +137,50 @@ def get_latest(inquiry: Inquiry, package: str) -> Advice | None:
     if any(clause.operator in ("==", "===") and "*" not in clause.version for clause in clauses):
         return None
     if installation.method != "pip":
-        return Advice((_say("latest", package=installation.name),))
+        return InstallAdvice((_say("latest", package=installation.name),))
     limits = SpecifierSet(",".join(str(clause) for clause in clauses if not clause.operator.startswith(">")))
-    return Advice(command=commands.pip_install(f"{installation.name}{spelled(limits)}", options="-U"))
+    return InstallAdvice(command=commands.pip_install(f"{installation.name}{spelled(limits)}", options="-U"))
 
 
-def reinstall(inquiry: Inquiry, package: str | None) -> Advice:
+def reinstall(inquiry: Inquiry, package: str | None) -> InstallAdvice:
     """How to get a sound copy of the version that they have, and of nothing else."""
-    installation = Installation.of(inquiry, package)
+    installation = InstalledCopy.of(inquiry, package)
     method, label = installation.method, read_label(installation.stated or "")
     version = str(label.version) if label and not label.is_development else None
     if method == "pip" and version and not Shelf(installation).why_pip_refuses(version):
         pin = f"{installation.name}=={version}"
-        return Advice(command=commands.pip_install(pin, options="--force-reinstall --no-deps"))
+        return InstallAdvice(command=commands.pip_install(pin, options="--force-reinstall --no-deps"))
     key = {"checkout": "rebuild", "image": "recreate"}.get(method, "reinstall")
-    return Advice((_say(key, package=installation.codebase.title),))
+    return InstallAdvice((_say(key, package=installation.codebase.title),))
 
 
-def match_binary(inquiry: Inquiry, package: str, other: str) -> Advice:
+def match_binary(inquiry: Inquiry, package: str, other: str) -> InstallAdvice:
     """How to mend a package whose compiled part was built against another version of `other`."""
-    installation = Installation.of(inquiry, package)
+    installation = InstalledCopy.of(inquiry, package)
     own, listed = installation.own, inquiry.report.environment.packages.get(other)
     if installation.method == "checkout":
-        return Advice((_say("rebuild-against", package=package, other=other),))
+        return InstallAdvice((_say("rebuild-against", package=package, other=other),))
     builds = own.trees.of_build(own.build) if own and installation.method == "pip" else []
     pins = {need for tree in builds for need in binding_needs(tree, package, other, installation.machine)}
     if len({need.specifier for need in pins}) == 1 and "==" in (pin := spelled((need := pins.pop()).specifier)):
         is_met = listed is not None and need.admits(listed.version or "")
         if not is_met and (advice := meet_requirement(inquiry, other, need.specifier)):
             return advice.after(_say("built-for", package=package, requirement=other + pin))
-    return Advice((_say("matching-build", package=package, other=other),))
+    return InstallAdvice((_say("matching-build", package=package, other=other),))
 
 
 def version_command(inquiry: Inquiry, package: str | None) -> str | None:
     """A command that shows which version they have. None where that depends on the program."""
-    installation = Installation.of(inquiry, package)
+    installation = InstalledCopy.of(inquiry, package)
     if installation.method == "checkout":
         return "git log -1 --oneline"
     return f"python -m pip show {installation.name}" if installation.is_python else None
 
 
-def _take_release(installation: Installation, shelf: Shelf, target: str, specifier: str) -> Advice:
+def _take_release(installation: InstalledCopy, shelf: Shelf, target: str, specifier: str) -> InstallAdvice:
     method, label = installation.method, read_label(target)
     if own := own_command(installation, method, target):
-        return Advice(command=own)
+        return InstallAdvice(command=own)
     if method == "checkout" and (commit := shelf.commit_of(target)):
         tree = installation.codebase.trees(installation.inquiry.moment).commit(commit)
         return _in_checkout(installation, commands.check_out(installation, tree, shelf.tag_of(target), commit))
@@ -186,26 +188,28 @@ def _take_release(installation: Installation, shelf: Shelf, target: str, specifi
     # A build number or a date is no version on a package index.
     if method == "pip" and label and not (label.is_bare_day or label.text.startswith("b")):
         requirement = installation.name + installation.extras + specifier
-        return Advice(command=commands.pip_install(requirement, options="-U" if is_open else ""))
+        return InstallAdvice(command=commands.pip_install(requirement, options="-U" if is_open else ""))
     key = f"release-{method}" if method in ("image", "vendor", "device", "checkout") else "release"
-    return Advice((_say(key, target=_say("or-later", target=target) if is_open else target, on=installation.device),))
+    return InstallAdvice(
+        (_say(key, target=_say("or-later", target=target) if is_open else target, on=installation.device),)
+    )
 
 
-def _in_checkout(installation: Installation, command: str) -> Advice:
+def _in_checkout(installation: InstalledCopy, command: str) -> InstallAdvice:
     """A compiled project's build has options that only the reporter knows."""
     if installation.codebase.is_python_package and not (installation.is_compiled or installation.device):
-        return Advice((_say("in-checkout"),), f"{command} && {commands.install_checkout(installation)}")
-    return Advice((_say("in-checkout-and-build"),), command)
+        return InstallAdvice((_say("in-checkout"),), f"{command} && {commands.install_checkout(installation)}")
+    return InstallAdvice((_say("in-checkout-and-build"),), command)
 
 
-def own_command(installation: Installation, method: str, version: str) -> str | None:
+def own_command(installation: InstalledCopy, method: str, version: str) -> str | None:
     """The repository's settings may give a command of their own."""
     given = {str(key): value for key, value in installation.inquiry.settings.diagnosis.install.items()}
     command = given.get({"device": "vendor", "other": "pip"}.get(method, method), "") if installation.own else ""
     return command.replace("{package}", installation.codebase.package or "").replace("{version}", version) or None
 
 
-def _blocked(installation: Installation, shelf: Shelf, good: list[str], commit: str | None) -> Advice:
+def _blocked(installation: InstalledCopy, shelf: Shelf, good: list[str], commit: str | None) -> InstallAdvice:
     """What to say where none of the releases that would help can be installed."""
     obstacles = [(release, obstacle) for release in good if (obstacle := shelf.obstacle(release))]
     release, obstacle = min(obstacles, key=lambda pair: pair[1].kind in ("yanked", "unpublished"))
@@ -214,15 +218,15 @@ def _blocked(installation: Installation, shelf: Shelf, good: list[str], commit: 
         allowed = [each for each, found in obstacles if found.bound]
         return _upgrade_together(installation, obstacle.bound, allowed).after(why)
     if obstacle.kind == "python":
-        return Advice((why, _say("newer")))
+        return InstallAdvice((why, _say("newer")))
     if installation.own and commit:
         return get_commit(installation.inquiry, installation.codebase.package, commit, commit[:9]).after(why)
-    return Advice((why,), is_step=False)
+    return InstallAdvice((why,), is_step=False)
 
 
-def _upgrade_together(installation: Installation, bound: Bound, wanted: list[str]) -> Advice:
+def _upgrade_together(installation: InstalledCopy, bound: Bound, wanted: list[str]) -> InstallAdvice:
     """Looks for a later release of the package that sets the bound, which allows one of the `wanted` releases."""
-    owner = Installation.of(installation.inquiry, bound.owner.package)
+    owner = InstalledCopy.of(installation.inquiry, bound.owner.package)
     shelf, name = Shelf(owner), installation.codebase.package or ""
     later = shelf.finals(above=max(bound.owner.build.releases, key=release_order, default=owner.stated))
     for release in later[:_MOST_TRIED] + later[_MOST_TRIED:][-1:] if bound.is_theirs else ():
@@ -233,11 +237,11 @@ def _upgrade_together(installation: Installation, bound: Bound, wanted: list[str
             said = _say("allows", owner=owner.codebase.title, release=release, package=name, version=version)
             is_plain = owner.method == installation.method == "pip"
             pins = f"{owner.name}{owner.extras}=={release}", f"{installation.name}=={version}"
-            return Advice((said,), commands.pip_install(*pins) if is_plain else None)
-    return Advice(is_step=False)
+            return InstallAdvice((said,), commands.pip_install(*pins) if is_plain else None)
+    return InstallAdvice(is_step=False)
 
 
-def _why_not(installation: Installation, version: str, obstacle: Obstacle) -> Message:
+def _why_not(installation: InstalledCopy, version: str, obstacle: Obstacle) -> Message:
     what, bound = f"{installation.codebase.title} {version}", obstacle.bound
     if bound:
         requirement = f"{bound.need.name}{spelled(bound.need.specifier)}"
@@ -246,7 +250,7 @@ def _why_not(installation: Installation, version: str, obstacle: Obstacle) -> Me
     return _say(obstacle.kind, what=what, needs=obstacle.python, python=installation.machine.python)
 
 
-def _python_note(installation: Installation, shelf: Shelf, target: str) -> Message | None:
+def _python_note(installation: InstalledCopy, shelf: Shelf, target: str) -> Message | None:
     """Where their Python is unknown, warns of a release that asks more of it than their build does."""
     needs = None if installation.machine.python or installation.method == "image" else shelf.requires_python(target)
     label, earlier = read_label(installation.stated or ""), shelf.finals(below=target)[-_MOST_TRIED:]

@@ -6,42 +6,44 @@ from datetime import datetime
 from index.code.evidence import Evidence, evidence, short_commit
 from index.code.facts import Release
 from index.code.package_code import PackageCode
-from index.code.versions import Label, release_order
+from index.code.versions import VersionLabel, release_order
 
 _COMMITS_BEFORE_A_TAG = 10
 
 
 @dataclass(frozen=True, slots=True)
-class Claim:
-    label: Label
+class StatedCode:
+    label: VersionLabel
     evidence: Evidence
     releases: tuple[Release, ...] = ()
     commits: frozenset[str] = frozenset()
 
 
-def resolve(label: Label, catalog: PackageCode, moment: datetime | None) -> Claim:
+def resolve(label: VersionLabel, catalog: PackageCode, moment: datetime | None) -> StatedCode:
     """A claim with neither releases nor commits names code that is not known here."""
     if label.commit and catalog.history:
         commit = catalog.history.find(label.commit, moment)
         if commit is None:
-            return Claim(label, evidence("unknown-commit", sha=short_commit(label.commit)))
+            return StatedCode(label, evidence("unknown-commit", sha=short_commit(label.commit)))
         return _claim_of_commit(label, commit.sha, catalog, moment)
     if variant := _variant_tag(label, catalog, moment):
         return _claim_of_commit(label, variant, catalog, moment)
     release = catalog.release(label.version, moment)
     if release and (not label.commit or _has_wheel_named(label, release, catalog)):
-        return Claim(label, evidence("stated-release", version=label.text), releases=(release,))
+        return StatedCode(label, evidence("stated-release", version=label.text), releases=(release,))
     if label.version and label.version.is_devrelease and (commits := catalog.commits_declaring(label.version, moment)):
-        return Claim(label, evidence("stated-span", version=label.text, count=len(commits)), commits=frozenset(commits))
+        return StatedCode(
+            label, evidence("stated-span", version=label.text, count=len(commits)), commits=frozenset(commits)
+        )
     if catalog.history is None and catalog.wheels is None:
-        return Claim(label, evidence("stated-release", version=label.text))
-    return Claim(label, evidence("unknown-version", version=label.text))
+        return StatedCode(label, evidence("stated-release", version=label.text))
+    return StatedCode(label, evidence("unknown-version", version=label.text))
 
 
-def _claim_of_commit(label: Label, sha: str, catalog: PackageCode, moment: datetime | None) -> Claim:
+def _claim_of_commit(label: VersionLabel, sha: str, catalog: PackageCode, moment: datetime | None) -> StatedCode:
     releases = tuple(release for release in catalog.releases(moment) if release.commit == sha)
     if not releases and (release := _misnamed_release(label, sha, catalog, moment)):
-        return Claim(
+        return StatedCode(
             label, evidence("misnamed", version=label.text, release=release.version), (release,), frozenset({sha})
         )
     sentence = (
@@ -49,10 +51,10 @@ def _claim_of_commit(label: Label, sha: str, catalog: PackageCode, moment: datet
         if label.version
         else evidence("stated-release", version=label.text)
     )
-    return Claim(label, sentence, releases, frozenset({sha}))
+    return StatedCode(label, sentence, releases, frozenset({sha}))
 
 
-def _misnamed_release(label: Label, sha: str, catalog: PackageCode, moment: datetime | None) -> Release | None:
+def _misnamed_release(label: VersionLabel, sha: str, catalog: PackageCode, moment: datetime | None) -> Release | None:
     """The release that may print this name, because it was built without its tag.
 
     setuptools-scm then counts from an older tag, which shows: the name is lower than a release that the commit
@@ -68,7 +70,7 @@ def _misnamed_release(label: Label, sha: str, catalog: PackageCode, moment: date
     return next((release for reach, release in tagged if 0 <= reach - position <= _COMMITS_BEFORE_A_TAG), None)
 
 
-def _variant_tag(label: Label, catalog: PackageCode, moment: datetime | None) -> str | None:
+def _variant_tag(label: VersionLabel, catalog: PackageCode, moment: datetime | None) -> str | None:
     """The commit of a tag such as `v0.6.2+rocm`, whose code need not be that of 0.6.2."""
     if catalog.history is None or "+" not in label.text:
         return None
@@ -78,6 +80,6 @@ def _variant_tag(label: Label, catalog: PackageCode, moment: datetime | None) ->
     return None
 
 
-def _has_wheel_named(label: Label, release: Release, catalog: PackageCode) -> bool:
+def _has_wheel_named(label: VersionLabel, release: Release, catalog: PackageCode) -> bool:
     wheel = catalog.wheel(release)
     return wheel is not None and str(wheel.version) == label.text

@@ -16,9 +16,9 @@ from index.syntax import SourceFile
 from index.wheels.archive import Wheel, WheelError
 from index.wheels.published import MAX_WHEELS_PER_QUESTION
 
-Mask = int
+CandidateMask = int
 """A set of candidates, one bit each. Thousands of commits share a version of a file, and are judged at once."""
-Test = Callable[[Clue, SourceFile], bool]
+FileTest = Callable[[Clue, SourceFile], bool]
 _Reader = Callable[[], SourceFile | None]
 
 
@@ -26,7 +26,7 @@ def _fits(clue: Clue, source: SourceFile) -> bool:
     return clue.fits(source)
 
 
-class Field:
+class Candidates:
     """The trunk's commits take the low bits, by position. Releases follow, then commits of other branches."""
 
     def __init__(
@@ -40,15 +40,15 @@ class Field:
         self._release_bits = {release: 1 << bit for bit, release in enumerate(self._releases, start=first_bit)}
         others = sorted({sha for sha in commits if self._position(sha) is None})
         self._other_bits = {sha: 1 << bit for bit, sha in enumerate(others, start=first_bit + len(self._releases))}
-        self._versions: dict[tuple[str, ...], list[tuple[Mask, _Reader]]] = {}
-        self.everything: Mask = (1 << (first_bit + len(self._releases) + len(others))) - 1
-        self.all_releases: Mask = sum(self._release_bits.values())
-        self.edge: Mask = self.mask(releases=left_out)
+        self._versions: dict[tuple[str, ...], list[tuple[CandidateMask, _Reader]]] = {}
+        self.everything: CandidateMask = (1 << (first_bit + len(self._releases) + len(others))) - 1
+        self.all_releases: CandidateMask = sum(self._release_bits.values())
+        self.edge: CandidateMask = self.mask(releases=left_out)
         """The wheels beyond which others were left out."""
-        self.unreadable: Mask = 0
+        self.unreadable: CandidateMask = 0
         self.is_shallow = bool(history and history.refs.shallow)
 
-    def mask(self, releases: Iterable[Release] = (), commits: Iterable[str] = ()) -> Mask:
+    def mask(self, releases: Iterable[Release] = (), commits: Iterable[str] = ()) -> CandidateMask:
         mask = 0
         for release in releases:
             mask |= self._release_bits.get(release, 0)
@@ -57,28 +57,28 @@ class Field:
             mask |= self._other_bits.get(sha, 0) if position is None else 1 << position
         return mask
 
-    def releases(self, mask: Mask) -> tuple[str, ...]:
+    def releases(self, mask: CandidateMask) -> tuple[str, ...]:
         return tuple(release.version for release, bit in self._release_bits.items() if mask & bit)
 
-    def span(self, mask: Mask) -> Stretch | None:
+    def span(self, mask: CandidateMask) -> Stretch | None:
         """The first and last trunk commit in a set."""
         stretches = self._trunk_stretches(mask)
         return (stretches[0][0], stretches[-1][1]) if stretches else None
 
-    def stretches(self, mask: Mask) -> tuple[Stretch, ...]:
+    def stretches(self, mask: CandidateMask) -> tuple[Stretch, ...]:
         others = [(sha, sha) for sha, bit in self._other_bits.items() if mask & bit]
         return (*self._trunk_stretches(mask), *others)
 
     def has_file(self, clue: Clue) -> bool:
         return bool(self._versions_of(clue))
 
-    def fitting(self, clues: Sequence[Clue], among: Mask, test: Test = _fits) -> Mask:
+    def fitting(self, clues: Sequence[Clue], among: CandidateMask, test: FileTest = _fits) -> CandidateMask:
         """The candidates that fit every clue. Rarely changed files go first, and spare reading most of the rest."""
         for clue in sorted(clues, key=lambda clue: len(self._versions_of(clue))):
             among = self._fitting_one(clue, among, test)
         return among
 
-    def closest(self, clues: Sequence[Clue], among: Mask) -> tuple[Mask, list[Clue]]:
+    def closest(self, clues: Sequence[Clue], among: CandidateMask) -> tuple[CandidateMask, list[Clue]]:
         """The candidates that fail the fewest clues, and the clues that the first of them fails."""
         fits = [self._fitting_one(clue, among, _fits) for clue in clues]
         by_misses = [among & ~self.unreadable]
@@ -88,7 +88,7 @@ class Field:
         first = best & -best
         return best, [clue for clue, fit in zip(clues, fits, strict=True) if not fit & first]
 
-    def _fitting_one(self, clue: Clue, among: Mask, test: Test) -> Mask:
+    def _fitting_one(self, clue: Clue, among: CandidateMask, test: FileTest) -> CandidateMask:
         fitting = 0
         for holders, read in self._versions_of(clue):
             if not holders & among & ~self.unreadable:
@@ -102,19 +102,19 @@ class Field:
                 fitting |= holders
         return fitting & among
 
-    def _versions_of(self, clue: Clue) -> list[tuple[Mask, _Reader]]:
+    def _versions_of(self, clue: Clue) -> list[tuple[CandidateMask, _Reader]]:
         """Each distinct content of a clue's file, with the candidates that have it."""
         if clue.paths not in self._versions:
             in_wheels = self._versions_in_wheels(clue.module) if clue.module.endswith(".py") else ()
             self._versions[clue.paths] = [*self._versions_in_git(clue.paths), *in_wheels]
         return self._versions[clue.paths]
 
-    def _versions_in_git(self, paths: Iterable[str]) -> Iterator[tuple[Mask, _Reader]]:
+    def _versions_in_git(self, paths: Iterable[str]) -> Iterator[tuple[CandidateMask, _Reader]]:
         history = self._catalog.history
         if history is None:
             return
         tagged = [(release.commit, bit) for release, bit in self._release_bits.items() if release.commit]
-        holders: defaultdict[str | None, Mask] = defaultdict(int)
+        holders: defaultdict[str | None, CandidateMask] = defaultdict(int)
         for path in paths:
             touches = [position for position in history.touching(path) if position < len(self._trunk)]
             for start, end in pairwise([*touches, len(self._trunk)]):
@@ -123,11 +123,11 @@ class Field:
                 holders[history.blob_at(sha, path)] |= bit
         yield from ((mask, partial(history.source, blob)) for blob, mask in holders.items() if blob)
 
-    def _versions_in_wheels(self, module: str) -> Iterator[tuple[Mask, _Reader]]:
+    def _versions_in_wheels(self, module: str) -> Iterator[tuple[CandidateMask, _Reader]]:
         wheels = self._catalog.wheels
         if wheels is None:
             return
-        holders: defaultdict[str, Mask] = defaultdict(int)
+        holders: defaultdict[str, CandidateMask] = defaultdict(int)
         examples: dict[str, Wheel] = {}
         for release, bit in self._release_bits.items():
             wheel = None if release.commit or bit & self.unreadable else self._catalog.wheel(release)
@@ -139,7 +139,7 @@ class Field:
                 self._give_up(bit, error)
         yield from ((mask, partial(wheels.read, examples[key], module)) for key, mask in holders.items())
 
-    def _give_up(self, candidates: Mask, error: WheelError) -> None:
+    def _give_up(self, candidates: CandidateMask, error: WheelError) -> None:
         self.unreadable |= candidates
         if self._catalog.wheels:
             self._catalog.wheels.warn(error)
@@ -148,7 +148,7 @@ class Field:
         position = self._catalog.history.position(sha) if self._catalog.history else None
         return position if position is not None and position < len(self._trunk) else None
 
-    def _trunk_stretches(self, mask: Mask) -> list[Stretch]:
+    def _trunk_stretches(self, mask: CandidateMask) -> list[Stretch]:
         bits = f"{mask & ((1 << len(self._trunk)) - 1):b}"[::-1]
         stretches, start = [], 0
         for bit, run in groupby(bits):

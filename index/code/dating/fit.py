@@ -2,7 +2,7 @@
 
 from dataclasses import dataclass
 
-from index.code.dating.field import Field, Mask
+from index.code.dating.field import CandidateMask, Candidates
 from index.code.dating.frames import Clue
 
 _STRAY_FRAMES = 2
@@ -12,15 +12,15 @@ _FRAMES_TO_SEE_A_RESTART = 2
 
 @dataclass(frozen=True, slots=True)
 class Fit:
-    candidates: Mask
+    candidates: CandidateMask
     """Empty where nothing is close enough."""
     clues: list[Clue]
     misses: int = 0
-    on_disk: Mask = 0
+    on_disk: CandidateMask = 0
     """For a process that outlived an upgrade, the code whose text it printed."""
 
 
-def find_fit(field: Field, clues: list[Clue], root_cause_clues: list[Clue]) -> Fit:
+def find_fit(field: Candidates, clues: list[Clue], root_cause_clues: list[Clue]) -> Fit:
     exact = field.fitting(clues, field.everything)
     if outlived := _fit_across_an_upgrade(field, clues, exact):
         return outlived
@@ -41,7 +41,7 @@ def are_strays(missed: list[Clue], clues: list[Clue]) -> bool:
     return few and len(missed) * _FRAMES_PER_STRAY <= len(clues)
 
 
-def _fit_across_an_upgrade(field: Field, clues: list[Clue], exact: Mask) -> Fit | None:
+def _fit_across_an_upgrade(field: Candidates, clues: list[Clue], exact: CandidateMask) -> Fit | None:
     """Old line numbers beside new text: the text fits code in which the line numbers make no sense."""
     if sum(clue.text is not None for clue in clues) < _FRAMES_TO_SEE_A_RESTART:
         return None
@@ -56,13 +56,13 @@ def _fit_across_an_upgrade(field: Field, clues: list[Clue], exact: Mask) -> Fit 
     return Fit(running, clues, on_disk=on_disk) if running else None
 
 
-def _are_misplaced(field: Field, clues: list[Clue], on_disk: Mask) -> bool:
+def _are_misplaced(field: Candidates, clues: list[Clue], on_disk: CandidateMask) -> bool:
     """One frame with no text may be garbled, but text that is right for a line of another function is no accident."""
     misplaced = [clue for clue in clues if not field.fitting([clue], on_disk, Clue.fits_place)]
     return len(misplaced) >= 2 or any(clue.text for clue in misplaced)
 
 
-def _explaining_more_calls(field: Field, clues: list[Clue], among: Mask) -> Mask:
+def _explaining_more_calls(field: Candidates, clues: list[Clue], among: CandidateMask) -> CandidateMask:
     """After a small shift, each line is still in its function, but no longer calls the next frame's.
 
     Many honest lines do not name what they call either. So other code has to name it at two such lines, or at one

@@ -6,8 +6,8 @@ from contextlib import suppress
 from dataclasses import replace
 from datetime import datetime
 
-from index.code.dating.claim import Claim, resolve
-from index.code.dating.field import Field, Mask
+from index.code.dating.claim import StatedCode, resolve
+from index.code.dating.field import CandidateMask, Candidates
 from index.code.dating.fit import Fit, are_strays, find_fit
 from index.code.dating.frames import Clue, find_clues
 from index.code.dating.message import candidates_printing
@@ -16,7 +16,7 @@ from index.code.evidence import Evidence, evidence, name_of_code
 from index.code.facts import Agreement, Build
 from index.code.layout import is_installed
 from index.code.package_code import PackageCode
-from index.code.versions import Label, read_label, release_order
+from index.code.versions import VersionLabel, read_label, release_order
 from index.git.command import GitError
 from signatures.facts import Failure, Report
 
@@ -31,7 +31,7 @@ def build_of(version: str, catalog: PackageCode, moment: datetime | None) -> Bui
     if not claim.commits:  # A field takes time for every tag, and callers ask about each.
         releases = tuple(release.version for release in claim.releases)
         return Build(label.text, releases, agreement="stated-only", evidence=(claim.evidence,))
-    field = Field(catalog, moment, claim.commits, label.version)
+    field = Candidates(catalog, moment, claim.commits, label.version)
     return _as_stated(claim, field, field.mask(claim.releases, claim.commits))
 
 
@@ -39,7 +39,9 @@ def identify(report: Report, package: str | None, catalog: PackageCode, moment: 
     label = _stated_label(report, package)
     claim = resolve(label, catalog, moment) if label else None
     namesakes = _namesakes(claim, catalog, moment)
-    field = Field(catalog, moment, [*namesakes, *(claim.commits if claim else ())], label.version if label else None)
+    field = Candidates(
+        catalog, moment, [*namesakes, *(claim.commits if claim else ())], label.version if label else None
+    )
 
     root_cause = [report.failure] if report.failure else []
     clues = _clues(report.failures or root_cause, catalog, field)
@@ -68,7 +70,7 @@ def identify(report: Report, package: str | None, catalog: PackageCode, moment: 
 
 
 def _with_native_clues(
-    failure: Failure | None, fit: Fit | None, stated: Mask, catalog: PackageCode, field: Field
+    failure: Failure | None, fit: Fit | None, stated: CandidateMask, catalog: PackageCode, field: Candidates
 ) -> Fit | None:
     """Narrows the fit of the Python frames, if there are any. A place that fits nothing may be another project's."""
     has_native = failure and (failure.sites or any(frame.language == "native" for frame in failure.frames))
@@ -92,7 +94,7 @@ def _is_quoted(clue: Clue) -> bool:
     return isinstance(clue, PlaceClue) and clue.is_quoted
 
 
-def _from_message(failure: Failure | None, catalog: PackageCode, field: Field, moment: datetime | None) -> Build:
+def _from_message(failure: Failure | None, catalog: PackageCode, field: Candidates, moment: datetime | None) -> Build:
     """With neither a version nor a line to go by."""
     is_bare = failure and not failure.frames and not failure.is_wrapper and not field.is_shallow
     fitting = candidates_printing(failure.message, catalog, field, moment) if failure and is_bare else 0
@@ -103,7 +105,7 @@ def _from_message(failure: Failure | None, catalog: PackageCode, field: Field, m
     return replace(build, traceback_releases=build.releases, traceback_commits=build.commits)
 
 
-def _weigh(claim: Claim, stated: Mask, namesakes: Mask, fit: Fit, field: Field) -> Build:
+def _weigh(claim: StatedCode, stated: CandidateMask, namesakes: CandidateMask, fit: Fit, field: Candidates) -> Build:
     """For a stated version whose code is known."""
     if agreed := (stated & fit.candidates) or _built_from_source(fit, field, namesakes):
         return _from_fit("agrees", claim, replace(fit, candidates=agreed), field)
@@ -128,12 +130,12 @@ def _weigh(claim: Claim, stated: Mask, namesakes: Mask, fit: Fit, field: Field) 
     return replace(build, evidence=(*build.evidence, differences))
 
 
-def _built_from_source(fit: Fit, field: Field, namesakes: Mask) -> Mask:
+def _built_from_source(fit: Fit, field: Candidates, namesakes: CandidateMask) -> CandidateMask:
     """Commits after a release print its version too, but another release that fits is the likelier story."""
     return 0 if fit.candidates & field.all_releases else namesakes & fit.candidates
 
 
-def _is_contradiction(missed: list[Clue], fit: Fit, field: Field) -> bool:
+def _is_contradiction(missed: list[Clue], fit: Fit, field: Candidates) -> bool:
     """A local edit can shift one frame onto a line of some commit, but hardly onto that of a release."""
     margin = len(missed) - fit.misses
     # Where no code fits every frame, the install may be a mix of both versions.
@@ -142,7 +144,9 @@ def _is_contradiction(missed: list[Clue], fit: Fit, field: Field) -> bool:
     return margin >= 2 or (margin == 1 and len(fit.clues) >= 2 and bool(fit.candidates & field.all_releases))
 
 
-def _may_be_unseen_code(claim: Claim, fit: Fit, field: Field, catalog: PackageCode, moment: datetime | None) -> bool:
+def _may_be_unseen_code(
+    claim: StatedCode, fit: Fit, field: Candidates, catalog: PackageCode, moment: datetime | None
+) -> bool:
     """Whether a stated version that cannot be read may fit the frames as well as what was found."""
     if claim.releases or catalog.history is None:
         return True
@@ -154,7 +158,7 @@ def _may_be_unseen_code(claim: Claim, fit: Fit, field: Field, catalog: PackageCo
     return is_newest and bool(fits_tip or not fit.candidates)
 
 
-def _from_traceback(claim: Claim | None, fit: Fit, field: Field) -> Build:
+def _from_traceback(claim: StatedCode | None, fit: Fit, field: Candidates) -> Build:
     if fit.candidates:
         return _from_fit("traceback-only", claim, fit, field)
     if _is_long(fit) and not field.unreadable and not field.edge:
@@ -162,7 +166,7 @@ def _from_traceback(claim: Claim | None, fit: Fit, field: Field) -> Build:
     return _as_stated(claim, field, 0) if claim else Build(evidence=_gaps(field, field.everything))
 
 
-def _from_fit(agreement: Agreement, claim: Claim | None, fit: Fit, field: Field) -> Build:
+def _from_fit(agreement: Agreement, claim: StatedCode | None, fit: Fit, field: Candidates) -> Build:
     matched = len(fit.clues) - fit.misses
     where = _describe(field, fit.candidates)
     if fit.on_disk:
@@ -184,7 +188,7 @@ def _from_fit(agreement: Agreement, claim: Claim | None, fit: Fit, field: Field)
     return _covering(build, field, fit.candidates)
 
 
-def _as_stated(claim: Claim, field: Field, stated: Mask) -> Build:
+def _as_stated(claim: StatedCode, field: Candidates, stated: CandidateMask) -> Build:
     gaps = _gaps(field, 0) if stated & field.unreadable else ()
     build = Build(claim.label.text, agreement="stated-only", evidence=(claim.evidence, *gaps), incomplete=bool(gaps))
     return _covering(build, field, stated)
@@ -194,7 +198,7 @@ def _is_long(fit: Fit) -> bool:
     return len(fit.clues) >= _FRAMES_TO_SEE_A_FORK
 
 
-def _patched(claim: Claim | None, fit: Fit, field: Field) -> Build:
+def _patched(claim: StatedCode | None, fit: Fit, field: Candidates) -> Build:
     stated, said = (claim.label.text, (claim.evidence,)) if claim else (None, ())
     if field.is_shallow:
         return Build(stated, evidence=(*said, evidence("shallow-clone")), incomplete=True)
@@ -203,15 +207,15 @@ def _patched(claim: Claim | None, fit: Fit, field: Field) -> Build:
     return Build(stated, agreement="patched", frames_matched=matched, evidence=(*said, sentence))
 
 
-def _covering(build: Build, field: Field, mask: Mask) -> Build:
+def _covering(build: Build, field: Candidates, mask: CandidateMask) -> Build:
     return replace(build, releases=field.releases(mask), commits=field.span(mask), stretches=field.stretches(mask))
 
 
-def _describe(field: Field, mask: Mask) -> Evidence:
+def _describe(field: Candidates, mask: CandidateMask) -> Evidence:
     return name_of_code(field.releases(mask), field.span(mask) or next(iter(field.stretches(mask)), None))
 
 
-def _gaps(field: Field, fitting: Mask) -> tuple[Evidence, ...]:
+def _gaps(field: Candidates, fitting: CandidateMask) -> tuple[Evidence, ...]:
     """Why code that was not compared may fit too."""
     gaps = []
     if field.unreadable:
@@ -223,13 +227,13 @@ def _gaps(field: Field, fitting: Mask) -> tuple[Evidence, ...]:
     return tuple(gaps)
 
 
-def _why_no_clues(catalog: PackageCode, field: Field) -> tuple[Evidence, ...]:
+def _why_no_clues(catalog: PackageCode, field: Candidates) -> tuple[Evidence, ...]:
     if catalog.history is None and catalog.wheels and not catalog.wheels.by_version:
         return (evidence("wheels-unlisted"),)
     return _gaps(field, 0)
 
 
-def _stated_label(report: Report, package: str | None) -> Label | None:
+def _stated_label(report: Report, package: str | None) -> VersionLabel | None:
     stated = report.environment.packages.get(package or "")
     if stated is None:
         return None
@@ -240,14 +244,14 @@ def _stated_label(report: Report, package: str | None) -> Label | None:
     return label or commit
 
 
-def _namesakes(claim: Claim | None, catalog: PackageCode, moment: datetime | None) -> set[str]:
+def _namesakes(claim: StatedCode | None, catalog: PackageCode, moment: datetime | None) -> set[str]:
     """The commits that print the stated release's version without being that release."""
     if claim is None or claim.commits or not claim.releases or claim.label.version is None:
         return set()
     return catalog.commits_declaring(claim.label.version, moment)
 
 
-def _clues(failures: Iterable[Failure], catalog: PackageCode, field: Field) -> list[Clue]:
+def _clues(failures: Iterable[Failure], catalog: PackageCode, field: Candidates) -> list[Clue]:
     """A module that no candidate has tells none of them apart."""
     return [clue for clue in find_clues(failures, catalog.layout) if field.has_file(clue)]
 

@@ -3,7 +3,7 @@
 from bisect import bisect_left
 from datetime import datetime, timedelta
 
-from index.code.dating.field import Field, Mask
+from index.code.dating.field import CandidateMask, Candidates
 from index.code.package_code import PackageCode
 from index.code.printed import Printer, is_shipped_source, only_printer
 from index.code.trees import GitTree
@@ -16,7 +16,9 @@ _MAX_MOVES = 8
 _MAX_FILES_IN_A_MOVE = 100
 
 
-def candidates_printing(message: str, catalog: PackageCode, field: Field, moment: datetime | None) -> Mask:
+def candidates_printing(
+    message: str, catalog: PackageCode, field: Candidates, moment: datetime | None
+) -> CandidateMask:
     """The candidates that have the one statement which prints the message. Empty where that tells too little."""
     history = catalog.history
     length = history.length(moment) if history else 0
@@ -28,7 +30,7 @@ def candidates_printing(message: str, catalog: PackageCode, field: Field, moment
             break
     else:
         return 0
-    text = _Text(history, _longest_literal(printer, message), printer.path)
+    text = _HeldText(history, _longest_literal(printer, message), printer.path)
     first, last = text.edge(position, 0), text.edge(position, length - 1)
     if first is None or last is None or (last == length - 1 and (first == 0 or last - first > _MOST_RECENT_COMMITS)):
         return 0
@@ -53,7 +55,7 @@ def _longest_literal(printer: Printer, message: str) -> str:
     return best
 
 
-class _Text:
+class _HeldText:
     """A text, and the files that have held it."""
 
     def __init__(self, history: History, text: str, path: str) -> None:

@@ -10,13 +10,13 @@ from index.code.facts import Build, Release
 from index.code.fixes.fixed_releases import FixedReleases
 from index.code.fixes.in_code import Judgement, agreed
 from index.code.package_code import PackageCode
-from index.code.versions import Label, read_label
+from index.code.versions import VersionLabel, read_label
 from index.git.history import History
 
 
 class FixByThread:
     def __init__(
-        self, named: Label, catalog: PackageCode, moment: datetime | None, example_version: str | None
+        self, named: VersionLabel, catalog: PackageCode, moment: datetime | None, example_version: str | None
     ) -> None:
         self._named = named
         self._catalog = catalog
@@ -49,7 +49,7 @@ class FixByThread:
         label = read_label(version)
         return self._judge(label.text, self._is_earlier(label)) if label else agreed([])
 
-    def _is_earlier(self, build: Label) -> bool | None:
+    def _is_earlier(self, build: VersionLabel) -> bool | None:
         named = self._named
         if build.day and named.day and (named.is_bare_day or _same_series(build, named)):
             return build.day < named.day
@@ -83,7 +83,7 @@ class FixByThread:
         label = read_label(version)
         return bool(label and label.day and self._named.day)
 
-    def _spell(self, example: Label | None) -> str:
+    def _spell(self, example: VersionLabel | None) -> str:
         """The named version as pip knows it."""
         text = self._named.text
         if self._named.is_bare_day:
@@ -95,7 +95,7 @@ class FixByThread:
         return f"{text}.0" if re.fullmatch(r"\d+\.\d+", text) else text
 
 
-def _same_series(one: Label, other: Label) -> bool:
+def _same_series(one: VersionLabel, other: VersionLabel) -> bool:
     """Whether two names lead up to one release, as 1.8.0rc1 and 1.8 do."""
     if one.version is None or other.version is None:
         return False

@@ -7,7 +7,7 @@ from functools import cached_property
 from importlib.resources import files
 
 from index.code.fixes.parts import Edit, Part
-from index.code.fixes.statements import TOP, Body, Outline, Place, body_between, outline
+from index.code.fixes.statements import TOP, Body, FileScopes, Place, body_between, outline
 from index.code.fixes.tokens import Spelling, tokens_of
 from index.code.layout import is_auxiliary
 from index.git.commits import Commit
@@ -35,7 +35,7 @@ def _is_native(path: str) -> bool:
     return language_of(path) not in (None, "python")
 
 
-class Change:
+class FixChange:
     """What consecutive commits change together."""
 
     def __init__(self, history: History, commits: Sequence[Commit], owns: Callable[[str], bool] = bool) -> None:
@@ -55,7 +55,7 @@ class Change:
         """It has more files than are followed."""
         self.parts = self._find_parts()
 
-    def outline(self, blob: str | None, path: str) -> Outline:
+    def outline(self, blob: str | None, path: str) -> FileScopes:
         return outline(self._history.source(blob) if blob else None, path, self.as_text)
 
     def has(self, blob: str | None, place: Place) -> bool:
@@ -76,7 +76,7 @@ class Change:
         ends = self._ends.get(place)
         return body_between(self._history.source(blob), place, *ends) if blob and ends else None
 
-    def outline_at(self, sha: str | None, path: str) -> Outline:
+    def outline_at(self, sha: str | None, path: str) -> FileScopes:
         return self.outline(self._history.blob_at(sha, path) if sha else None, path)
 
     def users_of(self, part: Part) -> list[Part]:

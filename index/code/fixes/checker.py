@@ -10,7 +10,7 @@ from index.code.carried import Carried
 from index.code.evidence import evidence
 from index.code.facts import Build, Containment, Fix, FixStatus
 from index.code.fixes.by_thread import FixByThread
-from index.code.fixes.change import Change
+from index.code.fixes.change import FixChange
 from index.code.fixes.in_carried import FixInCarried
 from index.code.fixes.in_code import FixInCode, Judgement
 from index.code.fixes.locate import Located, locate
@@ -30,7 +30,7 @@ class FixChecker:
     def __init__(self, catalog: PackageCode, carrying: Callable[[Fix], Carried | None]) -> None:
         self._catalog, self._carrying = catalog, carrying
         self._trail = lru_cache(maxsize=_CACHED_TRAILS)(self._new_trail)
-        self._change = lru_cache(maxsize=_CACHED_TRAILS)(Change)
+        self._change = lru_cache(maxsize=_CACHED_TRAILS)(FixChange)
         self._judge = lru_cache(maxsize=_CACHED_TRAILS)(self._new_judge)
 
     def refresh(self) -> None:

@@ -5,7 +5,7 @@ from datetime import datetime
 
 from index.code.carried import Carried
 from index.code.evidence import evidence, short_commit
-from index.code.facts import Answer, FixStatus, Release
+from index.code.facts import ContainsAnswer, FixStatus, Release
 from index.code.fixes.in_code import WORST_FIRST, FixInCode, Judgement
 from index.code.fixes.in_wheel import forms_in
 from index.code.fixes.trail import FixHistory
@@ -65,7 +65,7 @@ class FixInCarried(FixInCode):
         """A copy may be patched, so its own lines outrank the commit that it was taken from."""
         carried, change = self._carried, trail.change
         pin = carried.pin(sha)
-        by_pin: Answer = trail.at(pin.commit).answer if pin else "unknown"
+        by_pin: ContainsAnswer = trail.at(pin.commit).answer if pin else "unknown"
         if by_pin == "lacks" and carried.history.refs.shallow:
             by_pin = "unknown"
         originals = {path: carried.history.read(change.sha, path) for path in change.paths}
@@ -75,7 +75,7 @@ class FixInCarried(FixInCode):
             if original and not (pin and pin.is_submodule) and (copy := carried.copy_of(path, original, sha))
         }
         forms = set(forms_in(copies, change))
-        answer: Answer = "unknown"
+        answer: ContainsAnswer = "unknown"
         if forms == {"new"} and (by_pin == "contains" or self._history[sha].date >= self._written):
             kind, answer = "copy-has", "contains"
         elif forms == {"old"} and by_pin != "contains":

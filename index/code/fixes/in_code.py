@@ -5,7 +5,7 @@ from dataclasses import dataclass
 from datetime import datetime, timedelta
 
 from index.code.evidence import Evidence, evidence, name_of_code, short_commit
-from index.code.facts import Answer, Build, Release
+from index.code.facts import Build, ContainsAnswer, Release
 from index.code.fixes.fixed_releases import FixedReleases
 from index.code.fixes.in_wheel import find_in_wheel
 from index.code.fixes.trail import FixHistory, Presence
@@ -15,12 +15,12 @@ from index.git.history import History
 from index.wheels.archive import WheelError
 from index.wheels.published import MAX_WHEELS_PER_QUESTION
 
-WORST_FIRST: tuple[Answer, ...] = ("lacks", "unknown", "contains")
+WORST_FIRST: tuple[ContainsAnswer, ...] = ("lacks", "unknown", "contains")
 
 
 @dataclass(frozen=True, slots=True)
 class Judgement:
-    answer: Answer
+    answer: ContainsAnswer
     evidence: tuple[Evidence, ...]
 
 
@@ -28,7 +28,7 @@ def agreed(judgements: Sequence[Judgement]) -> Judgement:
     """The answer for a build that can be any of several things."""
     if not judgements:
         return Judgement("unknown", (evidence("build-unknown"),))
-    examples: dict[Answer, Judgement] = {}
+    examples: dict[ContainsAnswer, Judgement] = {}
     for judgement in judgements:
         examples.setdefault(judgement.answer, judgement)
     if "lacks" in examples and "contains" in examples:

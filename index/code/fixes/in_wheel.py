@@ -3,7 +3,7 @@
 from collections.abc import Iterator, Mapping
 from datetime import datetime
 
-from index.code.fixes.change import Change
+from index.code.fixes.change import FixChange
 from index.code.fixes.parts import Form
 from index.code.fixes.statements import outline
 from index.code.fixes.trail import FixHistory, Presence
@@ -29,7 +29,7 @@ def find_in_wheel(files: Files, trail: FixHistory, history: History, moment: dat
     return Presence("lacks", "wheel-lacks") if forms == {"old"} and answers <= {"lacks"} else _UNCLEAR
 
 
-def forms_in(files: Files, change: Change) -> Iterator[Form]:
+def forms_in(files: Files, change: FixChange) -> Iterator[Form]:
     """Yield what these files show of each part that belongs in one of them."""
     for part in change.parts:
         path, scope = part.edit.place

@@ -6,8 +6,8 @@ from functools import lru_cache
 from itertools import chain
 from posixpath import basename, splitext
 
-from index.code.fixes.change import Change, is_source
-from index.code.fixes.statements import TOP, Outline, Place
+from index.code.fixes.change import FixChange, is_source
+from index.code.fixes.statements import TOP, FileScopes, Place
 from index.code.fixes.tokens import Spelling, is_name, pairs_in
 from index.git.commits import Commit
 from index.git.history import History
@@ -22,7 +22,7 @@ _COMMITS_SINCE_A_COPY = 10
 class Moves:
     """Each method takes a commit and a direction: with `backwards`, the commit is read as if it were undone."""
 
-    def __init__(self, history: History, change: Change) -> None:
+    def __init__(self, history: History, change: FixChange) -> None:
         self._history = history
         self._change = change
         self.of_scope = lru_cache(maxsize=1024)(self._of_scope)
@@ -109,7 +109,7 @@ class Moves:
         paths.sort(key=lambda path: (path != near, basename(path) != basename(near)))
         return paths[:MAX_FILES_SEARCHED]
 
-    def _sides(self, commit: Commit, path: str, backwards: bool) -> tuple[Outline, Outline]:
+    def _sides(self, commit: Commit, path: str, backwards: bool) -> tuple[FileScopes, FileScopes]:
         before, after = self._change.outline_at(commit.parent, path), self._change.outline(commit.changes[path], path)
         return (after, before) if backwards else (before, after)
 
@@ -120,6 +120,6 @@ def _has_names_of(pairs: set[tuple[str, str]], own_name: str = "") -> Callable[[
     return lambda text: bool(own_name and own_name in text) or 2 * sum(name in text for name in names) >= len(names)
 
 
-def _contents(outline: Outline) -> set[str]:
+def _contents(outline: FileScopes) -> set[str]:
     """What tells a file under another name: its definitions, and the statements outside them."""
     return {*outline.scopes, *outline.body(TOP).statements} - {TOP}

@@ -52,7 +52,7 @@ class Body(NamedTuple):
                 yield index
 
 
-class Outline:
+class FileScopes:
     """The scopes of a file. With `as_text`, every line counts as written, comments included."""
 
     def __init__(self, source: SourceFile | None, path: str, as_text: bool) -> None:
@@ -106,7 +106,7 @@ class Outline:
         return [*sections, _section(pending, ending)] if pending else sections
 
 
-outline = lru_cache(maxsize=64)(Outline)
+outline = lru_cache(maxsize=64)(FileScopes)
 
 
 def body_between(source: SourceFile, place: Place, first: str, last: str) -> Body | None:

@@ -10,7 +10,7 @@ from index.code.fixes.alignment import similarity
 from index.code.fixes.parts import Indentation, Part, Reading, View
 from index.code.fixes.tokens import KEYWORDS, Spelling, tokens_of, words_in
 
-Standing = Literal[
+PartStanding = Literal[
     "present",  # As the fix wrote it.
     "adapted",  # Brought in another form.
     "rewritten",  # Brought, and later changed without the old code coming back.
@@ -21,19 +21,19 @@ Standing = Literal[
     "altered",  # Never brought, but the code was changed in a way that may do the same.
     "removed",  # Brought, and taken out for code that may or may not do the same.
 ]
-HELD: frozenset[Standing] = frozenset(("present", "adapted", "rewritten", "worn", "original"))
-MISSING: frozenset[Standing] = frozenset(("absent", "undone"))
+HELD: frozenset[PartStanding] = frozenset(("present", "adapted", "rewritten", "worn", "original"))
+MISSING: frozenset[PartStanding] = frozenset(("absent", "undone"))
 
-Outcome = tuple[Standing, tuple[Spelling, ...]]
+StepOutcome = tuple[PartStanding, tuple[Spelling, ...]]
 """A standing, and the statements that it rests on."""
 
 _CHOICES = frozenset(("if", "else", "or", "and", "try", "except"))
 
 
 @dataclass(frozen=True)
-class Step:
+class CommitStep:
     part: Part
-    standing: Standing
+    standing: PartStanding
     carriers: tuple[Spelling, ...]
     """The statements that the standing rested on before the commit."""
     earlier_view: View
@@ -44,7 +44,7 @@ class Step:
     claims_to_revert: bool
     may_be_replaced_elsewhere: Callable[[Collection[Spelling]], bool]
 
-    def outcome(self) -> Outcome:
+    def outcome(self) -> StepOutcome:
         """The standing after the commit."""
         part, reading = self.part, self.reading
         if reading.form == "new" and (reading.new or isinstance(part, Indentation)):
@@ -62,7 +62,7 @@ class Step:
         return self.standing in HELD
 
     @property
-    def _unchanged(self) -> Outcome:
+    def _unchanged(self) -> StepOutcome:
         return self.standing, self.carriers
 
     @cached_property
@@ -92,9 +92,9 @@ class Step:
     def _kept(self) -> tuple[Spelling, ...]:
         return tuple(one for one in self.carriers if one not in self._lost)
 
-    def _with_old_code(self) -> Outcome:
+    def _with_old_code(self) -> StepOutcome:
         """The code that the fix took out is there. Only code beside it can still do the fix's job."""
-        doubt: Standing = "removed" if self._is_held or self.standing == "removed" else "altered"
+        doubt: PartStanding = "removed" if self._is_held or self.standing == "removed" else "altered"
         if self.reading.is_displaced:
             return doubt, ()
         if self._arrived and not self.claims_to_revert and (self.claims_to_bring or self._echoes):
@@ -108,7 +108,7 @@ class Step:
         return self._missing, self.reading.old
 
     @property
-    def _missing(self) -> Standing:
+    def _missing(self) -> PartStanding:
         return "absent" if self.standing in ("absent", "altered", "original") else "undone"
 
     @cached_property
@@ -117,7 +117,7 @@ class Step:
         alone = tuple(one for one in self._arrived if self.part.is_echoed_by([one]))
         return alone or (self._arrived if self.part.is_echoed_by(self._arrived) and len(self._arrived) <= 4 else ())
 
-    def _kept_or_lost(self) -> Outcome:
+    def _kept_or_lost(self) -> StepOutcome:
         """The part was there, and neither its new statements nor its old ones are there whole."""
         part, lost = self.part, self._lost
         if len(self.reading.old) > len(self.earlier.old) or (part.removed and self._slides_back()):
@@ -174,10 +174,10 @@ class Step:
         has_lost_it = new < 0.25 and not self.part.is_echoed_by(arrived)
         return only_adds and has_lost_it and self.part.kept_share(arrived) >= 0.6
 
-    def _brought_or_not(self) -> Outcome:
+    def _brought_or_not(self) -> StepOutcome:
         """The part was not there, and neither its new statements nor its old ones are there whole."""
         part, reading = self.part, self.reading
-        doubt: Standing = "removed" if self.standing == "removed" else "altered"
+        doubt: PartStanding = "removed" if self.standing == "removed" else "altered"
         if not self.view.body.statements:
             is_deleted = not part.edit.after.statements and bool(self.earlier_view.body.statements)
             return ("present", ()) if is_deleted else self._unchanged
@@ -200,7 +200,7 @@ class Step:
             return self.standing, (*written, *reading.old)
         return doubt, written
 
-    def _added_in_other_words(self, doubt: Standing) -> Outcome:
+    def _added_in_other_words(self, doubt: PartStanding) -> StepOutcome:
         """For a part that only adds statements."""
         candidates = self._arrived if self.claims_to_bring else self._echoes or self._in_place_of_guarded
         if not candidates:

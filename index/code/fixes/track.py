@@ -6,11 +6,11 @@ from dataclasses import dataclass, replace
 from functools import cached_property, partial
 
 from index.code.fixes import messages
-from index.code.fixes.change import Change
+from index.code.fixes.change import FixChange
 from index.code.fixes.moves import Moves
 from index.code.fixes.parts import Indentation, Part, Reading
 from index.code.fixes.statements import TOP, Body, Place
-from index.code.fixes.steps import HELD, Standing, Step
+from index.code.fixes.steps import HELD, CommitStep, PartStanding
 from index.code.fixes.tokens import KEYWORDS, Spelling, tokens_of, words_in
 from index.git.commits import Commit
 from index.git.history import History
@@ -19,10 +19,10 @@ _MAX_EARLIER_MOVES = 8
 
 
 @dataclass(frozen=True, slots=True)
-class State:
+class TrackedPart:
     """One part of a fix at one commit."""
 
-    standing: Standing
+    standing: PartStanding
     place: Place
     body: Body
     """The function that is there."""
@@ -36,19 +36,19 @@ class State:
 class Track:
     """Walks first parents, oldest first, and reads only the commits that change the part's file."""
 
-    def __init__(self, history: History, change: Change, moves: Moves, part: Part, fix: Commit) -> None:
+    def __init__(self, history: History, change: FixChange, moves: Moves, part: Part, fix: Commit) -> None:
         self.part = part
         self._history, self._change, self._moves, self._fix = history, change, moves, fix
         self._fork, self._branch = history.branch(change.parent) if change.parent else (-1, [])
-        self._turns: list[tuple[int, State]] = []
+        self._turns: list[tuple[int, TrackedPart]] = []
         """The positions after the fork at which the state changed, as far as the trunk has been walked."""
         self._walked = self._fork
-        self._known: dict[str | None, State] = {}
+        self._known: dict[str | None, TrackedPart] = {}
 
     def read(self, body: Body) -> Reading:
         return self.part.read(self.part.edit.view(body))
 
-    def as_written(self, sha: str) -> State | None:
+    def as_written(self, sha: str) -> TrackedPart | None:
         """The state of a commit that has the part just where and how the fix wrote it, which needs no walk."""
         place = self.part.edit.place
         body = self._body(sha, place)
@@ -56,9 +56,9 @@ class Track:
             reading = self.read(body)
             if reading.form != "new" or reading.is_displaced or (not reading.new and (reading.others or not body[0])):
                 return None
-        return State("present", place, body, self.part.added, self._change.sha)
+        return TrackedPart("present", place, body, self.part.added, self._change.sha)
 
-    def at(self, sha: str | None) -> State:
+    def at(self, sha: str | None) -> TrackedPart:
         pending = []
         while sha is not None and sha not in self._known and self._history.position(sha) is None:
             pending.append(self._history[sha])
@@ -73,9 +73,9 @@ class Track:
 
     # Before the fix
 
-    def _before_the_fix(self, position: int) -> State:
+    def _before_the_fix(self, position: int) -> TrackedPart:
         if position < 0:
-            return State("absent", self.part.edit.origin, Body())
+            return TrackedPart("absent", self.part.edit.origin, Body())
         sha = self._history.trunk[position].sha
         place = self._origin_at_fork
         if not self.part.edit.before.statements:  # A new function belongs in its file, whatever that was called.
@@ -85,8 +85,8 @@ class Track:
         body = self._body(sha, place)
         reading = self.read(body)
         if reading.form == "new" and (reading.new or (body.statements and not reading.others)):
-            return State("original", place, body, reading.new)
-        return State("absent", place, body, reading.old or (reading.others if self.part.removed else ()))
+            return TrackedPart("original", place, body, reading.new)
+        return TrackedPart("absent", place, body, reading.old or (reading.others if self.part.removed else ()))
 
     @cached_property
     def _origin_at_fork(self) -> Place:
@@ -119,7 +119,7 @@ class Track:
 
     # After it, and beside it
 
-    def _on_trunk(self, position: int) -> State:
+    def _on_trunk(self, position: int) -> TrackedPart:
         if position <= self._fork:
             return self._before_the_fix(position)
         history = self._history
@@ -140,10 +140,10 @@ class Track:
         return self._turns[bisect_right(self._turns, position, key=lambda turn: turn[0]) - 1][1]
 
     @property
-    def _fixed(self) -> State:
-        return State("present", self.part.edit.place, self.part.edit.after, self.part.added, self._change.sha)
+    def _fixed(self) -> TrackedPart:
+        return TrackedPart("present", self.part.edit.place, self.part.edit.after, self.part.added, self._change.sha)
 
-    def _step(self, state: State, commit: Commit) -> State:
+    def _step(self, state: TrackedPart, commit: Commit) -> TrackedPart:
         if commit.sha == self._change.sha:
             return self._fixed
         if state.standing not in HELD and self._writes_the_same_function(commit):
@@ -168,7 +168,7 @@ class Track:
             return False
         return self._body(commit.sha, place) == written and self._body(commit.parent, place) != written
 
-    def _moved_to(self, state: State, commit: Commit, body: Body) -> Place:
+    def _moved_to(self, state: TrackedPart, commit: Commit, body: Body) -> Place:
         """Where the part belongs after a commit that changed its function."""
         if not state.body.statements:
             return state.place
@@ -202,7 +202,7 @@ class Track:
         callers = {token for one in self._body(commit.sha, other).statements for token in tokens_of(one)}
         return not callees.isdisjoint(other.scope.split(".")) or place.name in callers
 
-    def _from_merged_branch(self, state: State, after: State, commit: Commit) -> State | None:
+    def _from_merged_branch(self, state: TrackedPart, after: TrackedPart, commit: Commit) -> TrackedPart | None:
         """A merge that takes the merged branch's form of the part takes its standing too."""
         if len(commit.parents) < 2:
             return None
@@ -218,10 +218,10 @@ class Track:
                 return replace(merged, place=after.place, body=after.body)
         return None
 
-    def _judged(self, state: State, after: State, commit: Commit) -> State:
+    def _judged(self, state: TrackedPart, after: TrackedPart, commit: Commit) -> TrackedPart:
         earlier_view, view = map(self.part.edit.view, (state.body, after.body))
         originals = [self._fix, *([self._history[state.by]] if state.by and state.standing in HELD else [])]
-        standing, carriers = Step(
+        standing, carriers = CommitStep(
             self.part,
             state.standing,
             state.carriers,
@@ -237,7 +237,7 @@ class Track:
         by, was_undone = state.by if is_same else commit.sha, state.was_undone or standing == "undone"
         return replace(after, standing=standing, carriers=carriers, by=by, was_undone=was_undone)
 
-    def _may_be_replaced_elsewhere(self, commit: Commit, after: State, lost: Collection[Spelling]) -> bool:
+    def _may_be_replaced_elsewhere(self, commit: Commit, after: TrackedPart, lost: Collection[Spelling]) -> bool:
         """Whether the commit wrote related code in a function that calls this one, or is called by it."""
         words = words_in(lost) - KEYWORDS
         for other, arrived in self._moves.arrivals(commit, after.place.path):

@@ -4,13 +4,13 @@ from collections.abc import Mapping
 from dataclasses import dataclass, replace
 from typing import Literal
 
-from index.code.facts import Answer
+from index.code.facts import ContainsAnswer
 from index.code.fixes import messages
-from index.code.fixes.change import Change
+from index.code.fixes.change import FixChange
 from index.code.fixes.moves import Moves
 from index.code.fixes.parts import Part
 from index.code.fixes.steps import HELD, MISSING
-from index.code.fixes.track import State, Track
+from index.code.fixes.track import Track, TrackedPart
 from index.git.history import History
 
 _LACKING_SHARE = 1 / 3
@@ -27,7 +27,7 @@ Reason = Literal[
 
 @dataclass(frozen=True, slots=True)
 class Presence:
-    answer: Answer
+    answer: ContainsAnswer
     reason: Reason
     by: str | None = None
     """The commit that decided it."""
@@ -45,7 +45,7 @@ _ABSENT = Presence("lacks", "absent")
 class FixHistory:
     """A build has a change when each part is in its code, or was there and was rewritten without the bug returning."""
 
-    def __init__(self, history: History, change: Change, pull: int | None) -> None:
+    def __init__(self, history: History, change: FixChange, pull: int | None) -> None:
         self.commit = replace(change.commits[-1], pull=pull)
         """With the number of its pull request, which a rebased commit does not know itself."""
         self.change = change
@@ -71,7 +71,7 @@ class FixHistory:
         is_descendant = self._history.is_ancestor(self.change.sha, sha)
         if not self._tracks:
             return _ANCESTOR if is_descendant else _ABSENT
-        states: dict[Part, State] = {}
+        states: dict[Part, TrackedPart] = {}
         absent = 0
         for track in self._tracks:
             state = states[track.part] = (track.as_written(sha) if is_descendant else None) or track.at(sha)
@@ -83,10 +83,10 @@ class FixHistory:
             return Presence("unknown", "too-large")
         return presence
 
-    def _needed(self, states: Mapping[Part, State]) -> list[State]:
+    def _needed(self, states: Mapping[Part, TrackedPart]) -> list[TrackedPart]:
         """A new helper counts only while the fix's statements call it. A deleted function's look-alike is no doubt."""
 
-        def counts(part: Part, state: State) -> bool:
+        def counts(part: Part, state: TrackedPart) -> bool:
             if not part.edit.after.statements and state.standing == "altered":
                 return state.place == part.edit.origin
             users = [states[user].standing for user in self.change.users_of(part) if user in states]
@@ -94,7 +94,7 @@ class FixHistory:
 
         return [state for part, state in states.items() if counts(part, state)] or list(states.values())
 
-    def _weigh(self, states: list[State], is_descendant: bool) -> Presence:
+    def _weigh(self, states: list[TrackedPart], is_descendant: bool) -> Presence:
         missing = [state for state in states if state.standing in MISSING]
         brought = [state for state in states if state.standing in HELD - {"original"}]
         doubtful = [state for state in states if state.standing in ("altered", "removed", "worn")]
@@ -115,7 +115,7 @@ class FixHistory:
             "contains", messages.claim_to_bring(self._history[copies[0]], self.commit) or "lines", copies[0]
         )
 
-    def _with_missing(self, missing: list[State], brought: list[State], count: int) -> Presence:
+    def _with_missing(self, missing: list[TrackedPart], brought: list[TrackedPart], count: int) -> Presence:
         by = next((state.by for state in missing if state.standing == "undone"), None)
         if len(missing) < _LACKING_SHARE * count and (brought or by):
             return Presence("unknown", "partial", by or brought[0].by)

@@ -6,9 +6,9 @@ from index.names.python.calls import CallProbe, RequestFieldProbe
 from index.names.python.members import AttributeProbe, FeatureProbe
 from index.names.python.modules import ExportProbe, ModuleProbe
 from index.names.python.values import ChoiceProbe, FlagProbe, ModelProbe
-from index.names.reading import Kind, Name
+from index.names.reading import Name, NameKind
 
-_PROBES: dict[Kind, type[Probe]] = {
+_PROBES: dict[NameKind, type[Probe]] = {
     "module": ModuleProbe,
     "import": ExportProbe,
     "module-attribute": ExportProbe,

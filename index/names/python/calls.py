@@ -6,10 +6,10 @@ from dataclasses import replace
 from itertools import product, zip_longest
 
 from index.code.trees import Tree
-from index.names.probe import NO_OWNER, UNKNOWN, Sighting, Unreadable, agreed
-from index.names.python.members import WITH_FIELDS, MemberProbe, Owner, files_of, foreign, wrappers
+from index.names.probe import NO_OWNER, UNKNOWN, NameSighting, UnreadableSource, agreed
+from index.names.python.members import WITH_FIELDS, MemberOwner, MemberProbe, files_of, foreign, wrappers
 from index.names.python.outline import Class, Function, Outline
-from index.names.python.scope import Definition, Scope, module_of
+from index.names.python.scope import Definition, PackageScope, module_of
 from index.names.reading import Name
 from index.names.spelling import letters, quoted, whole_word
 
@@ -25,14 +25,14 @@ class CallProbe(MemberProbe):
 
     def may_supply(self, tree: Tree) -> bool:
         """A constructor that is made from fields may take one under an alias."""
-        scope = Scope(tree)
+        scope = PackageScope(tree)
         if any(function.lines for _, function in self._called(scope)):
             return False
         text = "\n".join(line for each in self._ancestry(scope) for line in scope.text(each))
         return any(spelling in text for spelling in quoted(self.word))
 
     def gaps(self, tree: Tree) -> set[str]:
-        scope = Scope(tree)
+        scope = PackageScope(tree)
         line, called = self._ancestry(scope), self._called(scope)
         found = {name for _, function in called for name in wrappers(function)}
         found |= {name for each in line for name in wrappers(each.value)} - _field_makers(line)
@@ -51,32 +51,35 @@ class CallProbe(MemberProbe):
         return self.look(before).state == "unseen" and super().may_have_hidden(before, after)
 
     def neighbours(self, tree: Tree) -> set[str]:
-        return {word for _, function in self._called(Scope(tree)) for word in function.keywords} - {"self", "cls"}
+        return {word for _, function in self._called(PackageScope(tree)) for word in function.keywords} - {
+            "self",
+            "cls",
+        }
 
     def definition(self, tree: Tree, word: str) -> Sequence[str]:
-        scope, spelt = Scope(tree), whole_word(word)
+        scope, spelt = PackageScope(tree), whole_word(word)
         bodies = [home._replace(lines=function.lines or home.lines) for home, function in self._called(scope)]
         return [line for body in bodies for line in scope.text(body) if spelt.search(line)]
 
     def in_its_place(self, before: Tree, after: Tree) -> set[str]:
         """The only change to the required parameters. Callers that pass them by position still work."""
-        pairs = product(self._called(Scope(before)), self._called(Scope(after)))
+        pairs = product(self._called(PackageScope(before)), self._called(PackageScope(after)))
         required = [[[each for each in one.positional if each in one.required] for _, one in pair] for pair in pairs]
         changes = [{pair for pair in zip_longest(old, new) if pair[0] != pair[1]} for old, new in required]
         return {new for each in changes if len(each) == 1 for old, new in each if old == self.word and new}
 
-    def _called(self, scope: Scope) -> list[tuple[Definition, Function]]:
+    def _called(self, scope: PackageScope) -> list[tuple[Definition, Function]]:
         return [each for owner in self._owners_in(scope) for each in _signatures(scope, owner)[0]]
 
-    def _look_in(self, scope: Scope, owner: Owner) -> Sighting:
+    def _look_in(self, scope: PackageScope, owner: MemberOwner) -> NameSighting:
         signatures, is_open = _signatures(scope, owner)
         if not signatures:
             return UNKNOWN if is_open else NO_OWNER
         sightings = [self._fit(scope, home, function) for home, function in signatures]
         best = next((sighting for sighting in sightings if sighting.has), None)
-        return best or (Sighting("unseen", sightings[0].file) if is_open else agreed(sightings))
+        return best or (NameSighting("unseen", sightings[0].file) if is_open else agreed(sightings))
 
-    def _fit(self, scope: Scope, home: Definition, function: Function) -> Sighting:
+    def _fit(self, scope: PackageScope, home: Definition, function: Function) -> NameSighting:
         file = scope.file_of(home.module)
         if self.name.kind == "argument-count":
             fits = function.takes_any_count or len(function.positional) >= self.name.given
@@ -84,12 +87,12 @@ class CallProbe(MemberProbe):
             fits = self.word not in function.required
         elif not (fits := self.word in function.keywords):
             if self._is_taken_by_name(scope, home, function):
-                return Sighting("conditional", file)
+                return NameSighting("conditional", file)
             if function.takes_any_keyword:
                 return UNKNOWN
-        return Sighting("present" if fits else "absent", file)
+        return NameSighting("present" if fits else "absent", file)
 
-    def _is_taken_by_name(self, scope: Scope, home: Definition, function: Function) -> bool:
+    def _is_taken_by_name(self, scope: PackageScope, home: Definition, function: Function) -> bool:
         """Whether `kwargs.pop("old")`, a decorator's argument or a decorator's own wrapper takes the keyword."""
         lines = scope.text(home._replace(lines=function.lines))
         decorators = [each for name in wrappers(function) for each in scope.resolve(home.module, name)]
@@ -103,20 +106,20 @@ class RequestFieldProbe(CallProbe):
     """A server refused a field of a request, and only the report's words tell which kind of request it was."""
 
     def __init__(self, name: Name, newest: Tree) -> None:
-        scope, said = Scope(newest), letters(name.context)
+        scope, said = PackageScope(newest), letters(name.context)
         try:
             outlines = [scope.outline(module_of(file)) or Outline() for file in scope.containing(name.subject)]
-        except Unreadable:
+        except UnreadableSource:
             outlines = []
         requests = [each for outline in outlines for each in outline.names if each.endswith("Request")]
         named = [each for each in requests if (stem := letters(each.removesuffix("Request"))) and stem in said]
         super().__init__(replace(name, owner=max(named, key=len, default="")))
 
-    def _look(self, scope: Scope) -> Sighting:
+    def _look(self, scope: PackageScope) -> NameSighting:
         return super()._look(scope) if self.name.owner else NO_OWNER
 
 
-def _signatures(scope: Scope, owner: Owner) -> tuple[list[tuple[Definition, Function]], bool]:
+def _signatures(scope: PackageScope, owner: MemberOwner) -> tuple[list[tuple[Definition, Function]], bool]:
     """What a call runs, overloads included, and whether foreign bases may add to it or replace it."""
     definition = owner.definition
     if isinstance(definition.value, Function):

@@ -9,10 +9,10 @@ from sys import stdlib_module_names
 from typing import NamedTuple
 
 from index.code.trees import Tree
-from index.names.probe import NO_OWNER, Sighting, Unreadable, agreed, lines_with
+from index.names.probe import NO_OWNER, NameSighting, UnreadableSource, agreed, lines_with
 from index.names.python.built import compiles
 from index.names.python.outline import Class, Outline
-from index.names.python.scope import Definition, PythonProbe, Scope, module_of, real_ones
+from index.names.python.scope import Definition, PackageScope, PythonProbe, module_of, real_ones
 from index.names.reading import RULES, Name
 from index.names.spelling import letters, whole_word
 
@@ -20,7 +20,7 @@ _INERT = frozenset(RULES["classes"]["inert"])
 WITH_FIELDS = frozenset(RULES["classes"]["with_fields"])
 
 
-class Owner(NamedTuple):
+class MemberOwner(NamedTuple):
     definition: Definition
     """A top-level class or function."""
     method: str = ""
@@ -31,12 +31,12 @@ class MemberProbe(PythonProbe):
 
     def __init__(self, name: Name) -> None:
         super().__init__(name)
-        self.owners: list[Owner] = []
+        self.owners: list[MemberOwner] = []
 
     @abstractmethod
-    def _look_in(self, scope: Scope, owner: Owner) -> Sighting: ...
+    def _look_in(self, scope: PackageScope, owner: MemberOwner) -> NameSighting: ...
 
-    def _look(self, scope: Scope) -> Sighting:
+    def _look(self, scope: PackageScope) -> NameSighting:
         if self.owners:
             return agreed([self._look_in(scope, owner) for owner in self._owners_in(scope)])
         sightings = [(owner, self._look_in(scope, owner)) for owner in self._candidates(scope)]
@@ -50,27 +50,27 @@ class MemberProbe(PythonProbe):
         return agreed([sighting for _, sighting in suspects])
 
     def is_in_a_namesake(self, tree: Tree) -> bool:
-        scope = Scope(tree)
+        scope = PackageScope(tree)
         return any(self._look_in(scope, owner).has for owner in self._candidates(scope))
 
-    def _owners_in(self, scope: Scope) -> list[Owner]:
+    def _owners_in(self, scope: PackageScope) -> list[MemberOwner]:
         return [found for owner in self.owners for found in _followed(scope, owner)]
 
-    def _ancestry(self, scope: Scope) -> list[Definition]:
+    def _ancestry(self, scope: PackageScope) -> list[Definition]:
         return [each for owner in self._owners_in(scope) for each in scope.ancestry(owner.definition)]
 
-    def _candidates(self, scope: Scope) -> list[Owner]:
+    def _candidates(self, scope: PackageScope) -> list[MemberOwner]:
         top, _, method = (self.name.owner or "").partition(".")
         if not _may_be_own(self.name.qualifier, scope):
             return [] if top[:1].isupper() or scope.tree.containing(f" {top}") is None else _classes_with(scope, top)
         if self.name.module or scope.tree.containing(f" {top}") is None:
-            return [Owner(each, method) for each in self._exported(scope)]
+            return [MemberOwner(each, method) for each in self._exported(scope)]
         if definitions := scope.defining(top):
-            return [Owner(each, method) for each in definitions]
+            return [MemberOwner(each, method) for each in definitions]
         # Before Python 3.10 the message names a method without its class.
         return [] if method or self.name.kind == "attribute" else _classes_with(scope, top)
 
-    def _exported(self, scope: Scope) -> list[Definition]:
+    def _exported(self, scope: PackageScope) -> list[Definition]:
         """The owner as the caller imports it, or else as the package or a file of the traceback has it."""
         top = (self.name.owner or "").partition(".")[0]
         modules = [self.name.module] if self.name.module else [*scope.roots(), *map(module_of, self.name.files)]
@@ -80,7 +80,7 @@ class MemberProbe(PythonProbe):
 class AttributeProbe(MemberProbe):
     def may_supply(self, tree: Tree) -> bool:
         """A compiled base class has it, or code that computes attributes has its name or a pattern for it."""
-        scope = Scope(tree)
+        scope = PackageScope(tree)
         line = self._ancestry(scope)
         if any(each.is_foreign and each.module.partition(".")[0] in tree.layout.roots for each in line):
             return tree.commit is None or compiles(tree, self.word)
@@ -91,7 +91,7 @@ class AttributeProbe(MemberProbe):
 
     def gaps(self, tree: Tree) -> set[str]:
         """Foreign bases, decorators, computed attributes, and assignments from outside the class."""
-        line = self._ancestry(Scope(tree))
+        line = self._ancestry(PackageScope(tree))
         classes = [each.value for each in line if isinstance(each.value, Class)]
         is_patched = any(tree.containing(f"setattr({each.name},") for each in line)
         computed = {"computed" for each in classes if each.is_dynamic or is_patched}
@@ -104,17 +104,17 @@ class AttributeProbe(MemberProbe):
         return [line for _, line in lines if whole_word(self.word).search(line)]
 
     def neighbours(self, tree: Tree) -> set[str]:
-        line = self._ancestry(Scope(tree))
+        line = self._ancestry(PackageScope(tree))
         return {member for each in line if isinstance(each.value, Class) for member in each.value.members}
 
     def definition(self, tree: Tree, word: str) -> Sequence[str]:
-        scope = Scope(tree)
+        scope = PackageScope(tree)
         for each in self._ancestry(scope):
             if isinstance(each.value, Class) and (bound := each.value.members.get(word)):
                 return scope.text(Definition(each.module, word, None, bound[0].lines))
         return ()
 
-    def _look_in(self, scope: Scope, owner: Owner) -> Sighting:
+    def _look_in(self, scope: PackageScope, owner: MemberOwner) -> NameSighting:
         if not isinstance(owner.definition.value, Class):
             return NO_OWNER
         line = scope.ancestry(owner.definition)
@@ -124,9 +124,9 @@ class AttributeProbe(MemberProbe):
                 # A property or another descriptor whose own code fails can raise this very error.
                 is_sure = not bindings[0].is_conditional and not wrappers(bindings[0].value)
                 file, is_switched = scope.file_of(definition.module), all(each.is_switched for each in bindings)
-                return Sighting("present" if is_sure else "conditional", file, is_switched)
+                return NameSighting("present" if is_sure else "conditional", file, is_switched)
         is_open = foreign(line) or any(value.is_dynamic or wrappers(value) for _, value in classes)
-        return Sighting("unseen" if is_open else "absent", scope.file_of(owner.definition.module))
+        return NameSighting("unseen" if is_open else "absent", scope.file_of(owner.definition.module))
 
 
 class FeatureProbe(MemberProbe):
@@ -136,15 +136,15 @@ class FeatureProbe(MemberProbe):
         super().__init__(replace(name, owner=name.subject))
         self._marker = re.compile(rf"support(?:s|ed)?{letters(name.feature or '')}")
 
-    def _look_in(self, scope: Scope, owner: Owner) -> Sighting:
+    def _look_in(self, scope: PackageScope, owner: MemberOwner) -> NameSighting:
         for each in scope.ancestry(owner.definition):
             members = each.value.members if isinstance(each.value, Class) else {}
             if any(self._marker.match(letters(word)) for word in (each.name, *members)):
-                return Sighting("conditional", scope.file_of(owner.definition.module))
-        return Sighting("unseen", scope.file_of(owner.definition.module))
+                return NameSighting("conditional", scope.file_of(owner.definition.module))
+        return NameSighting("unseen", scope.file_of(owner.definition.module))
 
 
-def _may_be_own(qualifier: str | None, scope: Scope) -> bool:
+def _may_be_own(qualifier: str | None, scope: PackageScope) -> bool:
     """Whether what stands before the owner's name can be one of the package's modules."""
     first = (qualifier or "").partition(".")[0]
     if first in ("", "self", "cls", *scope.tree.layout.roots):
@@ -154,22 +154,22 @@ def _may_be_own(qualifier: str | None, scope: Scope) -> bool:
     )
 
 
-def _followed(scope: Scope, owner: Owner) -> list[Owner]:
+def _followed(scope: PackageScope, owner: MemberOwner) -> list[MemberOwner]:
     """The same owner in another version, where it may have moved."""
     module, name = owner.definition[:2]
     if scope.file_of(module) and any(each.is_foreign for each in scope.resolve(module, name)):
-        raise Unreadable(name)
+        raise UnreadableSource(name)
     found = next(filter(None, (_defined(scope, each, name) for each in (module, *scope.roots()))), None)
-    return [Owner(definition, owner.method) for definition in found or scope.defining(name)]
+    return [MemberOwner(definition, owner.method) for definition in found or scope.defining(name)]
 
 
-def _defined(scope: Scope, module: str, name: str) -> list[Definition]:
+def _defined(scope: PackageScope, module: str, name: str) -> list[Definition]:
     return real_ones([each for each in scope.resolve(module, name) if each.value is not None])
 
 
-def _classes_with(scope: Scope, method: str) -> list[Owner]:
+def _classes_with(scope: PackageScope, method: str) -> list[MemberOwner]:
     return [
-        Owner(Definition(module, name, binding.value, binding.lines), method)
+        MemberOwner(Definition(module, name, binding.value, binding.lines), method)
         for module in scope.modules_defining(method)
         for name, bindings in (scope.outline(module) or Outline()).names.items()
         for binding in bindings
@@ -187,5 +187,5 @@ def wrappers(value: object) -> set[str]:
     return {each for each in getattr(value, "decorators", ()) if each.rpartition(".")[2] not in _INERT}
 
 
-def files_of(scope: Scope, definitions: list[Definition]) -> set[str]:
+def files_of(scope: PackageScope, definitions: list[Definition]) -> set[str]:
     return set(filter(None, (scope.file_of(each.module) for each in definitions)))

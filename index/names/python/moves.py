@@ -5,9 +5,9 @@ from collections import Counter
 from collections.abc import Iterable
 
 from index.code.layout import is_auxiliary
-from index.names.probe import Unreadable
+from index.names.probe import UnreadableSource
 from index.names.python.outline import Alias, Import, Outline
-from index.names.python.scope import Definition, Scope, module_of, real_ones
+from index.names.python.scope import Definition, PackageScope, module_of, real_ones
 
 _MOST_FILES = 40
 _NAMES_SEARCHED = 3
@@ -17,13 +17,13 @@ _FEWEST_WORDS = 6
 _SAME_IF_NEW, _SAME_IF_OLD, _SAME_MODULE = 0.25, 0.6, 0.6
 
 
-def home_of(scope: Scope, name: str) -> Definition | None:
+def home_of(scope: PackageScope, name: str) -> Definition | None:
     """The package's only top-level definition of a name."""
     found = _definitions(scope, name)
     return found[0] if len({each.module for each in found}) == 1 else None
 
 
-def new_home_of(scope: Scope, old_scope: Scope, module: str, name: str) -> Definition | None:
+def new_home_of(scope: PackageScope, old_scope: PackageScope, module: str, name: str) -> Definition | None:
     """The definition that is the one which a module used to have. A namesake with another body is not."""
     olds = [each for each in real_ones(old_scope.resolve(module, name)) if not each.is_foreign]
     if not olds:
@@ -39,7 +39,7 @@ def new_home_of(scope: Scope, old_scope: Scope, module: str, name: str) -> Defin
     return scored[0][1] if scored and not is_tied else None
 
 
-def path_to(scope: Scope, definition: Definition) -> str:
+def path_to(scope: PackageScope, definition: Definition) -> str:
     """The dotted path to import it by. One inside a private module goes by the nearest package that exports it."""
     parts = definition.module.split(".")
     public = next((at for at, part in enumerate(parts) if part.startswith("_")), None)
@@ -50,7 +50,7 @@ def path_to(scope: Scope, definition: Definition) -> str:
     return f"{definition.module}.{definition.name}"
 
 
-def new_module_of(scope: Scope, old_scope: Scope, module: str) -> str | None:
+def new_module_of(scope: PackageScope, old_scope: PackageScope, module: str) -> str | None:
     """The module or package that now defines what this one did."""
     start = module.replace(".", "/")
     files = [each for each in old_scope.tree.modules() if each == f"{start}.py" or each.startswith(f"{start}/")]
@@ -64,7 +64,7 @@ def new_module_of(scope: Scope, old_scope: Scope, module: str) -> str | None:
     return next((new for new, count in votes.most_common(1) if 2 * count >= len(olds) and "." in new), None)
 
 
-def _successor(scope: Scope, old_scope: Scope, old: str) -> str | None:
+def _successor(scope: PackageScope, old_scope: PackageScope, old: str) -> str | None:
     names = _defined_in(old_scope, old)
     last = old.rpartition(".")[2]
     candidates = {module_of(file) for file in scope.tree.modules() if module_of(file).endswith(f".{last}")}
@@ -80,11 +80,11 @@ def _successor(scope: Scope, old_scope: Scope, old: str) -> str | None:
     return best if share > second and share >= _SAME_MODULE * len(names) else None
 
 
-def _text_of(scope: Scope, module: str, name: str) -> tuple[str, ...]:
+def _text_of(scope: PackageScope, module: str, name: str) -> tuple[str, ...]:
     return next(map(scope.text, scope.resolve(module, name)), ())
 
 
-def _definitions(scope: Scope, name: str) -> list[Definition]:
+def _definitions(scope: PackageScope, name: str) -> list[Definition]:
     defines = re.compile(rf"\s*(?:(?:async )?def |class ){re.escape(name)}\b|\s*{re.escape(name)} *[:=]")
     files = [
         file
@@ -92,7 +92,7 @@ def _definitions(scope: Scope, name: str) -> list[Definition]:
         if not is_auxiliary(file) and any(name in line and defines.match(line) for line in scope.source(file).lines)
     ]
     if len(files) > _MOST_FILES:
-        raise Unreadable(name)
+        raise UnreadableSource(name)
     found = [
         Definition(module, name, None if isinstance(each.value, Alias) else each.value, each.lines)
         for module in map(module_of, files)
@@ -102,7 +102,7 @@ def _definitions(scope: Scope, name: str) -> list[Definition]:
     return real_ones([each for each in found if each.value] or found)
 
 
-def _defined_in(scope: Scope, module: str) -> set[str]:
+def _defined_in(scope: PackageScope, module: str) -> set[str]:
     """A module's public functions and classes, or else its constants."""
     names = {name: bound[0].value for name, bound in (scope.outline(module) or Outline()).names.items() if bound}
     own = {name for name, value in names.items() if not isinstance(value, Import) and not name.startswith("_")}

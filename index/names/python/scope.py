@@ -5,7 +5,7 @@ from dataclasses import replace
 from typing import NamedTuple
 
 from index.code.trees import Tree
-from index.names.probe import UNKNOWN, Probe, Sighting, Unreadable, is_shipped
+from index.names.probe import UNKNOWN, NameSighting, Probe, UnreadableSource, is_shipped
 from index.names.python.mentions import Mentions, mentions_in
 from index.names.python.outline import Alias, Binding, Class, Function, Import, Outline, outline_of
 from index.names.reading import Name
@@ -27,8 +27,8 @@ class Definition(NamedTuple):
     """It is imported from `module`, which belongs to another package."""
 
 
-class Scope:
-    """Modules are named with dots here. Every method may raise `Unreadable`."""
+class PackageScope:
+    """Modules are named with dots here. Every method may raise `UnreadableSource`."""
 
     def __init__(self, tree: Tree) -> None:
         self.tree = tree
@@ -43,7 +43,7 @@ class Scope:
         self.consulted.add(file)
         source = self.tree.read_module(file)
         if source is None:
-            raise Unreadable(file)
+            raise UnreadableSource(file)
         return source
 
     def outline(self, module: str) -> Outline | None:
@@ -51,19 +51,19 @@ class Scope:
         file = self.file_of(module)
         outline = outline_of(self.source(file)) if file else None
         if file and outline is None:
-            raise Unreadable(file)
+            raise UnreadableSource(file)
         return outline
 
     def mentions(self, file: str) -> Mentions:
         mentions = mentions_in(self.source(file))
         if mentions is None:
-            raise Unreadable(file)
+            raise UnreadableSource(file)
         return mentions
 
     def containing(self, text: str) -> list[str]:
         files = self.tree.containing(text)
         if files is None:
-            raise Unreadable(text)
+            raise UnreadableSource(text)
         return files
 
     def absolute(self, imported: str, module: str) -> str:
@@ -139,7 +139,7 @@ class Scope:
         """The modules with a `class` or a `def` of that name, at any depth."""
         files = [file for file in self.containing(f" {name}") if self._defines(file, name)]
         if len(files) > _MOST_DEFINING_FILES:
-            raise Unreadable(name)
+            raise UnreadableSource(name)
         return list(map(module_of, files))
 
     def text(self, definition: Definition) -> tuple[str, ...]:
@@ -165,7 +165,7 @@ class Scope:
                     others = [each for each in self.resolve(current.module, base) if each[:2] != current[:2]]
                     waiting += others or [Definition("builtins", base, is_foreign=True)]
         if waiting:
-            raise Unreadable(start.name)
+            raise UnreadableSource(start.name)
         return list(line.values())
 
     def _defines(self, file: str, name: str) -> bool:
@@ -179,14 +179,14 @@ class PythonProbe(Probe):
         self.consulted: set[str] = set()
 
     @abstractmethod
-    def _look(self, scope: Scope) -> Sighting:
+    def _look(self, scope: PackageScope) -> NameSighting:
         """Its `file` is a module's, which `look` turns into a path."""
 
-    def look(self, tree: Tree) -> Sighting:
-        scope = Scope(tree)
+    def look(self, tree: Tree) -> NameSighting:
+        scope = PackageScope(tree)
         try:
             found = self._look(scope)
-        except Unreadable:
+        except UnreadableSource:
             return UNKNOWN
         finally:
             self.consulted |= scope.consulted

@@ -7,10 +7,10 @@ from fnmatch import fnmatchcase
 from sys import stdlib_module_names
 
 from index.code.trees import Tree
-from index.names.probe import NO_OWNER, Sighting, Unreadable, is_shipped, lines_with
+from index.names.probe import NO_OWNER, NameSighting, UnreadableSource, is_shipped, lines_with
 from index.names.python.mentions import Mentions, Table
 from index.names.python.outline import Import, Outline
-from index.names.python.scope import Definition, PythonProbe, Scope, module_of
+from index.names.python.scope import Definition, PackageScope, PythonProbe, module_of
 from index.names.reading import Name
 from index.names.spelling import letters, quoted
 
@@ -26,17 +26,17 @@ class ValueProbe(PythonProbe):
         self._homes = list(name.files)
 
     @abstractmethod
-    def _find(self, scope: Scope, file: str) -> Sighting | None: ...
+    def _find(self, scope: PackageScope, file: str) -> NameSighting | None: ...
 
     def _spellings(self) -> list[str]:
         return [self.word]
 
-    def _missing(self, scope: Scope) -> Sighting:
-        return Sighting("absent")
+    def _missing(self, scope: PackageScope) -> NameSighting:
+        return NameSighting("absent")
 
     def may_supply(self, tree: Tree) -> bool:
         """A file in another language has the string, or a file with the table puts together one like it."""
-        scope = Scope(tree)
+        scope = PackageScope(tree)
         patterns = {each for file in self._table_files(scope) for each in scope.mentions(file).patterns}
         if any(letters(pattern) and fnmatchcase(self.name.subject, pattern) for pattern in patterns):
             return True
@@ -52,29 +52,29 @@ class ValueProbe(PythonProbe):
         )
         return not is_a_file and all(self._is_unspelt(spelling, tree) for spelling in spellings)
 
-    def _table_files(self, scope: Scope) -> list[str]:
+    def _table_files(self, scope: PackageScope) -> list[str]:
         sibling = max(sorted(self.name.listed), key=len, default="")
         found = (
             [file for spelling in quoted(sibling) for file in scope.tree.containing(spelling) or ()] if sibling else []
         )
         return [*filter(scope.tree.path_of, self._homes), *found[:_MOST_FILES]]
 
-    def _look(self, scope: Scope) -> Sighting:
+    def _look(self, scope: PackageScope) -> NameSighting:
         homes = list(filter(scope.tree.path_of, self._homes))
         if found := self._first(scope, homes):
             return found
         searches = [scope.tree.containing(spelling) for spelling in self._spellings()]
         if None in searches and not homes:
-            raise Unreadable(self.word)
+            raise UnreadableSource(self.word)
         if None in searches:  # Only the likely files were read, and the list of all the others.
             file = next((each for each in scope.tree.modules() if f"/{self.word}/" in each), None)
-            return Sighting("conditional", file) if file else Sighting("unseen", homes[0])
+            return NameSighting("conditional", file) if file else NameSighting("unseen", homes[0])
         files = sorted({file for search in searches for file in search or ()})
         if len(files) > _MOST_FILES:
-            raise Unreadable(self.word)
+            raise UnreadableSource(self.word)
         return self._first(scope, files) or self._missing(scope)
 
-    def _first(self, scope: Scope, files: Iterable[str]) -> Sighting | None:
+    def _first(self, scope: PackageScope, files: Iterable[str]) -> NameSighting | None:
         best = None
         for file in files:
             text = "\n".join(scope.source(file).lines)
@@ -96,7 +96,7 @@ class FlagProbe(ValueProbe):
         self._has_listed_parsers = False
 
     def neighbours(self, tree: Tree) -> set[str]:
-        scope = Scope(tree)
+        scope = PackageScope(tree)
         entries = self._entries(scope)
         files = [
             file for file in _parser_files(scope) if not entries or any(_reaches(scope, each, file) for each in entries)
@@ -113,7 +113,7 @@ class FlagProbe(ValueProbe):
         ]
 
     def definition(self, tree: Tree, word: str) -> Sequence[str]:
-        scope = Scope(tree)
+        scope = PackageScope(tree)
         declared = ((file, self._declared(scope.mentions(file)).get(word)) for file in _parser_files(scope))
         return next(
             (scope.text(Definition(module_of(file), word, None, lines)) for file, lines in declared if lines), ()
@@ -121,14 +121,14 @@ class FlagProbe(ValueProbe):
 
     def in_its_place(self, before: Tree, after: Tree) -> set[str]:
         """Its other spellings."""
-        scope = Scope(before)
+        scope = PackageScope(before)
         declared = [self._declared(scope.mentions(file)) for file in _parser_files(scope)]
         aliases = {flag for each in declared for flag, lines in each.items() if lines == each.get(self.name.subject)}
         return {flag for flag in aliases if flag.startswith("--no-") == self._is_negated}
 
     def may_supply(self, tree: Tree) -> bool:
         """A parser computes a name like it, or makes its flags from names that the package has."""
-        scope = Scope(tree)
+        scope = PackageScope(tree)
         computed = self._computed(scope)
         field = re.compile(rf"""(?:^\s*|[(,] ?|def |['"]){self.word.replace("-", "_")}\s*[:=('"]""")
         own = lines_with(tree, self.word.replace("-", "_"), lambda path: tree.layout.module_of(path) is not None)
@@ -137,7 +137,7 @@ class FlagProbe(ValueProbe):
 
     def gaps(self, tree: Tree) -> set[str]:
         """Computed names, conditions, and other packages' functions that are handed the parser."""
-        scope = Scope(tree)
+        scope = PackageScope(tree)
         found = self._computed(scope)
         for file in _parser_files(scope):
             mentions = scope.mentions(file)
@@ -155,26 +155,26 @@ class FlagProbe(ValueProbe):
     def _is_misspelt(self, tree: Tree) -> bool:
         return letters(self.word) in map(letters, self.neighbours(tree))
 
-    def _computed(self, scope: Scope) -> set[str]:
+    def _computed(self, scope: PackageScope) -> set[str]:
         patterns = {pattern for file in _parser_files(scope) for pattern in scope.mentions(file).computed}
         return {pattern for pattern in patterns if fnmatchcase(self.name.subject, pattern)}
 
-    def _table_files(self, scope: Scope) -> list[str]:
+    def _table_files(self, scope: PackageScope) -> list[str]:
         return []
 
-    def _look(self, scope: Scope) -> Sighting:
+    def _look(self, scope: PackageScope) -> NameSighting:
         program = self.name.program or ""
         if program.endswith(".py") and program != "__main__.py" and not self._entries(scope):
             return NO_OWNER
         return super()._look(scope)
 
-    def _missing(self, scope: Scope) -> Sighting:
+    def _missing(self, scope: PackageScope) -> NameSighting:
         if not self._has_listed_parsers:
             self.consulted.update(_parser_files(scope))
             self._has_listed_parsers = True
-        return Sighting("absent")
+        return NameSighting("absent")
 
-    def _find(self, scope: Scope, file: str) -> Sighting | None:
+    def _find(self, scope: PackageScope, file: str) -> NameSighting | None:
         mentions = scope.mentions(file)
         is_declared = self.name.subject in self._declared(mentions)
         entries = self._entries(scope)
@@ -183,12 +183,12 @@ class FlagProbe(ValueProbe):
         # With several parsers, the flag may belong to another command than the one that refused it.
         others = [] if entries == [file] else scope.tree.containing("ArgumentParser(")
         is_sure = mentions.parsers == 1 and others in ([], [file]) and self.name.program is not None
-        return Sighting("present" if is_sure else "conditional", file, self.name.subject in mentions.switched)
+        return NameSighting("present" if is_sure else "conditional", file, self.name.subject in mentions.switched)
 
     def _declared(self, mentions: Mentions) -> dict[str, range]:
         return mentions.commands if self.name.kind == "command" else mentions.flags
 
-    def _entries(self, scope: Scope) -> list[str]:
+    def _entries(self, scope: PackageScope) -> list[str]:
         """The modules that print the program's name, where that is a file's."""
         program = self.name.program
         return [file for file in scope.tree.modules() if file.endswith(f"/{program}") and program != "__main__.py"]
@@ -207,7 +207,7 @@ class ChoiceProbe(ValueProbe):
         return set(self.name.listed)
 
     def gaps(self, tree: Tree) -> set[str]:
-        scope = Scope(tree)
+        scope = PackageScope(tree)
         found = [scope.mentions(file) for file in self._table_files(scope)]
         gaps = {"computed" for each in found for table in each.tables if self._is_owner(table) and not table.is_whole}
         if flag := self.name.owner:
@@ -215,22 +215,22 @@ class ChoiceProbe(ValueProbe):
             gaps |= {flag for each in parsers if flag in each.flags and flag not in each.fixed_choices}
         return gaps
 
-    def _find(self, scope: Scope, file: str) -> Sighting | None:
+    def _find(self, scope: PackageScope, file: str) -> NameSighting | None:
         mentions = scope.mentions(file)
         tables = [table for table in mentions.tables if self.word in table.values and self._is_owner(table)]
         if not tables:
             return None
         is_sure = any(self.name.owner in table.flags for table in tables)
-        return Sighting("present" if is_sure else "conditional", file)
+        return NameSighting("present" if is_sure else "conditional", file)
 
-    def _missing(self, scope: Scope) -> Sighting:
+    def _missing(self, scope: PackageScope) -> NameSighting:
         if self._has_table(scope, filter(scope.tree.path_of, self._tables)):
-            return Sighting("absent")
+            return NameSighting("absent")
         sibling = max(sorted(self.name.listed), key=len, default="")
         files = [file for spelling in quoted(sibling) for file in scope.containing(spelling)]
-        return Sighting("absent") if self._has_table(scope, files[:_MOST_FILES]) else NO_OWNER
+        return NameSighting("absent") if self._has_table(scope, files[:_MOST_FILES]) else NO_OWNER
 
-    def _has_table(self, scope: Scope, files: Iterable[str]) -> bool:
+    def _has_table(self, scope: PackageScope, files: Iterable[str]) -> bool:
         file = next((file for file in files if any(map(self._is_owner, scope.mentions(file).tables))), None)
         self._tables = (file,) if file else self._tables
         return file is not None
@@ -259,7 +259,7 @@ class ModelProbe(ValueProbe):
             return [self.word]
         return [spelling for word in _dashes(self.word) for spelling in quoted(word)]
 
-    def _find(self, scope: Scope, file: str) -> Sighting | None:
+    def _find(self, scope: PackageScope, file: str) -> NameSighting | None:
         mentions = scope.mentions(file)
         if not any(map(self._pattern.fullmatch, mentions.strings)):
             names = (scope.outline(module_of(file)) or Outline()).names
@@ -270,7 +270,7 @@ class ModelProbe(ValueProbe):
         is_tabled = any(self.word in table.values for table in mentions.tables)
         registry = Table(frozenset(value for table in mentions.tables for value in table.values))
         is_sure = is_tabled and self.word not in self.name.listed and _shares(registry, self.name.listed, 0.5)
-        return Sighting("present" if is_sure else "conditional", file)
+        return NameSighting("present" if is_sure else "conditional", file)
 
 
 def _shares(table: Table, listed: frozenset[str], share: float) -> bool:
@@ -281,15 +281,15 @@ def _dashes(word: str) -> list[str]:
     return list(dict.fromkeys([word, word.replace("_", "-"), word.replace("-", "_")]))
 
 
-def _parser_files(scope: Scope) -> list[str]:
+def _parser_files(scope: PackageScope) -> list[str]:
     calls = ("add_argument(", "add_parser(", "ArgumentParser(", ".option(", ".command(")
     files = sorted({file for call in calls for file in scope.tree.containing(call) or ()})
     if len(files) > 3 * _MOST_FILES:
-        raise Unreadable("parsers")
+        raise UnreadableSource("parsers")
     return files
 
 
-def _reaches(scope: Scope, entry: str, file: str) -> bool:
+def _reaches(scope: PackageScope, entry: str, file: str) -> bool:
     """Whether a program's module is that file, or imports something that the file defines."""
     module = module_of(entry)
     wanted = set((scope.outline(module_of(file)) or Outline()).names) | {module_of(file).rpartition(".")[2]}

@@ -23,7 +23,7 @@ _CHANGES_CASE = re.compile(r"(?i)lower|upper|casecmp|stricmp|fold|ignore_ascii_c
 
 
 @dataclass(slots=True)
-class Decision:
+class DecidingTables:
     tables: list[NameTable] = field(default_factory=list)
     calls: set[str] = field(default_factory=set)
     """What the name is passed to on the way, and the files that the tables include. Each may accept further names."""
@@ -42,9 +42,11 @@ class _Trail(NamedTuple):
     variables: set[str]
 
 
-def decision_behind(printer: Printer, placeholder: Placeholder, tree: Tree, within: Callable[[str], bool]) -> Decision:
+def decision_behind(
+    printer: Printer, placeholder: Placeholder, tree: Tree, within: Callable[[str], bool]
+) -> DecidingTables:
     """The nearest tables that the printed value was looked up in. It has none where the trail is lost."""
-    decision, finder = Decision(), _Finder(tree, within)
+    decision, finder = DecidingTables(), _Finder(tree, within)
     first = _trail_to(printer, placeholder)
     # A look-up that fails often returns a constant, for which the refusal then tests.
     returning = (found for name in _compared_constants(first.statements[0]) for found in finder.returning(name))
@@ -76,7 +78,7 @@ def _own_tables(trail: _Trail) -> list[NameTable]:
     return _sizeable(compared) or _sizeable(listed)
 
 
-def _outer_tables(trail: _Trail, finder: "_Finder", decision: Decision) -> Iterator[NameTable]:
+def _outer_tables(trail: _Trail, finder: "_Finder", decision: DecidingTables) -> Iterator[NameTable]:
     """The tables among the variables and types that the name is looked up in."""
     names = [name for each in trail.statements for name in _containers(each)]
     if trail.function and "Self" in names:

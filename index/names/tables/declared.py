@@ -7,7 +7,7 @@ from itertools import takewhile
 from posixpath import basename, dirname
 
 from index.code.trees import Tree
-from index.names.probe import UNKNOWN, Probe, Sighting, is_unspelt
+from index.names.probe import UNKNOWN, NameSighting, Probe, is_unspelt
 from index.names.reading import Name
 from index.names.spelling import letters
 from index.names.tables.programs import is_native, program_folders
@@ -32,10 +32,10 @@ class DeclaredProbe(Probe):
         self.word = name.subject.lstrip("-")
         self._within = within
 
-    def look(self, tree: Tree) -> Sighting:
+    def look(self, tree: Tree) -> NameSighting:
         files = self._files_with(tree, self.word)
         if file := next((each for each in files if self._declares(tree, each, self.word)), None):
-            return Sighting("conditional", file)
+            return NameSighting("conditional", file)
         return self._missing(tree, files)
 
     def may_be_in(self, tree: Tree) -> bool:
@@ -44,10 +44,10 @@ class DeclaredProbe(Probe):
     def gaps(self, tree: Tree) -> set[str]:
         return {"registry"}
 
-    def _missing(self, tree: Tree, files: list[str]) -> Sighting:
+    def _missing(self, tree: Tree, files: list[str]) -> NameSighting:
         """A macro of any name may register a word that it is given."""
         in_macro = re.compile(rf"\b[A-Z][A-Z0-9_]+\((?:[^()]*,)?\s*\"?{re.escape(self.word)}\"?\s*[,)]")
-        return UNKNOWN if any(in_macro.search(_code(tree, file)) for file in files) else Sighting("absent")
+        return UNKNOWN if any(in_macro.search(_code(tree, file)) for file in files) else NameSighting("absent")
 
     def _files_with(self, tree: Tree, word: str) -> list[str]:
         return sorted(
@@ -114,13 +114,13 @@ class NativeFlagProbe(DeclaredProbe):
             each for each in re.findall(r'"(--[\w-]+)"', line) if ("--no-" in each) == ("--no-" in self.name.subject)
         }
 
-    def look(self, tree: Tree) -> Sighting:
+    def look(self, tree: Tree) -> NameSighting:
         found = super().look(tree)
         self._homes.update(filter(None, [found.file]))
         return found
 
-    def _missing(self, tree: Tree, files: list[str]) -> Sighting:
-        return Sighting("absent")
+    def _missing(self, tree: Tree, files: list[str]) -> NameSighting:
+        return NameSighting("absent")
 
     def _parsers(self, tree: Tree) -> list[str]:
         printing = tree.search(self._refusal, is_native).paths if self._refusal else []

@@ -19,7 +19,7 @@ _ENUM_CASE = re.compile(r'(?:rename|serialize)_all\s*=\s*"([\w-]+)"')
 _LONGEST_OPERAND = 30
 
 
-class Role(NamedTuple):
+class EntryRole(NamedTuple):
     kind: Literal["compared", "listed", "returned", "enum"]
     variables: frozenset[str] = frozenset()
     """Those that the names are compared with."""
@@ -30,20 +30,20 @@ class NameTable:
     path: str
     holder: str
     """The function, or the top-level variable or type."""
-    role: Role
+    role: EntryRole
     values: frozenset[str]
     optional: frozenset[str] = frozenset()
     """The values that stand under `#if` or `#[cfg]`."""
 
     @property
-    def identity(self) -> tuple[str, Role]:
+    def identity(self) -> tuple[str, EntryRole]:
         """Stays the same when the table grows, or moves to another file."""
         return self.holder, self.role
 
 
 def tables_of(path: str, statements: Iterable[Statement]) -> list[NameTable]:
     """The tables that these statements' own tokens make."""
-    values: defaultdict[tuple[str, Role, int], set[str]] = defaultdict(set)
+    values: defaultdict[tuple[str, EntryRole, int], set[str]] = defaultdict(set)
     optional: set[str] = set()
     for statement in statements:
         entries = list(_entries(statement))
@@ -85,7 +85,7 @@ def _holder(statement: Statement) -> Statement:
     return statement.function or next(outer, statement)
 
 
-def _entries(statement: Statement) -> Iterator[tuple[Role, str]]:
+def _entries(statement: Statement) -> Iterator[tuple[EntryRole, str]]:
     tokens = statement.tokens
     labels_end = next((at for at, token in enumerate(tokens) if token.sign in ("=>", ":", "if")), 0)
     openings: list[int] = []
@@ -96,29 +96,29 @@ def _entries(statement: Statement) -> Iterator[tuple[Role, str]]:
             del openings[-1:]
         elif token.kind == "string" and NAME.fullmatch(token.text):
             if statement.kind == "case" and statement.parent and at < labels_end and statement.parent.tested:
-                yield Role("compared", variables_in(statement.parent.tested)), token.text
+                yield EntryRole("compared", variables_in(statement.parent.tested)), token.text
             elif role := _role(tokens, at, openings):
                 yield role, token.text
 
 
-def _role(tokens: Sequence[Token], at: int, openings: list[int]) -> Role | None:
+def _role(tokens: Sequence[Token], at: int, openings: list[int]) -> EntryRole | None:
     before, after = tokens[at - 1].sign if at else "", tokens[at + 1].sign if at + 1 < len(tokens) else ""
     if before in ("==", "!="):
-        return Role("compared", variables_in(_operand_before(tokens[max(at - _LONGEST_OPERAND, 0) : at - 1])))
+        return EntryRole("compared", variables_in(_operand_before(tokens[max(at - _LONGEST_OPERAND, 0) : at - 1])))
     if after in ("==", "!="):
-        return Role("compared", variables_in(_operand(tokens[at + 2 : at + _LONGEST_OPERAND], CLOSING)))
+        return EntryRole("compared", variables_in(_operand(tokens[at + 2 : at + _LONGEST_OPERAND], CLOSING)))
     if before in ("return", "=>") or not openings:
-        return Role("returned") if before in ("return", "=>") else None
+        return EntryRole("returned") if before in ("return", "=>") else None
     start = openings[-1]
     head = [token for token in tokens[max(start - _LONGEST_OPERAND, 0) : start] if token.sign != "!"]
     if head and head[-1].sign in ("in", "not in"):
-        return Role("compared", variables_in(_operand_before(head[:-1])))
+        return EntryRole("compared", variables_in(_operand_before(head[:-1])))
     is_call = tokens[start].sign == "(" and bool(head) and head[-1].kind == "name"
     if is_call and _COMPARES.fullmatch(head[-1].text):
         receiver = _operand_before(head[:-1])
-        return Role("compared", variables_in(receiver[:-1]) | variables_in(until_closed(tokens, start + 1)))
+        return EntryRole("compared", variables_in(receiver[:-1]) | variables_in(until_closed(tokens, start + 1)))
     is_in_collection = any(tokens[each].sign in "[{" for each in openings) or not is_call
-    return Role("listed") if is_in_collection and before != ":" else None
+    return EntryRole("listed") if is_in_collection and before != ":" else None
 
 
 def _operand_before(tokens: Sequence[Token]) -> list[Token]:
@@ -171,7 +171,7 @@ def _enum(path: str, syntax: Syntax, enum: Statement) -> Iterator[NameTable]:
         spellings |= {_in_case(variant[name].text, case)} if keys.isdisjoint(("rename", "name", "serialize")) else set()
         values |= spellings
         optional |= spellings if "cfg" in keys else set()
-    yield NameTable(path, holder_name(enum), Role("enum"), frozenset(values), frozenset(optional))
+    yield NameTable(path, holder_name(enum), EntryRole("enum"), frozenset(values), frozenset(optional))
 
 
 def _is_outside(tokens: Sequence[Token], at: int) -> bool:

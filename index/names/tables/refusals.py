@@ -6,9 +6,9 @@ from functools import lru_cache, partial
 
 from index.code.printed import Printer, statements_printing
 from index.code.trees import Tree
-from index.names.probe import UNKNOWN, Probe, Sighting, Unreadable
+from index.names.probe import UNKNOWN, NameSighting, Probe, UnreadableSource
 from index.names.reading import Name
-from index.names.tables.deciders import Decision, decision_behind
+from index.names.tables.deciders import DecidingTables, decision_behind
 from index.names.tables.declared import DeclaredProbe, NativeFlagProbe
 from index.names.tables.entries import NAME
 from index.names.tables.programs import folder_of, is_native, is_python
@@ -42,7 +42,7 @@ def probes_behind(refusal: Name, printers: Sequence[Printer], tree: Tree) -> Ite
         decide = lru_cache(partial(_decide, name, within, {tree: printers}))
         try:
             yield TableProbe(name, tree, decide, within) if decide(tree).tables else DeclaredProbe(name, within)
-        except Unreadable:
+        except UnreadableSource:
             continue
 
 
@@ -56,7 +56,7 @@ def library_probe(name: Name, tree: Tree) -> Probe | None:
     decide = lru_cache(lambda each: listed_in(each, name.listed, is_native))
     try:
         return TableProbe(name, tree, decide, is_native) if decide(tree).tables else None
-    except Unreadable:
+    except UnreadableSource:
         return None
 
 
@@ -67,9 +67,9 @@ class PinnedProbe(Probe):
         super().__init__(inner.name)
         self._inner, self._pinned = inner, pinned
 
-    def look(self, tree: Tree) -> Sighting:
+    def look(self, tree: Tree) -> NameSighting:
         inner = self._pinned(tree)
-        return Sighting(self._inner.look(inner).state) if inner else UNKNOWN
+        return NameSighting(self._inner.look(inner).state) if inner else UNKNOWN
 
     def may_be_in(self, tree: Tree) -> bool:
         return True
@@ -90,7 +90,7 @@ class PinnedProbe(Probe):
     def _tree(self, outer: Tree) -> Tree:
         if inner := self._pinned(outer):
             return inner
-        raise Unreadable(self.word)
+        raise UnreadableSource(self.word)
 
 
 def _names_in(printer: Printer) -> list[tuple[Placeholder, str]]:
@@ -100,9 +100,13 @@ def _names_in(printer: Printer) -> list[tuple[Placeholder, str]]:
     ]
 
 
-def _decide(name: Name, within: Callable[[str], bool], known: dict[Tree, Sequence[Printer]], tree: Tree) -> Decision:
+def _decide(
+    name: Name, within: Callable[[str], bool], known: dict[Tree, Sequence[Printer]], tree: Tree
+) -> DecidingTables:
     """Where several statements print the message, any of their tables may be the one."""
     printers = known.get(tree) or printers_of(name.context, tree)
     holes = [(each, hole) for each in printers for hole, word in _names_in(each) if word == name.subject]
     found = [decision_behind(each, hole, tree, within) for each, hole in holes[:_MOST_PRINTERS] if within(each.path)]
-    return Decision([table for each in found for table in each.tables], {call for each in found for call in each.calls})
+    return DecidingTables(
+        [table for each in found for table in each.tables], {call for each in found for call in each.calls}
+    )

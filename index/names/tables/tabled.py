@@ -5,10 +5,10 @@ from collections.abc import Callable, Sequence
 from itertools import chain
 
 from index.code.trees import Tree
-from index.names.probe import NO_OWNER, UNKNOWN, Probe, Sighting, Unreadable, is_unspelt
+from index.names.probe import NO_OWNER, UNKNOWN, NameSighting, Probe, UnreadableSource, is_unspelt
 from index.names.reading import Name
 from index.names.spelling import letters, quoted
-from index.names.tables.deciders import Decision
+from index.names.tables.deciders import DecidingTables
 from index.names.tables.entries import NameTable, tables_around
 from index.syntax import SourceFile, read_syntax
 
@@ -20,7 +20,7 @@ _LINES_AROUND = 3
 
 class TableProbe(Probe):
     def __init__(
-        self, name: Name, build: Tree, decide: Callable[[Tree], Decision], within: Callable[[str], bool]
+        self, name: Name, build: Tree, decide: Callable[[Tree], DecidingTables], within: Callable[[str], bool]
     ) -> None:
         """`decide` finds the deciding tables of a version. It is costly, so most versions are only compared."""
         super().__init__(name)
@@ -33,16 +33,16 @@ class TableProbe(Probe):
         deciding = {table.identity for table in self.tables}
         self._decoys = {table.identity for table in self._finder.holding(build, self.word)} - deciding
 
-    def look(self, tree: Tree) -> Sighting:
+    def look(self, tree: Tree) -> NameSighting:
         try:
             holding = [table for table in self._finder.holding(tree, self.word) if self._decides(tree, table)]
             if holding:
                 self._homes.add(holding[0].path)
-                return Sighting("conditional" if self.word in holding[0].optional else "present", holding[0].path)
+                return NameSighting("conditional" if self.word in holding[0].optional else "present", holding[0].path)
             home = self._home(tree)
-        except Unreadable:
+        except UnreadableSource:
             return UNKNOWN
-        return Sighting("absent", home) if home else NO_OWNER
+        return NameSighting("absent", home) if home else NO_OWNER
 
     def may_be_in(self, tree: Tree) -> bool:
         return True
@@ -78,7 +78,7 @@ class TableProbe(Probe):
         """A file that has the table. Its text is enough to tell."""
         homes = sorted(filter(tree.key, self._homes))
         if not all(map(tree.read, homes)):
-            raise Unreadable(self.word)
+            raise UnreadableSource(self.word)
         for table in self.tables:
             found = (path for value in _sample(table.values) for path in self._finder.spelling(tree, value))
             if home := next((path for path in chain(homes, found) if _is_spelt(table, tree, path)), None):
@@ -102,7 +102,7 @@ class _TableFinder:
             if key not in self._parsed:
                 syntax = read_syntax(source, path)
                 if syntax is None:
-                    raise Unreadable(path)
+                    raise UnreadableSource(path)
                 self._parsed[key] = [table for table in tables_around(path, syntax, numbers) if word in table.values]
             found += self._parsed[key]
         return found
@@ -116,16 +116,16 @@ class _TableFinder:
             path: (each, lines) for path, each in sources.items() if (lines := _lines_naming(each.lines, word, path))
         }
         if len(found) > _MOST_FILES:
-            raise Unreadable(word)
+            raise UnreadableSource(word)
         return found
 
 
-def listed_in(tree: Tree, listed: frozenset[str], within: Callable[[str], bool]) -> Decision:
+def listed_in(tree: Tree, listed: frozenset[str], within: Callable[[str], bool]) -> DecidingTables:
     """The table that has the values which an error offers, where a library printed that error."""
     finder = _TableFinder(within)
     tables = {table for value in _sample(listed) for table in finder.holding(tree, value) if listed <= table.values}
     enums = [table for table in tables if table.role.kind == "enum"] or tables
-    return Decision(sorted(enums, key=lambda table: (len(table.values), table.path))[:1])
+    return DecidingTables(sorted(enums, key=lambda table: (len(table.values), table.path))[:1])
 
 
 def _sample(values: frozenset[str]) -> list[str]:
