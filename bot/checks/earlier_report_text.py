@@ -60,7 +60,7 @@ def answer_in(inquiry: Inquiry, match: Match, resolution: Resolution, advice: Ad
 def open_in(
     inquiry: Inquiry, match: Match, resolution: Resolution, open_pulls: tuple[int, ...], advice: Advice | None = None
 ) -> Finding:
-    """States only what the tracker shows. That no fix was found does not prove that there is none."""
+    """Point to an open report. It never says that there is no fix, since none being found does not prove that."""
     same = _say("is-open", number=match.number, repeat=_repeat_of(match, resolution))
     follow = _say(
         "follow", number=resolution.number, proposed=_say("proposed", pulls=open_pulls) if open_pulls else None

@@ -28,7 +28,7 @@ class FixCheck:
 
 
 def check_fix(inquiry: Inquiry, fix: Fix, named_by: Source | None = None) -> FixCheck:
-    """A fix that is in several packages is needed in each of them."""
+    """What a fix means for the reporter's build. A fix that is in several packages is needed in each of them."""
     codebases = inquiry.knowledge.packages.fixed_by(fix, inquiry.moment)
     if not codebases:
         return FixCheck("none", "its fix is in a project whose code is not at hand")
@@ -85,7 +85,7 @@ def _check_in(inquiry: Inquiry, installed: Installed, fix: Fix, named_by: Source
 
 
 def _is_newer_than_known(build: Build, codebase: Codebase, moment: datetime | None) -> bool:
-    """A stated release above every tag, whose traceback fits no older one, shows that tags are missing."""
+    """Whether the stated release is above every tag and fits no older one, which shows that tags are missing."""
     stated = read_label(build.stated or "")
     if stated is None or stated.version is None or stated.is_development or build.releases or build.stretches:
         return False
@@ -93,7 +93,7 @@ def _is_newer_than_known(build: Build, codebase: Codebase, moment: datetime | No
 
 
 def _is_a_release(version: str, codebase: Codebase, build: Build, moment: datetime | None) -> bool:
-    """People name releases that are only planned, and versions of drivers and other packages."""
+    """Whether a named version is a release of this package, and not a plan or another package's version."""
     named, stated = read_label(version), read_label(build.stated or "")
     if named is None or named.version is None or named.day or named.is_development:
         return named is not None

@@ -86,7 +86,10 @@ def _at_the_crash(inquiry: Inquiry, installed: Installed, site: CrashSite) -> It
 
 
 def _check_upstream(inquiry: Inquiry, dependency: Installed, commit: Commit) -> FixCheck:
-    """A bare `#12` would link to this repository's thread, so a dependency with no address is cited by commit."""
+    """Check a dependency's commit.
+
+    A bare `#12` would link to this repository's thread, so a dependency with no address is cited by commit.
+    """
     repository = inquiry.knowledge.packages.repository_of(dependency.package)
     pulls = (commit.pull,) if commit.pull and repository else ()
     fix = Fix(pulls, () if pulls else (commit.sha,), tuple((pull, commit.sha) for pull in pulls))

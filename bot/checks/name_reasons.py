@@ -122,7 +122,7 @@ def _is_circular(lookup: Lookup) -> bool:
 
 
 def _is_imported_from_elsewhere(lookup: Lookup) -> bool:
-    """Only the crashing file is judged here. The probe judges the qualifier that the report itself shows."""
+    """Whether the crashing file imports the name's owner from another package."""
     source, installed = source_of_owner(lookup.inquiry, lookup.name), lookup.installed
     is_foreign = source.partition(".")[0] not in ("", *installed.trees.layout.roots)
     return is_foreign and source != lookup.name.qualifier and not installed.codebase.is_dependency
@@ -176,13 +176,16 @@ _NOT_OURS: dict[str, Callable[[Lookup], bool]] = {
 
 
 def _may_be_a_namesake(lookup: Lookup, story: NameStory) -> bool:
-    """Two packages may each have a `load()`, but hardly a longer name with the very keyword that changed in ours."""
+    """Whether the owner may be another package's.
+
+    Two packages may each have a `load()`, but hardly a longer name with the very keyword that changed in ours.
+    """
     is_distinctive = "_" in (lookup.name.owner or "").strip("_") and bool(story.turn or story.instead)
     return not (lookup.probe.is_owner_certain or lookup.is_own_call or (is_distinctive and story.change != "present"))
 
 
 def _is_another_class(lookup: Lookup, story: NameStory) -> bool:
-    """Foreign code has the object as `self`, or Python suggests a member that no base of ours can have."""
+    """Whether foreign code has the object as `self`, or Python suggests a member that our class cannot have."""
     caller, failure, tree = lookup.caller, lookup.inquiry.report.failure, lookup.tree
     if lookup.name.kind not in MEMBERS or failure is None or tree is None:
         return False
@@ -238,7 +241,7 @@ def _is_only_mentioned(lookup: Lookup, story: NameStory) -> bool:
 
 
 def _has_seen_it(lookup: Lookup, story: NameStory) -> bool:
-    """A request that names a model beside a link into this repository's code asks for more than is there."""
+    """Whether a request links to this repository's code for the model, and so asks for more than is there."""
     inquiry = lookup.inquiry
     link = f"/{inquiry.knowledge.repository.name}/blob/"
     lines = inquiry.question.body.splitlines() if inquiry.report.failure is None else []

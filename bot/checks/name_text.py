@@ -206,7 +206,7 @@ def _package_of(inquiry: Inquiry, installed: Installed) -> str | None:
 
 
 def _pull(installed: Installed, story: NameStory) -> int | None:
-    """A dependency's number would link to an unrelated thread of this repository."""
+    """The change's pull request. None for a dependency, whose number would link to a thread of this repository."""
     return story.commit.pull if story.commit and not installed.codebase.is_dependency else None
 
 

@@ -60,7 +60,10 @@ def _updated(report: Report, later: Report) -> Report:
 
 
 def _supersedes(later: Failure, earlier: Failure | None) -> bool:
-    """A later failure wins, unless it says less: a wrapper, or an error line quoted without its traceback."""
+    """Whether a later failure replaces an earlier one.
+
+    A later failure wins, unless it says less: a wrapper, or an error line quoted without its traceback.
+    """
     if earlier is None or earlier.is_wrapper:
         return True
     return not later.is_wrapper and (bool(later.frames) or not earlier.frames)

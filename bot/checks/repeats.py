@@ -107,7 +107,7 @@ class EarlierFix:
 
     @property
     def shows_regression(self) -> bool:
-        """A build that has the fix points to another bug. Only the same path through the fixed code outweighs that."""
+        """Whether a build that has the fix fails on the same path through the fixed code, and not with another bug."""
         repeat, failure = self.repeat, self.repeat.inquiry.report.failure
         if repeat.shows("in_comment") or not (self.named.is_vouched_for or self.named.confirmed):
             return False

@@ -91,7 +91,7 @@ class Carried:
         )
 
     def _pin(self, sha: str) -> Pin | None:
-        """A submodule is known by its commit, whatever its address. Build files count only if they agree."""
+        """The inner version that a commit pins: a submodule's commit, or else the one that all build files name."""
         for path in self._submodules:
             link = self._outer.blob_at(sha, path) or ""
             if link.startswith(SUBMODULE) and (commit := self.history.find(link.removeprefix(SUBMODULE))):

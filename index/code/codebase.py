@@ -23,7 +23,9 @@ from signatures.facts import Frame, Report
 
 
 class Codebase:
-    """Reads nothing until it is asked, and may be asked from several threads.
+    """One package's code, releases and fixes.
+
+    Reads nothing until it is asked, and may be asked from several threads.
 
     With a `moment`, only the commits, tags and wheels that existed then are seen.
     """
@@ -56,7 +58,7 @@ class Codebase:
 
     @property
     def package(self) -> str | None:
-        """As given, or else as the repository or the wheels name it, or else the likely one."""
+        """The package's name: as given, or else as the repository or the wheels name it, or else a guess."""
         if self._package:
             return self._package
         with self._open() as (catalog, _):
@@ -161,14 +163,17 @@ class Codebase:
             return build_of(version, catalog, moment)
 
     def status(self, fix: Fix, moment: datetime | None = None, *, example_version: str | None = None) -> FixStatus:
-        """`example_version` shows how to spell a nightly that a thread names by its date alone."""
+        """Whether a fix is merged and released.
+
+        `example_version` shows how to spell a nightly that a thread names by its date alone.
+        """
         with self._open() as (_, checker):
             return checker.status(fix, moment, example_version)
 
     def contains(
         self, fix: Fix, build: Build, moment: datetime | None = None, *, check_latest: bool = False
     ) -> Containment:
-        """`check_latest` is for an install command. It costs a walk through all later history."""
+        """Whether a build has a fix. `check_latest` also asks the latest release, at the cost of all later history."""
         with self._open() as (_, checker):
             return checker.contains(fix, build, moment, check_latest)
 

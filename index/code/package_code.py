@@ -128,7 +128,7 @@ class PackageCode:
         return self.package not in list(self.distributions)[1:]
 
     def owns(self, path: str) -> bool:
-        """A file belongs to the nearest package around it, or else to the main one."""
+        """Whether a file is this package's. It belongs to the nearest package around it, or else to the main one."""
         around = [folder for folder in self.distributions.values() if path.startswith(folder)]
         return max(around, key=len) == self.folder if around else self.is_main
 
@@ -190,7 +190,10 @@ class PackageCode:
         return dict(sorted(releases.items()))
 
     def _tagged(self, history: History) -> dict[Version, Release]:
-        """A tag that names no package is the main one's, unless the packages are released together."""
+        """This package's tagged releases.
+
+        A tag that names no package is the main one's, unless the packages are released together.
+        """
         names = {self.package or UNNAMED, canonicalize_name(PurePosixPath(self.folder).name)} - {UNNAMED}
         tags = {name: canonicalize_name(place.tag) for name, place in self._places.items() if place.tag}
         names |= {tags[self.package]} if self.package in tags else set()

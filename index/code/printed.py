@@ -113,7 +113,7 @@ def _literal_runs(line: str) -> Iterator[str]:
 
 
 def _is_part_of(match: TemplateMatch, other: TemplateMatch) -> bool:
-    """`bad type: %s` also fits what `bad type: %s in layer %d` printed."""
+    """Whether one match is a piece of the other, as `bad type: %s` is of `bad type: %s in layer %d`."""
     is_inside = other.span[0] <= match.span[0] and match.span[1] <= other.span[1]
     return is_inside and len(match.fixed) < len(other.fixed) and match.fixed.split()[0] in other.fixed
 

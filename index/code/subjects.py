@@ -22,7 +22,7 @@ _TRAILER = re.compile(r"^[\w-]+-by:.*$", re.MULTILINE | re.IGNORECASE)
 
 
 def subject_of(commit: Commit) -> str:
-    """A merge commit has the pull request's title as the first line of its body."""
+    """A commit's title. For a merge, that is the first line of its body."""
     if commit.subject.startswith("Merge ") and commit.pull and commit.body.strip():
         return commit.body.strip().partition("\n")[0]
     return title(commit)

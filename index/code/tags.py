@@ -58,7 +58,10 @@ def tagged_releases(
 
 
 def _without_snapshots(candidates: list[_Candidate], reach: Callable[[str], int]) -> list[_Candidate]:
-    """A tag such as `2024.07.10` would outrank every release. It is one only if no numbered release builds on it."""
+    """Drop dated snapshots.
+
+    A tag such as `2024.07.10` would outrank every release. It is one only if no numbered release builds on it.
+    """
 
     def age(candidate: _Candidate) -> tuple[int, datetime]:
         return reach(candidate.tag.commit), candidate.tag.date

@@ -131,7 +131,7 @@ def only_use(failure: Failure, tree: Tree) -> CrashSite | None:
 
 
 def _was_made_lazy(site: CrashSite) -> bool:
-    """An import that left the top of its file was made lazy. Any other use that left its function has only moved."""
+    """Whether the statement is an import at the top of its file, so that moving it into a function mends it."""
     return site.function is None and site.is_import
 
 
@@ -142,7 +142,7 @@ def _least_guards(scope: Sequence[Statement], name: str) -> int | None:
 
 
 def _uses(statement: Statement, name: str) -> bool:
-    """As an import, an attribute, a keyword or a key. A plain variable of that name is something else."""
+    """Whether a statement uses the name as an import, an attribute, a keyword or a key, and not as a variable."""
     if statement.kind == "import" or name in statement.strings:
         return name in statement.identifiers or name in statement.strings
     pairs = [(left.text, right.text) for left, right in pairwise(statement.tokens)]

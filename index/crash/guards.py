@@ -125,7 +125,10 @@ def _notes(site: CrashSite, commented: Sequence[Statement], tested: str) -> Iter
 
 
 def _explains(note: str, tested_words: set[str], *, states_rule: bool) -> bool:
-    """A docstring must both state a rule and speak of what is tested. For a comment beside the guard, one will do."""
+    """Whether a note explains the guard.
+
+    A docstring must both state a rule and speak of what is tested. For a comment beside the guard, one will do.
+    """
     if not note or len(note) > _LONGEST_NOTE or PHRASES.says("invariant", note.lower()):
         return False
     signs = PHRASES.says("rule", note.lower()), len(tested_words.intersection(keywords(note))) >= _SHARED_WORDS

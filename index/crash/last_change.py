@@ -11,7 +11,10 @@ from index.syntax import read_syntax
 
 
 def last_change(site: CrashSite, history: History, moment: datetime | None) -> Commit | None:
-    """On the default branch. Outside any function, the file's last change; for a function that is gone, its removal."""
+    """The last change to the crashing function.
+
+    On the default branch. Outside any function, the file's last change; for a function that is gone, its removal.
+    """
     length = history.length(moment)
     commits = [history.trunk[at] for at in history.touching(site.path) if at < length]
     scope = site.statement.scope

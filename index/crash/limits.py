@@ -22,7 +22,7 @@ class RaisedLimit:
 
 
 def raised_limit(site: CrashSite, history: History, later: Sequence[Commit]) -> RaisedLimit | None:
-    """For a check that tests nothing else. The constant may move between files, but must have one definition."""
+    """The change that raised the constant which a check enforces. The constant must have one definition."""
     check = check_of(site.statement) if site.is_check else None
     limits = upper_limits(check) if check else []
     if check is None or len(limits) != 1 or len(limits[0][0]) + 2 != len(check.tokens) or not site.tree.commit:

@@ -51,7 +51,7 @@ class ReplacedPin:
 def unmet_requirements(
     report: Report, build: Build, site: CrashSite | None, trees: Trees, later: Sequence[Commit]
 ) -> Iterator[Unmet]:
-    """`later` are the commits that the build lacks, oldest first."""
+    """The broken requirements that bear on the failure. `later` are the commits that the build lacks, oldest first."""
     failure, machine = report.failure, machine_of(report)
     if failure is None or not (names := suspects(failure, site)) or not (builds := trees.of_build(build)):
         return
@@ -71,7 +71,7 @@ def unmet_requirements(
 
 
 def replaced_pin(failure: Failure, build: Build, trees: Trees, later: Sequence[Commit]) -> ReplacedPin | None:
-    """Indexes delete old nightlies, so a pin on one stops working without any change to the package."""
+    """The change that dropped a pin on a nightly which the index has since deleted."""
     wanted, history = _NIGHTLY_GONE.search(error_text(failure)), trees.history
     if wanted is None or history is None or not trees.of_build(build):
         return None
@@ -89,7 +89,7 @@ def _excluding(needs: list[Need], installed: str | None) -> Need | None:
 
 
 def _surely_outside(need: Need, installed: str) -> bool:
-    """People write `2.1` for any of its patch releases."""
+    """Whether a version breaks a requirement, even if `2.1` stands for any of its patch releases."""
     patches = [f"{installed}.{patch}" for patch in range(20)] if re.fullmatch(r"\d+\.\d+", installed) else []
     return all(need.admits(version) is False for version in (installed, *patches))
 

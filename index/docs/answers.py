@@ -58,7 +58,7 @@ def _code_in(error: str) -> str | None:
 
 
 def _has_same_code(quoted: str, code: str | None) -> bool:
-    """A size or a path may differ between two reports of an error, but another code is another error."""
+    """Whether the quoted error has the report's error code, or either has none."""
     return code is None or _code_in(quoted) in (code, None)
 
 

@@ -36,13 +36,13 @@ def is_request(report: Report) -> bool:
 
 
 def requested_architectures(report: Report) -> list[Name]:
-    """Only the title counts: a request's body also names the supported models that it resembles."""
+    """The architecture that a request's title asks for. Its body also names supported models, so is not read."""
     found = _ARCHITECTURE.findall(report.title) if report.failure is None and is_request(report) else []
     return [Name("architecture", name) for name in found[:1]]
 
 
 def listed_model(report: Report, tip: GitTree) -> ListedModel | None:
-    """A model id can reach the docs months after its support, so the change must also have code, and name the model."""
+    """The change that added a requested model: it has code, names the model, and puts its id into the docs."""
     if not is_request(report):
         return None
     named = dict.fromkeys([*_BARE_ID.findall(report.title), *_HUB_LINK.findall(report.prose)])

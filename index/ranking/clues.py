@@ -82,7 +82,7 @@ def gather(report: Report, summary: str, prose: str, build: Build, codebase: Cod
 
 
 def _identifiers(text: str) -> frozenset[str]:
-    """An option such as `--max-length` is `max_length` in the code."""
+    """The identifiers in a text, with an option such as `--max-length` as `max_length`."""
     options = (option.replace("-", "_") for option in _OPTION.findall(text))
     parts = (part for name in (*names_in(f" {text}"), *options) for part in name.split("."))
     return frozenset(map(plain_name, parts))
@@ -111,7 +111,7 @@ def _bare_name(function: str | None) -> str | None:
 
 
 def _line_in_build(frame: Frame, path: str, build: Build, codebase: Codebase) -> str | None:
-    """Native frames and some loggers print no source text."""
+    """The frame's line in the build's source, for native frames and loggers that print none."""
     history = codebase.history
     if history is None or frame.line is None or build.commits is None:
         return None

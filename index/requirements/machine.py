@@ -78,7 +78,10 @@ def _system(text: str) -> dict[str, str]:
 
 
 def _platform(report: Report) -> str | None:
-    """Any sign of a rarer accelerator outweighs CUDA, whose builds of torch are installed on those machines too."""
+    """The reporter's accelerator.
+
+    Any sign of a rarer accelerator outweighs CUDA, whose builds of torch are installed on those machines too.
+    """
     environment = report.environment
     packages = environment.packages
     builds = [(package.version or "").partition("+")[2] for package in packages.values()]

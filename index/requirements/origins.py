@@ -107,7 +107,7 @@ def _placed(tool: dict[str, object]) -> Iterator[str]:
 
 
 def _shared_indexes(tool: dict[str, object]) -> Iterator[str]:
-    """An explicit index serves only the packages that name it."""
+    """The indexes that may serve any package. An explicit one serves only those that name it."""
     for index in (*_tables(tool.get("index")), *_tables(tool.get("source"))):
         if "url" in index and not (index.get("explicit") or index.get("priority") == "explicit"):
             yield str(index["url"])

@@ -82,7 +82,7 @@ class _Script:
                 self._conditional.update(ast.walk(node))
 
     def _doubt_replaced(self, scope: ast.Module | ast.FunctionDef) -> None:
-        """A value may not be the one that counts, if its variable is assigned again without building on it."""
+        """Mark a value as doubtful where its variable is assigned again without building on it."""
         assigned: dict[str, list[ast.expr]] = {}
         for node in sorted(_assignments(scope), key=lambda each: each.lineno):
             for target in map(ast.unparse, node.targets):
@@ -139,7 +139,7 @@ class _Script:
                 yield from (entry for child in children for entry in self._entries(child, seen))
 
     def _bound(self, name: str, use: ast.expr) -> list[ast.expr]:
-        """A name that is bound again and again, as `f` in `with open(...) as f`, means its nearest file."""
+        """The values that a name may have. `f` in repeated `with open(...) as f` means the nearest file."""
         values = self._values.get(name, [])
         opened = [value for value in values if isinstance(value, ast.Call) and ast.unparse(value.func).endswith("open")]
         if opened:
@@ -148,7 +148,7 @@ class _Script:
         return values
 
     def _listed(self, node: ast.expr, seen: frozenset[str]) -> Iterator[RequirementsEntry]:
-        """Only a string in a list is a requirement: "utf-8" would parse as one too."""
+        """The requirement that an item of a list spells. Other strings, such as "utf-8", would parse as one too."""
         text = _text(node)
         if not text or text.endswith(_FILE_ENDINGS):
             yield from self._entries(node, seen)

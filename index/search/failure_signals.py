@@ -55,7 +55,7 @@ def shared_error(one: Profile, other: Profile) -> str:
 
 
 def _is_nearly_same(one: str, other: str, similarity: float) -> bool:
-    """A paste can lose words or gain them. Where each message has words of its own, they tell of different things."""
+    """Whether two messages differ only by words that one paste lost or gained."""
     if similarity < _NEARLY_SAME_MESSAGE:
         return False
     shorter, longer = sorted((set(keywords(one)), set(keywords(other))), key=len)
@@ -85,7 +85,7 @@ def _place_signals(query: Profile, other: Profile, background: Background) -> di
 
 
 def _other_setup(query: Profile, other: Profile) -> bool:
-    """A shared helper raises one message for many bugs, each in its own model family or quantisation."""
+    """Whether the model family or quantisation differs. A shared helper raises one message for many bugs."""
     if query.quantization and other.quantization and query.quantization.lower() != other.quantization.lower():
         return True
     families = [_family(profile.model) for profile in (query, other)]

@@ -143,7 +143,7 @@ class ReportSearch:
         return _best_per_thread(kind, own, list(documents.values()), measured), generic, people
 
     def _are_many_errors(self, slots: set[int]) -> bool:
-        """Distinct errors are counted, since one popular bug in a function says nothing of its others."""
+        """Whether these reports show many distinct errors, and not just one popular bug."""
         if len(slots) < _COMMON_SITE:
             return False
         documents = self._documents.get_many([self._catalog.key(slot) for slot in sorted(slots)[-_SITE_SAMPLE:]])

@@ -113,7 +113,7 @@ def _from_remarks(said: Sequence[Remark], closed_at: datetime | None, around: Su
 
 
 def _without_issues(fix: Fix, around: Surroundings) -> Fix | None:
-    """A bare number can be an issue, or a pull request that was closed unmerged."""
+    """The fix without the numbers that are issues, or pull requests that were closed unmerged."""
     pulls = tuple(number for number in fix.pulls if fix.repository or _can_be_fix(around.linked.get(number)))
     return replace(fix, pulls=pulls) if pulls or fix.commits or fix.version else None
 

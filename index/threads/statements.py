@@ -67,7 +67,7 @@ def read_statement(
 
 
 def _with_trailing_links(said: list[str]) -> list[str]:
-    """People often put the link on the line after "Fixed by:"."""
+    """Join a line such as "Fixed by:" with the link on the line after it."""
     joined: list[str] = []
     for sentence in said:
         if joined and re.fullmatch(r"(?:- )?(?:https?://\S+|#\d+)", sentence) and not joined[-1].endswith(("?", "？")):
@@ -181,7 +181,7 @@ def _letters(name: str) -> str:
 
 
 def _follows_other_name(before: str) -> bool:
-    """For phrases that start at the version, as in "torch 2.1 fixes it"."""
+    """Whether another package's name comes before the version, as in "torch 2.1 fixes it"."""
     word = re.search(r"([A-Za-z][\w-]*)[ =-]*$", before, re.ASCII)
     return word is not None and word[1].lower() not in WORDS["before_own_version"]
 

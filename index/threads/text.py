@@ -2,6 +2,6 @@
 
 
 def storable(text: str) -> str:
-    """PostgreSQL refuses NUL, and UTF-8 cannot spell half of a surrogate pair."""
+    """The text without NUL, which PostgreSQL refuses, and without lone surrogates, which UTF-8 cannot spell."""
     text = text.replace("\0", "")
     return text if text.isascii() else text.encode(errors="replace").decode()

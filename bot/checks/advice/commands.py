@@ -17,7 +17,10 @@ def pip_install(*requirements: str, options: str = "") -> str:
 
 
 def pip_install_commit(installation: InstalledCopy, tree: Tree) -> str | None:
-    """pip keeps an installed package of the same version unless it is forced, and forcing must spare the others."""
+    """The command that installs a commit.
+
+    pip keeps an installed package of the same version unless it is forced, and forcing must spare the others.
+    """
     url, folder = installation.inquiry.knowledge.repository.clone_url, installation.codebase.folder
     if url is None or tree.commit is None or installation.own is None:
         return None
@@ -31,7 +34,10 @@ def pip_install_commit(installation: InstalledCopy, tree: Tree) -> str | None:
 
 
 def check_out(installation: InstalledCopy, tree: Tree | None, tag: str | None, commit: str) -> str:
-    """`git pull` fails on a checked-out tag, and a fork's `origin` may lack the change."""
+    """The command that checks out a tag or commit.
+
+    `git pull` fails on a checked-out tag, and a fork's `origin` may lack the change.
+    """
     remote = shlex.quote(installation.inquiry.knowledge.repository.clone_url or "origin")
     wanted = shlex.quote(tag or commit[:12])
     steps = [f"git fetch {remote} tag {wanted}" if tag else f"git fetch {remote}", f"git checkout {wanted}"]

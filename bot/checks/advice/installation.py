@@ -142,7 +142,7 @@ def _is_not_ours(published: PublishedWheels, codebase: Codebase) -> bool:
 
 
 def _installed_name(report: Report, own: str) -> str:
-    """A plug-in at the same version is another package, and a flavour such as `acme-gpu` is not."""
+    """The name of their copy: a flavour such as `acme-gpu` at the same version, or else the package's own."""
     packages = report.environment.packages
     stated = packages.get(own)
     builds = [name for name, each in packages.items() if stated and each.version == stated.version]

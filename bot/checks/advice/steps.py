@@ -196,7 +196,7 @@ def _take_release(installation: InstalledCopy, shelf: Shelf, target: str, specif
 
 
 def _in_checkout(installation: InstalledCopy, command: str) -> InstallAdvice:
-    """A compiled project's build has options that only the reporter knows."""
+    """The command in a checkout. A compiled project's build is left to the reporter, who knows its options."""
     if installation.codebase.is_python_package and not (installation.is_compiled or installation.device):
         return InstallAdvice((_say("in-checkout"),), f"{command} && {commands.install_checkout(installation)}")
     return InstallAdvice((_say("in-checkout-and-build"),), command)

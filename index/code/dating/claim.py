@@ -20,7 +20,7 @@ class StatedCode:
 
 
 def resolve(label: VersionLabel, catalog: PackageCode, moment: datetime | None) -> StatedCode:
-    """A claim with neither releases nor commits names code that is not known here."""
+    """The releases or commits that a stated version stands for. It has neither where its code is unknown."""
     if label.commit and catalog.history:
         commit = catalog.history.find(label.commit, moment)
         if commit is None:

@@ -27,7 +27,10 @@ def _fits(clue: Clue, source: SourceFile) -> bool:
 
 
 class Candidates:
-    """The trunk's commits take the low bits, by position. Releases follow, then commits of other branches."""
+    """The versions that a build may be, one bit each.
+
+    The trunk's commits take the low bits, by position. Releases follow, then commits of other branches.
+    """
 
     def __init__(
         self, catalog: PackageCode, moment: datetime | None, commits: Iterable[str] = (), near: Version | None = None

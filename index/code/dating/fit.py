@@ -42,7 +42,7 @@ def are_strays(missed: list[Clue], clues: list[Clue]) -> bool:
 
 
 def _fit_across_an_upgrade(field: Candidates, clues: list[Clue], exact: CandidateMask) -> Fit | None:
-    """Old line numbers beside new text: the text fits code in which the line numbers make no sense."""
+    """The fit for a process that outlived an upgrade, and printed old line numbers beside new text."""
     if sum(clue.text is not None for clue in clues) < _FRAMES_TO_SEE_A_RESTART:
         return None
     on_disk = exact or field.fitting(clues, field.everything, Clue.fits_text)
@@ -57,13 +57,13 @@ def _fit_across_an_upgrade(field: Candidates, clues: list[Clue], exact: Candidat
 
 
 def _are_misplaced(field: Candidates, clues: list[Clue], on_disk: CandidateMask) -> bool:
-    """One frame with no text may be garbled, but text that is right for a line of another function is no accident."""
+    """Whether two frames, or one that shows its text, stand at a line of another function."""
     misplaced = [clue for clue in clues if not field.fitting([clue], on_disk, Clue.fits_place)]
     return len(misplaced) >= 2 or any(clue.text for clue in misplaced)
 
 
 def _explaining_more_calls(field: Candidates, clues: list[Clue], among: CandidateMask) -> CandidateMask:
-    """After a small shift, each line is still in its function, but no longer calls the next frame's.
+    """The candidates in which more frames stand on a line that calls the next frame's function.
 
     Many honest lines do not name what they call either. So other code has to name it at two such lines, or at one
     whose printed text calls nothing at all.

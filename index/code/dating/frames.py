@@ -52,7 +52,7 @@ class Clue:
         return self.fits_place(source) or not source.defines(self.function or "")
 
     def fits_text(self, source: SourceFile) -> bool:
-        """Python reads this from the file on disk, at the moment that it prints the traceback."""
+        """Whether the file has the frame's text at its line. Python prints that text from the file on disk."""
         if self.text is None:
             return True
         shorter, longer = sorted((self.text, _squeeze(source.line(self.line))), key=len)

@@ -95,7 +95,7 @@ def _is_quoted(clue: Clue) -> bool:
 
 
 def _from_message(failure: Failure | None, catalog: PackageCode, field: Candidates, moment: datetime | None) -> Build:
-    """With neither a version nor a line to go by."""
+    """The build that the message's format string points to, where there is no version or line to go by."""
     is_bare = failure and not failure.frames and not failure.is_wrapper and not field.is_shallow
     fitting = candidates_printing(failure.message, catalog, field, moment) if failure and is_bare else 0
     if not fitting:
@@ -106,7 +106,7 @@ def _from_message(failure: Failure | None, catalog: PackageCode, field: Candidat
 
 
 def _weigh(claim: StatedCode, stated: CandidateMask, namesakes: CandidateMask, fit: Fit, field: Candidates) -> Build:
-    """For a stated version whose code is known."""
+    """The build, from weighing the frames against a stated version whose code is known."""
     if agreed := (stated & fit.candidates) or _built_from_source(fit, field, namesakes):
         return _from_fit("agrees", claim, replace(fit, candidates=agreed), field)
     closest, missed = field.closest(fit.clues, stated)
@@ -131,12 +131,15 @@ def _weigh(claim: StatedCode, stated: CandidateMask, namesakes: CandidateMask, f
 
 
 def _built_from_source(fit: Fit, field: Candidates, namesakes: CandidateMask) -> CandidateMask:
-    """Commits after a release print its version too, but another release that fits is the likelier story."""
+    """The fitting commits that print the stated version. None of them if a release fits, which is likelier."""
     return 0 if fit.candidates & field.all_releases else namesakes & fit.candidates
 
 
 def _is_contradiction(missed: list[Clue], fit: Fit, field: Candidates) -> bool:
-    """A local edit can shift one frame onto a line of some commit, but hardly onto that of a release."""
+    """Whether the frames outweigh the stated version.
+
+    A local edit can shift one frame onto a line of some commit, but hardly onto that of a release.
+    """
     margin = len(missed) - fit.misses
     # Where no code fits every frame, the install may be a mix of both versions.
     if fit.misses or not any(clue.text for clue in missed):
@@ -252,7 +255,7 @@ def _namesakes(claim: StatedCode | None, catalog: PackageCode, moment: datetime 
 
 
 def _clues(failures: Iterable[Failure], catalog: PackageCode, field: Candidates) -> list[Clue]:
-    """A module that no candidate has tells none of them apart."""
+    """The clues in modules that some candidate has."""
     return [clue for clue in find_clues(failures, catalog.layout) if field.has_file(clue)]
 
 

@@ -135,6 +135,9 @@ def _paths_of(frame: Frame, by_name: dict[str, list[str]]) -> tuple[str, ...]:
 
 
 def _is_own(frame: Frame, paths: Sequence[str], product: str | None) -> bool:
-    """Another project's `/src/utils.c` ends like a `utils.c` at the top of this one."""
+    """Whether a native frame is in this project.
+
+    Another project's `/src/utils.c` ends like a `utils.c` at the top of this one.
+    """
     printed = _path(frame)
     return "/" not in printed or "/" in paths[0] or letters_of(product or "/") in letters_of(printed)

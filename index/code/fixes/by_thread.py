@@ -62,7 +62,7 @@ class FixByThread:
         return build.version < named.version
 
     def _in_commit(self, sha: str, history: History) -> Judgement:
-        """A commit has all that its ancestors have, and nothing that a later release was the first to bring."""
+        """Whether a commit has a fix that is known only by its release, judged by their order in the history."""
         fixed = self._catalog.release(self._named.version, self._moment)
         is_earlier = None
         if fixed and fixed.commit and sha in history:

@@ -72,7 +72,7 @@ class FixChange:
         return whole.body(place.scope)
 
     def _read_alone(self, blob: str | None, place: Place) -> Body | None:
-        """Native files are long. Once a definition's first and last line are known, the rest need not be parsed."""
+        """Read one definition between its known first and last lines, without parsing the rest of a long file."""
         ends = self._ends.get(place)
         return body_between(self._history.source(blob), place, *ends) if blob and ends else None
 
@@ -125,7 +125,7 @@ class FixChange:
 
 
 def _edits(before: dict[Place, Body], after: dict[Place, Body]) -> Iterator[Edit]:
-    """A function that the change moved or renamed is compared with what it was."""
+    """The edits to each scope. A function that the change moved or renamed is compared with what it was."""
     vanished = [place for place, body in after.items() if not body.statements]
     for place, body in after.items():
         origin = place

@@ -11,7 +11,7 @@ from index.code.versions import release_order
 
 
 class FixedReleases:
-    """A pre-release counts only where no final release has the fix."""
+    """The releases that have a fix. A pre-release counts only where no final release has the fix."""
 
     def __init__(self, releases: Sequence[Release], has_fix: Callable[[Release], bool]) -> None:
         self._has_fix = has_fix
@@ -22,7 +22,7 @@ class FixedReleases:
 
     @cached_property
     def first(self) -> Release | None:
-        """Yanked or not."""
+        """The lowest release that has the fix, even if it is yanked."""
         return next(filter(self._has_fix, sorted(self._releases, key=_is_prerelease)), None)
 
     def nearest(self, running: Version) -> Release | None:

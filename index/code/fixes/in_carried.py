@@ -29,7 +29,7 @@ class FixInCarried(FixInCode):
         self._written = max(trail.commit.authored for trail in trails)
 
     def status(self) -> FixStatus:
-        """Its commit is the outer one that moved the pin or the copy."""
+        """The fix's status, with the outer commit that moved the pin or the copy."""
         trunk = self._history.commits(self._moment)
         paths = [path for trail in self._trails for path in trail.change.paths]
         moves = (trunk[at] for at in self._carried.turning_points(paths) if at < len(trunk))
@@ -62,7 +62,10 @@ class FixInCarried(FixInCode):
         return self._history[sha].date >= self._written and self.in_commit(sha).answer == "contains"
 
     def _in_commit(self, trail: FixHistory, sha: str, name: str) -> Judgement:
-        """A copy may be patched, so its own lines outrank the commit that it was taken from."""
+        """Whether an outer commit has the fix.
+
+        A copy may be patched, so its own lines outrank the commit that it was taken from.
+        """
         carried, change = self._carried, trail.change
         pin = carried.pin(sha)
         by_pin: ContainsAnswer = trail.at(pin.commit).answer if pin else "unknown"

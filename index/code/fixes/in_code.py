@@ -79,7 +79,7 @@ class FixInCode:
             return Judgement("unknown", (evidence("wheels-unread", which=name_of_code([release.version])),))
 
     def is_in(self, release: Release) -> bool:
-        """Cheaper than `in_release`, as it need not tell a lack from a doubt."""
+        """Whether a release has the fix. Cheaper than `in_release`, as it need not tell a lack from a doubt."""
         if release.commit:
             return all(trail.is_in(release.commit) for trail in self._trails)
         return self.in_release(release).answer == "contains"
@@ -121,7 +121,7 @@ class FixInCode:
         return find_in_wheel(files, trail, self._history, self._moment)
 
     def _judge(self, findings: list[Presence], name: str) -> Judgement:
-        """A build needs every part of the fix, so one missing part decides."""
+        """One answer from the answers for each part. One missing part decides."""
         answer = min((finding.answer for finding in findings), key=WORST_FIRST.index)
         sentences = [
             evidence(finding.reason, build=name, fix=_name_of(trail), by=finding.by and short_commit(finding.by))

@@ -20,7 +20,7 @@ class Located:
 
     @property
     def runs(self) -> list[list[Commit]]:
-        """A pull request's consecutive commits are one change: a later one may correct an earlier one."""
+        """The commits in consecutive runs. Each run is one change, since a later commit may correct an earlier one."""
         runs: list[list[Commit]] = []
         for commit in self.commits:
             if runs and (commit.parent, commit.pull) == (runs[-1][-1].sha, runs[-1][-1].pull):
@@ -78,12 +78,15 @@ def _commits_named(history: History, number: int) -> list[Commit]:
 
 
 def _is_tagged(history: History, commit: Commit) -> bool:
-    """Anybody's unmerged commit can end in a number, and may have been read because a report named it."""
+    """Whether a tag has the commit.
+
+    Anybody's unmerged commit can end in a number, and may have been read because a report named it.
+    """
     return any(history.is_ancestor(commit.sha, tag.commit) for tag in history.refs.tags)
 
 
 def _rebased_commits(history: History, number: int) -> list[Commit]:
-    """A mirror keeps a pull request's own commits, and rebasing keeps their subjects and their authors' dates."""
+    """The commits of a rebased pull request, found by the subjects and dates of a mirror's own copies."""
     head_sha = history.git.find_commit(f"refs/pull/{number}/head")
     head = history.find(head_sha) if head_sha else None
     if head is None:

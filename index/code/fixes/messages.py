@@ -24,7 +24,7 @@ def title(commit: Commit) -> str:
 
 
 def is_revert(commit: Commit) -> bool:
-    """Reverting a revert is not one."""
+    """Whether a commit reverts a change, and not a revert."""
     return bool(_REVERT.match(commit.subject)) and commit.subject.lower().count('revert "') != 2
 
 

@@ -85,7 +85,7 @@ class Moves:
         return Place(other, TOP) if share >= 0.5 else None
 
     def _earlier_copy(self, commit: Commit, place: Place, wanted: set[tuple[str, str]]) -> Place | None:
-        """A move can take two commits: one copies the function, and a later one deletes the original."""
+        """The place to which an earlier commit copied a function that this commit deletes."""
         paths: dict[str, None] = {}
         earlier = commit
         for _ in range(_COMMITS_SINCE_A_COPY):

@@ -91,7 +91,7 @@ class FileScopes:
 
     @cached_property
     def _sections(self) -> list["_Section"]:
-        """Versions of a Python file share most of their top-level definitions, so each of those is parsed once."""
+        """The file in pieces that are parsed alone. Versions of a Python file share most top-level definitions."""
         if self._source is None:
             return []
         text, ending = self.text, self._path.rpartition(".")[2]

@@ -201,7 +201,7 @@ class CommitStep:
         return doubt, written
 
     def _added_in_other_words(self, doubt: PartStanding) -> StepOutcome:
-        """For a part that only adds statements."""
+        """The standing of a part that only adds statements, where the commit added others that may do the same."""
         candidates = self._arrived if self.claims_to_bring else self._echoes or self._in_place_of_guarded
         if not candidates:
             if not self.carriers or self._kept:
@@ -213,7 +213,10 @@ class CommitStep:
         return doubt, candidates
 
     def _is_adapted(self, written: tuple[Spelling, ...], old: float, new: float) -> bool:
-        """A commit that names the fix is believed where the old code is gone. Any other must show the new code."""
+        """Whether a commit brings the fix in another form.
+
+        A commit that names the fix is believed where the old code is gone. Any other must show the new code.
+        """
         if not written or self.reading.old or old >= 0.5:
             return False
         if self.claims_to_bring:

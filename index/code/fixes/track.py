@@ -203,7 +203,7 @@ class Track:
         return not callees.isdisjoint(other.scope.split(".")) or place.name in callers
 
     def _from_merged_branch(self, state: TrackedPart, after: TrackedPart, commit: Commit) -> TrackedPart | None:
-        """A merge that takes the merged branch's form of the part takes its standing too."""
+        """The part as the merged branch had it, where the merge took that branch's form of it."""
         if len(commit.parents) < 2:
             return None
         earlier, reading = self.read(state.body), self.read(after.body)

@@ -61,7 +61,7 @@ class FixHistory:
         return self._known[sha]
 
     def is_in(self, sha: str) -> bool:
-        """Cheaper than `at`, as it need not tell a lack from a doubt."""
+        """Whether a commit has the fix. Cheaper than `at`, as it need not tell a lack from a doubt."""
         position = self._history.position(sha)
         if position is not None and position <= self._fork:
             return False
@@ -84,7 +84,10 @@ class FixHistory:
         return presence
 
     def _needed(self, states: Mapping[Part, TrackedPart]) -> list[TrackedPart]:
-        """A new helper counts only while the fix's statements call it. A deleted function's look-alike is no doubt."""
+        """The parts that a build must have.
+
+        A new helper counts only while the fix's statements call it. A deleted function's look-alike is no doubt.
+        """
 
         def counts(part: Part, state: TrackedPart) -> bool:
             if not part.edit.after.statements and state.standing == "altered":

@@ -24,7 +24,7 @@ class CallProbe(MemberProbe):
         return self.name.kind in ("keyword", "request-field") and super().may_be_in(tree)
 
     def may_supply(self, tree: Tree) -> bool:
-        """A constructor that is made from fields may take one under an alias."""
+        """Whether the keyword may be an alias of one of the fields that the constructor is made from."""
         scope = PackageScope(tree)
         if any(function.lines for _, function in self._called(scope)):
             return False
@@ -47,7 +47,7 @@ class CallProbe(MemberProbe):
         return found
 
     def may_have_hidden(self, before: Tree, after: Tree) -> bool:
-        """Decorators come and go, and those of the package that take the keyword have been read."""
+        """Whether a decorator that could not be read may have taken the keyword before."""
         return self.look(before).state == "unseen" and super().may_have_hidden(before, after)
 
     def neighbours(self, tree: Tree) -> set[str]:

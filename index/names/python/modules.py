@@ -91,7 +91,7 @@ class ModuleProbe(PythonProbe):
         return NameSighting("absent", file) if file or inside else NO_OWNER
 
     def _top_level(self, scope: PackageScope) -> NameSighting:
-        """Sees a package that was renamed whole. A module of an unrelated name is just not installed."""
+        """Look for a top-level package, which may have been renamed whole."""
         layout, family = scope.tree.layout, self.word.partition("_")[0]
         if self.word in layout.roots or not any(root.partition("_")[0] == family for root in layout.roots):
             return NO_OWNER
@@ -174,7 +174,7 @@ class ExportProbe(PythonProbe):
         return NameSighting("absent" if is_complete and not outline.finds_any else "unseen", file)
 
     def _unimported(self, scope: PackageScope, file: str, outline: Outline) -> NameSighting:
-        """A submodule is an attribute of its package only once something has imported it."""
+        """Look for a submodule, which is an attribute of its package only once something has imported it."""
         imports = [each.value for bindings in outline.names.values() for each in bindings]
         modules = [scope.absolute(each.module, self._module) for each in imports if isinstance(each, Import)]
         if any(f"{module}.".startswith(f"{self.name.dotted}.") for module in modules):
@@ -183,5 +183,5 @@ class ExportProbe(PythonProbe):
 
 
 def _is_always_bound(bound: list[tuple[str, Binding]]) -> bool:
-    """A lazy module's name is only declared for type checkers, and its import may still fail."""
+    """Whether some binding is neither conditional nor only declared for type checkers."""
     return any(not binding.is_conditional and not binding.is_for_typing for _, binding in bound)

@@ -180,7 +180,7 @@ class PythonProbe(Probe):
 
     @abstractmethod
     def _look(self, scope: PackageScope) -> NameSighting:
-        """Its `file` is a module's, which `look` turns into a path."""
+        """Look for the name. The result's `file` is a module, which `look` turns into a path."""
 
     def look(self, tree: Tree) -> NameSighting:
         scope = PackageScope(tree)
@@ -201,7 +201,7 @@ class PythonProbe(Probe):
         return self._is_unspelt(self.word, tree)
 
     def _is_unspelt(self, text: str, tree: Tree) -> bool:
-        """Of the files that cannot be read, only those inside the package can give a Python owner a name."""
+        """Whether no file has the text, and every file inside the package could be read."""
         found = tree.search(text, is_shipped)
         return not found.paths and not any(map(tree.layout.module_of, found.unseen))
 

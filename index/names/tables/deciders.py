@@ -69,7 +69,7 @@ def decision_behind(
 
 
 def _own_tables(trail: _Trail) -> list[NameTable]:
-    """Comparisons come first: the lists beside them hold what each name stands for."""
+    """The comparisons on a trail, or else its lists. Lists beside comparisons hold what each name stands for."""
     containers = {name for each in trail.statements for name in _containers(each)}
     filling = [each for each in trail.function.walk() if _assigned(each) & containers] if trail.function else []
     compared = [table for table in tables_of(trail.path, trail.statements) if table.role.variables & trail.variables]
@@ -91,7 +91,7 @@ def _outer_tables(trail: _Trail, finder: "_Finder", decision: DecidingTables) ->
 
 
 def _sizeable(tables: list[NameTable]) -> list[NameTable]:
-    """Leaves out the flags, which are compared with the same arguments as their values are."""
+    """The tables with enough values, not counting flags."""
     return [table for table in tables if sum(not value.startswith("-") for value in table.values) >= _FEWEST_VALUES]
 
 

@@ -45,7 +45,7 @@ class DeclaredProbe(Probe):
         return {"registry"}
 
     def _missing(self, tree: Tree, files: list[str]) -> NameSighting:
-        """A macro of any name may register a word that it is given."""
+        """Absent, unless the word is passed to a macro, which may register it."""
         in_macro = re.compile(rf"\b[A-Z][A-Z0-9_]+\((?:[^()]*,)?\s*\"?{re.escape(self.word)}\"?\s*[,)]")
         return UNKNOWN if any(in_macro.search(_code(tree, file)) for file in files) else NameSighting("absent")
 
@@ -132,7 +132,7 @@ class NativeFlagProbe(DeclaredProbe):
         )
 
     def _of_program(self, tree: Tree, paths: list[str]) -> list[str]:
-        """A program that prints the refusal itself has a parser of its own. Any other uses the shared one."""
+        """The files of the program's parser: its own if it prints the refusal itself, or else the shared one."""
 
         def is_own(path: str) -> bool:
             return is_native(path) and bool(self._folder) and self._folder in path.split("/")[:-1]
@@ -148,7 +148,7 @@ class NativeFlagProbe(DeclaredProbe):
         return (DECLARATIONS["flag"] | in_c).values()
 
     def _declares(self, tree: Tree, path: str, word: str) -> bool:
-        """A flag that is declared for one subcommand counts only if the reporter may have run that."""
+        """Whether a file declares the flag for a command that the reporter may have run."""
         if not super()._declares(tree, path, word):
             return False
         lines = [line for line in _code(tree, path, word).split("\n") if f'"{word}"' in line]

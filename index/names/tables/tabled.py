@@ -64,7 +64,7 @@ class TableProbe(Probe):
         return {value for table in self._decide(tree).tables for value in table.values}
 
     def _decides(self, tree: Tree, table: NameTable) -> bool:
-        """It is the build's table, or else is like it and has taken its place."""
+        """Whether a table is the build's deciding one, or is like it and has taken its place."""
         for known in self.tables:
             shared = len(table.values & known.values)
             if table.identity == known.identity and shared >= _SAME_TABLE * min(len(table.values), len(known.values)):
