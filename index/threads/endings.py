@@ -24,6 +24,7 @@ def linked_numbers(thread: Thread, said: Sequence[Remark]) -> set[int]:
     fixes = [fix for each in statements for fix in (*each.fixes, *each.suggested_fixes, *each.doubted_fixes)]
     numbers = {number for fix in fixes if not fix.repository for number in fix.pulls}
     numbers |= {remark.statement.duplicate_of for remark in said if remark.statement.duplicate_of}
+    numbers |= {number for remark in _pointing_to_original(thread, said) for number in remark.statement.links}
     return numbers | {event.number for event in thread.events if event.number}
 
 
@@ -120,6 +121,7 @@ def _duplicate(thread: Thread, said: Sequence[Remark], around: Surroundings) -> 
             event.kind == "marked_as_duplicate" or (event.kind, event.name) == ("closed", "duplicate")
         ):
             claims.append((event.number, Source("event", event.created_at)))
+    claims = claims or _linked_original(thread, said, around)
     undone = [event.created_at for event in thread.events if event.kind in ("unmarked_as_duplicate", "reopened")]
     claims = [claim for claim in claims if not any(when > claim[1].created_at for when in undone)]
     denials = [(r.statement.not_duplicate_of, r.source.created_at) for r in said if r.is_trusted]
@@ -130,6 +132,25 @@ def _duplicate(thread: Thread, said: Sequence[Remark], around: Surroundings) -> 
             claims.append((int(correction.subject.removeprefix("#")), source))
     is_pull = {number for number, other in around.linked.items() if other.kind == "pull"}
     return next((claim for claim in reversed(claims) if claim[0] != thread.number and claim[0] not in is_pull), None)
+
+
+def _pointing_to_original(thread: Thread, said: Sequence[Remark]) -> list[Remark]:
+    """List the maintainers' comments that may link the original, where the thread is called or labelled a duplicate."""
+    replies = [remark for remark in said if remark.source.role == "maintainer"]
+    is_labelled = any(label_means("duplicate", label) for label in thread.labels)
+    return [remark for remark in replies if remark.says("calls_duplicate")] or (replies if is_labelled else [])
+
+
+def _linked_original(thread: Thread, said: Sequence[Remark], around: Surroundings) -> list[tuple[int, Source]]:
+    """With only a label to go by, two linked issues leave it open which one was meant."""
+    links = [
+        (number, remark)
+        for remark in _pointing_to_original(thread, said)
+        for number in remark.statement.links
+        if number != thread.number and number in around.linked and around.linked[number].kind == "issue"
+    ]
+    is_clear = len({number for number, _ in links}) == 1 or any(each.says("calls_duplicate") for _, each in links)
+    return [(number, remark.source) for number, remark in links[:1] if is_clear]
 
 
 def _accepted_answer(said: Sequence[Remark]) -> Source | None:

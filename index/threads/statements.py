@@ -21,7 +21,10 @@ _VERSION = re.compile(
         (?<![\w.])v?(?P<version>\d{1,4}(?:\.\d{1,4}){1,3}(?:\.?(?:post|rc|a|b|dev)\d{1,10})?|20\d\d[01]\d[0-3]\d)(?!\w|\.\w)""",
     re.VERBOSE | re.ASCII,
 )
-_FLAGS = ("confirms", "still_failing", "solved_it", "workaround", "advises", "declines", "times_out", "upgraded")
+_FLAGS = (
+    *("confirms", "still_failing", "solved_it", "workaround", "advises", "declines", "times_out", "upgraded"),
+    "calls_duplicate",
+)
 _PASTED_ERROR = re.compile(r"Traceback \(most|[a-z](?:Error|Exception)[:\]]|\b[Ee]rror(?::| [A-Z]+\d)")
 
 
@@ -37,6 +40,8 @@ class FixStatement:
     is_duplicate_guessed: bool = False
     not_duplicate_of: int | None = None
     upstream: str | None = None
+    links: list[int] = field(default_factory=list)
+    """The repository's own threads that it points to, for whatever reason."""
     flags: set[str] = field(default_factory=set)
     """Which of `_FLAGS` it says."""
     is_question: bool = False
@@ -56,6 +61,7 @@ def read_statement(
     for sentence in _with_trailing_links(said):
         sentence = sentence[:MAX_SENTENCE].replace(SUBJECT, " ").replace(OTHER, " ")
         references = find_references(sentence, repository)[:_MOST_REFERENCES]
+        statement.links += [each.number for each in references if each.number and not each.foreign]
         for group in _lists(sentence, references):
             _read_references(statement, sentence, group, references)
         masked = _masked(sentence, references, ())

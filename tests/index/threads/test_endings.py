@@ -133,3 +133,19 @@ def test_only_advice_on_the_reported_problem_is_a_clear_answer(ending_of, before
 def test_a_hidden_comment_says_nothing():
     outdated = replace(said(MAINTAINER, "Fixed in #2", 1), is_hidden=True)
     assert remarks(issue(1, "It fails", "", outdated), Maintainers(), "a/b", None) == []
+
+
+@pytest.mark.parametrize(
+    ("words", "labels", "original"),
+    [
+        ("This is a duplicate issue, please see: #2", (), 2),
+        ("Hi, this is a duplicate; can you try the tips there? We only test Linux.\n\n#3\n\n#2", (), 2),
+        ("Have a look at #2, it should point you to the solution.", ("duplicate",), 2),
+        ("Have a look at #2, it should point you to the solution.", (), None),
+        ("I don't think this is a duplicate. See #2.", (), None),
+        ("This is not a duplicate. See #2.", (), None),
+    ],
+)
+def test_a_duplicates_original_may_be_linked_apart_from_the_word(ending_of, words, labels, original):
+    found = ending_of(said(MAINTAINER, words, 1), CLOSED, others=[issue(2), pull(3)], labels=labels)
+    assert (found.number if found.duplicates else None) == original
