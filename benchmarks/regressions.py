@@ -4,7 +4,8 @@ python -m benchmarks.regressions CASES.jsonl [--fit]
 python -m benchmarks.regressions --scale
 
 A case has `git` (a clone's folder), `package`, `title`, `body`, `created_at`, `good`, `bad`, the `commit` that
-caused it, and its `symptom`. Each repository's cases are scored with weights fitted to the other repositories'.
+caused it, and its `symptom`. `padded` marks a range that was widened around a known cause, whose place in it must not
+be learned. Each repository's cases are scored with weights fitted to the other repositories'.
 """
 
 import argparse
@@ -28,7 +29,7 @@ from index.regression.span import Builds, Regression, changes_in
 from index.regression.suspects import WEIGHTS, rank_suspects
 from tests.support.git_repository import GitRepository
 
-SHRINKAGE, ROUNDS, RATE = 0.35, 1500, 0.02
+SHRINKAGE, ROUNDS, RATE = 0.3, 1500, 0.02
 
 
 @dataclass
@@ -39,6 +40,7 @@ class Case:
     changes: list
     cause: str
     suspects: list
+    is_padded: bool
 
     def matrix(self, names):
         return np.array([[each.signals.get(name, 0) for name in names] for each in self.suspects])
@@ -56,15 +58,18 @@ def read_case(workspace, record):
     inquiry = Inquiry(knowledge, Question(record["title"], record["body"]), RepositorySettings(), moment)
     changes = changes_in(Regression(record["good"], record["bad"]), Builds(knowledge.codebase))[2]
     suspects = rank_suspects(knowledge, inquiry.change_query, changes, inquiry.failed_at, moment)
-    return Case(repository.name, record["symptom"], knowledge.codebase.history, changes, record["commit"], suspects)
+    history, is_padded = knowledge.codebase.history, record.get("padded", False)
+    return Case(repository.name, record["symptom"], history, changes, record["commit"], suspects, is_padded)
 
 
 def fit(cases):
     """A softmax over each range, with the weights drawn towards zero."""
-    names = sorted({name for case in cases for each in case.suspects for name in each.signals})
+    names = list(WEIGHTS)
     shas = [[each.commit.sha for each in case.suspects] for case in cases]
     rows = [
-        (case.matrix(names), own.index(case.cause)) for case, own in zip(cases, shas, strict=True) if case.cause in own
+        (case.matrix(names) * [not (case.is_padded and name == "late") for name in names], own.index(case.cause))
+        for case, own in zip(cases, shas, strict=True)
+        if case.cause in own
     ]
     weights = np.zeros(len(names))
     for _ in range(ROUNDS):

@@ -16,9 +16,9 @@ from index.search.match import Match
 
 # Each signal that can be a suspect's reason, with the least that it takes.
 _REASONS = {
-    **{"bisected": 1, "line": 0.2, "function": 0.2, "crash_file": 1, "error_name": 0.3, "named_function": 0.3},
-    **{"subject": 0.4, "serves": 0.25, "title_path": 0.4, "file": 0.2, "build_files": 1, "backend": 1, "pin": 1},
-    **{"code_words": 0.4, "size": 0.7},
+    **{"bisected": 1, "line": 0.2, "function": 0.2, "crash_file": 1, "error_name": 0.3, "subject": 0.4},
+    **{"serves": 0.25, "named_file": 0.4, "report_names": 0.3, "file": 0.2, "path_words": 0.4, "backend": 1},
+    **{"pin": 1, "code_words": 0.4, "files": 0.6},
 }
 _say = Wording(__name__)
 

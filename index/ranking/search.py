@@ -1,7 +1,7 @@
 """Ranks the changes that a build lacks as its fix, and tells what any changes have in common with a report."""
 
 from collections.abc import Collection, Sequence
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from datetime import datetime
 from itertools import islice
 from pathlib import Path
@@ -12,7 +12,7 @@ from index.code.codebase import Codebase
 from index.code.facts import Build, Fix
 from index.git.commits import Commit
 from index.git.history import History
-from index.ranking.clues import Clues, gather
+from index.ranking.clues import Clues, Site, gather
 from index.ranking.commit_index import CommitIndex
 from index.ranking.commit_terms import TermKind
 from index.ranking.confidence import best_matches
@@ -28,7 +28,6 @@ from index.threads.references import issues_closed_by
 from signatures.facts import Report
 
 _SHORTLIST = 20
-_LARGE_CHANGE = 1000
 _PROSE_CHARACTERS = 4000
 
 
@@ -71,23 +70,23 @@ class ChangeSearch:
         return best_matches(self._candidates(query, clues, history, stretch, moment))
 
     def signals_among(
-        self, query: ChangeQuery, changes: Sequence[Commit], moment: datetime | None
+        self, query: ChangeQuery, changes: Sequence[Commit], site: Site | None, moment: datetime | None
     ) -> tuple[Clues, dict[str, Scores]]:
-        """Return what the report gives to look for, and how much of it each change on the trunk brought."""
+        """Return what the report gives to look for, and how much of it each change on the trunk brought.
+
+        `site` is the statement that failed, which may be known from a message that has no frames.
+        """
         history = self._codebase.history
         assert history is not None
         clues, places = self._clues(query, history, moment), [history.position(each.sha) for each in changes]
         rows = [row for row, position in enumerate(places) if position is not None]
+        if site and all(each.path != site.path for each in clues.sites):
+            clues = replace(clues, sites=(site, *clues.sites))
         if not rows:
             return clues, {}
         with self._index.window(history.git, history.commits(), np.array([places[row] for row in rows])) as window:
             found = indexed_signals(clues, window, TermKind.ADDED_LINE)
-            edited = (
-                window.count(TermKind.ADDED_LINE)
-                + window.count(TermKind.REMOVED_LINE)
-                + window.count(TermKind.TEST_WORD) / 4
-            )
-            found["size"] = np.log1p(edited) / np.log(_LARGE_CHANGE)
+            found["report_names"] = np.tanh(window.relevance([(TermKind.TRADED_NAME, [(clues.names, 1 / 2)])]))[0]
         signals = {name: np.zeros(len(changes)) for name in found}
         for name, values in found.items():
             signals[name][rows] = values

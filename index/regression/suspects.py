@@ -1,7 +1,6 @@
 """Weighs each change in a range as the cause of a regression."""
 
 import re
-from bisect import bisect_right
 from collections import Counter
 from collections.abc import Collection, Mapping, Sequence
 from contextlib import suppress
@@ -12,34 +11,40 @@ from math import log, log1p
 
 import numpy as np
 
-from index.code.subjects import DATA_ENDINGS, is_chore, says_fix, subject_of
+from index.code.subjects import DATA_ENDINGS, subject_of
 from index.crash.setups import scope_of
 from index.crash.site import CrashSite
 from index.git.command import GitError
 from index.git.commits import SUBMODULE, Commit
 from index.git.history import History
 from index.knowledge import Knowledge
-from index.ranking.clues import Clues
+from index.ranking.clues import Clues, Site
 from index.ranking.search import ChangeQuery
-from index.search.keywords import keywords
 from index.search.similarity import Scores
 from index.threads.rule_files import read_rule_file
 
-# `python -m benchmarks.regressions --fit` makes these. docs/regressions.md says what each signal means.
-WEIGHTS = {"size": 1.0}
+# `python -m benchmarks.regressions --fit` makes these. A change's score is the weighted sum of its signals.
+WEIGHTS = {
+    # The report's words and identifiers in the change
+    "code_words": 4.2, "report_names": 2.9, "subject": 2.7, "path_words": 2.5, "error_name": 1.0,
+    # Files that the report names, or that hold its flags, model and quantisation
+    "serves": 2.5, "named_file": 1.5,
+    # The failure's place
+    "file": 2.2, "crash_file": 1.9, "line": 1.4, "function": 1.0,
+    # The reporter's hardware and model
+    "backend": 0.9, "other_backend": -1.2, "other_setup": -1.1,
+    # Large changes break more, and an old breakage would have been reported sooner
+    "files": 2.3, "late": 1.0,
+    "meaning": 0.0,
+}  # fmt: skip
 _RULES = read_rule_file(__package__, "components")
 _BACKENDS = {name: names[0] for names in _RULES["backends"] for name in names}
-_SYMPTOMS = {name: re.compile(pattern, re.IGNORECASE) for name, pattern in _RULES["symptoms"].items()}
 _NOT_RUN = re.compile(
     r"(?:^|/)(?:docs?|tests?|testdata|benchmarks?|notebooks|\.\w+)/|(?:^|/)(?:test[_-]|\.|LICENSE|CODEOWNERS)|_test\.\w+$|\.(?:md|rst|gif|pdf)$"
-)
-_BUILD_FILE = re.compile(
-    r"(?:CMakeLists\.txt|\.cmake|Makefile|\.mk|build\.\w+|setup\.py|Dockerfile[\w.]*|\.proj|\.gradle)$"
 )
 _PIN = re.compile(r"(?:requirements[\w/-]*\.txt|pyproject\.toml|deps\.txt|go\.mod|Cargo\.toml|\.gitmodules)$")
 _PLAIN_WORD = re.compile(r"[a-z][a-z0-9]*")
 _MOST_NAMES, _MOST_FILES_SEARCHED, _MOST_EMBEDDED = 40, 3000, 24
-_RECENT_COMMITS = 1000
 
 
 @dataclass(frozen=True, slots=True)
@@ -64,9 +69,10 @@ def rank_suspects(
     history, changes = knowledge.codebase.history, [each for each in changes if _run_paths(each)]
     if history is None or not changes:
         return []
-    clues, signals = knowledge.changes.signals_among(query, changes, moment)
+    failed_at = site and Site(site.path, site.function, site.source.line(site.line), 1)
+    clues, signals = knowledge.changes.signals_among(query, changes, failed_at, moment)
     served = _served_names(history, changes, clues)
-    signals |= _change_signals(history, changes, query, clues, site)
+    signals |= _change_signals(changes, query, clues, site)
     signals["serves"] = np.array([weight for weight, _ in served])
     scores = np.sum([weights.get(name, 0) * values for name, values in signals.items()], axis=0)
     signals["meaning"] = _meanings(knowledge, query, changes, scores)
@@ -99,61 +105,34 @@ def _backends_in(text: str) -> frozenset[str]:
     return frozenset(_BACKENDS[word] for word in _PLAIN_WORD.findall(text.lower()) if word in _BACKENDS)
 
 
-@lru_cache(maxsize=32768)
-def _path_words(path: str) -> frozenset[str]:
-    return frozenset(keywords(path.rpartition(".")[0].replace("/", " ").replace("-", " ").replace("_", " ")))
-
-
 def _change_signals(
-    history: History, changes: Sequence[Commit], query: ChangeQuery, clues: Clues, site: CrashSite | None
+    changes: Sequence[Commit], query: ChangeQuery, clues: Clues, site: CrashSite | None
 ) -> dict[str, Scores]:
     report, environment = query.report, query.report.environment
-    told = f"{report.title}\n{query.summary}"
+    machine = f"{environment.gpu} {environment.os} {environment.cuda and 'cuda'}"
     stressed = _backends_in(report.title)
-    used = _backends_in(
-        f"{told} {report.prose[:4000]} {environment.gpu} {environment.os} {environment.cuda and 'cuda'}"
-    )
-    symptom = next((name for name, pattern in _SYMPTOMS.items() if pattern.search(report.title)), None)
-    paths = {path for commit in changes for path in _run_paths(commit)}
-    end = max(history.reach(commit.sha) for commit in changes[-1:])
-    heat = {path: log1p(_touches_between(history, path, end - _RECENT_COMMITS, end)) for path in paths}
-    hottest = max(heat.values()) or 1
-    spread = Counter(word for path in paths for word in _path_words(path))
-    rarity = {word: log((1 + len(paths)) / count) / log(2 + len(paths)) for word, count in spread.items()}
+    used = _backends_in(f"{report.title} {query.summary} {report.prose[:4000]} {machine}")
     rows = []
     for at, commit in enumerate(changes):
-        own = _run_paths(commit)
+        own, named = _run_paths(commit), _backends_in(subject_of(commit))
         # A file for a backend that the report does not use cannot be what they ran.
         reached = [path for path in own if _backends_in(path) <= used]
-        named = _backends_in(subject_of(commit))
-        in_title = {word for path in reached for word in _path_words(path) & clues.title_words}
-        is_build = any(map(_BUILD_FILE.search, reached))
         rows.append({
             "files": log1p(len(reached)) / 4,
-            "central": max((heat[path] for path in reached), default=0) / hottest,
             "other_backend": float(not reached or bool(named and named.isdisjoint(used))),
             "other_setup": float(not clues.setup.covers(scope_of(commit))),
             "backend": float(any(stressed & each for each in (named, *map(_backends_in, reached)))),
-            "title_path": min(sum(rarity[word] for word in in_title), 1.5),
             "crash_file": float(site is not None and site.path in commit.changes),
-            "build_files": float(is_build and symptom == "build"),
-            "build_only": float(symptom != "build" and all(map(_BUILD_FILE.search, own))),
             "pin": float(any(_PIN.search(path) or (commit.changes[path] or "").startswith(SUBMODULE) for path in own)),
-            "says_fix": float(says_fix(commit)),
-            "chore": float(is_chore(commit)),
             "late": (at + 1) / len(changes),
         })  # fmt: skip
     return {name: np.array([row[name] for row in rows]) for name in rows[0]}
 
 
-def _touches_between(history: History, path: str, first: int, last: int) -> int:
-    touches = history.touching(path)
-    return bisect_right(touches, last) - bisect_right(touches, first)
-
-
 def _served_names(history: History, changes: Sequence[Commit], clues: Clues) -> list[tuple[float, str | None]]:
     """Follow the report's flags and identifiers to the files that hold them, and credit the changes to those files."""
-    names = sorted((name for name in clues.names if len(name) > 4), key=lambda name: (-len(name), name))[:_MOST_NAMES]
+    given = clues.names | clues.setup_words | {word for word in clues.title_words if not word.isalpha()}
+    names = sorted((name for name in given if len(name) > 3), key=lambda name: (-len(name), name))[:_MOST_NAMES]
     paths = Counter(path for commit in changes for path in _run_paths(commit))
     holders = _files_holding(
         history, changes[-1].sha, names, [path for path, _ in paths.most_common(_MOST_FILES_SEARCHED)]
