@@ -34,7 +34,7 @@ from bot.settings.repository import RepositorySettings
 from bot.workspace import Workspace
 from index.knowledge import Knowledge
 from index.search.confidence import SAME_CAUSE, may_share_cause
-from index.search.reports import Query
+from index.search.match import Query
 from signatures import parse_report
 
 Labels = dict[int, dict[str, list[int]]]

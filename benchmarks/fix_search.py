@@ -27,7 +27,7 @@ from index.knowledge import Knowledge
 from index.ranking.commit_index import IN_MEMORY, MAX_BYTES
 from index.ranking.ranking import FITTED, WEIGHTS
 from index.ranking.search import ChangeQuery, ChangeSearch
-from index.search.reports import Query
+from index.search.match import Query
 from signatures import parse_report
 
 CLOSED_BY_MERGE = timedelta(seconds=15)

@@ -1,40 +1,17 @@
 """The data folder, opened: the database, the model, and what is known of each repository."""
 
-import re
 import shutil
 import threading
 from pathlib import Path
 from typing import Self
-from urllib.parse import urlsplit
-
-from packaging.utils import canonicalize_name
-from pypi_simple import PYPI_SIMPLE_ENDPOINT
 
 from bot.settings.operator import OperatorSettings
 from bot.store.migrate import open_database, open_in_folder
-from index.code.codebase import Codebase
-from index.code.facts import PackagePlace
+from index.git.remotes import is_remote
 from index.knowledge import Knowledge
-from index.packages import DependencySource, Packages
+from index.packages import Packages, mirror_of
 from index.search.embedder import Embedder
 from index.store.repositories import Repository, RepositoryStore
-
-_REMOTE = re.compile(r"[a-z][a-z0-9+]+://|[\w.-]+@[\w.-]+:")
-
-
-def is_remote(git: str) -> bool:
-    return _REMOTE.match(git) is not None
-
-
-def is_git_url(location: str) -> bool:
-    """Whether a dependency's address is that of a git repository, and not of a package index."""
-    if not location.lower().startswith(("http://", "https://")):
-        return is_remote(location)
-    return location.rstrip("/").endswith(".git") or urlsplit(location).hostname == "github.com"
-
-
-def _host(url: str | None) -> str | None:
-    return urlsplit(url or "").hostname
 
 
 class Workspace:
@@ -64,7 +41,7 @@ class Workspace:
         return self.settings.home / "mirrors" / f"{repository.id}.git"
 
     def dependency_mirror_path(self, repository: Repository, name: str) -> Path:
-        return self.cache_path(repository) / "dependencies" / f"{name}.git"
+        return mirror_of(name, self.cache_path(repository))
 
     def forget(self, repository: Repository) -> None:
         """Remove all that is stored about a repository. A checkout given with `--git` is left alone."""
@@ -93,30 +70,8 @@ class Workspace:
         if repository.git and git is None:
             git = self.mirror_path(repository) if is_remote(repository.git) else Path(repository.git)
         cache = self.cache_path(repository)
-        # With no code to tell, the package is most often named after the repository.
-        likely = canonicalize_name(repository.name.partition("/")[2])
-        places = {name: PackagePlace(**place) for name, place in repository.packages.items()}
-        codebase = Codebase(
-            git=git,
-            wheels=repository.wheels,
-            package=repository.package,
-            cache=cache,
-            likely_package=likely,
-            places=places,
-        )
-        sources = {name: self._source(repository, name, where) for name, where in repository.dependencies.items()}
-        index = self.settings.index_url
-        is_secret = not repository.is_public and _host(index) == _host(PYPI_SIMPLE_ENDPOINT)
-        packages = Packages(codebase, cache, sources, index, self.settings.allows_host, is_secret=is_secret)
-        return Knowledge(self.database, repository, codebase, self.embedder, cache, packages)
-
-    def _source(self, repository: Repository, name: str, location: str) -> DependencySource:
-        if is_git_url(location):
-            owner_and_name = "/".join(re.split("[/:]", location.lower().rstrip("/").removesuffix(".git"))[-2:])
-            return DependencySource(git=self.dependency_mirror_path(repository, name), repository=owner_and_name)
-        if is_remote(location) or any(Path(location).glob("*.whl")):
-            return DependencySource(wheels=location)
-        return DependencySource(git=Path(location))
+        packages = Packages.of(repository, git, cache, self.settings.index_url, self.settings.allows_host)
+        return Knowledge(self.database, repository, packages, self.embedder, cache)
 
     def cache_path(self, repository: Repository) -> Path:
         return self.settings.home / "cache" / f"repository-{repository.id}"

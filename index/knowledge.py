@@ -7,12 +7,14 @@ from dataclasses import replace
 from datetime import datetime
 from pathlib import Path
 
-from index.code.codebase import Codebase
+from sqlalchemy.exc import SQLAlchemyError
+
+from index.code_knowledge import CodeKnowledge
 from index.packages import Packages
-from index.ranking.search import ChangeSearch
 from index.search.document_index import DocumentIndex
 from index.search.embedder import Embedder
 from index.search.indexer import Indexer, Progress
+from index.search.match import Query, SimilarReports
 from index.search.reports import ReportSearch
 from index.store.corrections import CorrectionStore
 from index.store.database import Database
@@ -29,34 +31,27 @@ from index.threads.resolution import Resolution
 _LONGEST_DUPLICATE_CHAIN = 10
 
 
-class Knowledge:
+class Knowledge(CodeKnowledge):
+    outages = (*CodeKnowledge.outages, SQLAlchemyError)
+    threads: ThreadStore
+    corrections: CorrectionStore
+
     def __init__(
-        self,
-        database: Database,
-        repository: Repository,
-        codebase: Codebase,
-        embedder: Embedder,
-        cache: Path,
-        packages: Packages | None = None,
+        self, database: Database, repository: Repository, packages: Packages, embedder: Embedder, cache: Path
     ) -> None:
         self.database = database
-        self.repository = repository
-        self.codebase = codebase
-        """The main package."""
-        self.packages = packages or Packages(codebase, cache)
         self.embedder = embedder
         self.threads = ThreadStore(database, repository)
         self.corrections = CorrectionStore(database, repository.id)
+        super().__init__(repository, packages, cache)
         self.documents = DocumentStore(database, repository.id)
         self._catalog = DocumentIndex(self.documents, embedder.name)
         self.search = ReportSearch(self.documents, self._catalog, embedder, lambda: self.package)
-        self.changes = ChangeSearch(codebase, self.threads, repository.name, cache)
         self._indexing_everything = threading.Lock()
         self._reading_outdated = threading.Lock()
 
-    @property
-    def package(self) -> str:
-        return self.codebase.package or ""
+    def similar(self, query: Query, moment: datetime | None = None) -> SimilarReports:
+        return self.search.find(query, moment)
 
     def update_index(self, progress: Progress | None = None, *, only: Collection[int] | None = None) -> None:
         """Parse and embed what changed since the last call, or just the given threads."""
@@ -71,16 +66,9 @@ class Knowledge:
     def maintainers(self, moment: datetime | None = None) -> Maintainers:
         return Maintainers(maintainers_since(self.database, self.repository.id), moment)
 
-    def resolution(
-        self, number: int, moment: datetime | None = None, *, follow_duplicates: bool = True
-    ) -> Resolution | None:
-        """How a thread ended. For a duplicate, how its original did."""
-        return self.resolutions([number], moment, follow_duplicates=follow_duplicates).get(number)
-
     def resolutions(
         self, numbers: Collection[int], moment: datetime | None = None, *, follow_duplicates: bool = True
     ) -> dict[int, Resolution]:
-        """The `resolution` of each thread that exists."""
         maintainers = self.maintainers(moment) if numbers else Maintainers()
         own = self._own_resolutions(numbers, maintainers, moment)
         if not follow_duplicates:

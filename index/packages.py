@@ -1,18 +1,23 @@
 """All the code that a repository's reports can be about: its own packages, and those that they require."""
 
+import re
 from collections.abc import Mapping
 from contextlib import suppress
 from dataclasses import dataclass
 from datetime import datetime
 from pathlib import Path
+from typing import Self
+from urllib.parse import urlsplit
 
 from packaging.utils import canonicalize_name
 
 from index.code.carried import Carried
 from index.code.codebase import Codebase
-from index.code.facts import Fix, FixStatus
+from index.code.facts import Fix, FixStatus, PackagePlace
 from index.code.fixes.locate import locate
 from index.code.layout import is_auxiliary
+from index.git.remotes import is_git_url, is_remote
+from index.repository import Repository
 from index.requirements.origins import may_ask_index
 from index.requirements.read import requirements_of
 from index.wheels.archive import HostRule, WheelError
@@ -26,6 +31,20 @@ class DependencySource:
     wheels: str | None = None
     repository: str | None = None
     """`OWNER/NAME`, where the address that it is cloned from tells."""
+
+    @classmethod
+    def at(cls, location: str, mirror: Path) -> Self:
+        """Tell what a folder or an address holds. A git URL is read from its `mirror`."""
+        if is_git_url(location):
+            owner_and_name = "/".join(re.split("[/:]", location.lower().rstrip("/").removesuffix(".git"))[-2:])
+            return cls(git=mirror, repository=owner_and_name)
+        if is_remote(location) or any(Path(location).glob("*.whl")):
+            return cls(wheels=location)
+        return cls(git=Path(location))
+
+
+def mirror_of(dependency: str, folder: Path) -> Path:
+    return folder / "dependencies" / f"{dependency}.git"
 
 
 class Packages:
@@ -52,6 +71,33 @@ class Packages:
         self._carried: dict[str, tuple[object, Carried]] = {}
         self._required: dict[str | None, tuple[int, frozenset[str]]] = {}
         main.carrying = self._carrying
+
+    @classmethod
+    def of(
+        cls,
+        repository: Repository,
+        git: Path | None,
+        cache: Path,
+        index: str | None,
+        may_reach: HostRule,
+        mirrors: Path | None = None,
+    ) -> Self:
+        """Open a repository's code, whose history is in `git`. Mirrors of dependencies are in the cache by default."""
+        main = Codebase(
+            git=git,
+            wheels=repository.wheels,
+            package=repository.package,
+            cache=cache,
+            # With no code to tell, the package is most often named after the repository.
+            likely_package=canonicalize_name(repository.name.partition("/")[2]),
+            places={name: PackagePlace(**place) for name, place in repository.packages.items()},
+        )
+        sources = {
+            name: DependencySource.at(location, mirror_of(name, mirrors or cache))
+            for name, location in repository.dependencies.items()
+        }
+        is_secret = index is not None and not repository.is_public and _is_pypi(index)
+        return cls(main, cache, sources, index, may_reach, is_secret=is_secret)
 
     @property
     def own(self) -> list[Codebase]:
@@ -189,3 +235,9 @@ class Packages:
             may_reach=self._may_reach,
         )
         return self._dependencies.setdefault((name, source), made)
+
+
+def _is_pypi(index: str) -> bool:
+    from pypi_simple import PYPI_SIMPLE_ENDPOINT  # Slow to import, and most commands use no index.
+
+    return urlsplit(index).hostname == urlsplit(PYPI_SIMPLE_ENDPOINT).hostname

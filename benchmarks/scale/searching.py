@@ -12,7 +12,7 @@ from bot.checks.question import Question
 from bot.diagnosis.diagnose import diagnose
 from bot.settings.repository import RepositorySettings
 from index.knowledge import Knowledge
-from index.search.reports import Query
+from index.search.match import Query
 from signatures import parse_report
 
 if TYPE_CHECKING:

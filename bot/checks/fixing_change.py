@@ -115,7 +115,9 @@ def _declared(inquiry: Inquiry) -> Iterator[Finding | Skipped]:
     # A traceback in a pull request's comments is most often its failing CI.
     quoting = [m for m in inquiry.similar.pulls if m.confidence >= inquiry.settings.diagnosis.confidence]
     quoting = [match for match in quoting if match.comment_id is None]
-    match = next(filter(_says_it_fixes, inquiry.ranked_changes), None) or next(iter(quoting), None)
+    is_worth_ranking = inquiry.knowledge.changes.may_declare_fix(inquiry.change_query, _QUOTED_SHARE, inquiry.moment)
+    ranked = inquiry.ranked_changes if is_worth_ranking else []
+    match = next(filter(_says_it_fixes, ranked), None) or next(iter(quoting), None)
     if match is None:
         return
     knowledge, matches = inquiry.knowledge, f"#{match.number} matches"

@@ -14,13 +14,12 @@ from bot.settings.repository import RepositorySettings
 from index.code.codebase import Codebase
 from index.code.facts import Build
 from index.code.versions import version_of
+from index.code_knowledge import CodeKnowledge
 from index.crash.site import CrashSite
-from index.knowledge import Knowledge
 from index.ranking.search import ChangeQuery
 from index.regression.span import BadRange, Builds, Regression, changes_in, is_same_build, regression_in
 from index.regression.suspects import Suspect, rank_suspects
-from index.search.match import Match
-from index.search.reports import MOST_MATCHES, Query, SimilarReports
+from index.search.match import MOST_MATCHES, Match, Query, SimilarReports
 from index.threads.model import Correction, Thread
 from signatures import Report
 from signatures.facts import Package
@@ -42,7 +41,7 @@ class _Lazy(Generic[_Value]):
 
 @dataclass(frozen=True)
 class Inquiry:
-    knowledge: Knowledge
+    knowledge: CodeKnowledge
     question: Question
     settings: RepositorySettings
     moment: datetime | None = None
@@ -172,7 +171,7 @@ class Inquiry:
         """The earlier reports most like this one."""
         question, generic_errors = self.question, self.settings.diagnosis.generic_errors
         query = Query(self.report, question.author, self.own_issue, question.comment_id, self.excluded, generic_errors)
-        return self.knowledge.search.find(query, self.moment)
+        return self.knowledge.similar(query, self.moment)
 
     @_Lazy
     def change_query(self) -> ChangeQuery:

@@ -1,6 +1,5 @@
 """`bisect`: find the change that broke something, by trying the builds that fixtrail names."""
 
-import tempfile
 from pathlib import Path
 from typing import TYPE_CHECKING, Annotated
 
@@ -41,10 +40,7 @@ def bisect(
         raise FixtrailError("your answers come through standard input, so give the report as a file")
     report = read_report(file) if file else None
     question = Question(report.title, report.body) if report else Question("", "")
-    with (
-        tempfile.TemporaryDirectory() as scratch,
-        opened_checkout(Path(scratch), git or Path.cwd(), None, package, {}) as opened,
-    ):
+    with opened_checkout(git or Path.cwd(), None, package, {}) as opened:
         inquiry = Inquiry(opened[0], question, opened[1])
         read = inquiry.regression or Regression(None, None)
         if not (good or read.good):

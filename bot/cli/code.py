@@ -17,7 +17,7 @@ from rich.text import Text
 from bot.cli.output import JsonFlag, console, messages, print_json
 from bot.cli.sources import DependencyOption, read_dependencies
 from bot.render.evidence import in_english
-from bot.settings.home import data_folder
+from bot.settings.home import cache_folder
 from index.code.facts import Build, Containment, Fix, Stretch
 from signatures.errors import FixtrailError
 
@@ -195,7 +195,7 @@ def open_codebase(
     folders = {name: Path(place) for name, place in read_dependencies(dependencies).items()} if dependencies else {}
     if remote := next((name for name, folder in folders.items() if not folder.is_dir()), None):
         raise FixtrailError(f"--dependency {remote}: this command fetches nothing, so give the folder of a clone")
-    folder = data_folder() / "cache"
+    folder = cache_folder()
     codebase = Codebase(git=git, wheels=wheels, package=package, cache=folder)
     with closing(Packages(codebase, folder, {name: DependencySource(clone) for name, clone in folders.items()})):
         warn_of_gaps(codebase)

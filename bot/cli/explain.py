@@ -1,6 +1,5 @@
-"""`explain`: what the code alone proves about a failure. It needs no set-up, and keeps nothing."""
+"""`explain`: what the code alone proves about a failure. It needs no set-up."""
 
-import tempfile
 from pathlib import Path
 from typing import Annotated
 
@@ -29,13 +28,7 @@ def explain(
 
     reports = [read_report(name) for name in files]
     git = Path.cwd() if git is None and wheels is None else git
-    with (
-        tempfile.TemporaryDirectory() as scratch,
-        opened_checkout(Path(scratch), git, wheels, package, read_dependencies(dependencies or [])) as (
-            known,
-            settings,
-        ),
-    ):
+    with opened_checkout(git, wheels, package, read_dependencies(dependencies or [])) as (known, settings):
         warn_of_gaps(known.codebase)
         for report in reports:
             diagnosis = diagnose(known, Question(report.title, report.body), settings)

@@ -1,6 +1,7 @@
 """The list of commands. Each imports its heavy dependencies only when it runs."""
 
 import errno
+import gc
 import io
 import os
 import sys
@@ -30,6 +31,8 @@ from bot.cli import (
 )
 from bot.cli.doctor.command import doctor
 from signatures.errors import FixtrailError
+
+_ALLOCATIONS_PER_COLLECTION = 100_000
 
 app = typer.Typer(
     help="Follow a bug report to its fix, and check whether the reporter's build has it.",
@@ -79,6 +82,8 @@ def main() -> None:
     # Reports hold any character, and a narrow terminal encoding must not stop a command.
     if isinstance(sys.stdout, io.TextIOWrapper):
         sys.stdout.reconfigure(errors="backslashreplace")
+    # A history is a hundred thousand objects that stay, and at the default rate they are all scanned many times over.
+    gc.set_threshold(_ALLOCATIONS_PER_COLLECTION)
     try:
         app()
     except FixtrailError as error:
@@ -89,3 +94,5 @@ def main() -> None:
             raise
         print(f"fixtrail: cannot write {error.filename or 'the output'}: {error.strerror}", file=sys.stderr, flush=True)
         os._exit(1)  # Flushing standard output at exit would fail again, with a traceback.
+    finally:
+        gc.freeze()  # Spares the collections at exit.

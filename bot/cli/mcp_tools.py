@@ -1,6 +1,5 @@
 """The tools of `fixtrail mcp`. Each docstring is what the agent reads, and each result is its command's JSON."""
 
-import tempfile
 import threading
 from collections.abc import Callable
 from contextlib import ExitStack
@@ -38,9 +37,7 @@ _OPENING = threading.Lock()
 
 def explain(report: str, git: str = ".", package: str | None = None) -> Json:
     """Prove the cause of a traceback or log from the code and releases of the git checkout in the folder `git`."""
-    with tempfile.TemporaryDirectory() as scratch, ExitStack() as opened:
-        with _OPENING:
-            knowledge, settings = opened.enter_context(opened_checkout(Path(scratch), Path(git), None, package, {}))
+    with opened_checkout(Path(git), None, package, {}) as (knowledge, settings):
         return _result(diagnosing.diagnose(knowledge, Question("", report), settings))
 
 

@@ -87,7 +87,7 @@ def _checked_fields(
     workspace: "Workspace", git: str | None, wheels: str | None, package: str | None
 ) -> "RepositoryFields":
     from bot.sync.mirror import check_git_url
-    from bot.workspace import is_remote
+    from index.git.remotes import is_remote
 
     fields: RepositoryFields = {}
     if git is not None:

@@ -16,7 +16,7 @@ DependencyOption = Annotated[
 
 
 def read_dependencies(options: Iterable[str]) -> dict[str, str]:
-    from bot.workspace import is_remote
+    from index.git.remotes import is_remote
 
     found = {}
     for option in options:

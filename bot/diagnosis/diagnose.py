@@ -5,8 +5,6 @@ from collections.abc import Callable, Iterable, Iterator
 from dataclasses import replace
 from datetime import datetime
 
-from sqlalchemy.exc import SQLAlchemyError
-
 from bot.checks.docs import docs
 from bot.checks.earlier_report import earlier_report
 from bot.checks.environment import environment
@@ -25,9 +23,8 @@ from bot.diagnosis.horizon import Horizon
 from bot.diagnosis.result import Diagnosis
 from bot.settings.repository import RepositorySettings
 from bot.verdicts import VERDICTS, preference
-from index.knowledge import Knowledge
+from index.code_knowledge import CodeKnowledge
 from index.wheels.archive import WheelError
-from signatures.errors import FixtrailError
 
 Check = Callable[[Inquiry], Iterable[Finding | Skipped]]
 
@@ -47,12 +44,11 @@ CHECKS: dict[str, Check] = {
 UPGRADE_FAILED = "The reporter says that upgrading did not help, and shows no new traceback."
 _NO_STEP = "That gives the reporter nothing to do."
 _MOST_FINDINGS = 3
-_OUTAGES = (FixtrailError, SQLAlchemyError, OSError, MemoryError)
 logger = logging.getLogger(__name__)
 
 
 def diagnose(
-    knowledge: Knowledge, question: Question, settings: RepositorySettings, moment: datetime | None = None
+    knowledge: CodeKnowledge, question: Question, settings: RepositorySettings, moment: datetime | None = None
 ) -> Diagnosis:
     """With a `moment`, only what existed then is used."""
     inquiry = Inquiry(knowledge, question, settings, moment)
@@ -69,17 +65,19 @@ def diagnose(
     if headline is None or headline.verdict is None:
         reasons = [f"{lead.reason or lead.text} {_NO_STEP}" for lead in leads if lead.verdict]
         reasons += [each.reason for each in results if isinstance(each, Skipped)]
-        return _asking(replace(silent, reasons=tuple(dict.fromkeys(reasons or [_why_no_lead(silent)]))), findings)
+        return _asking(replace(silent, given_reasons=tuple(dict.fromkeys(reasons))), findings)
     if VERDICTS[headline.verdict].means_upgrade and has_tried_upgrading(question):
-        return replace(silent, headline=None, reasons=(UPGRADE_FAILED,))
+        return replace(silent, headline=None, given_reasons=(UPGRADE_FAILED,))
     reason = headline.reason or str(headline.text)
     if not settings.diagnosis.verdicts.get(headline.verdict, True):
         turned_off = f"The verdict would be {headline.verdict}, which the settings turn off."
-        return _asking(replace(silent, reasons=(reason, turned_off)), findings)
+        return _asking(replace(silent, given_reasons=(reason, turned_off)), findings)
     said = _with_support(inquiry, headline, findings)
     comment = write_comment(said, report.language, for_reporter=not question.comment_id)
     leads = tuple(lead for lead in leads if lead not in said)
-    return replace(silent, verdict=headline.verdict, findings=said, leads=leads, reasons=(reason,), comment=comment)
+    return replace(
+        silent, verdict=headline.verdict, findings=said, leads=leads, given_reasons=(reason,), comment=comment
+    )
 
 
 def _run_checks(inquiry: Inquiry) -> Iterator[Finding | Skipped]:
@@ -97,7 +95,7 @@ def _run_checks(inquiry: Inquiry) -> Iterator[Finding | Skipped]:
         except WheelError as error:
             logger.warning("the %s check could not read a wheel: %s", title, error)
             yield Skipped(f"The {title} check could not reach a package index.", is_outage=True)
-        except _OUTAGES:
+        except inquiry.knowledge.outages:
             raise
         except Exception as error:
             logger.exception("the %s check failed", title)
@@ -126,18 +124,3 @@ def _asking(silent: Diagnosis, findings: Iterable[Finding]) -> Diagnosis:
         if finding.request:
             return replace(silent, findings=(finding,), request=write_request(finding.request, silent.report.language))
     return silent
-
-
-def _why_no_lead(silent: Diagnosis) -> str:
-    inquiry, failure = silent.inquiry, silent.report.failure
-    if failure is None:
-        return "The report shows no failure, and similar wording alone is not enough."
-    if failure.is_wrapper:
-        return "Only a wrapper error was pasted: the cause is further up in the log."
-    if inquiry.similar.generic:
-        return "This error has many causes, so sharing it proves nothing."
-    best = max(silent.matches, key=lambda match: match.confidence, default=None)
-    if best is None:
-        return "Nothing like this failure is known."
-    threshold = inquiry.settings.diagnosis.confidence
-    return f"The best match, #{best.number}, has confidence {best.confidence:.2f}; a comment needs {threshold:.2f}."

@@ -6,8 +6,8 @@ from typing import Self
 from bot.checks.finding import FoundFix
 from bot.checks.inquiry import Inquiry
 from index.code.versions import release_order
+from index.code_knowledge import CodeKnowledge
 from index.git.commits import Commit
-from index.knowledge import Knowledge
 from index.names.model_requests import is_request
 from index.names.reading import names_in
 
@@ -37,7 +37,7 @@ class Horizon:
         is_open = names_in(report) or is_request(report) or (report.failure and not paths) or codebase.history is None
         return cls(tip.commit if tip else None, releases, None if is_open else paths, is_partial)
 
-    def may_have_news(self, knowledge: Knowledge) -> bool:
+    def may_have_news(self, knowledge: CodeKnowledge) -> bool:
         """Whether anything has come since that could answer the report. It diagnoses nothing."""
         history = knowledge.codebase.history
         if history and self.tip and self.tip not in history:
@@ -47,7 +47,7 @@ class Horizon:
         changed = {path for commit in self._commits_since(knowledge) for path in commit.changes} if self.paths else ()
         return self.is_partial or any(path in self.paths or any(map(path.__contains__, _PACKAGING)) for path in changed)
 
-    def is_beyond(self, fix: FoundFix | None, package: str | None, knowledge: Knowledge) -> bool:
+    def is_beyond(self, fix: FoundFix | None, package: str | None, knowledge: CodeKnowledge) -> bool:
         """Whether a finding rests on something that could not be seen then. A better fixtrail alone is no news."""
         if self.is_partial and package not in self.releases:
             return True
@@ -59,10 +59,10 @@ class Horizon:
             return any(commit.sha == fix.commit for commit in self._commits_since(knowledge))
         return is_new_release
 
-    def _commits_since(self, knowledge: Knowledge) -> list[Commit]:
+    def _commits_since(self, knowledge: CodeKnowledge) -> list[Commit]:
         history = knowledge.codebase.history
         return history.trunk[history.reach(self.tip) + 1 :] if history and self.tip and self.tip in history else []
 
-    def _has_new_release(self, knowledge: Knowledge) -> bool:
+    def _has_new_release(self, knowledge: CodeKnowledge) -> bool:
         codebases = ((knowledge.packages.named(package), last) for package, last in self.releases.items())
         return any(each.version != last for code, last in codebases for each in code.releases()[-1:])

@@ -26,8 +26,8 @@ class Diagnosis:
     """What the comment says, the headline first. With no comment, what the report is missing."""
     leads: tuple[Finding, ...] = ()
     """Findings that give the reporter no next step, and that the comment does not state. They are for the card."""
-    reasons: tuple[str, ...] = ()
-    """Why this verdict, or why silence."""
+    given_reasons: tuple[str, ...] = ()
+    """What the checks said of this verdict, or of their silence."""
     comment: str | None = None
     """Markdown; None exactly when the verdict is `none`."""
     request: str | None = None
@@ -35,6 +35,11 @@ class Diagnosis:
     horizon: Horizon = field(default_factory=Horizon)
     inquiry: Inquiry = field(kw_only=True, repr=False, compare=False)
     """What the checks read. The triage card goes on from there."""
+
+    @property
+    def reasons(self) -> tuple[str, ...]:
+        """Why this verdict, or why silence. Naming the best match takes a search, so that waits until here."""
+        return self.given_reasons or (_why_no_lead(self),)
 
     @property
     def matches(self) -> tuple[Match, ...]:
@@ -92,6 +97,21 @@ class Diagnosis:
             "regression": self.inquiry.regression and self.inquiry.regression.to_json(),
             "reasons": list(self.reasons),
         }
+
+
+def _why_no_lead(silent: Diagnosis) -> str:
+    inquiry, failure = silent.inquiry, silent.report.failure
+    if failure is None:
+        return "The report shows no failure, and similar wording alone is not enough."
+    if failure.is_wrapper:
+        return "Only a wrapper error was pasted: the cause is further up in the log."
+    if inquiry.similar.generic:
+        return "This error has many causes, so sharing it proves nothing."
+    best = max(silent.matches, key=lambda match: match.confidence, default=None)
+    if best is None:
+        return "Nothing like this failure is known."
+    threshold = inquiry.settings.diagnosis.confidence
+    return f"The best match, #{best.number}, has confidence {best.confidence:.2f}; a comment needs {threshold:.2f}."
 
 
 def _suspect_json(suspect: Suspect, explain: bool) -> dict[str, object]:

@@ -8,7 +8,8 @@ from collections import defaultdict
 
 from bot.github.client import GitHubClient
 from bot.sync.mirror import MirrorError, discard_mirrors, update_dependencies, update_mirror
-from bot.workspace import Workspace, is_git_url, is_remote
+from bot.workspace import Workspace
+from index.git.remotes import is_git_url, is_remote
 from index.store.repositories import Repository
 
 _SECONDS_BETWEEN_REBUILDS = 3600

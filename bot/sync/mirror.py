@@ -16,8 +16,9 @@ from filelock import FileLock
 from bot.github.client import GitHubClient
 from bot.github.errors import NotFound
 from bot.settings.operator import OperatorSettings
-from bot.workspace import Workspace, is_git_url, is_remote
+from bot.workspace import Workspace
 from index.git.command import GitError
+from index.git.remotes import is_git_url, is_remote
 from index.store.repositories import Repository
 from signatures.errors import FixtrailError
 
@@ -96,8 +97,8 @@ def update_dependencies(workspace: Workspace, repository: Repository, *, any_hos
     try:
         for name, url in repository.dependencies.items():
             if is_git_url(url):
-                check_git_url(url, workspace.settings, any_host=any_host)
-                _update_whole(workspace.dependency_mirror_path(repository, name), url, any_host)
+                folder = workspace.dependency_mirror_path(repository, name)
+                update_dependency(folder, url, workspace.settings, any_host=any_host)
     finally:
         workspace.knowledge(repository).packages.refresh_dependencies()
 
@@ -117,8 +118,9 @@ def check_git_url(url: str, settings: OperatorSettings, *, any_host: bool = Fals
         raise MirrorError(f"{url} is not on GitHub; add its host to FIXTRAIL_ALLOWED_HOSTS to have it fetched")
 
 
-def _update_whole(folder: Path, url: str, any_host: bool) -> None:
+def update_dependency(folder: Path, url: str, settings: OperatorSettings, *, any_host: bool) -> None:
     """A first clone appears only once it is complete: half of one would show a history with no releases."""
+    check_git_url(url, settings, any_host=any_host)
     target = folder if folder.exists() else folder.with_suffix(".partial")
     try:
         _update(target, url, None, any_host)

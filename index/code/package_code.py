@@ -39,7 +39,7 @@ class PackageCode:
         self._has_index = (wheels or "").lower().startswith(("http://", "https://"))
         self._given, self._likely = package, likely_package
         self._own_git = Git(git) if isinstance(git, Path) else None
-        self.history = git if isinstance(git, History) else History(self._own_git) if self._own_git else None
+        self.history = git if isinstance(git, History) else History(self._own_git, cache) if self._own_git else None
         self._refs = self.history.refs if self.history else None
         self.package = package or next(iter(self.distributions), None)
         try:

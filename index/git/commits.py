@@ -1,11 +1,13 @@
 """Commits, as read from `git log`."""
 
+import marshal
 import re
 import sys
 from collections.abc import Iterable, Iterator, Mapping
 from dataclasses import dataclass
 from datetime import UTC, datetime
 
+from index.caches import FileCache
 from index.git.command import Git
 
 _LOG_OPTIONS = (
@@ -16,6 +18,9 @@ _LOG_OPTIONS = (
 _SUBMODULE_MODE = "160000"
 _MERGED_PULL = re.compile(r"Merge (?:pull request|PR) #(\d{1,9})\b")
 _SQUASHED_PULL = re.compile(r"\(#(\d{1,9})\)\.?(?:\s*\[[\w -]+\])?$")
+
+_Row = tuple[str, str, str, str, dict[str, str | None]]
+"""A commit's hashes and times, author, subject, body and changes, in types that `marshal` can store."""
 
 COMMIT = re.compile(r"[0-9a-f]{7,64}")
 SUBMODULE = "submodule:"
@@ -46,11 +51,34 @@ class Commit:
         return self.parents[0] if self.parents else None
 
 
-def read_commits(git: Git, tips: Iterable[str], known: Iterable[str]) -> Iterator[Commit]:
-    """What `tips` reach and `known` do not, parents first."""
-    revisions = "".join([*(f"{sha}\n" for sha in tips), *(f"^{sha}\n" for sha in known)])
+def read_commits(
+    git: Git, tips: Iterable[str], known: Iterable[str], cache: FileCache | None = None
+) -> Iterator[Commit]:
+    """Yield the commits that `tips` reach and `known` do not, parents first."""
+    revisions = "".join([*(f"{sha}\n" for sha in sorted(tips)), *(f"^{sha}\n" for sha in known)])
+    rows = _cached_rows(git, revisions, cache) if cache else _read_rows(git, revisions)
+    for header, author, subject, body, changes in rows:
+        sha, committed, authored, *parents = header.split()
+        yield Commit(
+            sha, tuple(parents), _date(committed), _date(authored), subject, body, _pull(subject), changes, author
+        )
+
+
+def _cached_rows(git: Git, revisions: str, cache: FileCache) -> list[_Row]:
+    """A repository has one entry, which is replaced when anything that the log depends on has changed."""
+    key = f"{git.folder} {marshal.version}"
+    request = repr((_LOG_OPTIONS, revisions, sorted(git.shallow_commits()), git.find_blob("HEAD:.mailmap"))).encode()
+    stored = cache.get(key)
+    if stored and stored.startswith(request):
+        return list(marshal.loads(memoryview(stored)[len(request) :]))
+    rows = _read_rows(git, revisions)
+    cache.put(key, request + marshal.dumps(rows))
+    return rows
+
+
+def _read_rows(git: Git, revisions: str) -> list[_Row]:
     fields = git.text("log", *_LOG_OPTIONS, stdin=revisions).split("\0")
-    at = 0
+    rows, at = [], 0
     while at + 4 <= len(fields):
         header, author, subject, body = fields[at : at + 4]
         at += 4
@@ -58,9 +86,8 @@ def read_commits(git: Git, tips: Iterable[str], known: Iterable[str]) -> Iterato
         while at < len(fields) and fields[at].startswith((":", "\n:")):
             changes[sys.intern(fields[at + 1])] = _new_blob(fields[at])
             at += 2
-        sha, committed, authored, *parents = header.strip().split(" ")
-        dates = _date(committed), _date(authored)
-        yield Commit(sha, tuple(parents), *dates, subject, body, _pull(subject), changes, sys.intern(author))
+        rows.append((header, sys.intern(author), subject, body, changes))
+    return rows
 
 
 def _new_blob(raw_change: str) -> str | None:

@@ -7,7 +7,9 @@ from collections.abc import Iterable, Iterator, Mapping, Sequence
 from dataclasses import dataclass, field
 from datetime import UTC, datetime, timedelta
 from functools import lru_cache
+from pathlib import Path
 
+from index.caches import MAX_HISTORY_BYTES, FileCache
 from index.git.command import Git, GitError
 from index.git.commits import COMMIT, SUBMODULE, Commit, read_commits
 from index.git.refs import Refs, read_refs
@@ -36,8 +38,10 @@ class History:
     Any other commit is the trunk commit that it forked from, plus the changes of its *branch*.
     """
 
-    def __init__(self, git: Git) -> None:
+    def __init__(self, git: Git, cache: Path | None = None) -> None:
+        """The `cache` folder keeps the commits for the next process."""
         self.git = git
+        self._cache = FileCache(cache / "histories", MAX_HISTORY_BYTES) if cache else None
         self.refs = Refs()
         self.fetched: datetime | None = None
         """When a clone last fetched from its remote. None without a remote."""
@@ -213,7 +217,7 @@ class History:
         new_tips = {sha for sha in tips if sha not in self._commits}
         if not new_tips:
             return
-        for commit in read_commits(self.git, new_tips, self._tips):
+        for commit in read_commits(self.git, new_tips, self._tips, None if self._commits else self._cache):
             if commit.sha in self._commits:
                 continue
             self._commits[commit.sha] = commit

@@ -3,10 +3,12 @@
 import re
 from contextlib import suppress
 from datetime import UTC, datetime
+from urllib.parse import urlsplit
 
 from index.git.command import Git
 
 _OWNER_AND_NAME = re.compile(r"(?:\w+://[^/]+/|[^/:]+:)(?:.*/)?([\w.-]+/[\w.-]+?)(?:\.git)?/?")
+_REMOTE = re.compile(r"[a-z][a-z0-9+]+://|[\w.-]+@[\w.-]+:")
 
 
 def remote_repositories(git: Git) -> list[str]:
@@ -33,3 +35,14 @@ def last_fetched(git: Git) -> datetime | None:
 def _settings(git: Git, key: str) -> list[str]:
     listing = git.run("config", "--local", "-z", "--get-regexp", rf"^remote\..*\.{key}$", may_find_none=True)
     return [entry.partition("\n")[2] for entry in listing.decode(errors="replace").split("\0") if entry]
+
+
+def is_remote(git: str) -> bool:
+    return _REMOTE.match(git) is not None
+
+
+def is_git_url(location: str) -> bool:
+    """Whether a dependency's address is that of a git repository, and not of a package index."""
+    if not location.lower().startswith(("http://", "https://")):
+        return is_remote(location)
+    return location.rstrip("/").endswith(".git") or urlsplit(location).hostname == "github.com"

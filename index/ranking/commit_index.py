@@ -15,11 +15,11 @@ from pathlib import Path
 import numpy as np
 from cachetools import LRUCache
 
+from index.caches import SqliteCache
 from index.code.fixes.messages import title
 from index.code.layout import is_auxiliary
 from index.git.command import Git, GitError
 from index.git.commits import Commit
-from index.ranking.cache import SqliteCache
 from index.ranking.commit_terms import TermKind, digest, edited_lines
 from index.ranking.diffs import read_changes
 from index.ranking.window import Positions, Window

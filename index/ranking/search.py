@@ -17,14 +17,14 @@ from index.ranking.commit_index import CommitIndex
 from index.ranking.commit_terms import TermKind
 from index.ranking.confidence import best_matches
 from index.ranking.ranking import WEIGHTS, Candidate
-from index.ranking.signals import indexed_signals, read_signals, repair_signals
+from index.ranking.signals import indexed_signals, quoted_share, read_signals, repair_signals
 from index.ranking.stretches import MAX_CHANGES, IndexedStretch, lacked_by
 from index.ranking.templates import Templates
 from index.ranking.window import Window
 from index.search.match import Match
 from index.search.similarity import Scores
-from index.store.threads import ThreadStore
 from index.threads.references import issues_closed_by
+from index.threads.tracker import Threads
 from signatures.facts import Report
 
 _SHORTLIST = 20
@@ -46,7 +46,7 @@ class ChangeQuery:
 class ChangeSearch:
     """Reads nothing until it is asked, and may be asked from several threads."""
 
-    def __init__(self, codebase: Codebase, threads: ThreadStore, repository: str, cache: Path) -> None:
+    def __init__(self, codebase: Codebase, threads: Threads, repository: str, cache: Path) -> None:
         self._codebase = codebase
         self._threads = threads
         self._repository = repository
@@ -68,6 +68,23 @@ class ChangeSearch:
             return []
         clues = self._clues(query, history, moment)
         return best_matches(self._candidates(query, clues, history, stretch, moment))
+
+    def may_declare_fix(self, query: ChangeQuery, least_quoted: float, moment: datetime | None) -> bool:
+        """False where no change can close the issue, or both quote its error and edit a file of its traceback.
+
+        It reads no diff, so it is far cheaper than `fixes`.
+        """
+        history = self._codebase.history
+        if history is None:
+            return False
+        if query.number is not None:
+            return True
+        clues, trunk = self._clues(query, history, moment), history.commits()
+        editing = {at for site in clues.sites for at in history.touching(site.path)} if clues.error_phrases else set()
+        lacked = lacked_by(query.build, self._codebase, history, moment).positions.tolist() if editing else []
+        commits = [trunk[at] for at in editing.intersection(lacked) if at < len(trunk)]
+        descriptions = self._descriptions(commits, moment)
+        return any(round(quoted_share(clues, commit, descriptions), 2) >= least_quoted for commit in commits)
 
     def signals_among(
         self, query: ChangeQuery, changes: Sequence[Commit], site: Site | None, moment: datetime | None

@@ -49,28 +49,30 @@ def read_signals(
     rarities = window.rarities(TermKind.SUBJECT, clues.title_words.union(*(message.words for message in messages)))
     title_words = {word: rarities[word] for word in sorted(clues.title_words)}
     for commit, message in zip(commits, messages, strict=True):
-        told = f"{message.body}\n{descriptions.get(commit.pull, '')}"[:_DESCRIPTION_CHARACTERS]
         subject_words = {word: rarities[word] for word in message.words}
-        quoted = clues.error_phrases and clues.error_phrases & phrases(f"{message.subject}\n{told}")
         yield {
             "subject_covered": _share(subject_words, clues.all_words),
             "title_covered": _share(title_words, subject_words),
-            "quotes_error": len(quoted) / len(clues.error_phrases) if len(quoted) >= _FEWEST_QUOTED_PHRASES else 0.0,
+            "quotes_error": quoted_share(clues, commit, descriptions),
             "other_setup": float(not clues.setup.covers(message.scope)),
         }
 
 
+def quoted_share(clues: Clues, commit: Commit, descriptions: Mapping[int | None, str]) -> float:
+    """How much of the error a change's message, or its pull request's description, repeats."""
+    told = f"{body_of(commit).strip()}\n{descriptions.get(commit.pull, '')}"[:_DESCRIPTION_CHARACTERS]
+    quoted = clues.error_phrases and clues.error_phrases & phrases(f"{subject_of(commit)}\n{told}")
+    return len(quoted) / len(clues.error_phrases) if len(quoted) >= _FEWEST_QUOTED_PHRASES else 0.0
+
+
 class _Message(NamedTuple):
-    subject: str
     words: list[str]
-    body: str
     scope: ChangeScope
 
 
 @lru_cache(maxsize=4096)
 def _message(commit: Commit) -> _Message:
-    subject = subject_of(commit)
-    return _Message(subject, keywords(subject), body_of(commit).strip(), scope_of(commit))
+    return _Message(keywords(subject_of(commit)), scope_of(commit))
 
 
 def _word_signals(clues: Clues, window: Window) -> dict[str, Scores]:

@@ -6,9 +6,9 @@ from datetime import datetime
 from index.code.evidence import short_commit
 from index.code.facts import Fix
 from index.code.versions import release_order
+from index.code_knowledge import CodeKnowledge
 from index.git.commits import Commit
 from index.git.history import History
-from index.knowledge import Knowledge
 from index.threads.named_fixes import fix_spelled
 
 _MOST_RELEASES = 300
@@ -31,7 +31,7 @@ class Affected:
     revert: Commit | None = None
 
 
-def recorded_cause(knowledge: Knowledge, issue: int, moment: datetime | None = None) -> Fix | None:
+def recorded_cause(knowledge: CodeKnowledge, issue: int, moment: datetime | None = None) -> Fix | None:
     """Return the change that a maintainer last named with `/fixtrail caused-by`."""
     said = [
         each for each in knowledge.corrections.about(issue, moment) if each.kind == "caused-by" and each.by_maintainer
@@ -45,7 +45,7 @@ def recorded_cause(knowledge: Knowledge, issue: int, moment: datetime | None = N
     )
 
 
-def affected_by(knowledge: Knowledge, cause: Fix, issue: int, moment: datetime | None = None) -> Affected | None:
+def affected_by(knowledge: CodeKnowledge, cause: Fix, issue: int, moment: datetime | None = None) -> Affected | None:
     """Return None where git does not have the cause."""
     codebase, ending = knowledge.codebase, knowledge.resolution(issue, moment)
     status = codebase.status(cause, moment)

@@ -12,12 +12,12 @@ from math import log, log1p
 import numpy as np
 
 from index.code.subjects import DATA_ENDINGS, subject_of
+from index.code_knowledge import CodeKnowledge
 from index.crash.setups import scope_of
 from index.crash.site import CrashSite
 from index.git.command import GitError
 from index.git.commits import SUBMODULE, Commit
 from index.git.history import History
-from index.knowledge import Knowledge
 from index.ranking.clues import Clues, Site
 from index.ranking.search import ChangeQuery
 from index.search.similarity import Scores
@@ -58,7 +58,7 @@ class Suspect:
 
 
 def rank_suspects(
-    knowledge: Knowledge,
+    knowledge: CodeKnowledge,
     query: ChangeQuery,
     changes: Sequence[Commit],
     site: CrashSite | None,
@@ -166,7 +166,7 @@ def _files_holding(history: History, sha: str, names: Collection[str], paths: Co
     return holders
 
 
-def _meanings(knowledge: Knowledge, query: ChangeQuery, changes: Sequence[Commit], scores: Scores) -> Scores:
+def _meanings(knowledge: CodeKnowledge, query: ChangeQuery, changes: Sequence[Commit], scores: Scores) -> Scores:
     """How much nearer in meaning to the report each of the best changes is than the others. Zero without a model."""
     best, meanings = np.argsort(-scores)[:_MOST_EMBEDDED], np.zeros(len(changes))
     vectors = knowledge.embedder.embed([query.summary, *(subject_of(changes[at]) for at in best)])

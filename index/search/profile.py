@@ -1,12 +1,12 @@
 """What the search keeps of a report. A new report and a stored one take the same form, so they compare alike."""
 
 import re
-from collections.abc import Callable, Sequence
+from collections.abc import Callable, Iterable, Sequence
 from dataclasses import asdict, dataclass
 from typing import Any
 
 from index.search.boilerplate import line_keys, without_boilerplate
-from index.search.generic import names_in
+from index.search.generic import is_listed_generic, names_in
 from index.search.keywords import keywords
 from index.search.terms import Field, Terms, pack
 from signatures.facts import Failure, Frame, Report
@@ -43,6 +43,10 @@ class Profile:
     """The error digests of the report's other failures."""
     model: str | None = None
     quantization: str | None = None
+
+    def is_generic(self, listed: Iterable[str]) -> bool:
+        """Whether the error has many causes, as far as can be told without earlier reports."""
+        return bool(self.error) and (self.is_survived or is_listed_generic(self.error, listed))
 
     def to_json(self) -> dict[str, Any]:
         return asdict(self)

@@ -1,10 +1,8 @@
 """Finds the earlier reports most like a new one: cheap searches propose candidates, then every signal ranks them."""
 
 import math
-from collections.abc import Callable, Collection, Sequence
-from dataclasses import dataclass
+from collections.abc import Callable, Sequence
 from datetime import UTC, datetime
-from functools import cache, partial
 
 import numpy as np
 
@@ -12,18 +10,16 @@ from index.search import confidence
 from index.search.document_index import DocumentIndex
 from index.search.embedder import Embedder, Vectors
 from index.search.failure_signals import Background, failure_signals, shared_error
-from index.search.generic import is_listed_generic, is_raised_all_over
+from index.search.generic import is_raised_all_over
 from index.search.indexer import earlier_lines
-from index.search.match import Match
+from index.search.match import MOST_MATCHES, Match, Query, SimilarReports
 from index.search.postings import Mask
 from index.search.profile import Analysis, Profile, analyse
 from index.search.similarity import Rarities, Scores, bm25
 from index.search.terms import Field, in_field, term_ids, unpack
 from index.store.documents import Document, DocumentKey, DocumentStore
 from index.threads.model import ThreadKind
-from signatures import Report
 
-MOST_MATCHES = 10
 _CANDIDATES = {Field.TEXT: 25, Field.MESSAGE: 8, Field.FRAME: 8, Field.FINGERPRINT: 25}
 _NEIGHBOURS = 25
 # Past this many reports of one error, only the oldest and the newest are compared.
@@ -35,33 +31,6 @@ _UNRELATED_COSINE = 0.5
 _RECENT_DAYS = 30
 _MANY_COMMENTS = 20
 _COMMON_SITE = 5
-
-
-@dataclass(frozen=True, slots=True)
-class Query:
-    report: Report
-    author: str = ""
-    number: int | None = None
-    """The issue that the report is from."""
-    comment_id: int | None = None
-    """The comment that the report is from."""
-    excluded: Collection[int] = ()
-    generic_errors: Collection[str] = ()
-
-
-@dataclass(frozen=True, slots=True)
-class SimilarReports:
-    issues: list[Match]
-    pulls: list[Match]
-    """Pull requests that quote the same failure."""
-    generic: bool
-    summary: str
-    vector: Callable[[], Vectors | None]
-    """The summary's embedding. The first call may load the model."""
-    repeats: Sequence[Match] = ()
-    """Every issue that shows the same error, best first. `issues` has only the ten best matches of any kind."""
-    people: frozenset[str] = frozenset()
-    """Who else has reported this very failure, in an issue or a comment."""
 
 
 class ReportSearch:
@@ -82,8 +51,7 @@ class ReportSearch:
         analysis = analyse(
             query.report, query.author, earlier_lines(self._catalog, moment, query.number), self._package()
         )
-        vector = cache(partial(self._vector, analysis, query.number))
-        own_vector = vector() if len(self._catalog.vectors) else None
+        own_vector = self._vector(analysis, query.number) if len(self._catalog.vectors) else None
         with self._catalog.lock:
             issues, generic, people = self._rank("issue", query, analysis, own_vector, moment)
             pulls = self._rank("pull", query, analysis, None, moment)[0] if analysis.profile.error else []
@@ -92,7 +60,7 @@ class ReportSearch:
         same_failure = [confidence.with_named_fix(pull) for pull in quoting]
         repeats = [issue for issue in issues if "same_error" in issue.signals]
         best = issues[:MOST_MATCHES], same_failure[:MOST_MATCHES]
-        return SimilarReports(*best, generic, analysis.summary, vector, repeats, people)
+        return SimilarReports(*best, generic, analysis.summary, repeats, people)
 
     def _vector(self, analysis: Analysis, number: int | None) -> Vectors | None:
         if not self._embedder.wanted:
@@ -115,7 +83,7 @@ class ReportSearch:
             visible &= catalog.entries["comment_id"] != query.comment_id
         slots, unrelated = self._candidates(analysis, vector, visible) if visible.any() else (set(), 0.0)
         own = analysis.profile
-        generic = bool(own.error) and (own.is_survived or is_listed_generic(own.error, query.generic_errors))
+        generic = own.is_generic(query.generic_errors)
         repeats = self._slots_with(Field.FINGERPRINT, [own.error_digest] if own.error else [], visible)
         if not generic:
             slots.update(repeats[: _MOST_REPEATS // 2], repeats[-_MOST_REPEATS // 2 :])

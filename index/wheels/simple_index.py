@@ -15,6 +15,7 @@ from packaging.utils import canonicalize_name
 from pypi_simple import ACCEPT_JSON_PREFERRED, ProjectPage, UnsupportedRepoVersionError
 from remotezip import RemoteZipError
 
+from index.caches import MAX_WHEEL_BYTES, FileCache
 from index.wheels import http
 from index.wheels.archive import (
     HostRule,
@@ -27,7 +28,6 @@ from index.wheels.archive import (
     read_member,
     reading,
 )
-from index.wheels.cache import FileCache
 
 MAX_PAGE_BYTES = 64 * 1024**2
 MAX_DOWNLOAD_BYTES = 512 * 1024**2
@@ -49,7 +49,7 @@ class SimpleIndex:
         except ValueError as error:
             raise WheelError(f"the address of the index is not valid: {error}") from None
         self._url = url
-        self._cache = FileCache(cache)
+        self._cache = FileCache(cache, MAX_WHEEL_BYTES)
         self._session = http.session_for(url, may_reach)
         self._most_bytes = MAX_DEPENDENCY_DOWNLOAD_BYTES if may_reach else MAX_DOWNLOAD_BYTES
         self._archives: OrderedDict[str, zipfile.ZipFile] = OrderedDict()

@@ -11,7 +11,8 @@ from bot.cli.doctor.result import Result, counted, sentence
 from bot.server.queue.jobs import JobQueue
 from bot.stored_settings import settings_file
 from bot.sync.progress import progress_of
-from bot.workspace import Workspace, is_remote
+from bot.workspace import Workspace
+from index.git.remotes import is_remote
 from index.search.embedder import Embedder
 from index.store.repositories import Repository
 from signatures.errors import FixtrailError

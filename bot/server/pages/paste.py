@@ -123,8 +123,10 @@ def _stored_as(diagnosis: Diagnosis) -> Thread | None:
     """The stored issue whose whole text was pasted. Copying from a page loses the punctuation of its Markdown."""
     inquiry = diagnosis.inquiry
     pasted = _letters(inquiry.question.body)
-    issues = inquiry.knowledge.threads.each([match.number for match in diagnosis.matches if match.kind == "issue"])
-    return next((t for t in issues if t.body and pasted in (_letters(t.body), _letters(t.title + t.body))), None)
+    issues = inquiry.knowledge.threads.get_many(match.number for match in diagnosis.matches if match.kind == "issue")
+    return next(
+        (t for t in issues.values() if t.body and pasted in (_letters(t.body), _letters(t.title + t.body))), None
+    )
 
 
 def _letters(text: str) -> str:

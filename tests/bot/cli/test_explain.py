@@ -1,4 +1,4 @@
-"""`explain` works in a checkout, and leaves nothing behind."""
+"""`explain` works in a checkout, and keeps only a cache."""
 
 import json
 
@@ -21,7 +21,7 @@ def test_a_traceback_on_standard_input_is_explained_from_the_current_folder(tmp_
     assert "I will comment" not in printed
     answer = json.loads(CliRunner().invoke(app, ["explain", "--json", "-"], input=crash(ERROR)).output)
     assert (answer["verdict"], answer["fix"]["pull"]) == ("unreleased", 5)
-    assert not (tmp_path / "home").exists()
+    assert [path.name for path in (tmp_path / "home").iterdir()] == ["cache"]
 
 
 def test_a_failure_that_the_code_says_nothing_of_is_a_result(tmp_path):

@@ -6,7 +6,7 @@ import pytest
 
 from index.search import embedder as embedding
 from index.search.embedder import Embedder
-from index.search.reports import Query
+from index.search.match import Query
 from signatures import parse_report
 from tests.support.sample_project import register
 from tests.support.threads import MAINTAINER, day, issue, said

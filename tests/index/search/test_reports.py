@@ -5,7 +5,7 @@ import pytest
 from bot.settings.operator import OperatorSettings
 from bot.workspace import Workspace
 from index.search.confidence import WEAK_CEILING
-from index.search.reports import Query
+from index.search.match import Query
 from signatures import parse_report
 from tests.support import sample_project
 from tests.support.sample_project import ISSUE, PACKAGE, register, report, resolved_thread

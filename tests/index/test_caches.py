@@ -1,6 +1,6 @@
 import os
 
-from index.wheels.cache import FileCache
+from index.caches import FileCache
 
 
 def test_drops_the_least_recently_used_to_stay_under_its_limit(tmp_path):
