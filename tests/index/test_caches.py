@@ -1,6 +1,6 @@
 import os
 
-from index.caches import FileCache
+from index.caches import FileCache, SqliteCache
 
 
 def test_drops_the_least_recently_used_to_stay_under_its_limit(tmp_path):
@@ -18,6 +18,16 @@ def test_drops_the_least_recently_used_to_stay_under_its_limit(tmp_path):
 
 def test_a_cache_that_cannot_be_written_is_done_without(tmp_path):
     (tmp_path / "file").touch()
-    cache = FileCache(tmp_path / "file" / "cache")
+    cache = FileCache(tmp_path / "file" / "cache", max_bytes=100)
     cache.put("key", b"content")
     assert cache.get("key") is None
+
+
+def test_a_table_drops_its_oldest_entries_and_stops_growing(tmp_path):
+    cache = SqliteCache(tmp_path / "cache.sqlite", "maker", max_bytes=100_000)
+    keys = [str(number) for number in range(100)]
+    for key in keys:
+        cache.put({key: bytes(5000)})
+    kept = cache.get(keys)
+    assert ("0" in kept, "99" in kept) == (False, True)
+    assert (tmp_path / "cache.sqlite").stat().st_size < 120_000

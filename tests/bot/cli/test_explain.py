@@ -13,6 +13,7 @@ ERROR = "ModuleNotFoundError: No module named 'acme.cache'"
 def test_a_traceback_on_standard_input_is_explained_from_the_current_folder(tmp_path, monkeypatch):
     history = project(tmp_path / "acme", {}, ("Add a cache (#5)", {"acme/cache.py": "SIZE = 1\n"}))
     history.git("remote", "add", "origin", "git@github.com:example/acme.git")
+    history.git("fetch", ".")  # A clone that has not fetched lately calls nothing unreleased.
     monkeypatch.chdir(history.path)
     printed = " ".join(CliRunner().invoke(app, ["explain", "-"], input=crash(ERROR)).output.split())
     assert "The module acme.cache was added to acme by #5, and is in no release yet." in printed

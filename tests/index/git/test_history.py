@@ -1,6 +1,10 @@
+from contextlib import closing
+
 import pytest
 
-from index.git.command import GitError
+from index.git import commits
+from index.git.command import Git, GitError
+from index.git.history import History
 from tests.support.git_repository import GitRepository, moment
 
 
@@ -96,3 +100,23 @@ def test_files_are_right_on_branches_of_branches_in_any_order_of_asking(reposito
         repository.tag(f"{name}-1.0", name)
     for sha in sorted(expected):
         assert tuple(codebase.history.text(sha, path) for path in "ab") == expected[sha]
+
+
+def test_a_second_process_reads_the_log_only_if_it_has_changed_or_the_cache_is_damaged(
+    repository, tmp_path, monkeypatch
+):
+    logs, read_rows = [], commits._read_rows
+    monkeypatch.setattr(commits, "_read_rows", lambda *given: logs.append(given) or read_rows(*given))
+
+    def read():
+        with closing(Git(repository.path)) as git:
+            return [(each.subject, each.author, each.paths) for each in History(git, tmp_path / "cache").trunk]
+
+    repository.commit("Start", {"a.py": "1"})
+    first = read()
+    assert (read(), len(logs)) == (first, 1)
+    [entry] = (tmp_path / "cache" / "histories").iterdir()
+    entry.write_bytes(entry.read_bytes().replace(b"Start", b"Stark"))
+    assert (read(), read(), len(logs)) == (first, first, 2)
+    repository.commit("Go on", {"b.py": "1"})
+    assert [subject for subject, _, _ in read()] == ["Start", "Go on"]
