@@ -54,7 +54,8 @@ class Bisection:
         """Estimate the number of tests still to run."""
         weights = [self.weights[each.sha] for each in self.left]
         total = sum(weights)
-        return max(round(-sum(weight / total * log2(weight / total) for weight in weights)), len(weights) > 1)
+        entropy = -sum(weight / total * log2(weight / total) for weight in weights)
+        return max(round(entropy), 1) if len(weights) > 1 else 0
 
     def next_build(self, ready_made: Iterable[Collection[str]] = ()) -> str | None:
         """Return the commit to try, or None if no untried build tells the changes apart.
