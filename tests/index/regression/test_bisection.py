@@ -77,3 +77,8 @@ def test_in_a_terminal(history):
     assert 'pip install "acme==1.1.' in said and "That is not one of them" in said
     assert "the first bad change is #" in said.splitlines()[-1]
     assert "1.2.0 is newer than 1.0.0" in str(bisect("1.2.0", "1.0.0").exception)
+
+
+def test_a_nearly_sure_suspect_still_leaves_one_step(line):
+    bisection = Bisection.start(line, line.trunk[1:3], {line.trunk[1].sha: 1})
+    assert (str(bisection.steps_left), bisection.after(line.trunk[1].sha, "bad").steps_left) == ("1", 0)
