@@ -13,6 +13,7 @@ from bot.diagnosis.reports import reports_in
 from bot.diagnosis.result import Diagnosis
 from bot.jobs.local import LocalQueue
 from bot.outbox.audit_log import FOUND_ON_GITHUB, AuditLine
+from bot.record.report import LEGEND, Row, build_record
 from bot.render.templating import render
 from bot.stored_settings import settings_file
 from bot.sync.progress import progress_of
@@ -21,6 +22,7 @@ from index.threads.model import Thread
 _MOST_DEEDS = 100
 _CODE = re.compile(r"(`+)(.+?)\1(?!`)", re.DOTALL)
 _NAME_OR_VERSION = re.compile(r"[\w.+-]{1,60}", re.ASCII)
+_REFERENCE = re.compile(r"(?<![\w/\[&])#(\d{1,9})\b")
 _LEFT_OUT = "…"
 
 
@@ -54,6 +56,22 @@ def report(
     add_summary(summary)
 
 
+def report_record(context: Context) -> None:
+    """Add the track record, with the first line of each comment and nobody else's words."""
+    record, link = build_record(context.knowledge, context.settings, of_replay=False), context.repository.link
+
+    def headline(row: Row) -> str:
+        first_line = (row.comment.text or row.gist).partition("\n")[0]
+        threads = [row.thread, *context.knowledge.threads.each(row.comment.claim.cited)]
+        return _unquoted(first_line, threads).replace("|", "\\|")
+
+    def linked(text: str) -> str:
+        return _REFERENCE.sub(lambda found: f"[{found[0]}]({link(int(found[1]))})", text)
+
+    values = {"record": record, "legend": LEGEND, "headline": headline, "linked": linked}
+    add_summary("\n" + render("record/templates/record.md.j2", **values))
+
+
 def _deeds(context: Context, started: datetime) -> list[AuditLine]:
     lines = context.outbox.audit_log.lines(since=started, limit=_MOST_DEEDS)
     return [line for line in reversed(lines) if line.reason != FOUND_ON_GITHUB]
@@ -65,13 +83,17 @@ def _without_quotes(context: Context, thread: Thread, diagnosis: Diagnosis) -> t
     leads = [replace(lead, match=replace(lead.match, title=_LEFT_OUT)) for lead in card.leads]
     card = replace(card, error=card.error and _LEFT_OUT, leads=leads)
     threads = [thread, *context.knowledge.threads.each(sorted(diagnosis.cited))]
+    return _unquoted(write_card(card), threads), _unquoted(diagnosis.comment or "", threads)
+
+
+def _unquoted(markdown: str, threads: Sequence[Thread]) -> str:
     said = " ".join(" ".join(text for each in threads for text in _texts(each)).split())
 
     def shown(code: re.Match[str]) -> str:
         words = " ".join(code[2].split()).rstrip(_LEFT_OUT)
         return f"`{_LEFT_OUT}`" if words in said and not _NAME_OR_VERSION.fullmatch(words) else code[0]
 
-    return _CODE.sub(shown, write_card(card)), _CODE.sub(shown, diagnosis.comment or "")
+    return _CODE.sub(shown, markdown)
 
 
 def _texts(thread: Thread) -> list[str]:

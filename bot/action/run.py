@@ -8,10 +8,11 @@ from contextlib import contextmanager, suppress
 from dataclasses import dataclass
 from datetime import UTC, datetime, timedelta
 from functools import partial
+from itertools import islice
 
 from bot.action.cache import age_of, prepare_for_saving, restored
 from bot.action.checkout import prepare_checkout
-from bot.action.report import report
+from bot.action.report import report, report_record
 from bot.action.workflow import Workflow, commands_stopped, set_outputs
 from bot.behaviours.context import Context, IssueEvent
 from bot.behaviours.digest.posting import DIGEST
@@ -19,8 +20,10 @@ from bot.github.app import TokenHolder
 from bot.github.client import GitHubClient
 from bot.github.errors import GitHubError, OverBudget, RateLimited, Unavailable
 from bot.github.history.reader import HistoryReader
+from bot.github.writes import RepositoryWriter
 from bot.jobs import tasks
 from bot.jobs.local import LocalQueue
+from bot.record.marks import NOTICE
 from bot.runtime.deletions import erase
 from bot.runtime.dispatch import run_job
 from bot.runtime.handlers import SCHEDULE
@@ -61,6 +64,8 @@ RESERVE = 100
 """What is left of either limit for the next new issue and for other workflows."""
 BACKFILL_TIME, WORKING_TIME = timedelta(minutes=8), timedelta(minutes=20)
 BETWEEN_SAVES_ON_PUSH = timedelta(hours=3)
+_OWN_ISSUES_READ = 100
+"""One request's worth. Every workflow opens its issues under the same account."""
 _ABOUT_ISSUES = (tasks.CHANGED, tasks.SEND)
 
 logger = logging.getLogger(__name__)
@@ -117,6 +122,8 @@ class Run:
             if not self._is_own_event():
                 self._handle(*self._register())
         report(self._context, self._workflow.number, self._started, self._jobs, self._stops)
+        if self._context and self._workflow.is_timed:
+            report_record(self._context)
         return int(bool(self._jobs.failed))
 
     def _is_own_event(self) -> bool:
@@ -186,9 +193,21 @@ class Run:
                     if not step.more or step.is_limited:
                         break
             progress = progress_of(self._workspace.database, repository)
+            if progress is None or not progress.is_finished:
+                self._fetch_notices(repository)
             catch_up(*sources, erase=partial(erase, self._service, repository), finds_deleted_issues=self._saves)
             return progress is None or progress.is_finished
         return False
+
+    def _fetch_notices(self, repository: Repository) -> None:
+        """Store the issues that tell of quiet checks, which may be older than any thread that this run can read."""
+        ours = RepositoryWriter(self._client, repository.name).issues_by(self._service.account.login)
+        notices = [each for each in islice(ours, _OWN_ISSUES_READ) if f"<!-- fixtrail:{NOTICE}:" in each.body]
+        self._workspace.knowledge(repository).threads.save(notices)
+        # Only the timeline tells whether a person closed one, or a stale bot.
+        for notice in {each.title: each for each in sorted(notices, key=lambda each: each.number)}.values():
+            if notice.state == "closed":
+                fetch_thread(self._workspace, repository, self._client, notice.number)
 
     def _keep_schedule(self, repository: Repository) -> None:
         untimed = [tasks.CHECK_SETTINGS, tasks.REVISIT, *([tasks.READ_CHANGES] if self._saves else [])]

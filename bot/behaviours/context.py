@@ -12,6 +12,7 @@ from bot.github.client import GitHubClient
 from bot.jobs.job import Jobs
 from bot.outbox.outbox import Outbox
 from bot.outbox.stamp import OwnPosts
+from bot.record.marks import without_quiet_checks
 from bot.settings.repository import RepositorySettings
 from bot.sync.catch_up import fetch_thread
 from bot.workspace import Workspace
@@ -59,7 +60,8 @@ class Context:
             if len(self._diagnoses) >= _DIAGNOSES_KEPT:
                 del self._diagnoses[next(iter(self._diagnoses))]
             with_logs = with_attached_logs(question, self.workspace.settings)
-            self._diagnoses[key] = diagnose(self.knowledge, with_logs, self.settings)
+            settings = without_quiet_checks(self.knowledge, self.settings, question.number)
+            self._diagnoses[key] = diagnose(self.knowledge, with_logs, settings)
         return self._diagnoses[key]
 
     def current(self, number: int) -> Thread | None:

@@ -22,6 +22,7 @@ from bot.cli import (
     jobs,
     mcp,
     parse,
+    record,
     replay,
     repository,
     serve,
@@ -52,6 +53,7 @@ app.command("import")(repository.import_threads)
 app.command("sync")(sync.sync)
 app.command("diagnose")(diagnose.diagnose)
 app.command("replay")(replay.replay)
+app.command("record")(record.record)
 app.command("doctor")(doctor)
 app.command("serve")(serve.serve)
 app.command("jobs")(jobs.jobs)

@@ -1,38 +1,36 @@
 """`replay`: what the bot would have said on a repository's history."""
 
-from pathlib import Path
-from typing import TYPE_CHECKING, Annotated
+from typing import Annotated
 
 import typer
 
 from bot.cli.diagnose import AttachmentsFlag
 from bot.cli.files import check_destination, write_file
 from bot.cli.output import JsonFlag, console, messages, print_json, progress_bars
+from bot.cli.record import HtmlOption, show
 from bot.cli.workspace import RepositoryName, open_workspace
-
-if TYPE_CHECKING:
-    from bot.diagnosis.replay.outcomes import Summary
 
 
 def replay(
     name: RepositoryName,
-    html: Annotated[Path | None, typer.Option(metavar="FILE", help="Also write a self-contained page.")] = None,
+    html: HtmlOption = None,
     last: Annotated[int | None, typer.Option(metavar="N", min=1, help="Only the newest N issues.")] = None,
     explain: Annotated[bool, typer.Option("--explain", help="Add each match's signals to the JSON.")] = False,
     attachments: AttachmentsFlag = False,
     as_json: JsonFlag = False,
 ) -> None:
     """Diagnose every stored issue, oldest first, with only what existed when it was filed."""
-    from bot.diagnosis.replay.outcomes import Summary
     from bot.diagnosis.replay.run import replay as replay_issues
-    from bot.diagnosis.replay.silences import gaps
+    from bot.diagnosis.replay.silences import gaps, silence_of
     from bot.diagnosis.reports import links_logs
+    from bot.record.report import LEGEND, build_record
+    from bot.record.store import RecordStore, replayed_comment
     from bot.render.html import render_page
     from bot.stored_settings import settings_for
 
     if html:
         check_destination(html, "--html")
-    summary = Summary()
+    silences, days, unread, uncovered = [], [], 0, 0
     with open_workspace() as workspace, progress_bars() as progress:
         repository = workspace.repositories.named(name)
         knowledge = workspace.knowledge(repository)
@@ -40,41 +38,34 @@ def replay(
         numbers = knowledge.threads.numbers()[-last if last else 0 :]
         if not numbers:
             messages.print(f"{name} has no stored issues; load them with `fixtrail sync` or `fixtrail import`.")
-        settings, online, unread = settings_for(workspace, repository), workspace.settings if attachments else None, 0
+        settings, online = settings_for(workspace, repository), workspace.settings if attachments else None
+        store = RecordStore(knowledge)
+        answered_before = {each.number for each in store.said(["replay"])}
         for done, replayed in enumerate(replay_issues(knowledge, numbers, settings, online), 1):
             unread += not attachments and bool(links_logs(replayed.diagnosis.inquiry.question, workspace.settings))
-            summary.add(knowledge, replayed)
+            days.append(replayed.thread.created_at)
+            if (comment := replayed_comment(replayed, "replay")) or replayed.thread.number in answered_before:
+                store.replace_own(replayed.thread.number, "replay", comment)
+            if not replayed.is_covered:
+                uncovered += 1
+            elif comment is None:
+                silences.append(silence_of(replayed))
             if as_json:
                 print_json({"number": replayed.thread.number} | replayed.diagnosis.to_json(explain=explain))
             progress("Replaying", done, len(numbers))
-        warnings = gaps(knowledge, summary.days[0], summary.days[-1]) if numbers else []
+        warnings = gaps(knowledge, days[0], days[-1]) if numbers else []
+        record = build_record(knowledge, settings, of_replay=True, numbers=set(numbers), most=None)
     if unread:
         warnings.append(f"The attached logs of {unread:,} issues were not read; `--attachments` downloads them.")
+    scope = f"Comments on {len(record.rows):,} of {len(numbers) - uncovered:,} issues"
+    scope += f", filed from {days[0].date()} to {days[-1].date()}." if days else "."
+    scope += f" That leaves out {uncovered:,} by maintainers or bots." if uncovered else ""
     if not as_json and numbers:
-        _show(summary)
+        console.print(scope, "")
+        show(record)
     for warning in warnings:
         messages.print(warning, soft_wrap=True)
     if html:
-        values = {"repository": repository, "summary": summary, "warnings": warnings}
-        page = render_page("diagnosis/replay/templates/replay.html.j2", **values)
-        write_file(html, page, "--html")
+        values = {"record": record, "legend": LEGEND, "scope": scope, "silences": silences, "warnings": warnings}
+        write_file(html, render_page("record/templates/replay.html.j2", **values), "--html")
         messages.print(f"Wrote {html}", soft_wrap=True)
-
-
-def _show(summary: "Summary") -> None:
-    from rich.table import Table
-
-    table = Table("Issue", "Verdict", "The comment's first line", "How it really ended", box=None, pad_edge=False)
-    for outcome in summary.outcomes:
-        first_line = outcome.comment.partition("\n")[0].replace("**", "")
-        table.add_row(f"#{outcome.number}", outcome.verdict, first_line, outcome.ending)
-    if summary.outcomes:
-        console.print(table, "")
-    totals = ", ".join(f"{count} {verdict}" for verdict, count in summary.verdicts.most_common() if verdict != "none")
-    console.print(
-        f"Comments on {len(summary.outcomes)} of {summary.verdicts.total()} issues{': ' if totals else ''}{totals}."
-    )
-    if (days := summary.median_days_sooner) is not None:
-        console.print(
-            f"{len(summary.agreeing)} of those threads came to the same answer, a median of {days:.1f} days later."
-        )

@@ -10,6 +10,8 @@ from dataclasses import dataclass
 from typing import Literal
 
 MAX_BODY_CHARACTERS = 65_000
+DIAGNOSIS, REQUESTED_DIAGNOSIS = "diagnosis", "command-diagnosis"
+"""The purposes of a diagnosis. Its subject is empty for the issue's own report, and else a comment's id."""
 
 
 @dataclass(frozen=True, slots=True, kw_only=True)

@@ -8,7 +8,7 @@ import hashlib
 import re
 from dataclasses import dataclass, field
 
-from pydantic import BaseModel, ValidationError
+from pydantic import AwareDatetime, BaseModel, ValidationError
 
 from bot.outbox.actions import MAX_BODY_CHARACTERS, marker_of
 from bot.verdicts import Verdict
@@ -36,6 +36,22 @@ class Diagnosed(BaseModel):
     evidence: dict[str, object]
 
 
+class Claim(BaseModel):
+    """What a comment's headline says, as the track record checks it. It quotes nobody."""
+
+    made_at: AwareDatetime
+    check: str
+    verdict: Verdict
+    keys: list[str] = []
+    """What a mark records to name it."""
+    cited: list[int] = []
+    pulls: list[int] = []
+    """The fix, merged or proposed."""
+    commit: str | None = None
+    release: str | None = None
+    subject: str | None = None
+
+
 class Stamp(BaseModel):
     """It is stored on GitHub, so its fields keep their names and meanings."""
 
@@ -47,6 +63,8 @@ class Stamp(BaseModel):
     diagnosed: Diagnosed | None = None
     rejected: dict[int, list[str]] = {}
     """The keys that each `/fixtrail wrong` ruled out, by its comment."""
+    claims: list[Claim] = []
+    """All that this comment has said, so that the track record keeps what was withdrawn."""
 
     def around(self, text: str) -> str:
         """Return the body to post, cut to GitHub's limit."""

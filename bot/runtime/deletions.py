@@ -4,6 +4,7 @@ import sqlalchemy as sa
 
 from bot.behaviours.follow.store import DiagnosisStore
 from bot.jobs import tasks
+from bot.record.store import RecordStore
 from bot.runtime.service import Service
 from bot.store.tables.commands import commands
 from index.store.repositories import Repository
@@ -26,6 +27,8 @@ def erase(service: Service, repository: Repository, number: int, comment_id: int
         service.workspace.knowledge(repository).threads,
         DiagnosisStore(service.workspace.database, repository.id),
     )
+    record = RecordStore(service.workspace.knowledge(repository))
+    record.erase_text(number)
     if comment_id:
         threads.delete_comment(number, comment_id)
         for entry in service.outbox(repository).entries(number):
@@ -35,6 +38,7 @@ def erase(service: Service, repository: Repository, number: int, comment_id: int
         threads.delete(number)
         service.outbox(repository).forget(number)
         store.delete(number)
+        record.forget(number)
         with service.workspace.database.write() as connection:
             connection.execute(commands.delete().filter_by(repository_id=repository.id, number=number))
     quoting = [*([number] if comment_id else []), *store.citing([number])]

@@ -16,6 +16,7 @@ from bot.behaviours.follow.restraint import is_muted
 from bot.behaviours.follow.revisit import revisit_diagnoses
 from bot.behaviours.settings_mistake import report_mistake
 from bot.behaviours.stale.guard import SWEEP, guard_thread, sweep
+from bot.behaviours.track_record import KEEP_RECORD, announce_quiet_checks, keep_record
 from bot.jobs import tasks
 from bot.outbox.actions import Action
 
@@ -51,6 +52,7 @@ HANDLERS: list[Handler] = [
     follow_thread,
     triage.triage_thread,
     guard_thread,
+    announce_quiet_checks,
 ]
 PULL_HANDLERS: list[Handler] = [obey_commands]
 
@@ -61,6 +63,7 @@ SCHEDULE: list[Scheduled] = [
     Scheduled(tasks.READ_CHANGES, timedelta(days=1), _read_changes),
     Scheduled(ANSWER_WATCH, timedelta(days=1), watch_answers),
     Scheduled(SWEEP, timedelta(days=1), sweep),
+    Scheduled(KEEP_RECORD, timedelta(hours=6), keep_record),
     Scheduled(DIGEST, timedelta(hours=1), post_digest),
     Scheduled(tasks.BACKLOG, timedelta(hours=1), send_backlog),
 ]

@@ -22,7 +22,8 @@ from bot.diagnosis.command_lines import PREFIX
 from bot.outbox.actions import Action, AddLabel, OpenIssue, PostComment, RemoveLabel, deletion_of_copy, marker_of
 from bot.outbox.audit_log import FOUND_ON_GITHUB
 from bot.outbox.sender import bare_stamp
-from bot.outbox.stamp import Diagnosed, OwnPosts, Post, Stamp
+from bot.outbox.stamp import Claim, Diagnosed, OwnPosts, Post, Stamp
+from bot.record.store import RecordedComment, RecordStore
 from index.knowledge import Knowledge
 from index.store.tables import comments, events, threads
 from index.threads.model import Actor, Comment, Event, Thread
@@ -47,6 +48,8 @@ def stamp_for(knowledge: Knowledge, action: Action) -> Stamp:
         if correction.kind == "wrong" and correction.comment_id:
             rejected[correction.comment_id].append(correction.subject)
     stamp.rejected = dict(rejected)
+    said = RecordStore(knowledge).on_report(action.number, int(action.subject or 0), "posted")
+    stamp.claims = [each.claim for each in said]
     return stamp
 
 
@@ -118,6 +121,7 @@ def _adopt(context: Context, thread: Thread, comment: Comment, post: Post) -> No
         return
     store, report_id = DiagnosisStore(database, context.repository.id), int(stamp.subject or 0)
     report = next((each for each in thread.comments if each.id == report_id), None)
+    _recall_claims(context, thread, comment, stamp, text, (report or thread).author.login)
     if report and report.created_at < context.installed_at.replace(microsecond=0):
         store.delete(thread.number, report_id)  # It is no longer followed, and must not count as gone.
     elif is_news and stamp.diagnosed:
@@ -125,6 +129,33 @@ def _adopt(context: Context, thread: Thread, comment: Comment, post: Post) -> No
         times = {"created_at": comment.created_at, "updated_at": written_at}
         row: dict[str, Any] = dict(stamp.diagnosed) | times | {"on_request": stamp.purpose == plan.REQUESTED}
         store.save(StoredDiagnosis(thread.number, report_id, comment=text, sources_digest="", **row))
+
+
+def _recall_claims(context: Context, thread: Thread, comment: Comment, stamp: Stamp, text: str, login: str) -> None:
+    """Enter in the track record what the post has claimed. Its text is that of the claim that it makes now."""
+    record, report_id, diagnosed = RecordStore(context.knowledge), int(stamp.subject or 0), stamp.diagnosed
+    known = {key for each in record.on_report(thread.number, report_id, "posted") for key in each.claim.keys}
+    standing = _claim_in(diagnosed, comment.created_at) if diagnosed and not diagnosed.withheld else None
+    for claim in stamp.claims or filter(None, [standing]):
+        if known.isdisjoint(claim.keys):
+            its_text = text if standing and standing.keys == claim.keys else None
+            record.note(RecordedComment(thread.number, report_id, "posted", login, claim, its_text))
+
+
+def _claim_in(diagnosed: Diagnosed, made_at: datetime) -> Claim | None:
+    """Return the claim as far as the stamp's diagnosis shows it. A key begins with its check, or is a thread."""
+    keys = diagnosed.evidence.get("keys")
+    if diagnosed.verdict == "none" or not keys or not isinstance(keys, list):
+        return None
+    return Claim(
+        made_at=made_at,
+        check="earlier-report" if str(keys[0]).startswith("#") else str(keys[0]).partition(":")[0],
+        verdict=diagnosed.verdict,
+        keys=list(map(str, keys)),
+        cited=sorted(diagnosed.cited),
+        pulls=[diagnosed.fix_pull] if diagnosed.fix_pull else [],
+        release=diagnosed.first_release,
+    )
 
 
 def _as_written(context: Context, post: Post, number: int, stamp: Stamp) -> str:

@@ -24,6 +24,7 @@ _SURROGATE = re.compile("[\ud800-\udfff]")
 _LINE_BREAK_TAG = re.compile(r"<br ?/?>\n?|</(?:p|div|li|summary)>\n?", re.IGNORECASE)
 _PRE_TAG = re.compile(r"</?pre(?: [^<>\n]{0,300})?>")
 _TAG = re.compile(r"</?(?:details|summary|code|p|b|i|em|strong|div|span|font|ul|li|img|a)(?: [^<>\n]{0,500})?/?>")
+_ERROR_LINE = re.compile(r"[^<]*?(?:Error|Exception): ")
 _ENTITY = re.compile(r"&(?:amp;)?(?:quot|lt|gt|amp|apos|nbsp|#\d{2,5}|#x[0-9a-fA-F]{2,4});")
 
 _BOLD_DUNDER = re.compile(r"(?<![\w*])\*\*([a-z][a-z_]{1,20})\*\*(?=\.py|\(|\s|$)")
@@ -57,9 +58,17 @@ def _composed(row: str) -> str:
 
 def strip_html(text: str) -> str:
     if "<" in text:
-        text = _LINE_BREAK_TAG.sub("\n", _without_comments(text))
-        text = _TAG.sub("", _PRE_TAG.sub("\n```\n", text))
+        text = _LINE_BREAK_TAG.sub(lambda tag: tag[0] if _is_in_message(tag) else "\n", _without_comments(text))
+        text = _TAG.sub(lambda tag: tag[0] if _is_in_message(tag) else "", _PRE_TAG.sub("\n```\n", text))
     return _ENTITY.sub(lambda entity: html.unescape(html.unescape(entity[0])).replace("\xa0", " "), text)
+
+
+def _is_in_message(tag: re.Match[str]) -> bool:
+    """Whether an error's own message has this tag, as a tokenizer's or a parser's may."""
+    before = tag.string[max(tag.start() - 500, 0) : tag.start()].rpartition("\n")[2]
+    name = tag[0].strip("</>\n")
+    is_bare = name.isalpha() and name.lower() != "br" and (tag[0][1] != "/" or f"<{name}>" in before)
+    return is_bare and _ERROR_LINE.match(before) is not None
 
 
 def _without_comments(text: str) -> str:

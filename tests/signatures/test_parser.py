@@ -120,3 +120,16 @@ def test_both_ends_of_an_oversized_body_are_read(monkeypatch):
 @given(st.lists(st.sampled_from(CASE_LINES) | st.text(), max_size=30), st.sampled_from(["\n", " ", "\\n"]))
 def test_no_reader_fails_on_shuffled_lines(lines, separator):
     assert parse_report(separator.join(lines), title="".join(lines[:1]), package="quill").notes == ()
+
+
+@pytest.mark.parametrize(
+    ("pasted", "message"),
+    [
+        ("ValueError: no <b> inside <p>x</p> at 3", "no <b> inside <p>x</p> at 3"),
+        ("ValueError: no such key</code></p>", "no such key"),
+        ("<b>ValueError</b>: no <b>such</b> key", "no such key"),
+    ],
+)
+def test_tags_in_an_errors_message_are_kept_and_those_around_it_are_not(pasted, message):
+    text = f'Traceback (most recent call last):\n  File "a.py", line 1, in <module>\n    f()\n{pasted}'
+    assert parse_report(text).failure.message == message

@@ -4,7 +4,7 @@ from collections import Counter
 from collections.abc import Callable, Iterable, Iterator, Mapping
 from datetime import timedelta
 
-from bot.behaviours.commands import bisect, contains, diagnose, lessons, switches, wrong
+from bot.behaviours.commands import bisect, contains, diagnose, lessons, marks, switches
 from bot.behaviours.commands.call import Call, Fate, Reply, phrase
 from bot.behaviours.commands.heard import Heard
 from bot.behaviours.commands.parser import Mistake, Parsed, parse
@@ -23,7 +23,7 @@ from index.threads.model import Comment, Thread
 
 MAX_PER_COMMENT = 5
 REPLY_PURPOSE = "command"
-_REMEMBERED = ("wrong", "fixed-by", "caused-by", "duplicate", "keep-open", "snooze", "mute", "unmute")
+_REMEMBERED = ("right", "wrong", "fixed-by", "caused-by", "duplicate", "keep-open", "snooze", "mute", "unmute")
 ANSWER_WATCH = "watch-answers"
 ANSWERED_WITHIN = timedelta(days=3)
 """A command whose event was lost is answered this late at most. What it asks to be remembered counts at any age."""
@@ -31,7 +31,8 @@ ANSWERED_WITHIN = timedelta(days=3)
 RUN: dict[str, Callable[..., Reply]] = {
     "diagnose": diagnose.check_again,
     "contains": contains.which_releases,
-    "wrong": wrong.withdraw,
+    "right": marks.approve,
+    "wrong": marks.withdraw,
     "reopen": switches.reopen,
     "bisect": bisect.start,
     "good": bisect.good,

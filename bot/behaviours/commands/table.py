@@ -42,6 +42,7 @@ _ALL = (
         mistaken_for=("has", "includes", "released"),
         works_on_pulls=True,
     ),
+    Command("right", "triage", syntax="[WHY]", takes_any_words=True, mistaken_for=("correct", "yes", "confirm")),
     Command("wrong", "reporter", syntax="[WHY]", takes_any_words=True, mistaken_for=("incorrect", "withdraw", "no")),
     Command("reopen", "reporter", mistaken_for=("open", "unstale")),
     Command(

@@ -10,12 +10,13 @@ from bot.behaviours.follow.decision import MARKED_WRONG, Decision, Situation, Tr
 from bot.behaviours.follow.hashes import question_hash, sources_hash
 from bot.behaviours.follow.news import news_for
 from bot.behaviours.follow.requested import requested_in
-from bot.behaviours.follow.restraint import is_marked_wrong, is_muted, why_withhold
+from bot.behaviours.follow.restraint import is_marked_wrong, is_muted, may_ask, why_withhold
 from bot.behaviours.follow.store import DiagnosisStore, StoredDiagnosis, evidence_of
 from bot.diagnosis.reports import Reported, reports_in
 from bot.diagnosis.result import Diagnosis
 from bot.jobs import tasks
 from bot.outbox.actions import Action, PostComment
+from bot.record.store import Origin, RecordedComment, RecordStore, claim_of
 from bot.verdicts import preference
 from index.threads.model import Thread
 
@@ -110,6 +111,7 @@ class Follower:
                 self._context.jobs.add(tasks.SEND, self._context.repository.github_id, action.number)
         if decision.step == "withdraw":
             self._take_back(stored, decision.withheld or diagnosis.reasons[0])
+        self._enter_in_record(stored, diagnosis, situation, decision)
         self.store.save(stored)
         return stored
 
@@ -147,6 +149,16 @@ class Follower:
         comments = (each for each in actions if isinstance(each, PostComment) and each.purpose == plan.COMMENT)
         return next(comments, None) if situation.comment == "none" else None
 
+    def _enter_in_record(
+        self, stored: StoredDiagnosis, diagnosis: Diagnosis, situation: Situation, decision: Decision
+    ) -> None:
+        record = RecordStore(self._context.knowledge)
+        if situation.comment != "none" and not situation.is_same_report:
+            record.erase_text(stored.number, stored.comment_id)
+        if decision.step == "comment" and (claim := claim_of(diagnosis, self._context.moment)):
+            origin: Origin = "shadow" if self._context.outbox.shadow else "posted"
+            record.note(RecordedComment(stored.number, stored.comment_id, origin, stored.login, claim, stored.comment))
+
     def _follow_requested(self, before: StoredDiagnosis, may_speak: bool) -> None:
         """Where the bot may not speak, a requested answer still must not outlive the text that it quotes."""
         comment = next((each for each in self._thread.comments if each.id == before.comment_id), None)
@@ -159,6 +171,7 @@ class Follower:
     def _withdraw(self, stored: StoredDiagnosis) -> None:
         self._take_back(stored, "the report it answered is gone")
         self.store.delete(stored.number, stored.comment_id)
+        RecordStore(self._context.knowledge).erase_text(stored.number, stored.comment_id)
 
     def _take_back(self, stored: StoredDiagnosis, why: str) -> None:
         entry = plan.comment_entry(self._context, stored)
@@ -187,9 +200,7 @@ class Follower:
     ) -> Situation:
         context, thread = self._context, self._thread
         has_verdict = diagnosis.comment is not None
-        is_answered = any(each.author in self._maintainers for each in thread.visible_comments)
-        is_unanswered = thread.state == "open" and not is_answered
-        may_ask = context.settings.diagnosis.ask_for_missing and is_unanswered and not stored.comment_id
+        asks = not stored.comment_id and may_ask(context.settings.diagnosis, thread, self._maintainers)
         return Situation(
             trigger=trigger,
             comment=plan.comment_state(context, stored),
@@ -197,7 +208,7 @@ class Follower:
             had_verdict=before is not None and before.verdict != "none",
             was_withheld=before.withheld if before else None,
             has_verdict=has_verdict,
-            has_request=may_ask and diagnosis.request is not None,
+            has_request=asks and diagnosis.request is not None,
             is_rejected=is_marked_wrong(diagnosis.keys if has_verdict else None, self._corrections),
             restraint=self._restraint(reported, diagnosis, stored),
         )

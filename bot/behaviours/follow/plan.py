@@ -6,15 +6,14 @@ from bot.behaviours.context import Context
 from bot.behaviours.follow.decision import MARKED_WRONG, CommentState, Trigger
 from bot.behaviours.follow.store import StoredDiagnosis
 from bot.diagnosis.diagnose import UPGRADE_FAILED
-from bot.outbox.actions import Action, AddLabel, PostComment, RemoveLabel
+from bot.outbox.actions import DIAGNOSIS, REQUESTED_DIAGNOSIS, Action, AddLabel, PostComment, RemoveLabel
 from bot.outbox.outbox import Entry
 from bot.render.wording import Wording, paragraphs
 from index.threads.model import Thread
 
-COMMENT = "diagnosis"
-"""The outbox purpose of a diagnosis. Its subject is empty for the issue's own report, and else a comment's id."""
-REQUESTED = "command-diagnosis"
+COMMENT, REQUESTED = DIAGNOSIS, REQUESTED_DIAGNOSIS
 LABEL = "diagnosis-label"
+ASKS = "the report lacks something that a diagnosis needs"
 _ASKED_FOR = "/fixtrail diagnose; "
 _WITHDRAWALS = {MARKED_WRONG: "marked-wrong", UPGRADE_FAILED: "upgrade-failed"}
 _say = Wording(__name__)
@@ -45,7 +44,7 @@ def was_asked_for(entry: Entry) -> bool:
 
 def request_for(stored: StoredDiagnosis, body: str) -> PostComment:
     """It takes the diagnosis's place, so that the issue still has one comment once the answer comes."""
-    return _comment(stored, body, "the report lacks something that a diagnosis needs")
+    return _comment(stored, body, ASKS)
 
 
 def withdrawal_of(stored: StoredDiagnosis, why: str) -> PostComment:

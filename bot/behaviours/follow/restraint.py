@@ -6,6 +6,7 @@ from collections.abc import Collection, Iterable, Sequence
 from bot.behaviours.follow.store import StoredDiagnosis
 from bot.diagnosis.reports import Reported
 from bot.diagnosis.result import Diagnosis
+from bot.settings.diagnosis import DiagnosisSettings
 from bot.verdicts import VERDICTS
 from index.threads.maintainers import Maintainers
 from index.threads.model import Correction, Thread
@@ -23,6 +24,12 @@ def is_muted(corrections: Sequence[Correction]) -> bool:
 def is_marked_wrong(keys: Collection[str] | None, corrections: Iterable[Correction]) -> bool:
     """Whether somebody rejected the finding with these keys; with None, any finding."""
     return any(each.kind == "wrong" and (keys is None or each.subject in keys) for each in corrections)
+
+
+def may_ask(settings: DiagnosisSettings, thread: Thread, maintainers: Maintainers) -> bool:
+    """Whether the bot may ask for what the issue's report lacks."""
+    is_answered = any(each.author in maintainers for each in thread.visible_comments)
+    return settings.ask_for_missing and thread.state == "open" and not is_answered
 
 
 def why_withhold(

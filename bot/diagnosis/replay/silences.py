@@ -25,7 +25,7 @@ class Silence:
 def silence_of(replayed: Replayed) -> Silence:
     thread, diagnosis, why = replayed.thread, replayed.diagnosis, _why(replayed)
     best = max(diagnosis.matches, key=lambda match: match.confidence, default=None)
-    if not replayed.is_covered or best is None or best.confidence < _NEAR_MISS:
+    if best is None or best.confidence < _NEAR_MISS:
         return Silence(thread.number, thread.title, why)
     near_miss = f"#{best.number}: {reason_for(best) or 'alike'}. {' '.join(diagnosis.reasons)}"
     return Silence(thread.number, thread.title, why, near_miss, best.confidence)
@@ -33,8 +33,6 @@ def silence_of(replayed: Replayed) -> Silence:
 
 def _why(replayed: Replayed) -> str:
     diagnosis, failure = replayed.diagnosis, replayed.diagnosis.report.failure
-    if not replayed.is_covered:
-        return "A maintainer or a bot opened it"
     if any(lead.verdict for lead in diagnosis.leads):
         return "What is known gives the reporter no next step"
     if failure is None:

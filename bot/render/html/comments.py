@@ -21,22 +21,39 @@ _CLEANER = nh3.Cleaner(
     url_schemes={"http", "https"},
     link_rel="noopener noreferrer",
 )
-
-
-_REFERENCE = re.compile(r"(?<![\w/&])#(\d{1,10})\b")
+_LINKABLE = re.compile(
+    r"(?P<address>\bhttps?://[^\s<>\"]*[^\s<>\"'.,:;!?)\]])|(?<![\w/&])#(?P<number>\d{1,10})\b", re.A
+)
+_HTML_IMAGE = re.compile(r"""<img\b[^<>]{0,500}?\bsrc=["']?([^\s"'<>]+)[^<>]{0,500}>""", re.IGNORECASE)
 
 
 def markdown_to_html(text: str, repository_url: str | None = None) -> Markup:
-    """With a repository's address, `#12` links to its issue."""
-    return Markup(_CLEANER.clean(_MARKDOWN.render(text, {"repository_url": repository_url})))
+    """Images become links to them. With a repository's address, `#12` links to its issue."""
+    html = _MARKDOWN.render(text, {"repository_url": repository_url})
+    return Markup(_CLEANER.clean(_HTML_IMAGE.sub(r'<a href="\1">[image]</a>', html)))
 
 
 def _text(_: object, tokens: Sequence[Token], at: int, _options: object, environment: dict[str, str | None]) -> str:
-    text, url = escapeHtml(tokens[at].content), environment["repository_url"]
-    last_link_tag = (token.type for token in reversed(tokens[:at]) if token.tag == "a")
-    if not url or not _REFERENCE.search(text) or next(last_link_tag, "") == "link_open":
-        return text
-    return _REFERENCE.sub(lambda found: f'<a href="{escapeHtml(url)}/issues/{found[1]}">{found[0]}</a>', text)
+    text, url = tokens[at].content, environment["repository_url"]
+    found = list(_LINKABLE.finditer(text))
+    if found and next((token.type for token in reversed(tokens[:at]) if token.tag == "a"), "") == "link_open":
+        return escapeHtml(text)
+    parts, position = [], 0
+    for each in found:
+        if target := each["address"] or (url and f"{url}/issues/{each['number']}"):
+            parts += [escapeHtml(text[position : each.start()]), _link(target, each[0])]
+            position = each.end()
+    return "".join([*parts, escapeHtml(text[position:])])
+
+
+def _image(_: object, tokens: Sequence[Token], at: int, _options: object, _environment: object) -> str:
+    name = tokens[at].content.strip()
+    return _link(str(tokens[at].attrs["src"]), "[image]" if name.lower() in ("", "image") else f"[image: {name}]")
+
+
+def _link(target: str, words: str) -> str:
+    return f'<a href="{escapeHtml(target)}">{escapeHtml(words)}</a>'
 
 
 _MARKDOWN.add_render_rule("text", _text)
+_MARKDOWN.add_render_rule("image", _image)

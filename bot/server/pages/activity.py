@@ -6,6 +6,7 @@ from urllib.parse import urlencode
 
 from fastapi import APIRouter, Request, Response
 
+from bot.behaviours.follow import plan
 from bot.behaviours.follow.store import DiagnosisStore
 from bot.outbox.audit_log import AuditLine, summarise
 from bot.outbox.outbox import Outbox
@@ -56,7 +57,10 @@ def silences(request: Request, service: CurrentService, repository: NamedReposit
     end = _moment(until) if until else datetime.now(UTC)
     start = end - timedelta(days=SILENCE_DAYS)
     made = DiagnosisStore(service.workspace.database, repository.id).between(start, end)
+    comments = service.outbox(repository).entries(purpose=plan.COMMENT)
+    asked = {(entry.action.number, 0) for entry in comments if entry.action.reason == plan.ASKS}
     silent = [each for each in made if each.verdict == "none" or each.withheld]
+    silent = [each for each in silent if (each.number, each.comment_id) not in asked]
     silent.sort(key=lambda each: each.created_at, reverse=True)
     if len(silent) > PAGE_SIZE:
         silent, start = silent[:PAGE_SIZE], silent[PAGE_SIZE - 1].created_at

@@ -14,6 +14,7 @@ from bot.diagnosis.card.facts import card_of
 from bot.diagnosis.card.text import write_card
 from bot.diagnosis.diagnose import diagnose
 from bot.diagnosis.result import Diagnosis
+from bot.record.marks import without_quiet_checks
 from bot.runtime.service import Service
 from bot.server.pages.knowing import current_knowledge
 from bot.server.pages.login import LoginNeeded, require_login
@@ -107,14 +108,16 @@ def _answer(service: Service, repository: Repository, question: Question | None)
         advice = f"That is {length:,} characters, and the box takes {MAX_CHARACTERS:,}. Keep the part that fails."
         return 413, {"mistake": advice}
     try:
-        knowledge, settings = current_knowledge(service, repository), settings_for(service.workspace, repository)
+        knowledge = current_knowledge(service, repository)
+        settings = without_quiet_checks(knowledge, settings_for(service.workspace, repository), None)
         diagnosis = diagnose(knowledge, question, settings)
         if stored := _stored_as(diagnosis):
             question = Question(
                 question.title or stored.title, question.body, stored.number, author=stored.author.login
             )
             diagnosis = diagnose(knowledge, question, settings)
-        return 200, {"diagnosis": diagnosis, "stored": stored, "card": write_card(card_of(diagnosis))}
+        asks = diagnosis.request and settings.diagnosis.ask_for_missing
+        return 200, {"diagnosis": diagnosis, "stored": stored, "asks": asks, "card": write_card(card_of(diagnosis))}
     except FixtrailError as error:
         return 503, {"mistake": f"It could not be checked: {error}"}
 

@@ -4,14 +4,14 @@ from fastapi import Depends, FastAPI, Request, Response
 from fastapi.exception_handlers import http_exception_handler
 from starlette.exceptions import HTTPException
 
-from bot.server.pages import activity, backlog, digest, issues, login, overview, paste
+from bot.server.pages import activity, backlog, digest, issues, login, overview, paste, record
 from bot.server.pages.logins import Guesses, Logins
 from bot.server.pages.password import admin_password
 from bot.server.pages.recent_digests import RecentDigests
 from bot.server.pages.visits import Refusal, page
 from bot.server.running import Running
 
-_PAGES = (overview, activity, issues, backlog, digest)
+_PAGES = (overview, activity, record, issues, backlog, digest)
 
 
 def add_pages(app: FastAPI, running: Running) -> None:

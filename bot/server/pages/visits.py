@@ -1,11 +1,13 @@
 """What every page's request and response have in common: the cookie, safe forms, and the headers."""
 
 import hmac
+import re
 from collections.abc import Mapping, Sequence
 from contextlib import suppress
 from typing import Annotated
 from urllib.parse import parse_qsl
 
+import sqlalchemy as sa
 from fastapi import Depends, Request
 from fastapi.responses import HTMLResponse, RedirectResponse
 from starlette.requests import ClientDisconnect
@@ -15,7 +17,9 @@ from bot.render.html import render_page
 from bot.runtime.service import Service
 from bot.server.pages.logins import form_token
 from bot.server.running import Running
+from index.store.database import Database
 from index.store.repositories import Repository
+from index.store.tables import threads
 
 COOKIE = "fixtrail_login"
 _HEADERS = {
@@ -43,7 +47,20 @@ def page(request: Request, template: str, /, status: int = 200, **values: object
     html = render_page(
         f"server/pages/templates/{template}.html.j2", **{"repository": None, "form_token": token} | values
     )
+    if isinstance(repository := values.get("repository"), Repository):
+        html = _with_own_links(html, _running(request).service.workspace.database, repository)
     return HTMLResponse(html, status, _HEADERS)
+
+
+def _with_own_links(html: str, database: Database, repository: Repository) -> str:
+    """Point each link to a stored issue at its page here, unless the link has the class `outside`."""
+    address = rf"{re.escape(repository.url)}/issues/(\d{{1,9}})/?(#issuecomment--?\d+)?"
+    link = re.compile(rf'<a href="{address}"(?! class="outside")', re.IGNORECASE)
+    is_issue = threads.c.repository_id == repository.id, threads.c.kind == "issue"
+    with database.read() as connection:
+        stored = set(connection.scalars(sa.select(threads.c.number).where(*is_issue))) if link.search(html) else set()
+    here = f"/repositories/{repository.name}/issues"
+    return link.sub(lambda it: f'<a href="{here}/{it[1]}{it[2] or ""}"' if int(it[1]) in stored else it[0], html)
 
 
 def go_to(path: str) -> RedirectResponse:

@@ -11,7 +11,8 @@ from bot.settings.operator import PUBLIC_API_URL, OperatorSettings
 
 LONGEST_APP_NAME = 34
 _ACCOUNT = re.compile(r"[A-Za-z0-9][\w-]{0,38}", re.ASCII)
-_BEFORE_ACCOUNT = re.compile(r"^(?:\w+://[^/]+/|[\w.-]+\.[a-z]+/)?(?:orgs/|organizations/)?@?")
+_BEFORE_ACCOUNT = re.compile(r"^(?:\w+://[^/]+/|[\w.-]+\.[a-z]+/)?/*(?:orgs/|organizations/)?@?")
+_OUR_PAGE = re.compile(r"(?<!/)/(?:webhook|setup|login)/?(?:\?.*)?$")
 _DESCRIPTION = "Follows a bug report to its fix, and checks whether the reporter's build has it."
 
 
@@ -25,12 +26,12 @@ class Choices:
 
     @classmethod
     def as_typed(cls, address: str, organization: str, mode: str) -> "Choices":
-        """People leave out the scheme, and paste the webhook's URL or the organization's, or a repository's."""
-        address = address.strip().rstrip("/").removesuffix("/webhook")
+        """People leave out the scheme, and paste the webhook's URL or this page's, or the organization's."""
+        address = _OUR_PAGE.sub("", address.strip()).rstrip("/")
         if address and "://" not in address:
             address = f"https://{address}"
         path = _BEFORE_ACCOUNT.sub("", organization.strip())
-        return cls(address, path.partition("/")[0], mode)
+        return cls(address, path.partition("/")[0] or path, mode)
 
     @property
     def webhook_url(self) -> str:

@@ -1,9 +1,11 @@
 import json
 
 import pytest
+from bs4 import BeautifulSoup
 from typer.testing import CliRunner
 
 from bot.cli.main import app
+from bot.settings.file import parse_settings
 from signatures.errors import FixtrailError
 from tests.support.sample_project import FIX, ISSUE, NAME, build_history, register, report, resolved_thread
 from tests.support.threads import MAINTAINER, day, event, issue, said
@@ -74,19 +76,36 @@ def test_a_replays_totals_leave_out_maintainers_own_issues(workspace):
     workspace.knowledge(workspace.repositories.named(NAME)).threads.save(
         [issue(31, "Mine", report(), on=26, author=MAINTAINER)]
     )
-    assert "Comments on 1 of 3 issues" in run("replay", NAME)
+    assert "Comments on 1 of 2 issues" in run("replay", NAME)
 
 
 def test_the_replays_page_sets_each_comment_beside_the_real_ending(tmp_path):
     printed = run("replay", NAME, "--html", tmp_path / "replay.html")
     page = (tmp_path / "replay.html").read_text()
-    assert "a median of 3.0 days later" in " ".join(printed.split())
+    assert "would have posted 1 comment: 1 proved right and 0 wrong." in " ".join(printed.split())
     assert "Fixed in tinyserve 1.1.0" in page
-    assert "A repeat of #7" in page
-    for text in ("from 2024-", "Its error is new", "What to do next", "Older checkpoints do not load</bdi></a>"):
+    assert "A duplicate of <a" in page and "a median of 3.0 days before" in page
+    for text in ("from 2024-", "Its error is new", "No check has earned it", "Older checkpoints do not load</bdi></a>"):
         assert text in page
     assert "<script" not in page
     assert " src=" not in page
+
+
+def test_a_replay_is_kept_as_a_record_and_ends_with_settings_that_load(workspace, tmp_path):
+    assert "no comments yet" in run("record", NAME)
+    workspace.knowledge(workspace.repositories.named(NAME)).threads.save(
+        [issue(number, "Too", report(), said(MAINTAINER, "Fixed in #8.", 33), on=32) for number in (31, 32)]
+    )
+    run("replay", NAME, "--html", tmp_path / "replay.html")
+    page = BeautifulSoup((tmp_path / "replay.html").read_text(), "html.parser")
+    settings = parse_settings(page.main.find_all(recursive=False)[-1].text)
+    assert settings.mode == "live" and [each for each, is_on in settings.diagnosis.checks.items() if is_on] == [
+        "earlier-report"
+    ]
+    (found,) = records("record", NAME)
+    assert found["checks"] == {"earlier-report": {"right": 3, "wrong": 0, "undecided": 0}}
+    assert {week: tally["right"] for week, tally in found["weeks"].items()} == {"2024-01-29": 2, "2024-01-22": 1}
+    assert "2 older ones are left out" in " ".join(run("record", NAME, "--last", 1, "--html", tmp_path / "r").split())
 
 
 def test_a_replay_warns_where_git_and_comments_end_before_its_issues_do(workspace, tmp_path):

@@ -36,7 +36,7 @@ def test_it_prints_text_or_one_json_object(knowledge):
     assert f"https://github.com/{NAME}/issues/20\n" in text
     found = json.loads(run("--week", "2024-01-22", "--json").stdout)
     assert (found["start"], found["end"]) == ("2024-01-22T00:00:00+00:00", "2024-01-29T00:00:00+00:00")
-    assert [section["key"] for section in found["sections"]] == ["regressions", "rising", "waiting", "fixed", "score"]
+    assert [section["key"] for section in found["sections"]] == ["regressions", "rising", "waiting", "fixed"]
     assert all(line["url"] and line["next_step"] for section in found["sections"] for line in section["lines"])
     assert "### Possible regressions" in found["comment"]
 

@@ -161,8 +161,8 @@ def test_the_score_counts_what_the_bot_really_said(bot, tracker):
     bot.work()
     now, settings = datetime.now(UTC) + timedelta(minutes=5), RepositorySettings()
     section = own_score(Survey(bot.knowledge(tracker), settings, week_to_show(None, settings.digest, now), now), set())
-    assert section.figures == {"comments": 2, "confirmed": 1, "wrong": 1, "missed": 1}
-    assert [(line.number, line.facts) for line in section.lines] == [(22, "Marked wrong by a maintainer.")]
+    assert section.figures == {"comments": 2, "confirmed": 1, "wrong": 1, "missed": 1, "undecided": 0}
+    assert [(line.number, line.facts) for line in section.lines] == [(22, "A maintainer marked it wrong.")]
 
 
 def test_a_week_that_github_refused_is_not_posted_when_a_line_of_it_is_dropped(live):

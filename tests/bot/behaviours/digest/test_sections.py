@@ -5,6 +5,9 @@ from dataclasses import replace
 from bot.behaviours.digest import survey
 from bot.behaviours.digest.build import build_digest
 from bot.diagnosis import diagnose
+from bot.diagnosis.replay.run import replay
+from bot.record.store import RecordStore, replayed_comment
+from bot.settings.repository import RepositorySettings
 from index.threads.model import Correction
 from tests.bot.behaviours.digest.support import crash, crashes, numbers, sections_on, survey_on, user
 from tests.support import acme, sample_project
@@ -225,8 +228,12 @@ def test_where_the_bot_never_ran_its_score_is_that_of_a_replay(project):
         issue(20, "No start", report(), said(MAINTAINER, "Fixed in #8.", 23), on=22, author=user(1)),
         issue(21, "Odd output", "No log.", said(MAINTAINER, "Fixed in #8.", 23), on=22, author=user(2)),
     )
+    assert "score" not in sections_on(knowledge, 22)
+    (replayed,) = replay(knowledge, [20], RepositorySettings())
+    RecordStore(knowledge).note(replayed_comment(replayed, "replay"))
     assert sections_on(knowledge, 22)["score"].note == (
-        "1 comment that it would have posted (#20), 1 confirmed (#20), 1 fix missed (#21)."
+        "This week: 1 comment that it would have posted (#20), 1 proved right (#20), 0 wrong. "
+        "Over 12 weeks: 1 right, 0 wrong, 0 undecided."
     )
 
 

@@ -28,5 +28,15 @@ def test_nothing_runs_loads_or_leaves_its_box(text):
     html = markdown_to_html(text)
     tags = BeautifulSoup(html, "html.parser").find_all()
     assert {tag.name for tag in tags} <= {"p", "a", "details"}
-    assert {name for tag in tags for name in tag.attrs} <= {"rel"}
+    assert {name for tag in tags for name in tag.attrs} <= {"rel", "href"} and 'href="javascript' not in html
     assert "</div>" not in html
+
+
+def test_images_and_bare_addresses_become_links():
+    text = '![log](https://example.org/a.png) <img width="9" src="https://example.org/b.png"> (https://example.org/c).'
+    links = BeautifulSoup(markdown_to_html(text), "html.parser").find_all("a")
+    assert [(link.text, link["href"]) for link in links] == [
+        ("[image: log]", "https://example.org/a.png"),
+        ("[image]", "https://example.org/b.png"),
+        ("https://example.org/c", "https://example.org/c"),
+    ]

@@ -3,6 +3,8 @@
 import re
 from dataclasses import replace
 
+from bs4 import BeautifulSoup
+
 from bot.jobs import tasks
 from bot.outbox.actions import AddLabel
 from bot.outbox.outbox import Outbox
@@ -41,7 +43,7 @@ def test_the_password_opens_no_private_repository_of_another_account_until_it_is
     bot.work()
     bot.service.jobs.add(tasks.SEND, secret.id, 1)
     run_next(bot.workspace.database, bot.service.jobs, lambda job: replace(job, state="set-aside", error=secret.name))
-    pages = ("", "/silent", "/issues", "/backlog", "/digest", "/diagnose")
+    pages = ("", "/record", "/silent", "/issues", "/backlog", "/digest", "/diagnose")
 
     shown = admin.read("/")
     assert own.name in shown and public.name in shown and secret.name not in shown and "not shown (1)" in shown
@@ -171,3 +173,51 @@ def test_a_paste_outlives_the_login_and_has_an_address_to_come_back_to(bot, trac
 def test_an_unknown_path_gives_a_browser_a_page(bot):
     assert "No such page" in bot.http.get("/nowhere", headers={"Accept": "text/html"}).text
     assert bot.http.get("/nowhere").json() == {"detail": "Not Found"}
+
+
+def test_an_issues_page_shows_its_thread_labels_and_fix_and_links_stay_in_the_pages(bot, tracker, admin):
+    issue = tracker.open_issue("No start", report(words="![screen](https://example.org/s.png)"), labels=["bug"])
+    reply = issue.comment("Fixed in #8, as for #7 and #999.", by="maintainer")
+    bot.work()
+    page = BeautifulSoup(bot.http.get(f"{HOME}/issues/{issue.number}").text, "html.parser")
+    assert page.select_one(".label").text == "bug" and not page.select("img")
+    assert "Fixed by #8. It was first released in 1.1.0." in page.select_one(".ending").text
+    assert page.find("a", string="[image: screen]")["href"] == "https://example.org/s.png"
+    url = bot.stored(tracker).url
+    links = [link["href"] for link in page.select(f"#issuecomment-{reply.id} a")]
+    assert links == [f"{url}/issues/8", f"{HOME}/issues/7", f"{url}/issues/999"]
+    assert page.find("a", string="Read it on GitHub")["href"] == f"{url}/issues/{issue.number}"
+    assert "merged pull request" in admin.read(f"{HOME}/issues/8")
+
+
+def test_search_takes_an_address_a_number_with_words_and_a_phrase(bot, tracker, admin):
+    other = tracker.open_issue("Checkpoints that are older", "GPTQ")
+    bot.work()
+
+    def search(query):
+        return bot.http.get(f"{HOME}/issues", params={"q": query}, follow_redirects=False)
+
+    def listed(query):
+        return [int(number) for number in re.findall(r">#(\d+) <bdi>", search(query).text)]
+
+    for query in (f"https://github.com/{NAME}/issues/7", f"github.com/{NAME}/issues/7/", f"{NAME}#7", " 7 "):
+        assert search(query).headers["location"] == f"{HOME}/issues/7"
+    assert (
+        search(f"https://github.com/{NAME}/issues/7#issuecomment-12").headers["location"].endswith("7#issuecomment-12")
+    )
+    assert "That address is in" in search("https://github.com/other/project/issues/7").text
+    assert listed("#7 GPTQ") == [7]
+    assert listed("older checkpoints") == [other.number, 7]
+    assert listed('"older checkpoints"') == listed("“older checkpoints”") == [7]
+
+
+def test_a_request_for_what_is_missing_is_not_shown_as_silence(bot, tracker, admin):
+    body = "It crashes:\n\n![screenshot](https://example.org/error.png)"
+    old = tracker.open_issue("Error when loading", body, by="maintainer")
+    tracker.set_file(SETTINGS_PATH, "diagnosis: {ask_for_missing: true}")
+    bot.work()
+    new = tracker.open_issue("Error when starting", body)
+    bot.work()
+    assert len(bot.comments_on(new)) == 1 and new.title not in admin.read(f"{HOME}/silent")
+    assert "would ask for more" in admin.submit(f"{HOME}/diagnose", title=new.title, report=body + " Why?").text
+    assert "would ask for more" in admin.read(f"{HOME}/issues/{old.number}")

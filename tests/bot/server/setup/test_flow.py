@@ -150,7 +150,11 @@ def test_behind_a_proxy_github_sends_the_browser_back_by_https(operator):
 
 
 @pytest.mark.parametrize(
-    "address", ["bot.example.org", " https://bot.example.org/ ", "https://bot.example.org/webhook"]
+    "address",
+    [
+        *("bot.example.org", " https://bot.example.org/ ", "https://bot.example.org/webhook"),
+        *("bot.example.org/setup/", "https://bot.example.org/setup?token=secret"),
+    ],
 )
 @pytest.mark.parametrize("organization", ["acme", "@acme", "https://github.com/acme/"])
 def test_answers_are_taken_as_people_type_them(address, organization):
@@ -174,7 +178,16 @@ def test_the_app_is_private_and_its_name_fits():
 
 
 @pytest.mark.parametrize(
-    "typed", ["acme", "@acme", "acme/engine", "github.com/acme/engine/", "https://github.com/orgs/acme/people"]
+    "typed",
+    [
+        "acme",
+        "@acme",
+        "/acme",
+        "/orgs/acme",
+        "acme/engine",
+        "github.com/acme/engine/",
+        "https://github.com/orgs/acme/people",
+    ],
 )
 def test_the_organization_is_read_from_whatever_names_it(typed):
     assert Choices.as_typed("", typed, "live").organization == "acme"

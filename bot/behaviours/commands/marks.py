@@ -1,14 +1,28 @@
-"""`wrong`: withdraw a diagnosis, and record its headline finding, so that it does not come back."""
+"""`right` and `wrong`, which mark a diagnosis in the track record."""
 
 from bot.behaviours.commands.call import Call, Reply
 from bot.behaviours.follow import plan
 from bot.behaviours.follow.decision import MARKED_WRONG
 from bot.behaviours.follow.restraint import is_marked_wrong
 from bot.behaviours.follow.store import DiagnosisStore, StoredDiagnosis
+from bot.record.store import RecordStore
+
+
+def approve(call: Call) -> Reply:
+    context = call.context
+    if not (context.outbox.shadow or RecordStore(context.knowledge).said(["posted"], [call.thread.number])):
+        return call.refuse("nothing-to-mark")
+    call.correct("right")
+    return Reply("done")
 
 
 def withdraw(call: Call) -> Reply:
-    """It is about the diagnosis of this person's own report, and from a maintainer who has none, about the latest."""
+    """Withdraw a diagnosis, and record its headline finding so that it does not come back.
+
+    It is about the diagnosis of this person's own report, and from a maintainer who has none, about the latest.
+    """
+    if call.context.outbox.shadow:
+        call.correct("wrong")  # A workflow works out its would-be comment only in a later run.
     corrections = call.corrections()
     earlier = [each for each in corrections if each.comment_id != call.comment.id]
     spoken = sorted(_spoken(call), key=lambda each: each.created_at)

@@ -1,0 +1,333 @@
+"""Decides whether a comment was right, from people's marks and from how its thread went on."""
+
+import re
+from collections.abc import Callable, Iterable, Sequence
+from dataclasses import dataclass, replace
+from datetime import datetime
+from functools import cached_property
+from typing import Literal
+
+from bot.record.remedies import Vocabulary
+from bot.record.store import LIVE, RecordedComment, RecordStore
+from bot.verdicts import VERDICTS
+from index.code.facts import Fix
+from index.code.versions import version_of
+from index.knowledge import Knowledge
+from index.store.documents import DocumentKey
+from index.threads.conversation import Remark, remarks
+from index.threads.model import Comment, Correction, Thread
+from index.threads.phrases import normalised
+from index.threads.references import find_references, plain_links
+from index.threads.resolution import NamedFix, Resolution
+from index.threads.rule_files import Phrases
+from index.threads.speech import own_words, without_quotes
+
+Result = Literal["right", "wrong", "undecided"]
+PHRASES = Phrases(__package__)
+_COMMENTS_ON_TOPIC = 10
+_SAME_REMEDY, _OTHER_REMEDY = 0.15, 0.05
+_SENTENCE_END = re.compile(r"(?<=[.!?])\s+|[。！？\n]")
+
+
+@dataclass(frozen=True, slots=True)
+class Outcome:
+    result: Result
+    why: str
+    """Our own words, in which `#12` is a thread. They quote nobody."""
+    at: datetime | None = None
+    comment_id: int | None = None
+    """The comment that shows it."""
+    mark: Correction | None = None
+
+
+class Tracker:
+    """What the comments of one record share: the tracker as it stood at one moment, each ending read once."""
+
+    def __init__(self, knowledge: Knowledge, moment: datetime | None) -> None:
+        self.knowledge, self.moment = knowledge, moment
+        self.maintainers = knowledge.maintainers(moment)
+        self.vocabulary = Vocabulary(knowledge)
+        self._endings: dict[int, Resolution | None] = {}
+
+    def read_endings(self, numbers: Iterable[int]) -> None:
+        if unread := sorted(set(numbers) - set(self._endings)):
+            found = self.knowledge.resolutions(unread, self.moment, follow_duplicates=False)
+            self._endings |= dict.fromkeys(unread) | found
+
+    def ending(self, number: int) -> Resolution | None:
+        self.read_endings([number])
+        return self._endings[number]
+
+    def with_originals(self, number: int) -> list[Resolution]:
+        """Return the thread's ending, then that of each issue that it is in turn a duplicate of."""
+        chain: list[Resolution] = []
+        while number and all(each.number != number for each in chain) and (ending := self.ending(number)):
+            chain.append(ending)
+            number = ending.duplicate_of or 0
+        return chain
+
+    def cited_on(self, number: int) -> set[int]:
+        """Return what fixtrail's own comments on that issue cite."""
+        said = RecordStore(self.knowledge).said([*LIVE, "replay"], [number])
+        return {cited for each in said for cited in each.claim.cited}
+
+    def bug_of(self, numbers: Iterable[int]) -> set[int | str]:
+        """Return what identifies these threads' bug: they, their originals, their fixes and their errors."""
+        endings = [ending for number in numbers for ending in self.with_originals(number)]
+        pulls = {pull for ending in endings for named in ending.fixes for pull in named.fix.pulls}
+        reports = self.knowledge.documents.get_many([DocumentKey(ending.number) for ending in endings]).values()
+        errors = {report.profile.get("error_digest", "") for report in reports if report.kind == "issue"}
+        return {*numbers, *(ending.number for ending in endings), *pulls, *errors} - {""}
+
+
+class Case:
+    """One recorded comment with its thread."""
+
+    def __init__(self, tracker: Tracker, comment: RecordedComment, thread: Thread, mark: Correction | None) -> None:
+        self.tracker, self.comment, self.claim, self.thread, self.mark = tracker, comment, comment.claim, thread, mark
+        self.rule = VERDICTS[comment.claim.verdict]
+        self.offers_fix = self.rule.lacks_fix or self.rule.means_upgrade
+        self.comments = {each.id: each for each in thread.visible_comments}
+
+    @cached_property
+    def remarks(self) -> list[Remark]:
+        """What people said, without our own posts, which may bear a maintainer's name."""
+        knowledge = self.tracker.knowledge
+        said = remarks(self.thread, self.tracker.maintainers, knowledge.repository.name, knowledge.package)
+        return [each for each in said if "<!-- fixtrail:" not in self.said(each).body]
+
+    @cached_property
+    def answers(self) -> list[Remark]:
+        """The maintainers' replies and the reporter's account of a cure, unless the reporter says that it failed."""
+        early = self.remarks[:_COMMENTS_ON_TOPIC]
+        told = [each for each in early if _is_reply(each) or (each.by_reporter and _is_cured(each))]
+        return [each for each in told if not self.is_refuted(each)]
+
+    @cached_property
+    def fixes(self) -> list[NamedFix]:
+        """The thread's own, or its original's, dated by the comment that named the original."""
+        own, *originals = self.tracker.with_originals(self.thread.number)
+        fixes = [named for ending in originals if ending.ending == "fixed" for named in ending.fixes]
+        inherited = [replace(named, source=own.source) for named in fixes if own.source]
+        return list(own.fixes) if own.ending == "fixed" else inherited
+
+    def said(self, remark: Remark) -> Comment:
+        return self.comments[remark.source.comment_id or 0]
+
+    def is_refuted(self, remark: Remark) -> bool:
+        """Whether the reporter's last word, after this remark, is that it still fails."""
+        words = [each for each in self.remarks if each.by_reporter and (each.says("still_failing") or _is_cured(each))]
+        return bool(words) and words[-1].source.created_at > remark.source.created_at and not _is_cured(words[-1])
+
+    def sentences(self, remark: Remark) -> list[str]:
+        """Return them with code blocks, which hold the commands, and with § for the project's name."""
+        knowledge, text = self.tracker.knowledge, without_quotes(self.said(remark).body)[:3000]
+        names = filter(None, [knowledge.package, knowledge.repository.name.partition("/")[2]])
+        own = re.compile("|".join(re.escape(name.lower()) for name in names))
+        return [own.sub("§", normalised(sentence)) for sentence in _SENTENCE_END.split(text)]
+
+
+def outcome_of(case: Case) -> Outcome:
+    """Return what the first rule that applies decides. The ending speaks only of the issue's own report."""
+    rules = _ABOUT_THE_COMMENT if case.comment.report_id else (*_ABOUT_THE_COMMENT, *_ABOUT_THE_ENDING)
+    if decided := next(filter(None, (rule(case) for rule in rules)), None):
+        return decided
+    if not case.remarks and case.thread.state == "open":
+        return Outcome("undecided", "Nobody has answered yet.")
+    return Outcome("undecided", "fixtrail cannot tell from the thread.")
+
+
+def _marked(case: Case) -> Outcome | None:
+    if (mark := case.mark) is None:
+        return None
+    why = f"{'A maintainer' if mark.by_maintainer else 'The reporter'} marked it {mark.kind}."
+    return Outcome("right" if mark.kind == "right" else "wrong", why, mark.created_at, mark.comment_id, mark)
+
+
+def _rejected(case: Case) -> Outcome | None:
+    for at, why in (
+        (case.comment.deleted_at, "A maintainer deleted it."),
+        (case.comment.disliked_at, "The reporter or a maintainer gave it a thumbs-down."),
+    ):
+        if at and (case.tracker.moment is None or at <= case.tracker.moment):
+            return Outcome("wrong", why, at)
+    return None
+
+
+def _answered_by_reporter(case: Case) -> Outcome | None:
+    """Only words straight after the comment count: after anybody else's, they are about that."""
+    ours = case.comments.get(case.comment.github_id or 0)
+    if ours is None or case.claim.verdict in ("known", "has-fix"):
+        return None
+    found = None
+    for remark in (each for each in case.remarks if each.source.created_at >= ours.created_at):
+        if case.said(remark).author.login != case.comment.login:
+            break
+        if remark.says("still_failing"):
+            found = _by(remark, "wrong", "The reporter answered that it still fails.")
+        elif remark.says("confirms"):
+            # "I solved it by ..." may be another cure, which the later rules compare.
+            found = None if remark.says("solved_it") else _by(remark, "right", "The reporter answered that it worked.")
+    return found
+
+
+def _fixed(case: Case) -> Outcome | None:
+    claim = case.claim
+    changes = [named for named in case.fixes if named.is_change and named.is_vouched_for]
+    same = next((named for named in case.fixes if _is_same_fix(case, named.fix)), None)
+    if claim.verdict == "has-fix":
+        is_another = changes and not same
+        return _by(changes[0], "right", f"It took another fix, {name_of(changes[0].fix)}.") if is_another else None
+    if same:
+        return _by(same, "right", f"The thread names the same fix, {name_of(same.fix)}.")
+    if not (case.offers_fix or claim.verdict == "known"):
+        return None
+    cited = case.tracker.bug_of(claim.cited)
+    if shared := next((named for named in case.fixes if cited & {*named.fix.pulls}), None):
+        return _by(shared, "right", f"One change, {name_of(shared.fix)}, fixed this issue and the one that it cites.")
+    if case.offers_fix and changes:
+        return _by(changes[0], "wrong", f"It took another fix, {name_of(changes[0].fix)}.")
+    return None
+
+
+def _is_same_fix(case: Case, fix: Fix) -> bool:
+    claim = case.claim
+    commits = (*fix.commits, *(commit for _, commit in fix.merge_commits))
+    if set(fix.pulls) & set(claim.pulls) or any((claim.commit or "").startswith(commit) for commit in commits):
+        return True
+    is_only_a_version = not (fix.pulls or fix.commits) and fix.version and claim.release
+    return bool(is_only_a_version) and version_of(fix.version or "") == version_of(claim.release or "")
+
+
+def _upgraded(case: Case) -> Outcome | None:
+    tried = [
+        each for each in case.remarks if each.by_reporter and each.says("upgraded") and _is_about_upgrade(case, each)
+    ]
+    if not (case.offers_fix and tried):
+        return None
+    if _is_cured(tried[-1]):
+        return _by(tried[-1], "right", "The reporter upgraded, and it worked.")
+    has_failed = tried[-1].says("still_failing") and not any(_is_cured(r) for r in case.remarks if r.by_reporter)
+    if has_failed and case.rule.means_upgrade:
+        return _by(tried[-1], "wrong", "The reporter upgraded, and it still fails.")
+    return None
+
+
+def _is_about_upgrade(case: Case, remark: Remark) -> bool:
+    """Whether it is the project that they upgraded, and not a driver or a library."""
+    words = " ".join(case.sentences(remark))
+    return any(word in words for word in ("§", "latest", "master", "最新", case.claim.release or "§"))
+
+
+def _linked(case: Case) -> Outcome | None:
+    """Two issues of one bug are the same answer."""
+    if case.claim.verdict == "has-fix" or not (cited := set(case.claim.cited) - {case.thread.number}):
+        return None
+    ending, bug = case.tracker.ending(case.thread.number), case.tracker.bug_of(cited)
+    pointers = [(remark.source, _links_in(case, remark)) for remark in case.remarks if _may_point(case, remark)]
+    if ending and ending.duplicate_of and ending.source:
+        pointers.insert(0, (ending.source, [ending.duplicate_of]))
+    for source, numbers in pointers:
+        who = {"maintainer": "A maintainer", "reporter": "The reporter"}.get(source.role, "The thread")
+        if same := next((number for number in numbers if number in cited), None):
+            return Outcome("right", f"{who} pointed to #{same} too.", source.created_at, source.comment_id)
+        if other := next((number for number in numbers if _is_earlier_report_of(case, number, bug)), None):
+            why = f"{who} pointed to #{other}, which is the same bug as #{min(cited)}."
+            return Outcome("right", why, source.created_at, source.comment_id)
+    for number in sorted(cited):
+        theirs = case.tracker.ending(number)
+        if theirs and theirs.source and theirs.duplicate_of == case.thread.number:
+            return Outcome("right", f"#{number} was called a duplicate of this issue.", theirs.source.created_at)
+    return None
+
+
+def _is_earlier_report_of(case: Case, number: int, bug: set[int | str]) -> bool:
+    """A later report, or one that only leads back here, has no answer to confirm."""
+    tracker, own = case.tracker, case.thread.number
+    if number > own or any(each.number == own for each in tracker.with_originals(number)):
+        return False
+    return bool(bug & (tracker.bug_of([number]) | tracker.cited_on(number)))
+
+
+def _may_point(case: Case, remark: Remark) -> bool:
+    is_doubted = remark.statement.not_duplicate_of or any(
+        PHRASES.says("doubts_link", s) for s in case.sentences(remark)
+    )
+    return (_is_reply(remark) or (remark.by_reporter and _is_cured(remark))) and not is_doubted
+
+
+def _links_in(case: Case, remark: Remark) -> list[int]:
+    """A link under another owner but the same name is from before the repository moved."""
+    name = case.tracker.knowledge.repository.name
+    found = find_references(plain_links(own_words(case.said(remark).body)), name)
+    own = [each for each in found if (each.foreign or name).split("/")[1].lower() == name.split("/")[1].lower()]
+    return [each.number for each in own if each.number and each.number != case.thread.number]
+
+
+def _same_step(case: Case) -> Outcome | None:
+    for remark in filter(_is_reply, case.answers) if case.offers_fix else ():
+        for sentence in case.sentences(remark):
+            if PHRASES.says("says_it_is_fixed", sentence) and not PHRASES.says("denies_fix", sentence):
+                return _by(remark, "right", "A maintainer also said that it was already fixed.")
+            if PHRASES.says("advises_newer_code", sentence) or PHRASES.says("advises_upgrading_it", sentence):
+                return _by(remark, "right", "A maintainer also advised newer code.")
+    return None
+
+
+def _same_cause(case: Case) -> Outcome | None:
+    cause = case.claim.subject or ""
+    for remark in case.answers if case.claim.check == "environment" and cause in PHRASES.rules else ():
+        if any(PHRASES.says(cause, each) for each in case.sentences(remark) if not each.endswith("?")):
+            return _by(remark, "right", f"{'A maintainer' if _is_reply(remark) else 'The reporter'} blamed the same.")
+    return None
+
+
+def _same_remedy(case: Case) -> Outcome | None:
+    if case.claim.verdict == "has-fix" or not case.answers or not (advice := _advice_of(case)):
+        return None
+    likeness = case.tracker.vocabulary.likeness
+    scores = {each.source: max(likeness(text, case.said(each).body) for text in advice) for each in case.answers}
+    best = max(case.answers, key=lambda each: scores[each.source])
+    if scores[best.source] >= _SAME_REMEDY:
+        why = "A maintainer gave the same answer." if _is_reply(best) else "The reporter solved it the same way."
+        return _by(best, "right", why)
+    ending = case.tracker.ending(case.thread.number)
+    is_solved = ending is not None and ending.ending in ("answered", "workaround") and case.claim.verdict != "known"
+    if is_solved and ending and ending.source and scores[best.source] < _OTHER_REMEDY:
+        return Outcome("wrong", "Something else solved it.", ending.source.created_at, ending.source.comment_id)
+    return None
+
+
+def _advice_of(case: Case) -> list[str]:
+    """Return the replies that the comment sends the reporter to, or else its own words."""
+    tracker = case.tracker
+    if case.claim.check != "earlier-report":
+        return [re.split("<details|<sub", case.comment.text)[0]] if case.comment.text else []
+    texts = []
+    for thread in tracker.knowledge.threads.each([] if case.offers_fix else case.claim.cited, tracker.moment):
+        if (ending := tracker.ending(thread.number)) and (advice := ending.advice):
+            texts += [advice.words, *(each.body for each in thread.comments if each.id == advice.source.comment_id)]
+    return texts
+
+
+def _is_reply(remark: Remark) -> bool:
+    return remark.source.role == "maintainer" and not remark.by_reporter
+
+
+def _is_cured(remark: Remark) -> bool:
+    return remark.says("solved_it") or (remark.says("confirms") and not remark.says("still_failing"))
+
+
+def _by(shown: Remark | NamedFix, result: Result, why: str) -> Outcome:
+    return Outcome(result, why, shown.source.created_at, shown.source.comment_id)
+
+
+def name_of(fix: Fix) -> str:
+    changes = [f"#{number}" for number in fix.pulls] or [commit[:9] for commit in fix.commits]
+    return " and ".join(changes) or f"release {fix.version}"
+
+
+_Rule = Callable[[Case], Outcome | None]
+# Each in order of strength: what people said of the comment itself, then what the thread came to without it.
+_ABOUT_THE_COMMENT: Sequence[_Rule] = (_marked, _rejected, _answered_by_reporter)
+_ABOUT_THE_ENDING: Sequence[_Rule] = (_fixed, _upgraded, _linked, _same_step, _same_cause, _same_remedy)
