@@ -9,6 +9,7 @@ from bot.behaviours.follow.restraint import is_marked_wrong
 from bot.behaviours.stale.kinds import kind_of
 from bot.diagnosis.card.facts import affected_by
 from bot.diagnosis.card.leads import reason_for
+from bot.diagnosis.conclusion import Conclusion
 from bot.diagnosis.diagnose import diagnose
 from bot.diagnosis.reports import question_about
 from bot.diagnosis.result import Diagnosis
@@ -104,7 +105,7 @@ def _by_turn(tracker: Snapshot, thread: Thread, diagnosis: Diagnosis) -> Judged:
         return Judged(thread, "missing", str(diagnosis.findings[0].text), has_news=True)
     if thread.author in tracker.maintainers:
         return Judged(thread, "other", "A maintainer's own issue.")
-    owed = tracker.turn_owed(thread, diagnosis)
+    owed = tracker.turn_owed(thread, lambda _: Conclusion.of(diagnosis))
     if owed and tracker.lacks_comments:
         return Judged(thread, "waiting", f"Open for {tracker.days_since(thread.created_at):,} days.")
     if owed:

@@ -6,8 +6,7 @@ from functools import cached_property
 
 from bot.behaviours.stale.conversation import Turn, turn_in_conversation
 from bot.behaviours.stale.traces import with_bot_accounts
-from bot.behaviours.stale.turn import whose_turn
-from bot.diagnosis.result import Diagnosis
+from bot.behaviours.stale.turn import Conclude, whose_turn
 from bot.settings.repository import RepositorySettings
 from index.code.facts import Release
 from index.knowledge import Knowledge
@@ -63,11 +62,11 @@ class Snapshot:
         """By the conversation alone."""
         return turn_in_conversation(thread, self.maintainers, self.knowledge.repository.name, self.knowledge.package)
 
-    def turn_owed(self, thread: Thread, diagnosis: Diagnosis | None = None) -> Turn | None:
+    def turn_owed(self, thread: Thread, conclude: Conclude | None = None) -> Turn | None:
         """The turn, if it is the maintainers'. The conversation is asked first, which spares a diagnosis."""
         if not self.spoken_turn(thread).hold:
             return None
-        turn = whose_turn(self.knowledge, thread, self.as_of, self.settings, diagnosis)
+        turn = whose_turn(self.knowledge, thread, self.as_of, self.settings, conclude)
         return turn if turn.waiting_on == "maintainers" else None
 
     def users_in(self, thread: Thread) -> set[str]:

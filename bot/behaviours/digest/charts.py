@@ -9,9 +9,10 @@ from packaging.version import Version
 
 from bot.behaviours.digest.survey import HISTORY_WEEKS, Survey
 from bot.behaviours.digest.week import Week
+from bot.checks.question import read_question
+from bot.diagnosis.reports import question_about
 from index.code.facts import Build
 from index.code.versions import read_label, release_order
-from signatures import parse_report
 
 VERSION_WEEKS = 4
 _MOST_FAILURES = 6
@@ -92,12 +93,8 @@ def versions(survey: Survey) -> Versions | None:
     latest = max((release.version for release in survey.releases), key=release_order, default=None)
     counts: Counter[str | None] = Counter()
     for thread in survey.threads(numbers):
-        if diagnosis := survey.diagnoses.get((thread.number, 0)):
-            report, build = diagnosis.report, diagnosis.build
-        else:
-            report = parse_report(thread.body, thread.title, knowledge.package)
-            build = knowledge.codebase.identify(report, survey.moment)
-        version = _version_of(build)
+        report = read_question(question_about(knowledge, thread), knowledge.package, knowledge.packages.at_hand)
+        version = _version_of(knowledge.codebase.identify(report, survey.moment))
         # A build from the default branch already bears the number of the next release.
         is_unreleased = (
             latest and version not in (None, _BETWEEN_RELEASES) and release_order(version or "") > release_order(latest)

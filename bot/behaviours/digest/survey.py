@@ -6,6 +6,7 @@ from functools import cached_property
 from typing import TypeVar
 
 from bot.behaviours.backlog.snapshot import Snapshot
+from bot.behaviours.digest.conclusions import Conclusions
 from bot.behaviours.digest.failures import FailureGroup, group_failures
 from bot.behaviours.digest.store import DigestStore
 from bot.behaviours.digest.week import Week, week_to_show
@@ -14,9 +15,8 @@ from bot.behaviours.stale.case import Case, CaseReader
 from bot.behaviours.stale.holds import Hold
 from bot.behaviours.stale.plan import standing_hold
 from bot.checks.question import Question
-from bot.diagnosis.diagnose import diagnose
+from bot.diagnosis.conclusion import Conclusion
 from bot.diagnosis.reports import question_about, report_in
-from bot.diagnosis.result import Diagnosis
 from bot.settings.repository import RepositorySettings
 from bot.stored_settings import settings_for
 from bot.workspace import Workspace
@@ -44,6 +44,7 @@ class Survey(Snapshot):
         self.week = week
         self.is_final = now >= week.end
         self.store = DigestStore(knowledge.database, knowledge.repository.id)
+        self.conclusions = Conclusions(knowledge, settings, self.moment)
         self.cases = CaseReader(knowledge, settings, self.moment, now, login, as_of=self.moment)
         self.limits: list[str] = []
 
@@ -99,15 +100,21 @@ class Survey(Snapshot):
         return group_failures(self.failure_reports)
 
     @cached_property
-    def diagnoses(self) -> dict[tuple[int, int], Diagnosis]:
-        """By issue and comment. They are made anew, as the stored ones are today's, and an import has none."""
-        found = {}
-        for thread, comment_id in [*((thread, 0) for thread in self.new_issues), *self._other_reports()]:
+    def reports(self) -> list[tuple[Thread, int]]:
+        """Those whose diagnosis matters this week, each with its comment's id or 0."""
+        return [*((thread, 0) for thread in self.new_issues), *self._other_reports()]
+
+    @cached_property
+    def diagnoses(self) -> dict[tuple[int, int], Conclusion]:
+        """By issue and comment, without those that somebody marked wrong."""
+        numbers = {thread.number for thread, _ in self.reports}
+        self.conclusions.read_ahead(numbers)
+        corrections, found = self.knowledge.corrections.about_each(numbers, self.moment), {}
+        for thread, comment_id in self.reports:
             if question := _question(self.knowledge, thread, comment_id):
-                diagnosis = diagnose(self.knowledge, question, self.settings, self.moment)
-                corrections = self.knowledge.corrections.about(thread.number, self.moment)
-                if not is_marked_wrong(diagnosis.keys, corrections):
-                    found[thread.number, comment_id] = diagnosis
+                conclusion = self.conclusions.of(thread.number, question)
+                if not is_marked_wrong(conclusion.keys, corrections[thread.number]):
+                    found[thread.number, comment_id] = conclusion
         return found
 
     def _other_reports(self) -> list[tuple[Thread, int]]:
@@ -125,6 +132,7 @@ class Survey(Snapshot):
         keys = list(dict.fromkeys([*((r.number, r.comment_id) for r in pasted), *sorted(older, reverse=True)]))
         keys = self.limited(lambda limit: keys[:limit], MOST_OLDER_REPORTS, "reports in older issues")
         keys += self._may_await_release()
+        self.threads([number for number, _ in keys])
         return [(thread, comment_id) for number, comment_id in dict.fromkeys(keys) if (thread := self.thread(number))]
 
     def _may_await_release(self) -> list[tuple[int, int]]:

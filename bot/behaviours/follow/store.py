@@ -8,6 +8,7 @@ from typing import Any
 import sqlalchemy as sa
 
 from bot.behaviours.follow.hashes import sources_hash
+from bot.diagnosis.conclusion import Conclusion
 from bot.diagnosis.horizon import Horizon
 from bot.diagnosis.result import Diagnosis
 from bot.render.evidence import in_english
@@ -57,6 +58,11 @@ class StoredDiagnosis:
         """None while the evidence is erased."""
         return Horizon(**self.evidence["horizon"]) if "horizon" in self.evidence else None
 
+    @property
+    def conclusion(self) -> Conclusion | None:
+        """None while the evidence is erased, or where it was rebuilt from a comment's stamp."""
+        return Conclusion.model_validate(self.evidence["conclusion"]) if "conclusion" in self.evidence else None
+
     def is_overtaken(self, knowledge: Knowledge) -> bool:
         """Whether something that it rests on has changed."""
         package = self.evidence.get("fix_package")
@@ -81,6 +87,7 @@ def evidence_of(diagnosis: Diagnosis) -> dict[str, Any]:
         "open_pulls": list(diagnosis.open_pulls),
         "keys": sorted(diagnosis.keys),
         "horizon": asdict(diagnosis.horizon),
+        "conclusion": Conclusion.of(diagnosis).model_dump(mode="json"),
         "fix_package": diagnosis.fix and diagnosis.fix.package,
     }
 
@@ -111,6 +118,9 @@ class DiagnosisStore:
 
     def about(self, number: int) -> list[StoredDiagnosis]:
         return self._select(diagnoses.c.number == number)
+
+    def about_each(self, numbers: Collection[int]) -> list[StoredDiagnosis]:
+        return self._select(diagnoses.c.number.in_(numbers))
 
     def between(self, start: datetime, end: datetime) -> list[StoredDiagnosis]:
         """Those first made in that time, as they stand today."""

@@ -28,7 +28,7 @@ from bot.behaviours.stale.traces import (
     with_bot_accounts,
     with_closing_merge,
 )
-from bot.behaviours.stale.turn import Diagnose, whose_turn
+from bot.behaviours.stale.turn import Conclude, whose_turn
 from bot.settings.repository import RepositorySettings
 from bot.settings.stale import IssueKind, StaleSettings
 from index.knowledge import Knowledge
@@ -157,7 +157,7 @@ class CaseReader:
     login: str = ""
     as_of: datetime | None = None
     """Set to judge the past, by what existed then."""
-    diagnose: Diagnose | None = None
+    conclude: Conclude | None = None
 
     def __post_init__(self) -> None:
         self.detected = policies_of(self.knowledge, self.settings.stale)
@@ -172,7 +172,7 @@ class CaseReader:
             then = whose_turn(knowledge, thread, closing_time(thread), settings) if thread.state == "closed" else None
             if then and not then.hold:
                 return then
-            return whose_turn(knowledge, thread, self.as_of, settings, diagnose_now=self.diagnose)
+            return whose_turn(knowledge, thread, self.as_of, settings, self.conclude)
 
         return Case(
             repository=knowledge.repository,

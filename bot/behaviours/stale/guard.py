@@ -15,6 +15,8 @@ from bot.behaviours.stale.traces import (
     is_ours,
     last_event,
 )
+from bot.diagnosis.conclusion import Conclusion
+from bot.diagnosis.reports import question_about
 from bot.jobs import tasks
 from bot.outbox.actions import Action, AddLabel, PostComment, RemoveLabel, Reopen
 from index.threads.model import Thread
@@ -106,6 +108,9 @@ def _is_overtaken(action: Action, case: Case, plan: Plan) -> bool:
 
 
 def _reader(context: Context) -> CaseReader:
+    def conclude(thread: Thread) -> Conclusion:
+        return Conclusion.of(context.diagnose(question_about(context.knowledge, thread)))
+
     return CaseReader(
-        context.knowledge, context.settings, context.moment, context.installed_at, context.login, None, context.diagnose
+        context.knowledge, context.settings, context.moment, context.installed_at, context.login, None, conclude
     )

@@ -8,10 +8,10 @@ from bot.behaviours.follow.restraint import is_marked_wrong, is_muted
 from bot.behaviours.stale.conversation import Turn, turn_in_conversation
 from bot.behaviours.stale.moves import is_only_command
 from bot.behaviours.stale.traces import is_ours, last_event
-from bot.checks.question import Question
+from bot.diagnosis.conclusion import Conclusion
 from bot.diagnosis.diagnose import diagnose
 from bot.diagnosis.reports import question_about
-from bot.diagnosis.result import Diagnosis
+from bot.settings.diagnosis import DiagnosisSettings
 from bot.settings.repository import RepositorySettings
 from bot.settings.stale import StaleSettings
 from bot.verdicts import VERDICTS
@@ -20,7 +20,7 @@ from index.threads.labels import label_means
 from index.threads.model import Thread
 from index.threads.resolution import NamedFix
 
-Diagnose = Callable[[Question], Diagnosis]
+Conclude = Callable[[Thread], Conclusion]
 
 # A person has had the last word on these, whatever the diagnosis finds.
 _BEYOND_DIAGNOSIS = ("solved", "settles", "duplicate", "asks")
@@ -31,19 +31,19 @@ def whose_turn(
     thread: Thread,
     moment: datetime | None = None,
     settings: RepositorySettings | None = None,
-    diagnosis: Diagnosis | None = None,
-    diagnose_now: Diagnose | None = None,
+    conclude: Conclude | None = None,
 ) -> Turn:
-    """With a `moment`, only what existed then is used. The issue is diagnosed if need be, unless that is given."""
+    """With a `moment`, only what existed then is used. The issue is diagnosed if need be, by `conclude` if given."""
     settings = settings or RepositorySettings()
     thread = thread.as_of(moment)
     spoken = turn_in_conversation(thread, knowledge.maintainers(moment), knowledge.repository.name, knowledge.package)
     turn = _by_resolution(knowledge, thread, spoken, moment)
     if turn is None and spoken.ground not in _BEYOND_DIAGNOSIS:
-        if diagnosis is None:
-            question = question_about(knowledge, thread)
-            diagnosis = diagnose_now(question) if diagnose_now else diagnose(knowledge, question, settings, moment)
-        turn = _by_diagnosis(diagnosis, thread, spoken)
+        if conclude:
+            diagnosis = conclude(thread)
+        else:
+            diagnosis = Conclusion.of(diagnose(knowledge, question_about(knowledge, thread), settings, moment))
+        turn = _by_diagnosis(knowledge, diagnosis, thread, spoken, settings.diagnosis, moment)
     turn = turn or spoken
     return _by_labels(thread, turn, settings.stale) or turn
 
@@ -83,10 +83,17 @@ def _by_fix(knowledge: Knowledge, named: NamedFix, moment: datetime | None) -> T
     return Turn("merged", max([since, *merges]), comment_id, pull) if status.merged or merges else None
 
 
-def _by_diagnosis(diagnosis: Diagnosis, thread: Thread, spoken: Turn) -> Turn | None:
-    inquiry = diagnosis.inquiry
+def _by_diagnosis(
+    knowledge: Knowledge,
+    diagnosis: Conclusion,
+    thread: Thread,
+    spoken: Turn,
+    settings: DiagnosisSettings,
+    moment: datetime | None,
+) -> Turn | None:
+    corrections = knowledge.corrections.about(thread.number, moment)
     told = next((c for c in reversed(thread.comments) if is_ours(c.author, c.body, "diagnosis:")), None)
-    if is_marked_wrong(diagnosis.keys, inquiry.rejections):
+    if is_marked_wrong(diagnosis.keys, corrections):
         return None
     pull = next(iter(diagnosis.fix.pulls if diagnosis.fix else diagnosis.open_pulls), None)
     if ground := _holding_ground(diagnosis):
@@ -94,35 +101,32 @@ def _by_diagnosis(diagnosis: Diagnosis, thread: Thread, spoken: Turn) -> Turn | 
         return Turn(ground, spoken.since, told.id if told else spoken.comment_id, pull) if is_news else None
     if not spoken.hold:
         return None
-    settings, can_upgrade = inquiry.settings.diagnosis, VERDICTS[diagnosis.verdict].means_upgrade
-    lacks_error = settings.ask_for_missing and spoken.ground == "unanswered" and _lacks_error(diagnosis)
+    can_upgrade = VERDICTS[diagnosis.verdict].means_upgrade
+    lacks_error = settings.ask_for_missing and spoken.ground == "unanswered" and diagnosis.lacks_error
     if told:
         ground = "told-to-upgrade" if can_upgrade else "asked-for-error" if lacks_error else None
         return Turn(ground, told.created_at, told.id) if ground and _last_word(thread) <= told.created_at else None
-    knowledge, moment = inquiry.knowledge, inquiry.moment
     may_speak = settings.enabled and settings.covers(thread.author, knowledge.maintainers(moment))
-    if not may_speak or is_muted(knowledge.corrections.about(thread.number, moment)):
+    if not may_speak or is_muted(corrections):
         return None
-    if can_upgrade and _is_ended_by_release(diagnosis, thread, spoken):
+    if can_upgrade and _is_ended_by_release(knowledge, diagnosis, thread, spoken, moment):
         return Turn("can-upgrade", spoken.since, None, pull)
     return Turn("lacks-error", spoken.since) if lacks_error else None
 
 
-def _lacks_error(diagnosis: Diagnosis) -> bool:
-    return diagnosis.request is not None and diagnosis.findings[0].subject != "version"
-
-
-def _is_ended_by_release(diagnosis: Diagnosis, thread: Thread, spoken: Turn) -> bool:
+def _is_ended_by_release(
+    knowledge: Knowledge, diagnosis: Conclusion, thread: Thread, spoken: Turn, moment: datetime | None
+) -> bool:
     """What people said after the release may be about the release itself."""
     fix = diagnosis.fix
     if fix is None or not VERDICTS[diagnosis.verdict].lacks_fix:
         return False
-    releases = diagnosis.inquiry.having(fix.package).trees.releases
+    releases = knowledge.packages.named(fix.package, moment).releases(moment)
     dates = [release.date for release in releases if release.version == fix.first_release and release.date]
     return _last_word(thread) <= max([thread.created_at, *dates]) or spoken.ground == "unanswered"
 
 
-def _holding_ground(diagnosis: Diagnosis) -> str | None:
+def _holding_ground(diagnosis: Conclusion) -> str | None:
     if diagnosis.verdict in ("has-fix", "unreleased"):
         return diagnosis.verdict
     return "open-fix" if diagnosis.verdict == "known" and diagnosis.open_pulls else None

@@ -5,7 +5,7 @@ import re
 from bot.behaviours.backlog.fixes import fix_name
 from bot.behaviours.digest.model import Line, Section, references, section_of
 from bot.behaviours.digest.survey import Survey
-from bot.diagnosis.result import Diagnosis
+from bot.diagnosis.conclusion import Conclusion
 from bot.verdicts import VERDICTS
 from index.threads.model import Thread
 
@@ -29,7 +29,7 @@ def possible_regressions(survey: Survey, _listed: set[int]) -> Section:
         elif line := _worked_before(thread, diagnosis):
             ranked.append((1, line))
         elif any(_REGRESSION.search(text) for text in (thread.title, *thread.labels)):
-            facts = "Reported as a regression" + (f" in {stated}." if (stated := diagnosis.build.stated) else ".")
+            facts = "Reported as a regression" + (f" in {stated}." if (stated := diagnosis.stated) else ".")
             ranked.append((2, Line(number, thread.title, facts, "Find the last version that worked.")))
     lines: dict[int, Line] = {}
     for _, line in sorted(ranked, key=lambda pair: (pair[0], pair[1].number)):
@@ -43,20 +43,19 @@ def _is_news(survey: Survey, thread: Thread, comment_id: int) -> bool:
     return written >= survey.week.start and (thread.closed_at is None or thread.closed_at < written)
 
 
-def _despite_fix(thread: Thread, comment_id: int, diagnosis: Diagnosis) -> Line:
+def _despite_fix(thread: Thread, comment_id: int, diagnosis: Conclusion) -> Line:
     fix, basis = diagnosis.fix, diagnosis.basis
     name = fix_name(fix.pulls, fix.commit) if fix else "the fix"
     earlier = f" for #{basis.number}" if basis and basis.number != thread.number else ""
-    build = diagnosis.build.stated if diagnosis.build.agreement != "contradicts" else None
+    build = None if diagnosis.is_contradicted else diagnosis.stated
     facts = f"{'Somebody still fails' if comment_id else 'Fails'} on {build or 'a build'}, which has {name}{earlier}."
     step = "Check whether the fix was undone or fell short" + (", and reopen." if thread.state == "closed" else ".")
     return Line(thread.number, thread.title, facts, step, comment_id or None)
 
 
-def _worked_before(thread: Thread, diagnosis: Diagnosis) -> Line | None:
-    regression = diagnosis.inquiry.regression
-    if regression is None or regression.good is None:
+def _worked_before(thread: Thread, diagnosis: Conclusion) -> Line | None:
+    if diagnosis.last_good is None:
         return None
-    facts = f"Worked in {regression.good}" + (f", fails in {regression.bad}." if regression.bad else ".")
-    suspects = references(filter(None, (each.commit.pull for each in diagnosis.suspects[:3])))
+    facts = f"Worked in {diagnosis.last_good}" + (f", fails in {bad}." if (bad := diagnosis.first_bad) else ".")
+    suspects = references(diagnosis.suspects)
     return Line(thread.number, thread.title, facts, f"Look at {suspects} first." if suspects else "Bisect it.")

@@ -63,7 +63,7 @@ def _in_rotation(survey: Survey, lines: list[Line]) -> Section:
 
 def _owed(survey: Survey, threads: list[Thread]) -> Iterator[Line]:
     for thread in threads:
-        turn = survey.turn_owed(thread, survey.diagnoses.get((thread.number, 0)))
+        turn = survey.turn_owed(thread, survey.conclusions.of_issue)
         if turn and survey.moment - turn.since >= _FAIR_WAIT and kind_of(thread) in survey.settings.stale.kinds:
             yield _waiting(survey, thread, turn)
 
