@@ -53,15 +53,17 @@ class Knowledge(CodeKnowledge):
     def similar(self, query: Query, moment: datetime | None = None) -> SimilarReports:
         return self.search.find(query, moment)
 
-    def update_index(self, progress: Progress | None = None, *, only: Collection[int] | None = None) -> None:
-        """Parse and embed what changed since the last call, or just the given threads."""
+    def update_index(
+        self, progress: Progress | None = None, *, only: Collection[int] | None = None, most_vectors: int | None = None
+    ) -> bool:
+        """Parse and embed what changed, or just the given threads. Return whether vectors remain to be made."""
         indexer = Indexer(self.threads, self.documents, self._catalog, self.embedder, self.package)
         # After an upgrade, a new report must not be judged against what an older version read.
         with self._reading_outdated:
             indexer.read_outdated(progress)
         with self._indexing_everything if only is None else nullcontext():
             indexer.read(progress, only)
-            indexer.embed(progress, only)
+            return indexer.embed(progress, only, most_vectors)
 
     def maintainers(self, moment: datetime | None = None) -> Maintainers:
         return Maintainers(maintainers_since(self.database, self.repository.id), moment)

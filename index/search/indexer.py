@@ -79,17 +79,22 @@ class Indexer:
     def read_outdated(self, progress: Progress | None = None) -> None:
         self._read(self._documents.outdated(self._version), progress)
 
-    def embed(self, progress: Progress | None = None, only: Collection[int] | None = None) -> None:
+    def embed(
+        self, progress: Progress | None = None, only: Collection[int] | None = None, most: int | None = None
+    ) -> bool:
+        """Make the missing vectors, newest first, and return whether some were left because of `most`."""
         if not self._embedder.wanted or self._embedder.is_on_demand:
-            return
-        keys = self._documents.unembedded(self._embedder.name, only)
-        if len(keys) == 1 and len(self._threads.search([], None, limit=2)) == 1:
-            return  # A lone issue has none to be ranked against. It is embedded with the next.
+            return False
+        waiting = self._documents.unembedded(self._embedder.name, only)[::-1]
+        if len(waiting) == 1 and len(self._threads.search([], None, limit=2)) == 1:
+            return False  # A lone issue has none to be ranked against. It is embedded with the next.
+        keys = waiting[:most]
         for start in range(0, len(keys), _VECTORS_PER_BATCH):
             if not self._embed(keys[start : start + _VECTORS_PER_BATCH]):
-                return
+                return False
             if progress:
                 progress("Embedding", min(start + _VECTORS_PER_BATCH, len(keys)), len(keys))
+        return len(keys) < len(waiting)
 
     def _read(self, waiting: Sequence[int], progress: Progress | None) -> None:
         for start in range(0, len(waiting), _THREADS_PER_BATCH):

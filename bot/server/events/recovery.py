@@ -24,6 +24,7 @@ from index.store.repositories import Repository, last_change
 
 # Deliveries appear in GitHub's list some time after they fail.
 DELIVERY_LIST_LAG = timedelta(hours=1)
+VECTORS_PER_JOB = 512
 _LAST_RECOVERY = "last recovery"
 logger = logging.getLogger(__name__)
 
@@ -46,7 +47,7 @@ def sync(service: Service, repository: Repository) -> None:
     if not step.more:
         catch_up(workspace, repository, client, erase=partial(erase, service, repository))
     service.mirrors.ensure_present(repository, installation.code_change, client)
-    workspace.knowledge(repository).update_index()
+    index_a_slice(service, repository)
     if step.more:
         service.jobs.add(tasks.SYNC, repository.github_id, delay=step.wait_seconds)
         return
@@ -63,6 +64,12 @@ def sync(service: Service, repository: Repository) -> None:
         service.jobs.hurry(repository.github_id)
     _announce_changes(service, repository, installation)
     service.jobs.add(tasks.REVISIT, repository.github_id)
+
+
+def index_a_slice(service: Service, repository: Repository) -> None:
+    """Read what changed, make some vectors, and queue the rest, so that other jobs get their turn in between."""
+    if service.workspace.knowledge(repository).update_index(most_vectors=VECTORS_PER_JOB):
+        service.jobs.add(tasks.EMBED, repository.github_id)
 
 
 def _announce_changes(service: Service, repository: Repository, installation: Installation) -> None:

@@ -32,7 +32,8 @@ def run_server_job(service: Service, jobs: JobQueue, job: Job) -> None:
         SCHEDULE_TASK: lambda: _start_scheduled(service, job),
         tasks.RECOVER: lambda: recovery.recover(service, jobs),
         tasks.PRUNE: lambda: _prune(service, jobs),
-        tasks.SYNC: lambda: _sync(service, job),
+        tasks.SYNC: lambda: _if_active(service, job, recovery.sync),
+        tasks.EMBED: lambda: _if_active(service, job, recovery.index_a_slice),
     }
     try:
         own.get(job.task, lambda: run_job(service, job))()
@@ -47,9 +48,9 @@ def _prune(service: Service, jobs: JobQueue) -> None:
     prune_records(service)
 
 
-def _sync(service: Service, job: Job) -> None:
+def _if_active(service: Service, job: Job, work: Callable[[Service, Repository], None]) -> None:
     if repository := active_repository(service, job):
-        recovery.sync(service, repository)
+        work(service, repository)
 
 
 def _start_scheduled(service: Service, job: Job) -> None:
