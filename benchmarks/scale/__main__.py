@@ -1,6 +1,6 @@
 """Measures the table of docs/speed.md, and exits with 1 if a bar is missed.
 
-python -m benchmarks.scale [--only PART]... [--tracker FILE --repository OWNER/NAME] [--first CLONE PACKAGE REPORT]
+python -m benchmarks.scale [--only PART]... [--keep FOLDER] [--tracker FILE --repository OWNER/NAME]
 """
 
 import argparse
@@ -9,39 +9,33 @@ import sys
 import tempfile
 import time
 from collections.abc import Iterator
-from concurrent.futures import ProcessPoolExecutor
 from functools import cached_property
-from multiprocessing import get_context
 from pathlib import Path
 from typing import TYPE_CHECKING
 
 from benchmarks import webhooks
-from benchmarks.scale import action, filling, footprint, gains, importing, searching
-from benchmarks.scale.project import PACKAGE, Project
-from benchmarks.scale.released import released
-from benchmarks.scale.rows import HEADER, Row, within
+from benchmarks.scale import action, digest, filling, footprint, growth, importing, searching
+from benchmarks.scale.project import Project
+from benchmarks.scale.rows import HEADER, Row, timed, within
 from bot.settings.operator import OperatorSettings
 from index.search.embedder import NO_MODEL, Embedder
 
 if TYPE_CHECKING:
     from benchmarks.scale.reference import PlainModel
 
-SMALL, MEDIUM, LARGE = 1000, 10_000, 100_000
+MEDIUM, LARGE = 10_000, 100_000
 REPOSITORIES, EACH = 50, 2000
-WEBHOOK_SECONDS, DELIVERIES = 15, 2000
-# The action comes before the parts that add issues to its index.
-PARTS = ("imports", "action", "searches", "footprint", "deliveries", "first", "gains")
+WEBHOOK_SECONDS, DELIVERIES = 15, 20_000
+TEXTS = 200
+PARTS = ("embedding", "imports", "action", "searches", "growth", "footprint", "webhooks", "leak")
 
 
 class Bench:
-    def __init__(self, folder: Path, tracker: Path | None, repository: str, first: list[str] | None) -> None:
-        self.folder = folder
-        self.tracker = tracker
-        self.repository = repository
+    def __init__(self, folder: Path, kept: Path, tracker: Path | None, repository: str) -> None:
+        self.folder, self.kept = folder, kept
+        self.tracker, self.repository = tracker, repository
         self.embedder = Embedder(OperatorSettings().model)
-        self.project = Project(folder / "project.git")
-        self.first_case = first
-        self.released, self.released_home = released(folder / "released"), folder / "filled-released"
+        self.project = Project(kept / "project.git")
 
     @cached_property
     def plain(self) -> "PlainModel":
@@ -49,20 +43,21 @@ class Bench:
 
         return PlainModel(self.embedder.name)
 
-    @cached_property
-    def homes(self) -> dict[int, Path]:
-        """By the size of one repository."""
-        homes = {size: self.folder / f"filled-{size}" for size in (LARGE, EACH, MEDIUM, SMALL)}
-        shared = self.project, self.embedder.name, self.plain.width
-        with ProcessPoolExecutor(2, get_context("spawn")) as pool:
-            jobs = [pool.submit(gains.fill_with, self.released, self.released_home, *shared[1:], LARGE)]
-            jobs += [
-                pool.submit(filling.fill, home, *shared, size, REPOSITORIES if size == EACH else 1)
-                for size, home in homes.items()
-            ]
-            for job in jobs:
-                job.result()
-        return homes
+    def home(self, size: int) -> Path:
+        """A data folder whose repositories have so many issues each."""
+        home = self.kept / f"filled-{size}"
+        if not home.exists():
+            partial, count = home.with_suffix(".partial"), REPOSITORIES if size == EACH else 1
+            filling.fill(partial, self.project, self.embedder.name, self.plain.width, size, count)
+            partial.rename(home)
+        return home
+
+    def embedding(self) -> Iterator[Row]:
+        texts = [self.project.sample(seed, TEXTS).words for seed in range(TEXTS)]
+        self.embedder.embed(texts[:4])
+        yield within(
+            f"Embedding {TEXTS} reports", timed(self.embedder.embed, texts), timed(self.plain.embed, texts), 0.1
+        )
 
     def imports(self) -> Iterator[Row]:
         self.embedder.embed(["warm up"])
@@ -77,44 +72,44 @@ class Bench:
     def searches(self) -> Iterator[Row]:
         from benchmarks.scale.reference import PlainSearch
 
-        adding = {}
-        for size in (SMALL, MEDIUM, LARGE):
-            with filling.open_home(self.homes[size], self.embedder) as workspace:
-                knowledge = filling.register(workspace, self.project)
-                adding[size] = searching.seconds_to_add(knowledge, self.project, size)
-                if size != SMALL:
-                    yield from searching.diagnosis_rows(knowledge, self.project, PlainSearch(self.plain, size), size)
-                    yield within(f"Adding one issue at {size:,}, then searching", adding[size], adding[size // 10], 3)
-
-    def footprint(self) -> Iterator[Row]:
-        yield from footprint.start_rows(self.homes[LARGE], self.embedder.name, LARGE, self.released, self.released_home)
-        named = {f"{LARGE:,} issues": LARGE, f"{REPOSITORIES} repositories of {EACH:,}": EACH}
-        homes = {name: (self.homes[size], size) for name, size in named.items()}
-        yield from footprint.memory_rows(homes, self.project, self.embedder.name)
-
-    def deliveries(self) -> Iterator[Row]:
+        loading, warm, adding = {}, {}, {}
         for size in (MEDIUM, LARGE):
-            found = webhooks.answering(self.homes[size], WEBHOOK_SECONDS)
-            times = f"{found.p99_ms:.3g} ms", f"{found.reference_p99_ms:.3g} ms"
-            result, bar = f"{found.ratio:.2g}x, {found.lost} lost", "under 250 ms, none lost"
-            yield Row(f"Answering webhooks at {size:,}, p99", *times, result, bar, found.holds)
-        # `python -m benchmarks.webhooks memory` sends 5,000, with the model.
-        used = webhooks.memory_over_deliveries(DELIVERIES, NO_MODEL)
-        sizes = f"{used.end_mb:,.0f} MB", f"{used.start_mb:,.0f} MB after a fifth", f"{used.growth_mb:+.0f} MB"
-        yield Row(f"Memory over {DELIVERIES:,} deliveries, no model", *sizes, "flat, within 5%", used.holds)
+            with filling.open_home(self.home(size), self.embedder) as workspace:
+                knowledge = filling.register(workspace, self.project)
+                loading[size] = timed(knowledge.search.warm_up)
+                plain = PlainSearch(self.plain, size)
+                warm[size], reference = searching.diagnosis_seconds(knowledge, self.project, plain, size)
+                yield within(f"Warm diagnosis at {size:,}", warm[size], reference, 0.6)
+                if size == LARGE:
+                    yield from digest.digest_rows(knowledge, size, warm[size])
+                adding[size] = searching.seconds_to_add(knowledge, self.project, size)
+        for work, seconds in (("Loading the index", loading), ("Warm diagnosis", warm), ("Adding an issue", adding)):
+            yield within(
+                f"{work} at {LARGE:,}, against {MEDIUM:,}", seconds[LARGE], seconds[MEDIUM], growth.MOST_GROWTH
+            )
+
+    def growth(self) -> Iterator[Row]:
+        return growth.growth_rows()
 
     def action(self) -> Iterator[Row]:
-        yield from action.action_rows(self.homes[MEDIUM], MEDIUM, self.project, self.embedder.name, self.folder)
+        yield from action.action_rows(self.home(MEDIUM), MEDIUM, self.project, self.embedder.name, self.folder)
 
-    def first(self) -> Iterator[Row]:
-        generated = self.folder / "report.md"
-        generated.write_text(searching.new_reports(self.project, SMALL, 1)[0].body)
-        git, package, report = self.first_case or (self.project.path, PACKAGE, generated)
-        yield from gains.first_diagnosis_rows(self.released, Path(git), package, Path(report), self.folder)
+    def footprint(self) -> Iterator[Row]:
+        yield from footprint.start_rows(self.home(LARGE), self.embedder.name, LARGE)
+        named = {f"{LARGE:,} issues": LARGE, f"{REPOSITORIES} repositories of {EACH:,}": EACH}
+        homes = {name: (self.home(size), size) for name, size in named.items()}
+        yield from footprint.memory_rows(homes, self.project, self.embedder.name)
 
-    def gains(self) -> Iterator[Row]:
-        yield gains.embedding_row(self.released, self.project, self.embedder.name, self.folder)
-        yield gains.digest_row(self.released, self.homes[LARGE], self.released_home, self.embedder.name, LARGE)
+    def webhooks(self) -> Iterator[Row]:
+        found = webhooks.answering(self.home(LARGE), WEBHOOK_SECONDS)
+        times = f"{found.p99_ms:.3g} ms", f"{found.reference_p99_ms:.3g} ms"
+        result, bar = f"{found.ratio:.2g}x, {found.lost} lost", "under 250 ms, none lost"
+        yield Row(f"Answering webhooks at {LARGE:,}, p99", *times, result, bar, found.holds)
+
+    def leak(self) -> Iterator[Row]:
+        used = webhooks.memory_over_deliveries(DELIVERIES, NO_MODEL)
+        sizes = f"{used.end_mb:,.0f} MB", f"{used.start_mb:,.0f} MB after a fifth", f"{used.growth_mb:+.0f} MB"
+        yield Row(f"Memory over {DELIVERIES:,} deliveries, no model", *sizes, "within 5%", used.holds)
 
 
 def main() -> None:
@@ -122,13 +117,15 @@ def main() -> None:
     parser.add_argument("--only", choices=PARTS, action="append", help="measure just this part")
     parser.add_argument("--tracker", type=Path, help="a real export to import and replay, in place of generated text")
     parser.add_argument("--repository", default="bench/tracker", help="that export's OWNER/NAME")
-    real = "CLONE", "PACKAGE", "REPORT"
-    parser.add_argument("--first", nargs=3, metavar=real, help="a real history for the first diagnosis")
+    parser.add_argument("--keep", type=Path, help="a folder in which the filled databases stay for the next run")
     arguments = parser.parse_args()
-    os.environ["FIXTRAIL_PACKAGE_INDEX"] = "none"
+    # With more threads, the CPU time of the model would count their waiting.
+    os.environ |= {"FIXTRAIL_PACKAGE_INDEX": "none", "OMP_NUM_THREADS": "1"}
     started, missed = time.perf_counter(), 0
     with tempfile.TemporaryDirectory() as folder:
-        bench = Bench(Path(folder), arguments.tracker, arguments.repository, arguments.first)
+        bench = Bench(
+            Path(folder), (arguments.keep or Path(folder)).absolute(), arguments.tracker, arguments.repository
+        )
         if not bench.embedder.load():
             sys.exit("The benchmark needs the embedding model.")
         print(f"{bench.embedder.name}, {os.cpu_count()} cores\n\n{HEADER}", flush=True)

@@ -6,13 +6,13 @@ import statistics
 import subprocess
 import sys
 from collections.abc import Iterator
-from datetime import UTC, datetime, timedelta
+from datetime import UTC, datetime, elapsedelta
 from pathlib import Path
 
 from benchmarks.scale.filling import open_home
 from benchmarks.scale.footprint import LOAD_THE_MODEL
 from benchmarks.scale.project import PACKAGE, START, Project
-from benchmarks.scale.rows import Row, timed, within
+from benchmarks.scale.rows import Row, elapsed, within
 from benchmarks.scale.searching import new_reports
 from bot.cli.init import WORKFLOW_PATH
 from bot.sync.progress import Progress, save_progress
@@ -48,7 +48,7 @@ def action_rows(home: Path, size: int, project: Project, model: str, folder: Pat
                     started, peak = map(float, result.log.split()[-2:])
                     seconds.append(github.requests_to("POST", "/comments$")[-1].arrived - started)
                     megabytes.append(peak)
-                    reference.append(timed(subprocess.check_call, [sys.executable, "-c", only, model]))
+                    reference.append(elapsed(subprocess.check_call, [sys.executable, "-c", only, model]))
                 # Otherwise the next run would catch up on it.
                 del runner.repository.issues[issue.number]
             work = f"One Action event at {size:,}, {'no model' if name == NO_MODEL else 'with the model'}"
@@ -61,7 +61,7 @@ def action_rows(home: Path, size: int, project: Project, model: str, folder: Pat
 def _installed(github: FakeGitHub, home: Path, size: int, project: Project, folder: Path) -> Runner:
     """The workflow was added an hour ago, its backfill is done, and a push has saved the cache."""
     now = datetime.now(UTC)
-    origin = _with_workflow(project, folder / "origin", now - timedelta(hours=1))
+    origin = _with_workflow(project, folder / "origin", now - elapsedelta(hours=1))
     github.clock.set(START)
     tracker = github.create_repository(f"bench/{PACKAGE}", git=origin, installed=False)
     for number in range(1, size + 1):

@@ -1,7 +1,4 @@
-"""Fills large indexes with generated threads and random vectors: embedding 100,000 reports would take hours.
-
-The first release runs this file too, so that both are measured on the same tracker.
-"""
+"""Fills large indexes with generated threads and random vectors: embedding 100,000 reports would take too long."""
 
 import shutil
 from collections.abc import Iterator, Sequence
@@ -12,6 +9,7 @@ from pathlib import Path
 import numpy as np
 
 from benchmarks.scale.project import HEADINGS, PACKAGE, Project, thread_of
+from bot.checks.question import Question
 from bot.diagnosis.diagnose import diagnose
 from bot.settings.operator import OperatorSettings
 from bot.settings.repository import RepositorySettings
@@ -70,8 +68,6 @@ def fill(home: Path, project: Project, model: str, width: int, issues: int, repo
 
 def _share_git_cache(workspace: Workspace, every: Sequence[Knowledge], project: Project) -> None:
     """They all have one history, so reading its diffs once is enough."""
-    from bot.checks.question import Question  # The first release lacks this module, and fills only one repository.
-
     sample = project.sample(0, 1)
     diagnose(every[0], Question(sample.title, sample.words), RepositorySettings())
     first, *others = (workspace.cache_path(knowledge.repository) for knowledge in every)

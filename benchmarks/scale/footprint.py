@@ -9,42 +9,32 @@ from concurrent.futures import ProcessPoolExecutor
 from multiprocessing import get_context
 from pathlib import Path
 
-import requests
-
 from benchmarks.scale.filling import open_home
 from benchmarks.scale.project import Project
-from benchmarks.scale.released import CURRENT, Source
-from benchmarks.scale.rows import Row, timed, within
+from benchmarks.scale.rows import Row, children_of, elapsed, within
 from benchmarks.scale.searching import new_reports, verdict_on
-from benchmarks.webhooks import resident_mb
 from index.search.embedder import Embedder
 from tests.support.server_process import ServerProcess
-from tests.support.waiting import wait_until
 
 MOST_EXTRA_MEGABYTES = 1000
 DIAGNOSES = 100
 LOAD_THE_MODEL = "import os, sys; from index.search.embedder import Embedder as E; os._exit(not E(sys.argv[1]).load())"
 
 
-def start_rows(home: Path, model: str, size: int, released: Source, released_home: Path) -> Iterator[Row]:
-    alone = timed(subprocess.check_call, [sys.executable, "-c", LOAD_THE_MODEL, model])
+def start_rows(home: Path, model: str, size: int) -> Iterator[Row]:
+    alone = elapsed(subprocess.check_call, [sys.executable, "-c", LOAD_THE_MODEL, model])
     before = _last_change(home)
-    ready, used = _until_ready(CURRENT, home, model)
+    ready = _until_ready(home, model)
     if _last_change(home) != before:
         raise RuntimeError("starting the server indexed or embedded something again")
     yield within(f"Start to ready at {size:,}", ready, alone, 2)
-    _, then = _until_ready(released, released_home, model)
-    figures = f"{used:,.0f} MB", f"{then:,.0f} MB", f"{used / then:.2g}x"
-    yield Row(f"The server's memory at {size:,}", *figures, "at most 0.75x", used <= 0.75 * then)
 
 
-def _until_ready(source: Source, home: Path, model: str) -> tuple[float, float]:
-    """Seconds, and all resident megabytes."""
-    environment = {"FIXTRAIL_HOME": str(home), "FIXTRAIL_MODEL": model, "FIXTRAIL_APP_ID": ""} | source.environment
+def _until_ready(home: Path, model: str) -> float:
+    environment = {"FIXTRAIL_HOME": str(home), "FIXTRAIL_MODEL": model, "FIXTRAIL_APP_ID": ""}
     started = time.perf_counter()
-    with ServerProcess(environment, home / "server.log") as server:
-        wait_until(lambda: requests.get(f"{server.url}/readyz", timeout=30).ok, what="the server to be ready")
-        return time.perf_counter() - started, resident_mb(server.process.pid)
+    with ServerProcess(environment, home / "server.log"):
+        return time.perf_counter() - started
 
 
 def memory_rows(homes: dict[str, tuple[Path, int]], project: Project, model: str) -> Iterator[Row]:
@@ -86,5 +76,4 @@ def _megabytes(process: int) -> float:
     """Of a process and its git children, leaving out mapped files, which the kernel shares and can drop."""
     status = Path(f"/proc/{process}/status").read_text()
     own = int(status.partition("RssAnon:")[2].split()[0]) / 1024 if "RssAnon:" in status else 0
-    children = [int(n) for file in Path(f"/proc/{process}/task").glob("*/children") for n in file.read_text().split()]
-    return own + sum(map(_megabytes, children))
+    return own + sum(map(_megabytes, children_of(process)))

@@ -51,6 +51,8 @@ class Project:
         draw = random.Random(0)
         self._sites = [(draw.randrange(MODULES), draw.randrange(FUNCTIONS)) for _ in range(COMMITS)]
         self._releases = [Counter(self._sites[:end]) for end in range(0, COMMITS + 1, COMMITS_PER_RELEASE)]
+        if path.exists():
+            return
         subprocess.run(["git", "init", "--quiet", "--bare", "--initial-branch=main", str(path)], check=True)
         subprocess.run(["git", "-C", str(path), "fast-import", "--quiet"], input=self._stream().encode(), check=True)
 
@@ -79,11 +81,11 @@ class Project:
         guards: Counter[Site] = Counter()
         files = {_file(module): _source(module, guards) for module in range(MODULES)}
         files |= {"pyproject.toml": f'[project]\nname = "{PACKAGE}"\n', f"{PACKAGE}/__init__.py": ""}
-        parts = [_commit(0, "Start", files)]
+        parts = [commit_text(0, "Start", files)]
         for position, site in enumerate(self._sites):
             guards[site] += 1
             subject = f"Fix {_sentence(random.Random(position), 6)} (#{FIRST_PULL + position})"
-            parts.append(_commit(position + 1, subject, {_file(site[0]): _source(site[0], guards)}))
+            parts.append(commit_text(position + 1, subject, {_file(site[0]): _source(site[0], guards)}))
         for release in range(len(self._releases)):
             parts.append(f"reset refs/tags/v{_version(release)}\nfrom :{release * COMMITS_PER_RELEASE + 1}\n")
         return "\n".join(parts)
@@ -137,8 +139,8 @@ def _source(module: int, guards: Counter[Site]) -> str:
     return "\n".join(lines)
 
 
-def _commit(position: int, subject: str, files: dict[str, str]) -> str:
+def commit_text(position: int, subject: str, files: dict[str, str], branch: str = "main") -> str:
     when = int((START + SPAN * position / COMMITS).timestamp())
-    head = f"commit refs/heads/main\nmark :{position + 1}\ncommitter Bench <bench@example.test> {when} +0000\n"
+    head = f"commit refs/heads/{branch}\nmark :{position + 1}\ncommitter Bench <bench@example.test> {when} +0000\n"
     changes = "".join(f"M 644 inline {name}\ndata {len(text)}\n{text}\n" for name, text in files.items())
     return f"{head}data {len(subject)}\n{subject}\n{changes}"

@@ -1,8 +1,11 @@
 """One line of the table, and the clock."""
 
+import os
+import resource
 import time
 from collections.abc import Callable
 from dataclasses import dataclass
+from pathlib import Path
 
 
 @dataclass(frozen=True)
@@ -33,6 +36,24 @@ def duration(seconds: float) -> str:
 
 
 def timed(work: Callable[..., object], *arguments: object) -> float:
+    """CPU seconds, with those of child processes, so that other work on the machine matters little. Linux only."""
+    start = _cpu_seconds()
+    work(*arguments)
+    return _cpu_seconds() - start
+
+
+def elapsed(work: Callable[..., object], *arguments: object) -> float:
     start = time.perf_counter()
     work(*arguments)
     return time.perf_counter() - start
+
+
+def children_of(process: int) -> list[int]:
+    files = Path(f"/proc/{process}/task").glob("*/children")
+    return [int(child) for file in files for child in file.read_text().split()]
+
+
+def _cpu_seconds() -> float:
+    ended = resource.getrusage(resource.RUSAGE_CHILDREN)
+    running = sum(int(Path(f"/proc/{child}/schedstat").read_text().split()[0]) for child in children_of(os.getpid()))
+    return time.process_time() + ended.ru_utime + ended.ru_stime + running / 10**9

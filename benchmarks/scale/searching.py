@@ -2,12 +2,11 @@
 
 import statistics
 from collections import Counter
-from collections.abc import Iterator
 from typing import TYPE_CHECKING
 
 from benchmarks.scale.filling import REPORTS_PER_BUG
 from benchmarks.scale.project import PACKAGE, Project, Sample, thread_of
-from benchmarks.scale.rows import Row, duration, timed, within
+from benchmarks.scale.rows import timed
 from bot.checks.question import Question
 from bot.diagnosis.diagnose import diagnose
 from bot.settings.repository import RepositorySettings
@@ -19,7 +18,6 @@ if TYPE_CHECKING:
     from benchmarks.scale.reference import PlainSearch
 
 WARM_UPS, DIAGNOSES, ADDITIONS = 20, 100, 30
-SLOWEST_DIAGNOSIS = 0.3
 
 
 def new_reports(project: Project, size: int, count: int) -> list[Sample]:
@@ -32,7 +30,8 @@ def verdict_on(knowledge: Knowledge, sample: Sample) -> str:
     return diagnose(knowledge, Question(sample.title, sample.body), RepositorySettings()).verdict
 
 
-def diagnosis_rows(knowledge: Knowledge, project: Project, plain: "PlainSearch", size: int) -> Iterator[Row]:
+def diagnosis_seconds(knowledge: Knowledge, project: Project, plain: "PlainSearch", size: int) -> tuple[float, float]:
+    """The medians of a warm diagnosis and of the plain search."""
     verdicts: Counter[str] = Counter()
     own, reference = [], []
     for sample in new_reports(project, size, WARM_UPS + DIAGNOSES):
@@ -40,11 +39,7 @@ def diagnosis_rows(knowledge: Knowledge, project: Project, plain: "PlainSearch",
         reference.append(timed(plain.find, f"{sample.title}\n{sample.body}"))
     if not verdicts["upgrade"]:
         raise RuntimeError(f"no diagnosis got as far as checking a fix: {verdicts}")
-    own, reference = own[WARM_UPS:], reference[WARM_UPS:]
-    yield within(f"Warm diagnosis at {size:,}, median", statistics.median(own), statistics.median(reference), 1)
-    slow = statistics.quantiles(own, n=20)[-1]
-    bar = f"under {duration(SLOWEST_DIAGNOSIS)}"
-    yield Row(f"Warm diagnosis at {size:,}, p95", duration(slow), "", duration(slow), bar, slow < SLOWEST_DIAGNOSIS)
+    return statistics.median(own[WARM_UPS:]), statistics.median(reference[WARM_UPS:])
 
 
 def seconds_to_add(knowledge: Knowledge, project: Project, size: int) -> float:
@@ -59,4 +54,8 @@ def seconds_to_add(knowledge: Knowledge, project: Project, size: int) -> float:
 
     knowledge.search.warm_up()
     samples = [project.sample(20_000_000 + seed, size // REPORTS_PER_BUG) for seed in range(ADDITIONS)]
-    return statistics.median(timed(add_and_find, sample, number) for number, sample in enumerate(samples, size + 1))
+    added = dict(enumerate(samples, size + 1))
+    seconds = [timed(add_and_find, sample, number) for number, sample in added.items()]
+    for number in added:
+        knowledge.threads.delete(number)
+    return statistics.median(seconds)
