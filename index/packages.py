@@ -23,6 +23,7 @@ from index.requirements.read import requirements_of
 from index.wheels.archive import HostRule, WheelError
 from index.wheels.published import PublishedWheels
 from signatures.errors import FixtrailError
+from signatures.facts import Report
 
 
 @dataclass(frozen=True, slots=True)
@@ -127,6 +128,18 @@ class Packages:
         if source is None or (source.git and not source.git.exists()):  # A mirror is fetched by the next poll.
             return None
         return self._opened(name, source)
+
+    def callers(self) -> list[Codebase]:
+        """Other projects in the traceback whose requirements advice must keep to. Only an environment knows them."""
+        return []
+
+    def is_on_index(self, name: str) -> bool:
+        """False where the reporter's copy is known to come from elsewhere. Only an environment knows that."""
+        return True
+
+    def observed(self, report: Report) -> Report:
+        """Return the report with all that is known of its machine. A repository knows nothing beyond the text."""
+        return report
 
     def published(self, codebase: Codebase, moment: datetime | None = None) -> PublishedWheels | None:
         """What is published under a package's name: its own wheels, or else the index's, which may be a namesake's."""

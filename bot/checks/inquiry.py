@@ -71,7 +71,8 @@ class Inquiry:
 
     @_Lazy
     def _as_written(self) -> Report:
-        return read_question(self.question, self.knowledge.package, self.knowledge.packages.at_hand)
+        packages = self.knowledge.packages
+        return packages.observed(read_question(self.question, self.knowledge.package, packages.at_hand))
 
     @_Lazy
     def regression(self) -> Regression | None:

@@ -198,15 +198,13 @@ def open_codebase(
     folder = cache_folder()
     codebase = Codebase(git=git, wheels=wheels, package=package, cache=folder)
     with closing(Packages(codebase, folder, {name: DependencySource(clone) for name, clone in folders.items()})):
-        warn_of_gaps(codebase)
+        warn_of(codebase.gaps)
         yield codebase
 
 
-def warn_of_gaps(codebase: "Codebase") -> None:
-    if codebase.problem:
-        messages.print(f"fixtrail: {codebase.problem}", soft_wrap=True)
-    if codebase.history and codebase.history.refs.shallow:
-        messages.print("fixtrail: this clone is shallow; `git fetch --unshallow` gets the rest", soft_wrap=True)
+def warn_of(gaps: Iterable[str]) -> None:
+    for gap in gaps:
+        messages.print(f"fixtrail: {gap}", soft_wrap=True)
 
 
 def _build_record(build: Build) -> dict[str, object]:

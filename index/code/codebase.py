@@ -17,7 +17,7 @@ from index.code.trees import Trees
 from index.code.versions import version_of
 from index.git.commits import Commit
 from index.git.history import History
-from index.wheels.archive import HostRule
+from index.wheels.archive import HostRule, WheelSource
 from index.wheels.published import PublishedWheels
 from signatures.facts import Frame, Report
 
@@ -34,7 +34,7 @@ class Codebase:
         self,
         *,
         git: Path | History | None,
-        wheels: str | None,
+        wheels: str | WheelSource | None,
         package: str | None,
         cache: Path,
         likely_package: str | None = None,
@@ -115,6 +115,13 @@ class Codebase:
         """Why the list of wheels is missing or out of date. For a log or a terminal, not for a comment."""
         with self._open() as (catalog, _):
             return catalog.wheels.problem if catalog.wheels else None
+
+    @property
+    def gaps(self) -> list[str]:
+        """What keeps some of the code from being seen. For a terminal, like `problem`."""
+        is_shallow = self.history is not None and self.history.refs.shallow
+        shallow = "this clone is shallow; `git fetch --unshallow` gets the rest" if is_shallow else None
+        return list(filter(None, [self.problem, shallow]))
 
     @property
     def is_unreachable(self) -> bool:

@@ -17,7 +17,7 @@ from index.code.tags import UNNAMED, tagged_releases
 from index.code.versions import release_order
 from index.git.command import Git
 from index.git.history import History
-from index.wheels.archive import HostRule, Wheel, WheelError
+from index.wheels.archive import HostRule, Wheel, WheelError, WheelSource
 from index.wheels.published import PublishedWheels
 
 _WHEELS_FOR_LAYOUT = 2
@@ -27,7 +27,7 @@ class PackageCode:
     def __init__(
         self,
         git: Path | History | None,
-        wheels: str | None,
+        wheels: str | WheelSource | None,
         package: str | None,
         cache: Path,
         places: Mapping[str, PackagePlace] | None = None,
@@ -36,7 +36,7 @@ class PackageCode:
     ) -> None:
         """A `History` is shared with the repository's other packages, and stays open when this one is closed."""
         self._places = places or {}
-        self._has_index = (wheels or "").lower().startswith(("http://", "https://"))
+        self._has_index = isinstance(wheels, str) and wheels.lower().startswith(("http://", "https://"))
         self._given, self._likely = package, likely_package
         self._own_git = Git(git) if isinstance(git, Path) else None
         self.history = git if isinstance(git, History) else History(self._own_git, cache) if self._own_git else None
@@ -137,7 +137,7 @@ class PackageCode:
         paths = self.history.paths if self.history else []
         if len(self.distributions) > 1:
             paths = list(filter(self.owns, paths))
-        if self.wheels and not paths:
+        if self.wheels and not (paths := paths or self.wheels.installed_paths()):
             wheels = list(self.wheels.by_version.values())
             # The oldest too, for modules that were removed since.
             for wheel in {*wheels[:1], *wheels[-_WHEELS_FOR_LAYOUT:]}:

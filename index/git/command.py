@@ -41,6 +41,10 @@ class GitError(FixtrailError):
     """A repository cannot be read."""
 
 
+class NotARepository(GitError):
+    """A folder is in no repository."""
+
+
 class Git:
     """One repository, bare or with a work tree."""
 
@@ -77,7 +81,7 @@ class Git:
         if done.returncode and not (may_find_none and done.returncode == 1 and not done.stderr):
             cause = done.stderr.decode(errors="replace").strip().removeprefix("fatal: ")
             if cause.startswith("not a git repository"):
-                raise GitError(f"{self.folder} is not a git repository")
+                raise NotARepository(f"{self.folder} is not a git repository")
             if _LACKS_OBJECTS.search(cause):
                 raise self._incomplete()
             raise GitError(f"cannot read {self.folder}: {cause or f'git {arguments[0]} failed'}")

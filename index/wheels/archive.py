@@ -26,6 +26,10 @@ class WheelError(FixtrailError):
     """A wheel or an index cannot be read."""
 
 
+class UnreachableError(WheelError):
+    """The server did not answer at all, so asking it for something else is no use."""
+
+
 class NotPublished(WheelError):
     """The index answered, and has no such package."""
 
@@ -49,6 +53,14 @@ class Wheel:
 
 
 class WheelSource(Protocol):
+    location: str
+    is_complete: bool
+    """Whether a version that it does not list is not published."""
+
+    def installed_paths(self) -> list[str]:
+        """The files of the copy that is installed on this machine, where it stands for one."""
+        return []
+
     def wheels(self, package: str | None) -> list[Wheel]: ...
 
     def listing(self, wheel: Wheel) -> Listing: ...

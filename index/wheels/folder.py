@@ -6,15 +6,26 @@ from datetime import UTC, datetime
 from functools import lru_cache
 from pathlib import Path
 
-from index.wheels.archive import Listing, Wheel, WheelError, list_members, read_filename, read_member, reading
+from index.wheels.archive import (
+    Listing,
+    Wheel,
+    WheelError,
+    WheelSource,
+    list_members,
+    read_filename,
+    read_member,
+    reading,
+)
 
 # What build back ends write into every wheel, so that builds are reproducible.
 _PLACEHOLDER_DAYS = {"1980-01-01", "2016-01-01", "2020-02-02"}
 
 
-class WheelFolder:
+class WheelFolder(WheelSource):
+    is_complete = False
+
     def __init__(self, folder: Path) -> None:
-        self._folder = folder
+        self._folder, self.location = folder, str(folder)
 
     def wheels(self, package: str | None) -> list[Wheel]:
         if not self._folder.is_dir():

@@ -3,15 +3,16 @@
 import time
 from collections.abc import Iterator
 from contextlib import contextmanager
+from functools import partial
 from typing import Any
-from urllib.parse import urlsplit
+from urllib.parse import unquote, urlsplit
 
 import requests
 import urllib3
 from pypi_simple import PYPI_SIMPLE_ENDPOINT
 from remotezip import RemoteFetcher, RemoteZip, RemoteZipError
 
-from index.wheels.archive import HostRule, WheelError
+from index.wheels.archive import HostRule, UnreachableError, WheelError
 
 TIMEOUT_SECONDS = 20
 MAX_TRANSFER_SECONDS = 600
@@ -19,10 +20,6 @@ MAX_RANGE_BYTES = 16 * 1024**2
 
 _CHUNK_BYTES = 256 * 1024
 _NETWORK_ERRORS = (requests.RequestException, urllib3.exceptions.HTTPError, RemoteZipError)
-
-
-class UnreachableError(WheelError):
-    """The server did not answer at all, so asking it for something else is no use."""
 
 
 class _BoundedFetcher(RemoteFetcher):  # type: ignore[misc]
@@ -57,7 +54,17 @@ def session_for(index: str, may_reach: HostRule | None) -> requests.Session:
         adapter = _GuardedAdapter(lambda host: host == urlsplit(index).hostname or may_reach(host))
         session.mount("http://", adapter)
         session.mount("https://", adapter)
+    if urlsplit(index).username:
+        session.auth = partial(_log_in, index)
     return session
+
+
+def _log_in(index: str, request: requests.PreparedRequest) -> requests.PreparedRequest:
+    """A private index links to its files without the password that its own address has. No other server gets that."""
+    own, asked = urlsplit(index), urlsplit(request.url or "")
+    if (own.scheme, own.hostname, own.port) == (asked.scheme, asked.hostname, asked.port):
+        request.prepare_auth((unquote(own.username or ""), unquote(own.password or "")))
+    return request
 
 
 def open_by_ranges(url: str, session: requests.Session) -> Any:

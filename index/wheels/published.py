@@ -19,7 +19,9 @@ MAX_WHEELS_PER_QUESTION = 48
 
 
 class PublishedWheels:
-    def __init__(self, location: str, package: str | None, cache: Path, may_reach: HostRule | None = None) -> None:
+    def __init__(
+        self, location: str | WheelSource, package: str | None, cache: Path, may_reach: HostRule | None = None
+    ) -> None:
         self.package = package
         self.by_version: dict[Version, Wheel] = {}
         self.offers: dict[Version, Offer] = {}
@@ -27,8 +29,7 @@ class PublishedWheels:
         self.problem: str | None = None
         """Why the list of wheels is missing or out of date."""
         self.has_failed = False
-        self._origin = _open(location, cache, may_reach)
-        self._location = location
+        self._origin = _open(location, cache, may_reach) if isinstance(location, str) else location
         self._warnings: set[str] = set()
         self.listing = lru_cache(maxsize=2 * MAX_WHEELS_PER_QUESTION)(self._read_listing)
         self.refresh()
@@ -36,7 +37,10 @@ class PublishedWheels:
     @property
     def is_complete(self) -> bool:
         """Whether a version that is not offered is not published. A folder may hold only some of them."""
-        return not (isinstance(self._origin, WheelFolder) or self.has_failed)
+        return self._origin.is_complete and not self.has_failed
+
+    def installed_paths(self) -> list[str]:
+        return self._origin.installed_paths()
 
     def has_unread_between(self, lower: Version, upper: Version | None = None) -> bool:
         """Whether a final release strictly between two versions was published as source only."""
@@ -68,7 +72,7 @@ class PublishedWheels:
         A checksum is easy to forge, so the name holds for this package at this location alone.
         """
         checksum = self.listing(wheel).get(module)
-        return f"{self._location} {wheel.package} {module} {checksum}" if checksum else None
+        return f"{self._origin.location} {wheel.package} {module} {checksum}" if checksum else None
 
     def read(self, wheel: Wheel, module: str) -> SourceFile | None:
         key = self.key(wheel, module)

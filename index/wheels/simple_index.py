@@ -21,8 +21,10 @@ from index.wheels.archive import (
     HostRule,
     Listing,
     NotPublished,
+    UnreachableError,
     Wheel,
     WheelError,
+    WheelSource,
     list_members,
     read_filename,
     read_member,
@@ -41,16 +43,18 @@ PAGE_SECONDS = 60
 _OPEN_ARCHIVES = 16
 
 
-class SimpleIndex:
+class SimpleIndex(WheelSource):
+    is_complete = True
+
     def __init__(self, url: str, cache: Path, may_reach: HostRule | None = None) -> None:
         """`may_reach` is for a dependency: links lead only to such hosts, and no large wheel is fetched whole."""
         try:
             self._last_segment = canonicalize_name(urlsplit(url).path.rstrip("/").rpartition("/")[2])
         except ValueError as error:
             raise WheelError(f"the address of the index is not valid: {error}") from None
-        self._url = url
+        self.location = url
         self._cache = FileCache(cache, MAX_WHEEL_BYTES)
-        self._session = http.session_for(url, may_reach)
+        self.session = http.session_for(url, may_reach)
         self._most_bytes = MAX_DEPENDENCY_DOWNLOAD_BYTES if may_reach else MAX_DOWNLOAD_BYTES
         self._archives: OrderedDict[str, zipfile.ZipFile] = OrderedDict()
         self._wheels: list[Wheel] | None = None
@@ -60,12 +64,12 @@ class SimpleIndex:
 
     def wheels(self, package: str | None) -> list[Wheel]:
         if time.monotonic() >= self._fresh_until:
-            with self._asking(self._url):
+            with self._asking(self.location):
                 page = self._project_page(package)
             self._wheels = None if page is None else list(_wheels_on(page, package))
             self._fresh_until = time.monotonic() + PAGE_SECONDS
         if self._wheels is None:
-            raise NotPublished(f"{http.printable(self._url)} has no page for {package or 'a package'} (HTTP 404)")
+            raise NotPublished(f"{http.printable(self.location)} has no page for {package or 'a package'} (HTTP 404)")
         return self._wheels
 
     def listing(self, wheel: Wheel) -> Listing:
@@ -89,19 +93,19 @@ class SimpleIndex:
     def close(self) -> None:
         while self._archives:
             self._archives.popitem()[1].close()
-        self._session.close()
+        self.session.close()
 
     def _project_page(self, package: str | None) -> ProjectPage | None:
         """The address may be that of the index, of the project on it, or of one flat page of links."""
         is_index = package not in (None, self._last_segment) and not self._last_segment.endswith("-html")
-        if is_index and (page := self._page(f"{self._url.rstrip('/')}/{package}/")):
+        if is_index and (page := self._page(f"{self.location.rstrip('/')}/{package}/")):
             return page
         # The root of an index lists all of its projects, which can be tens of megabytes.
-        return None if is_index and self._last_segment.endswith("simple") else self._page(self._url)
+        return None if is_index and self._last_segment.endswith("simple") else self._page(self.location)
 
     def _page(self, url: str) -> ProjectPage | None:
         headers = {"Accept": ACCEPT_JSON_PREFERRED}
-        with self._session.get(url, headers=headers, stream=True, timeout=http.TIMEOUT_SECONDS) as response:
+        with self.session.get(url, headers=headers, stream=True, timeout=http.TIMEOUT_SECONDS) as response:
             if response.status_code == requests.codes.not_found:
                 return None
             response.raise_for_status()
@@ -119,11 +123,11 @@ class SimpleIndex:
     def _asking(self, url: str) -> Iterator[None]:
         """One dead server must not cost a timeout for each of fifty wheels."""
         if time.monotonic() < self._down_until:
-            raise http.UnreachableError(f"cannot reach {http.printable(url)}")
+            raise UnreachableError(f"cannot reach {http.printable(url)}")
         try:
             with http.fetching(url):
                 yield
-        except http.UnreachableError:
+        except UnreachableError:
             self._down_until = time.monotonic() + PAGE_SECONDS
             raise
 
@@ -146,7 +150,7 @@ class SimpleIndex:
         key = f"wheel {wheel.location}"
         if not zipfile.is_zipfile(self._cache.path(key)):
             try:
-                archive: zipfile.ZipFile = http.open_by_ranges(wheel.location, self._session)
+                archive: zipfile.ZipFile = http.open_by_ranges(wheel.location, self.session)
             except RemoteZipError:
                 self._download(wheel, key)
             else:
@@ -158,7 +162,7 @@ class SimpleIndex:
         self._downloads = [(when, size) for when, size in self._downloads if now - when < 3600]
         if sum(size for _, size in self._downloads) >= MAX_DOWNLOAD_BYTES_PER_HOUR:
             raise WheelError(f"{wheel.filename} was not fetched: the index refuses ranges, and too much was downloaded")
-        with self._session.get(wheel.location, stream=True, timeout=http.TIMEOUT_SECONDS) as response:
+        with self.session.get(wheel.location, stream=True, timeout=http.TIMEOUT_SECONDS) as response:
             response.raise_for_status()
             self._cache.put_stream(key, http.chunks(response, self._most_bytes))
         self._downloads.append((now, self._cache.path(key).stat().st_size))

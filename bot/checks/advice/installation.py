@@ -49,7 +49,7 @@ class InstalledCopy:
         listed = report.environment.packages.get(name)
         may_be_listed = name == codebase.package and codebase.is_python_package
         published = packages.published(codebase, inquiry.moment) if may_be_listed else None
-        is_on_index = not (published and _is_not_ours(published, codebase))
+        is_on_index = packages.is_on_index(name) and not (published and _is_not_ours(published, codebase))
         if codebase.is_dependency:
             # A name that was only guessed from a module's folder may be a stranger's on the index.
             is_on_index &= bool(listed) or name in WELL_KNOWN_NAMES or name in packages.required(inquiry.moment)

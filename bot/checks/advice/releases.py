@@ -114,7 +114,8 @@ class Shelf:
 def _bounds_on(installation: InstalledCopy) -> list[Bound]:
     inquiry, package = installation.inquiry, installation.codebase.package or ""
     bounds = []
-    for owner in {each.package: each for each in (inquiry.main, inquiry.crashed) if each.package != package}.values():
+    owners = inquiry.main, inquiry.crashed, *map(inquiry.installed, inquiry.knowledge.packages.callers())
+    for owner in {each.package: each for each in owners if each.package != package}.values():
         builds = owner.trees.of_build(owner.build)
         latest = [owner.trees.release(release.version) for release in owner.trees.releases[-1:]]
         for tree in builds[:1] + builds[1:][-1:] or filter(None, latest):
