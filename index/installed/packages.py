@@ -7,6 +7,7 @@ from dataclasses import replace
 from datetime import datetime
 
 from index.code.codebase import Codebase
+from index.code.evidence import evidence
 from index.code.facts import Build
 from index.installed.distributions import Distribution, Distributions
 from index.installed.involved import ran_elsewhere
@@ -43,7 +44,9 @@ class InstalledCodebase(Codebase):
     def _as_installed(self, build: Build) -> Build:
         if build.stated != str(self._installed.version):
             return build
-        told = (replace(each, kind="installed") if each.kind == "stated-release" else each for each in build.evidence)
+        # What is said of a dependency gets its name in front anyway.
+        installed = evidence("installed", package=None if self.is_dependency else self.package, version=build.stated)
+        told = (installed if each.kind == "stated-release" else each for each in build.evidence)
         return replace(build, evidence=tuple(told))
 
 

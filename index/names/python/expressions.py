@@ -52,13 +52,15 @@ def finds_any_name(module: ast.Module) -> bool:
     for statement in module.body:
         if isinstance(statement, ast.Assign | ast.AnnAssign) and is_literal(statement.value):
             tables.update(map(dotted, statement.targets if isinstance(statement, ast.Assign) else [statement.target]))
+    # A `__getattr__` that a function makes is judged by what that function is given, as an imported maker's is.
+    made = {inner for statement in module.body if isinstance(statement, ast.FunctionDef) for inner in statement.body}
     for node in ast.walk(module):
         match node:
             case ast.Assign(targets=[ast.Subscript() as target], value=value) if dotted(target) == "sys.modules":
                 if dotted(target.slice) == "__name__" and not _is_given_table(value, tables):
                     return True
             case ast.FunctionDef(name="__getattr__", args=ast.arguments(args=[asked])):
-                if _passes_on(node.body, asked.arg, tables):
+                if node not in made and _passes_on(node.body, asked.arg, tables):
                     return True
             case ast.ImportFrom(names=names) if any((each.asname or each.name) == "__getattr__" for each in names):
                 return True
