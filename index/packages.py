@@ -133,6 +133,10 @@ class Packages:
         """Other projects in the traceback whose requirements advice must keep to. Only an environment knows them."""
         return []
 
+    def real_name(self, guess: str) -> str:
+        """Correct a package's name that was guessed from a module's. Only an environment can."""
+        return guess
+
     def is_on_index(self, name: str) -> bool:
         """False where the reporter's copy is known to come from elsewhere. Only an environment knows that."""
         return True

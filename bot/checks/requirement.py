@@ -23,7 +23,8 @@ def requirement(inquiry: Inquiry) -> Iterator[Finding]:
     if report.failure is None or report.failure.is_wrapper:
         return
     later = crashed.lacked()
-    for unmet in unmet_requirements(report, crashed.build, inquiry.site, crashed.trees, later):
+    real_name = inquiry.knowledge.packages.real_name
+    for unmet in unmet_requirements(report, crashed.build, inquiry.site, crashed.trees, later, real_name):
         yield from _pinned_later(inquiry, unmet) if unmet.commit else [_violated(inquiry, unmet)]
     if pin := replaced_pin(report.failure, crashed.build, crashed.trees, later):
         yield from _nightly_replaced(inquiry, pin)

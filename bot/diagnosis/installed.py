@@ -64,10 +64,12 @@ class InstalledCode:
                 diagnoses.append(diagnosed(project, finder))
                 if diagnoses[-1].comment and diagnoses[-1].findings[0].check == "name":
                     break
-            diagnoses = diagnoses or [diagnosed(None, finder)]
+            best = min(diagnoses or [diagnosed(None, finder)], key=_rank)
+            if best.verdict == "wrong-install":
+                finder.of(self._installed[best.findings[0].package or best.package or ""]).look_for_deleted_modules()
             is_partial = any(each.horizon.is_partial for each in diagnoses)
             outage = ["Some releases could not be read, so a check was left out."] if is_partial else []
-            yield min(diagnoses, key=_rank), [*doubts, *finder.gaps(), *outage]
+            yield best, [*doubts, *finder.gaps(), *outage]
 
     def _projects(self, report: Report, callers: list[Distribution]) -> tuple[list[Distribution], list[str]]:
         """Return the packages to examine, the likeliest first, and what may be wrong with that choice."""

@@ -2,7 +2,7 @@
 
 import posixpath
 import re
-from collections.abc import Iterator, Sequence
+from collections.abc import Callable, Iterator, Sequence
 from dataclasses import dataclass
 from datetime import timedelta
 
@@ -49,7 +49,12 @@ class ReplacedPin:
 
 
 def unmet_requirements(
-    report: Report, build: Build, site: CrashSite | None, trees: Trees, later: Sequence[Commit]
+    report: Report,
+    build: Build,
+    site: CrashSite | None,
+    trees: Trees,
+    later: Sequence[Commit],
+    real_name: Callable[[str], str] = str,
 ) -> Iterator[Unmet]:
     """The broken requirements that bear on the failure. `later` are the commits that the build lacks, oldest first."""
     failure, machine = report.failure, machine_of(report)
@@ -57,7 +62,7 @@ def unmet_requirements(
         return
     # A dump whose version the traceback contradicts was taken in another environment.
     is_listing_theirs = machine.is_consistent and not build.is_disputed
-    for name in names:
+    for name in map(real_name, names):
         package = report.environment.packages.get(name) if is_listing_theirs else None
         installed = machine.python if name == PYTHON else package.version if package else None
         needs = [surely_required(tree, trees.package or "", name, machine) for tree in builds]

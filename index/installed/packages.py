@@ -14,6 +14,7 @@ from index.installed.involved import ran_elsewhere
 from index.installed.python import Python
 from index.installed.releases import InstalledReleases, ReleaseFinder
 from index.packages import Packages
+from index.requirements.needs import PYTHON
 from signatures.environment.install import read_install_method
 from signatures.facts import Package, Report
 
@@ -66,8 +67,7 @@ class InstalledPackages(Packages):
         self._others: dict[str, Codebase] = {}
 
     def dependency(self, name: str, moment: datetime | None = None) -> Codebase | None:
-        """`name` may be a guess from a module's name, which the lists of files correct."""
-        found = self._distribution(name)
+        found = self._installed.get(self.real_name(name))
         if found is None or not found.has_files or found.name == self.main.package:
             return None
         if found.name not in self._others:
@@ -77,8 +77,13 @@ class InstalledPackages(Packages):
     def callers(self) -> list[Codebase]:
         return list(filter(None, (self.dependency(each.name) for each in self._callers)))
 
+    def real_name(self, guess: str) -> str:
+        is_right = guess in self._installed or guess in ("", PYTHON)
+        found = None if is_right else self._installed.providing(guess.replace("-", "_"))
+        return found.name if found else guess
+
     def is_on_index(self, name: str) -> bool:
-        found = self._distribution(name)
+        found = self._installed.get(self.real_name(name))
         return found is None or self._finder.is_on_index(found)
 
     def observed(self, report: Report) -> Report:
@@ -98,6 +103,3 @@ class InstalledPackages(Packages):
         super().close()
         for codebase in self._others.values():
             codebase.close()
-
-    def _distribution(self, name: str) -> Distribution | None:
-        return self._installed.get(name) or (self._installed.providing(name.replace("-", "_")) if name else None)

@@ -16,7 +16,6 @@ from signatures.environment.names import WELL_KNOWN_NAMES
 
 _NOT_FROM_INDEX = "it was not installed from a package index"
 _NOT_LISTED = "the package index does not have what is installed"
-_MOST_CHANGES_NAMED = 5
 _TAG = re.compile(r"^Tag: (\w+-\w+-\w+)$", re.MULTILINE | re.ASCII)
 
 
@@ -66,6 +65,10 @@ class InstalledReleases(WheelSource):
             return self._index.read(self._original, name)
         raise WheelError(f"{name} is not as it was installed")
 
+    def look_for_deleted_modules(self) -> None:
+        site, paths = self._installed.folder.parent, self._installed.files
+        self.changed.update(path for path in paths if path.endswith(".py") and not (site / path).exists())
+
     def close(self) -> None:
         if self._index:
             self._index.close()
@@ -101,10 +104,13 @@ class ReleaseFinder:
         """What could not be checked so far, in sentences."""
         reasons = dict.fromkeys(self._unlisted.values())
         names = {why: ", ".join(name for name, each in self._unlisted.items() if each == why) for why in reasons}
-        changed = sorted(path for releases in self._found.values() for path in releases.changed)
         return [
             *(f"No other release of {names[why]} was compared: {why}." for why in reasons),
-            *(f"{path} was edited or deleted after it was installed." for path in changed[:_MOST_CHANGES_NAMED]),
+            *(
+                f"Files of {name} were edited or deleted, such as {min(releases.changed)}; reinstalling restores them."
+                for name, releases in self._found.items()
+                if releases.changed
+            ),
         ]
 
     def _index_of(self, installed: Distribution) -> WheelSource | None:

@@ -36,7 +36,7 @@ HUB = {
     "2.0": {"files": "def fetch(): ...\n", "client": CLIENT % "retries=0"},
     "2.1": {"files": "def fetch(): ...\n", "client": CLIENT % "retries=0", "stream": "SIZE = 1\n"},
 }
-PAINTER = {"0.1": "from hubkit import cached_fetch\n", "0.2": "from hubkit import cached_fetch, fetch\n"}
+PAINTER = {"0.1": "from hubkit import cached_fetch\n", "0.2": "from hubkit import fetch, cached_fetch\n"}
 PAINTER["0.3"] = "from hubkit import fetch\n"
 
 
@@ -161,7 +161,7 @@ def test_a_deleted_file_is_a_broken_install_and_not_a_removal(machine):
     machine.install("hub_runtime-2.1")
     (machine.site / "hubkit/stream.py").unlink()
     answer = machine.explain(machine.crash("import hubkit.stream\n"))
-    assert (answer["verdict"], "--force-reinstall" in answer["comment"]) == ("wrong-install", True)
+    assert (answer["verdict"], "such as hubkit/stream.py" in answer["unchecked"][0]) == ("wrong-install", True)
 
 
 @pytest.mark.parametrize(

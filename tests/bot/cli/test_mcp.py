@@ -23,15 +23,22 @@ def test_an_agent_can_explain_diagnose_check_a_fix_and_read_the_backlog(workspac
     async def use():
         async with Client(server) as client:
             tools = (await client.list_tools()).tools
-            assert {tool.name for tool in tools} == {"explain", "diagnose", "contains", "backlog"}
+            assert {tool.name for tool in tools} == {"explain", "diagnose", "contains", "backlog", "repositories"}
             assert all(tool.annotations.read_only_hint for tool in tools)
+            assert all(each["description"] for tool in tools for each in tool.input_schema["properties"].values())
 
             async def call(tool, **arguments):
                 return (await client.call_tool(tool, arguments)).structured_content
 
-            # Agents call tools in parallel, and each of these opens a database.
+            # Agents call tools in parallel.
             explaining = [call("explain", report=report(), git=git) for _ in range(3)]
-            diagnosed, *explained = await asyncio.gather(call("diagnose", repository=NAME, number=9), *explaining)
+            diagnosing = [call("diagnose", repository=NAME, number=9) for _ in range(2)]
+            listed, diagnosed, again, *explained = await asyncio.gather(call("repositories"), *diagnosing, *explaining)
+            assert (listed, again) == ({"repositories": [{"name": NAME, "has_code": True}]}, diagnosed)
+            installed = await call(
+                "explain", report="ImportError: cannot import name 'x' from 'mcp'", python=sys.prefix
+            )
+            assert installed["unchecked"] == ["No other release of mcp was compared: FIXTRAIL_PACKAGE_INDEX is none."]
             assert [each["card"]["crash"]["path"] for each in explained] == ["tinyserve/loader.py"] * 3
             assert diagnosed["fix"]["first_release"] == "1.1.0"
             assert (await call("diagnose", repository=NAME, report=report()))["verdict"] == "upgrade"
