@@ -23,4 +23,4 @@ if ! install --no-deps ${TORCH_INDEX_URL:+--index-url "$TORCH_INDEX_URL"} "$torc
   exit 1
 fi
 
-[ "${2:-}" = --torch-only ] || install --constraint "$constraints" "$torch" "$checkout"
+[ "${2:-}" = --torch-only ] || install --constraint "$constraints" "$torch" "${checkout}[app]"

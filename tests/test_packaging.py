@@ -5,7 +5,6 @@ import json
 import os
 import subprocess
 import sys
-import sysconfig
 import tomllib
 import zipfile
 from importlib.metadata import distributions, packages_distributions
@@ -17,18 +16,30 @@ from packaging.requirements import Requirement
 from packaging.specifiers import SpecifierSet
 from packaging.utils import canonicalize_name
 
+from index.extras import MODULES_OF_EXTRA
 from tests.support import sample_project
 
 ROOT = Path(__file__).parent.parent
 PACKAGES = ("bot", "index", "signatures")
-DECLARED = [
-    Requirement(line) for line in tomllib.loads((ROOT / "pyproject.toml").read_text())["project"]["dependencies"]
-]
+PROJECT = tomllib.loads((ROOT / "pyproject.toml").read_text())["project"]
+PLAIN = list(map(Requirement, PROJECT["dependencies"]))
+EXTRAS = {
+    extra: [each for each in map(Requirement, PROJECT["optional-dependencies"][extra]) if each.name != "fixtrail"]
+    for extra in MODULES_OF_EXTRA
+}
+DECLARED = [*PLAIN, *(each for needs in EXTRAS.values() for each in needs)]
 
 # Calls the command that the wheel's metadata names, once for each list of arguments.
 RUN_INSTALLED = """
 import importlib.metadata, importlib.util, json, sys
-installed, libraries, commands = json.loads(sys.argv[1])
+installed, libraries, absent, commands = json.loads(sys.argv[1])
+
+class Absent:
+    def find_spec(self, name, *_):
+        if name in absent:
+            raise ModuleNotFoundError(name, name=name)
+
+sys.meta_path.insert(0, Absent())
 sys.path += libraries
 assert importlib.util.find_spec("bot") is None, "the checkout can be imported"
 sys.path.insert(0, installed)
@@ -38,7 +49,7 @@ for command in commands:
     try:
         distribution.entry_points["fixtrail"].load()()
     except SystemExit as ended:
-        assert not ended.code, command
+        assert not ended.code, ended.code
 """
 
 
@@ -63,6 +74,33 @@ def test_the_wheel_holds_every_file_of_the_packages_and_nothing_else(installed):
     }
 
 
+def run_without_extras(installed, folder, commands, absent=()):
+    # Without `site`, no .pth file is read, and so an editable install leads nowhere.
+    libraries = [path for path in sys.path if path.endswith("site-packages")]
+    absent = [*absent, *(module for modules in MODULES_OF_EXTRA.values() for module in modules)]
+    given = json.dumps([str(installed), libraries, absent, commands])
+    command = [sys.executable, "-I", "-S", "-B", "-c", RUN_INSTALLED, given]
+    return subprocess.run(command, cwd=folder, env=os.environ, capture_output=True, text=True, check=False)
+
+
+def test_explain_imports_no_database_and_no_server_and_a_missing_extra_is_named(installed, tmp_path):
+    history = sample_project.build_history(tmp_path / "code")
+    (tmp_path / "report.md").write_text(sample_project.report())
+    places = (["--git", str(history.path)], ["--python", sys.prefix])
+    commands = [*(["explain", "--json", *place, "report.md"] for place in places), ["mcp"]]
+    server = ["sqlalchemy", "alembic", "github", "bot.server", "bot.runtime", "bot.store", "index.store"]
+    done = run_without_extras(installed, tmp_path, commands, server)
+    assert len(done.stdout.splitlines()) == 2, done.stderr
+    assert "fixtrail: this needs the extra `mcp`" in done.stderr
+
+
+def test_each_extra_has_the_modules_that_are_said_to_be_in_it():
+    providers = packages_distributions()
+    for extra, modules in MODULES_OF_EXTRA.items():
+        names = {canonicalize_name(each.name) for each in EXTRAS[extra]}
+        assert [each for each in modules if names.isdisjoint(map(canonicalize_name, providers[each]))] == []
+
+
 def test_the_wheel_diagnoses_away_from_the_checkout(installed, tmp_path):
     history = sample_project.build_history(tmp_path / "code")
     answer = {"author_association": "MEMBER", "body": "Fixed in #8.", "created_at": "2024-01-07"}
@@ -74,10 +112,7 @@ def test_the_wheel_diagnoses_away_from_the_checkout(installed, tmp_path):
         ["import", sample_project.NAME, "threads.json"],
         ["diagnose", "--json", sample_project.NAME, "report.md"],
     ]
-    # Without `site`, no .pth file is read, and so an editable install leads nowhere.
-    libraries = [sysconfig.get_path(name) for name in ("purelib", "platlib")]
-    command = [sys.executable, "-I", "-S", "-B", "-c", RUN_INSTALLED, json.dumps([str(installed), libraries, commands])]
-    done = subprocess.run(command, cwd=tmp_path, env=os.environ, capture_output=True, text=True, check=False)
+    done = run_without_extras(installed, tmp_path, commands)
     assert done.returncode == 0, done.stderr
     assert "Fixed in tinyserve 1.1.0" in json.loads(done.stdout.splitlines()[-1])["comment"]
 
@@ -90,7 +125,7 @@ def test_every_library_that_the_source_imports_is_declared():
                 imported |= {alias.name.partition(".")[0] for alias in node.names}
             elif isinstance(node, ast.ImportFrom) and not node.level:
                 imported.add(node.module.partition(".")[0])
-    declared = {canonicalize_name(requirement.name) for requirement in DECLARED} | {"mcp"}  # an extra
+    declared = {canonicalize_name(requirement.name) for requirement in DECLARED}
     providers = packages_distributions()
     libraries = imported - set(sys.stdlib_module_names) - set(PACKAGES)
     assert {name for name in libraries if declared.isdisjoint(map(canonicalize_name, providers.get(name, [])))} == set()

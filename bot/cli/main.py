@@ -31,6 +31,7 @@ from bot.cli import (
     sync,
 )
 from bot.cli.doctor.command import doctor
+from index.extras import missing_extra
 from signatures.errors import FixtrailError
 
 _ALLOCATIONS_PER_COLLECTION = 100_000
@@ -91,6 +92,10 @@ def main() -> None:
     except FixtrailError as error:
         print(f"fixtrail: {error}", file=sys.stderr)
         sys.exit(1)
+    except ModuleNotFoundError as error:
+        if (advice := missing_extra(error)) is None:
+            raise
+        sys.exit(f"fixtrail: {advice}")
     except OSError as error:
         if error.errno not in (errno.ENOSPC, errno.EDQUOT, errno.EFBIG):
             raise

@@ -8,6 +8,8 @@ from typing import Any
 import numpy as np
 from numpy.typing import NDArray
 
+from index.extras import missing_extra
+
 Vectors = NDArray[np.float32]
 NO_MODEL = "none"
 # A report says what it is about in its first lines, and the cost grows faster than the length.
@@ -39,7 +41,7 @@ class Embedder:
                 try:
                     self._model = _load_model(self.name)
                 except Exception as error:  # the hub, the file formats and torch each raise their own kinds
-                    self.problem = str(error).strip().partition("\n")[0] or type(error).__name__
+                    self.problem = missing_extra(error) or str(error).strip().partition("\n")[0] or type(error).__name__
                     logger.warning("cannot load the model %s, so matching without it: %s", self.name, self.problem)
             return self._model is not None
 
