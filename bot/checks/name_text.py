@@ -42,7 +42,10 @@ def _added(lookup: Lookup, story: NameStory) -> Finding:
     text = _say(key, what=_what(lookup.name), package=installed.trees.title, release=release, by=_by(installed, story))
     theirs = _theirs(lookup) or (_say("error-shows" if story.is_proved else "cannot-tell") if release else None)
     promise = PROMISE if verdict == "unreleased" and installed.trees.releases else None
-    paragraphs = [_say("headline", text=text, more=[theirs, promise]), how_to_get(inquiry, verdict, fix)]
+    # With no releases, whatever asks for the name follows the default branch, and may need later names too.
+    tip = installed.trees.default_branch() if fix.commit and not installed.trees.releases else None
+    step = how_to_get(inquiry, verdict, replace(fix, commit=tip.commit) if tip else fix)
+    paragraphs = [_say("headline", text=text, more=[theirs, promise]), step]
     return replace(_finding(lookup, story, verdict, text), paragraphs=paragraphs, fix=fix)
 
 

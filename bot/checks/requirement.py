@@ -3,7 +3,7 @@
 from collections.abc import Iterator
 from dataclasses import replace
 
-from bot.checks.advice import meet_requirement
+from bot.checks.advice import get_requirements, meet_requirement
 from bot.checks.finding import Finding
 from bot.checks.fix_advice import how_to_get, names_of
 from bot.checks.fix_check import check_commit
@@ -11,7 +11,7 @@ from bot.checks.inquiry import Inquiry
 from bot.render.evidence import each_told, name_of_build
 from bot.render.wording import Message, Wording
 from bot.verdicts import VERDICTS
-from index.crash.unmet_requirements import ReplacedPin, Unmet, replaced_pin, unmet_requirements
+from index.crash.unmet_requirements import ReplacedPin, Unmet, missing_requirement, replaced_pin, unmet_requirements
 from index.requirements.needs import PYTHON, spelled
 
 _CHECK = "requirement"
@@ -26,6 +26,8 @@ def requirement(inquiry: Inquiry) -> Iterator[Finding]:
     real_name = inquiry.knowledge.packages.real_name
     for unmet in unmet_requirements(report, crashed.build, inquiry.site, crashed.trees, later, real_name):
         yield from _pinned_later(inquiry, unmet) if unmet.commit else [_violated(inquiry, unmet)]
+    if inquiry.site and (need := missing_requirement(report, inquiry.site, crashed.package)):
+        yield _not_installed(inquiry, Unmet(need, None, inquiry.site.tree))
     if pin := replaced_pin(report.failure, crashed.build, crashed.trees, later):
         yield from _nightly_replaced(inquiry, pin)
 
@@ -47,6 +49,22 @@ def _violated(inquiry: Inquiry, unmet: Unmet) -> Finding:
         text=text,
         paragraphs=[_say("bold", text=text), step],
         next_step="install" if step else None,
+        steps=[*each_told(crashed.build.evidence), _declared(inquiry, unmet)],
+        subject=str(need.specifier),
+        package=need.name,
+    )
+
+
+def _not_installed(inquiry: Inquiry, unmet: Unmet) -> Finding:
+    crashed, need = inquiry.crashed, unmet.need
+    text = _say("not-installed", package=crashed.package, extra=need.extra, requirement=_spelled(unmet))
+    advice = get_requirements(inquiry, crashed.package, need.extra)
+    return Finding(
+        check=_CHECK,
+        verdict="explained",
+        text=text,
+        paragraphs=[_say("bold", text=text), advice.block],
+        next_step="install",
         steps=[*each_told(crashed.build.evidence), _declared(inquiry, unmet)],
         subject=str(need.specifier),
         package=need.name,

@@ -1,5 +1,6 @@
 """Finds the change that raised the named limit which a check enforces, as in `ASSERT(count <= MAX_COUNT)`."""
 
+import re
 from bisect import bisect_left
 from collections.abc import Sequence
 from dataclasses import dataclass
@@ -28,8 +29,8 @@ def raised_limit(site: CrashSite, history: History, later: Sequence[Commit]) -> 
     if check is None or len(limits) != 1 or len(limits[0][0]) + 2 != len(check.tokens) or not site.tree.commit:
         return None
     name = limits[0][1].text
-
-    if not (name.isupper() and later):
+    # A single letter is a size or a template's parameter.
+    if not (name.isupper() and len(name) > 1 and later):
         return None
     ends = (GitTree(history, site.tree.layout, sha) for sha in (site.tree.commit, later[-1].sha))
     paths = {path for tree in ends for path in tree.search(name, is_shipped_source).paths}
@@ -46,10 +47,11 @@ def raised_limit(site: CrashSite, history: History, later: Sequence[Commit]) -> 
 
 
 def _value(name: str, tree: GitTree, paths: set[str]) -> float | None:
-    values = set()
+    values, gives_number = set(), re.compile(rf"\b{re.escape(name)}\b(?::? [\w:]+ ?=)?[\s=(]+\d")
     for path in tree.search(name, paths.__contains__).paths:
         source = tree.read(path)
-        lines = [number for number, line in enumerate(source.lines, start=1) if name in line] if source else []
+        numbered = enumerate(source.lines if source else (), start=1)
+        lines = [number for number, line in numbered if name in line and gives_number.search(line)]
         for statement in (each for line in lines if source for each in statements_near(source, path, line)):
             tokens = [token for token in statement.tokens if token.sign not in (";", "(", ")")]
             is_definition = statement.names == (name,) or any(token.sign == "=" for token in tokens[-2:-1])

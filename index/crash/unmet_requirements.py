@@ -8,10 +8,10 @@ from datetime import timedelta
 
 from index.code.facts import Build
 from index.code.trees import GitTree, Tree, Trees
-from index.crash.blame import error_text, named_in, suspects
+from index.crash.blame import distributions_of, error_text, named_in, suspects
 from index.crash.site import CrashSite
 from index.git.commits import Commit
-from index.requirements.binding import binding_needs, surely_required
+from index.requirements.binding import binding_needs, optional_need, surely_required
 from index.requirements.machine import Machine, machine_of
 from index.requirements.needs import PYTHON, Need
 from index.requirements.read import requirements_of
@@ -21,6 +21,7 @@ from signatures.facts import Failure, Report
 # With the installed version unknown, only a pin made around the time of the build can be about its failures.
 _SOON_AFTER_BUILD = timedelta(days=60)
 _NIGHTLY_GONE = re.compile(r"(?:satisfies the requirement|distribution found for) ([\w.-]+)==([\w.]*\.dev\d+)")
+_NO_MODULE = re.compile(r"^ModuleNotFoundError: No module named '(\w+)'$")
 _PINNING_FILE = re.compile(r"(?:^|/)(?:Dockerfile[^/]*|[^/]*requirements[^/]*\.txt|requirements/[^/]*\.txt)$")
 _SIDES = {">=": "lower", ">": "lower", "<=": "upper", "<": "upper"}
 
@@ -31,7 +32,7 @@ class Unmet:
 
     need: Need
     installed: str | None
-    """None only for a later pin, where the report does not say."""
+    """None where it is not installed, or for a later pin where the report does not say."""
     tree: Tree
     """The version of the package that declares the requirement."""
     commit: Commit | None = None
@@ -73,6 +74,22 @@ def unmet_requirements(
             before = [need for tree in builds for need in binding_needs(tree, trees.package or "", name, machine)]
             if not _excluding(before, installed):
                 yield from _later_pin(name, installed, before, failure, machine, trees, later)
+
+
+def missing_requirement(report: Report, site: CrashSite | None, package: str) -> Need | None:
+    """The requirement or extra that brings the module which the package's own import did not find."""
+    missing = _NO_MODULE.search(error_text(report.failure)) if report.failure else None
+    if missing is None or site is None or not site.is_import or missing[1] not in site.statement.identifiers:
+        return None
+    machine = machine_of(report)
+    for name in dict.fromkeys([*distributions_of(missing[1]), missing[1]]):
+        # A report that lists it was taken in another environment, or the package is there and broken.
+        if name in report.environment.packages:
+            return None
+        required = surely_required(site.tree, package, name, machine)
+        if need := next(iter(required), None) or optional_need(site.tree, package, name, machine):
+            return need
+    return None
 
 
 def replaced_pin(failure: Failure, build: Build, trees: Trees, later: Sequence[Commit]) -> ReplacedPin | None:

@@ -25,6 +25,22 @@ def surely_required(tree: Tree, package: str, name: str, machine: Machine) -> li
     return [need for need in needs if need.extra is None or canonicalize_name(need.extra) in extras]
 
 
+def optional_need(tree: Tree, package: str, name: str, machine: Machine) -> Need | None:
+    """The declaration of `name` in the smallest extra that is meant for users of this machine."""
+    requirements = requirements_of(tree)
+
+    def size(need: Need) -> int:
+        reached = requirements.extras_reached(package, [canonicalize_name(need.extra or "")])
+        return sum(canonicalize_name(each.extra or "") in reached for each in requirements.needs)
+
+    needs = requirements.applying(name, machine.platform, machine.markers)
+    return min((need for need in needs if need.extra and _is_for(need.extra, machine)), key=size, default=None)
+
+
+def _is_for(extra: str, machine: Machine) -> bool:
+    return not _DEVELOPERS_EXTRA.search(extra) and platform_in(extra) in (None, machine.platform)
+
+
 def installed_extras(tree: Tree, package: str, machine: Machine) -> list[str]:
     """The extras that the report installs by name, or else the one that its list of packages shows best."""
     requirements = requirements_of(tree)
@@ -38,9 +54,8 @@ def installed_extras(tree: Tree, package: str, machine: Machine) -> list[str]:
     def listed(extra: str) -> int:
         """How many of its packages are listed. 0 where it, or an extra within it, mostly is not."""
         parts = [brought.get(each, set()) - always for each in requirements.extras_reached(package, [extra])]
-        is_plausible = not _DEVELOPERS_EXTRA.search(extra) and platform_in(extra) in (None, machine.platform)
         is_whole = all(2 * len(part & machine.packages) >= len(part) for part in parts)
-        return len(set().union(*parts) & machine.packages) if is_plausible and is_whole else 0
+        return len(set().union(*parts) & machine.packages) if _is_for(extra, machine) and is_whole else 0
 
     counts = {extra: listed(extra) for extra in brought}
     most = max(counts.values(), default=0)

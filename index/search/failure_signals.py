@@ -13,6 +13,7 @@ _CALL_PATH = 3
 """So many of the project's own frames make a call path."""
 _DEEP_STACK = 4
 """So many frames place a failure, however common each of them is."""
+_SAYS_SOMETHING = 0.3
 _IMPORT_ERRORS = ("ImportError", "ModuleNotFoundError")
 _FAMILY = re.compile(r"[a-z]{3,}")
 
@@ -78,7 +79,9 @@ def _place_signals(query: Profile, other: Profile, background: Background) -> di
         # A library that cannot be imported fails alike from wherever it is first needed.
         is_one_import = query.error.startswith(_IMPORT_ERRORS) and query.stack[-1:] == other.stack[-1:]
         return {"other_stack": not is_one_import}
-    if background.common_site and shared < _DEEP_STACK:
+    # A native file with no function holds many checks, so it places only a message that says something itself.
+    is_only_a_file = shared == 1 and query.own_stack[-1].endswith(":") and specificity(query.error) < _SAYS_SOMETHING
+    if is_only_a_file or (background.common_site and shared < _DEEP_STACK):
         return {}
     is_whole_path = shared > 1 and query.own_stack == other.own_stack
     return {"same_site": 1, "same_stack": is_whole_path or shared >= _CALL_PATH}

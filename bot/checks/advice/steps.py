@@ -126,6 +126,15 @@ def meet_requirement(inquiry: Inquiry, package: str, specifier: SpecifierSet) ->
     return InstallAdvice((_say(key, range=requirement, on=installation.device),))
 
 
+def get_requirements(inquiry: Inquiry, package: str | None, extra: str | None) -> InstallAdvice:
+    """How to get what their version of the package requires, with an extra or without."""
+    installation, extras = InstalledCopy.of(inquiry, package), f"[{extra}]" if extra else ""
+    if installation.method == "pip":
+        # Without `-U`, pip keeps their version and only adds what it lacks.
+        return InstallAdvice(command=commands.pip_install(installation.name + extras))
+    return InstallAdvice((_say("with-requirements", package=installation.codebase.title, extra=extra),))
+
+
 def get_latest(inquiry: Inquiry, package: str) -> InstallAdvice | None:
     """How to upgrade a dependency where no release is proved to help. None where their build forbids that."""
     installation = InstalledCopy.of(inquiry, package)

@@ -151,3 +151,10 @@ def test_a_log_that_shows_the_fixed_line_failing_has_the_fix(workspace, tmp_path
     knowledge = acme.register(workspace, history, [closed(100, BUILD_FAILS, (MAINTAINER, "Fixed in #8."))])
     found = ask(knowledge, BUILD_LOG.format(line=f"angle = {line};"))
     assert (found.fix and found.fix.pulls) == pulls
+
+
+@pytest.mark.parametrize(("condition", "verdict"), [("false", "none"), ("rows_done == rows_wanted", "known")])
+def test_a_file_alone_does_not_make_two_assertions_one(workspace, condition, verdict):
+    body = f"```\nACME_ASSERT: /src/engine/gpu.cpp:{{}}: {condition}\n```"
+    earlier = issue(100, "No start", body.format(120), on=27, author=Actor("other"))
+    assert ask(register(workspace, None, [earlier]), body.format(480)).verdict == verdict

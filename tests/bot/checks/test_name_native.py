@@ -305,3 +305,36 @@ def test_an_operator_that_a_macro_registers(workspace, tmp_path):
     error = "acme version is 0.1.0\n\n```\nRuntimeError: Operator {} is not registered\n```"
     assert claim(ask(acme, error.format("Gelu")))["release"] == "0.3.0"
     assert ask(acme, error.format("Swish")).verdict == "none"
+
+
+def test_a_key_that_the_users_file_lacks_is_no_refusal(workspace, tmp_path):
+    source = MAIN.replace("model family '%s' is not known here", "key not found in model: %s").replace("FLAGS", "")
+    history = history_of(tmp_path / "engine", START | {"src/main.cpp": source.replace("SPLITTERS", "")})
+    found = ask(register(workspace, history, package="acme"), report(history, "b1", "--family", "lynx.window"))
+    assert found.verdict == "none"
+
+
+CONVERTER = """\
+@register("HeronForCausalLM")
+class Heron:
+    pass
+
+
+def convert(config):
+    if not is_registered(config):
+        logger.error(f"Model {config['architectures'][0]} is not supported")
+"""
+
+
+@pytest.mark.parametrize(
+    ("later", "is_told"),
+    [(CONVERTER + "\n", True), (CONVERTER.replace("logger.error(f", "fall_back()  # ").replace(" is not", ""), False)],
+    ids=["still refused", "no longer refused"],
+)
+def test_a_model_that_a_script_refuses_and_nothing_spells(workspace, tmp_path, later, is_told):
+    history = history_of(tmp_path / "engine", START | {"convert.py": CONVERTER}, {"convert.py": later})
+    body = "version: 1\n\n```\nERROR:convert:Model LynxForCausalLM is not supported\n```\n"
+    comment = ask(
+        register(workspace, history, package="acme"), body.replace("1", f"1 ({history.sha('b1')[:8]})")
+    ).comment
+    assert ("upgrading will not help" in (comment or "")) == is_told

@@ -83,3 +83,21 @@ def test_a_later_pin_that_their_build_forbids_means_upgrading_the_build(workspac
     comment = ask(register(workspace, history), report(history)).comment
     assert 'pip install -U "acme>=1.0.1"' in comment
     assert 'pip install "hub' not in comment
+
+
+@pytest.mark.parametrize(
+    ("declared", "stated", "command"),
+    [
+        (WITH_EXTRA, "", 'pip install "acme[fast]"'),
+        (pyproject("acme", "hub>=0.5"), "", 'pip install "acme"'),
+        (WITH_EXTRA, "hub==0.5.0", None),
+        (WITH_EXTRA.replace("fast", "test"), "", None),
+        (pyproject("acme", "other"), "", None),
+    ],
+)
+def test_a_module_that_is_not_installed_gets_the_extra_that_brings_it(workspace, tmp_path, declared, stated, command):
+    history = project(tmp_path / "acme", CODE | {"pyproject.toml": declared})
+    failing = frame(history, "acme/load.py", "import Cache")
+    body = crash("ModuleNotFoundError: No module named 'hub'", failing, stated=f"acme==1.0.0\n{stated}")
+    comment = ask(register(workspace, history), body).comment
+    assert f"```sh\n{command}\n```" in comment if command else comment is None

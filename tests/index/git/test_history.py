@@ -1,3 +1,5 @@
+import cProfile
+import pstats
 from contextlib import closing
 
 import pytest
@@ -5,6 +7,7 @@ import pytest
 from index.git import commits
 from index.git.command import Git, GitError
 from index.git.history import History
+from signatures import parse_report
 from tests.support.git_repository import GitRepository, moment
 
 
@@ -120,3 +123,25 @@ def test_a_second_process_reads_the_log_only_if_it_has_changed_or_the_cache_is_d
     assert (read(), read(), len(logs)) == (first, first, 2)
     repository.commit("Go on", {"b.py": "1"})
     assert [subject for subject, _, _ in read()] == ["Start", "Go on"]
+
+
+def test_dating_grows_in_step_with_a_long_release_branch(tmp_path, open_codebase):
+    traceback = 'File "/env/site-packages/acme/core.py", line 2, in run\n    return 1 / 0\nZeroDivisionError: by zero'
+    report = parse_report(f"acme==1.0.0\n\nTraceback (most recent call last):\n  {traceback}", "", "acme")
+
+    def calls(length):
+        history = GitRepository(tmp_path / str(length))
+        start = history.commit("Start", {"acme/__init__.py": "", "acme/core.py": "def run():\n    return 1 / 0\n"})
+        history.tag("v1.0.0")
+        header = "commit refs/heads/stable\ncommitter dev <dev@example.com> 1710000000 +0000\ndata 0\n"
+        commits = (f"{header}M 644 inline acme/part{at % 20}.py\ndata 4\n{at:04}\n" for at in range(length))
+        history.git(
+            "fast-import", "--quiet", stdin=f"reset refs/heads/stable\nfrom {start}\n{''.join(commits)}".encode()
+        )
+        history.git("tag", "v1.1.0", "stable")
+        codebase = open_codebase(history, package="acme")
+        with cProfile.Profile() as profile:
+            assert codebase.identify(report).agreement == "agrees"
+        return pstats.Stats(profile).total_calls
+
+    assert calls(1000) < 12 * calls(100)
