@@ -18,6 +18,7 @@ from index.code.layout import is_installed
 from index.crash.blame import distributions_of, error_text, installed_module
 from index.crash.optional_imports import failed_import
 from index.requirements.machine import machine_of
+from index.search.generic import load_warning
 from index.threads.rule_files import read_rule_file
 from index.wheels.offer import admits_python
 from signatures.facts import Failure, Frame
@@ -62,14 +63,14 @@ def _from_settings(inquiry: Inquiry, failure: Failure) -> Finding | None:
 
 
 def _listed(inquiry: Inquiry, failure: Failure) -> Finding | None:
-    error = error_text(failure)
+    error = _behind_import_error(inquiry, failure) or error_text(failure)
     for name, pattern in _PATTERNS.items():
         rule, found = CAUSES[name], pattern.search(error)
         if found is None:
             continue
         groups = {key: value or "" for key, value in found.groupdict().items()}
         blame = _blame(inquiry, failure, groups.pop("module", ""), rule.get("not_at_fault"))
-        if not _applies(inquiry, failure, rule, blame):
+        if not _applies(inquiry, failure, rule, blame) or _is_own_library(inquiry, groups.get("foreign")):
             continue
         library = (rule["package"] or None) if "package" in rule else blame.library
         theirs = _quoted(inquiry, failure, [library or "", *rule.get("quotes", ())])
@@ -78,6 +79,20 @@ def _listed(inquiry: Inquiry, failure: Failure) -> Finding | None:
         advice = _advice(inquiry, rule, library, {"module": blame.module, **groups})
         return _finding(rule.get("subject", name), library, text, advice, rule.get("step", "install"))
     return None
+
+
+def _behind_import_error(inquiry: Inquiry, failure: Failure) -> str | None:
+    """The error that a package turned into a warning, before the import of a name from it failed."""
+    warning = load_warning(inquiry.question.text) if "cannot import name" in failure.message else None
+    module = re.match(r"\w+", warning or "")
+    shown = [failure.message, *(frame.path for frame in failure.frames[-1:])]
+    return f"ImportError: {warning}" if module and any(module[0] in text for text in shown) else None
+
+
+def _is_own_library(inquiry: Inquiry, name: str | None) -> bool:
+    """Whether a shared library is named after the project. One that its download lacks is the project's bug."""
+    own = re.match(r"[a-z]+", inquiry.knowledge.codebase.title.lower())
+    return bool(name and own and name.lower().startswith(f"lib{own[0]}"))
 
 
 def _applies(inquiry: Inquiry, failure: Failure, rule: dict[str, Any], blame: _Blame) -> bool:

@@ -1,6 +1,6 @@
 """What to tell a reporter about a fix, whichever check found it: the news, and how to get it."""
 
-from bot.checks.advice import get_commit, get_release, version_command
+from bot.checks.advice import copy_command, get_commit, get_release, version_command
 from bot.checks.finding import FoundFix
 from bot.checks.inquiry import Inquiry
 from bot.render.evidence import each_told, name_of_build
@@ -63,8 +63,8 @@ def _step(inquiry: Inquiry, verdict: Verdict, fix: FoundFix) -> Message | None:
         case "wrong-install" if build.needs_restart:
             return _say("restart")
         case "wrong-install":
-            command = version_command(inquiry, fix.package) or ""
-            return _say("find-copy" if command.startswith("python") else "find-program", command=command)
+            command = copy_command(inquiry, fix.package)
+            return _say("find-copy" if command else "find-program", command=command)
         case "need-version" if fix.first_release and build.stated:
             return _say("try-release", stated=build.stated, target=fix.target)
         case "need-version" if fix.first_release:

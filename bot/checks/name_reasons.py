@@ -21,6 +21,7 @@ from signatures.facts import Frame
 
 RECENT = timedelta(days=120)
 """With the build unknown, only a name this new is likely to be missing from it."""
+_LONG_AGO = timedelta(days=365)
 # These do not name one thing that could be said to be missing or gone.
 _ONLY_ADDED = ("argument-count", "required-argument", "model-family", "feature")
 _HINT = re.compile(r"Did you mean:? '(\w+)'\?")
@@ -221,6 +222,14 @@ def _is_old_news(lookup: Lookup, story: NameStory) -> bool:
     return not story.is_proved and (is_old or lookup.name.kind in MEMBERS)
 
 
+def _went_long_ago(lookup: Lookup, story: NameStory) -> bool:
+    """Whether a refused value was dropped so long before their build that going back is no cure."""
+    history, tree = lookup.installed.trees.history, lookup.tree
+    if lookup.name.kind not in VALUES or story.instead or not (history and story.commit and tree and tree.commit):
+        return False
+    return history[tree.commit].date - story.commit.date > _LONG_AGO
+
+
 def _skips_unread_releases(lookup: Lookup, story: NameStory) -> bool:
     published, turn = lookup.installed.codebase.published, story.turn
     if published is None or turn is None or not (turn.before.release and turn.after.release) or turn.after.commit:
@@ -281,6 +290,7 @@ _NOT_TOLD: list[tuple[str, str, Callable[[Lookup, NameStory], bool]]] = [
         lambda lookup, story: lookup.installed.trees.may_miss_releases and not (story.release or story.instead),
     ),
     ("added", "The build is unknown, and may well have the name.", _is_old_news),
+    ("removed", "The value went over a year before their build, so theirs may be a namesake.", _went_long_ago),
     ("added", "The reporter has seen the code that has the name.", _has_seen_it),
     ("added", "The model type is a library's, and the project does not define it.", _is_only_mentioned),
     (

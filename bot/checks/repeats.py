@@ -54,9 +54,8 @@ class Repeat:
 
     @property
     def hides_other_cause(self) -> bool:
-        own = hidden_cause(self.inquiry.question.text)
-        theirs = hidden_cause(self.original.body) if own and self.original else None
-        return theirs is not None and theirs != own
+        theirs = hidden_cause(self.original.body) if self.original else None
+        return theirs is not None and theirs != hidden_cause(self.inquiry.question.text)
 
 
 @dataclass(frozen=True)
@@ -128,7 +127,9 @@ _TO_ANY: list[Objection[Repeat]] = [
         "this error has had several endings here, so it has several causes",
         lambda repeat: repeat.is_contested and not repeat.shows("same_stack"),
     ),
-    Objection("a warning above the error gives another cause in each log", lambda repeat: repeat.hides_other_cause),
+    Objection(
+        "a warning there gives the cause, and this log does not show it", lambda repeat: repeat.hides_other_cause
+    ),
 ]
 _TO_ANY_WITHOUT_FIX: list[Objection[Repeat]] = [
     Objection("the reporter cites a report of this error already", lambda repeat: repeat.is_known_to_them),

@@ -18,7 +18,8 @@ _SPECIFIC_WORDS = 6
 _AGREEMENT = 0.4
 _PLACEHOLDER = re.compile(r"<\w+>")
 _IDENTIFIER = re.compile(r"[A-Za-z]\w*[_.]\w*[A-Za-z]\w*|\b[a-z]+[A-Z]\w+|\b[A-Z]+[a-z]+[A-Z]\w*|'\w{3,}'|\"\w{3,}\"")
-_FAILED_LOAD = re.compile(r"Warning: (?:Cannot|Could not|Failed to|Unable to) (?:load|import) (.{10,200})")
+_FAILED_LOAD = re.compile(r"Warning: (?:Cannot|Could not|Failed to|Unable to) (?:load|import) (.{10,400})")
+_PLACE = re.compile(r"(?<!\S)\S+\.\w{1,3}:<n>")
 _PATH = re.compile(r"\S*[/\\]\S*")
 _LONGEST_MESSAGE = 1000
 _BUILT_IN_NAMES = WORDS["built_in_names"]
@@ -64,6 +65,7 @@ def _disagree(endings: Sequence[set[str]]) -> bool:
 @lru_cache(maxsize=1024)
 def specificity(error: str) -> float:
     """From 0 to 1: how well a message names one problem with no stack to help it."""
+    error = _PLACE.sub("", error)
     message = _message(error)
     if PHRASES.says("about_the_input", message.lower()):
         return 0.0
@@ -79,10 +81,15 @@ def is_about_the_input(failure: Failure | None) -> bool:
     return failure is not None and PHRASES.says("about_the_input", failure.message[:_LONGEST_MESSAGE].lower())
 
 
+def load_warning(log: str) -> str | None:
+    """What the last warning about a failed load says, from the module's name on. The error itself comes later."""
+    return next(reversed(_FAILED_LOAD.findall(log)), None)
+
+
 def hidden_cause(log: str) -> frozenset[str] | None:
-    """The words of the last warning that says why something could not be loaded. The error itself comes later."""
-    warnings = _FAILED_LOAD.findall(log)
-    return frozenset(filter(str.isalpha, keywords(_PATH.sub(" ", warnings[-1])))) if warnings else None
+    """The words of that warning, without its paths."""
+    warning = load_warning(log)
+    return frozenset(filter(str.isalpha, keywords(_PATH.sub(" ", warning)))) if warning else None
 
 
 def asserts_condition(error: str) -> bool:

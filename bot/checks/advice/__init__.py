@@ -5,6 +5,7 @@ No check writes a command that installs something. It says here what it has prov
 
 from bot.checks.advice.steps import (
     InstallAdvice,
+    copy_command,
     get_commit,
     get_latest,
     get_release,
@@ -18,6 +19,7 @@ from bot.checks.advice.steps import (
 
 __all__ = [
     "InstallAdvice",
+    "copy_command",
     "get_commit",
     "get_latest",
     "get_release",

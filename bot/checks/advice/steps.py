@@ -180,9 +180,13 @@ def match_binary(inquiry: Inquiry, package: str, other: str) -> InstallAdvice:
 
 def version_command(inquiry: Inquiry, package: str | None) -> str | None:
     """A command that shows which version they have. None where that depends on the program."""
+    is_checkout = InstalledCopy.of(inquiry, package).method == "checkout"
+    return "git log -1 --oneline" if is_checkout else copy_command(inquiry, package)
+
+
+def copy_command(inquiry: Inquiry, package: str | None) -> str | None:
+    """A command that shows which copy their Python finds. None for a native program."""
     installation = InstalledCopy.of(inquiry, package)
-    if installation.method == "checkout":
-        return "git log -1 --oneline"
     return f"python -m pip show {installation.name}" if installation.is_python else None
 
 

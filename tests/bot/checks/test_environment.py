@@ -141,3 +141,18 @@ def test_a_repository_adds_causes_and_its_stock_reply_wins(acme):
     own = {"scratch": {"match": ["no space left"], "text": "The scratch disk is full.", "command": "acme clean"}}
     assert ask(acme, body, causes=own).comment.startswith("**The scratch disk is full.**")
     assert ask(acme, body, replies={"disk": {"match": ["no space left"], "text": "See the wiki."}}).verdict == "advice"
+
+
+@pytest.mark.parametrize(
+    ("module", "cause", "subject"),
+    [
+        ("acme._C", "libcublas.so.11: cannot open shared object file", "no-cuda-runtime"),
+        ("acme._C", "libiomp5.so: cannot open shared object file", "missing-library"),
+        ("acme._C", "libacme_kernels.so: cannot open shared object file", None),
+        ("other._C", "libiomp5.so: cannot open shared object file", None),
+    ],
+)
+def test_the_warning_above_an_import_error_gives_its_cause(acme, history, module, cause, subject):
+    warning = f"```\nloader.py:12: UserWarning: Cannot load {module}. Error: '{cause}'\n```"
+    body = crash("ImportError: cannot import name 'Session'", frame(history, "acme/ops.py", "_C"), words=warning)
+    assert [finding.subject for finding in ask(acme, body).findings] == [subject] * bool(subject)

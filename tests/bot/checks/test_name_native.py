@@ -1,5 +1,7 @@
 """`name` for native programs. Each is compiled and run, and the bot is given what it printed."""
 
+from datetime import timedelta
+
 import pytest
 
 from tests.support.acme import ask, claim, register
@@ -338,3 +340,12 @@ def test_a_model_that_a_script_refuses_and_nothing_spells(workspace, tmp_path, l
         register(workspace, history, package="acme"), body.replace("1", f"1 ({history.sha('b1')[:8]})")
     ).comment
     assert ("upgrading will not help" in (comment or "")) == is_told
+
+
+@pytest.mark.parametrize(("later", "verdict"), [(30, "explained"), (500, "none")])
+def test_nobody_is_sent_back_years_for_a_value(workspace, tmp_path, later, verdict):
+    history = history_of(tmp_path / "engine", START | families('"orca"'), families())
+    history.commit("Change (#3)", {"NEWS": "."}, date=day(2) + timedelta(days=later))
+    history.tag("b3")
+    body = report(history, "b3", "--family", "orca")
+    assert ask(register(workspace, history, package="acme"), body, on=600).verdict == verdict
