@@ -18,7 +18,7 @@ from index.code.layout import is_installed
 from index.crash.blame import distributions_of, error_text, installed_module
 from index.crash.optional_imports import failed_import
 from index.requirements.machine import machine_of
-from index.search.generic import load_warning
+from index.search.generic import error_behind
 from index.threads.rule_files import read_rule_file
 from index.wheels.offer import admits_python
 from signatures.facts import Failure, Frame
@@ -27,7 +27,10 @@ _RULES = read_rule_file(__package__, "environment")
 CAUSES = {name: rule for name, rule in _RULES.items() if "pattern" in rule}
 
 _PATTERNS = {name: re.compile(rule["pattern"], re.ASCII) for name, rule in CAUSES.items()}
-_RELAY = re.compile(_RULES["relays"]["files"])
+# Frames that only pass a call on to somebody else's binary.
+_RELAY = re.compile(
+    r"/torch/(?:_ops|_library/\w+|library|nn/modules/module|autograd/function|utils/_(?:contextlib|device))\.py$"
+)
 _BINARY = re.compile(r"(?<!\S)\S+\.(?:so|pyd|dylib)\b")
 _STANDARD_LIBRARY = re.compile(r"/(?:python3[\d.]*|lib)/(\w+)(?:\.py$|/)", re.IGNORECASE)
 _MISSING_EXTENSION = re.compile(r"No module named '(?P<module>(?P<root>\w+)\.(?:\w+\.)*_\w+)'")
@@ -63,7 +66,7 @@ def _from_settings(inquiry: Inquiry, failure: Failure) -> Finding | None:
 
 
 def _listed(inquiry: Inquiry, failure: Failure) -> Finding | None:
-    error = _behind_import_error(inquiry, failure) or error_text(failure)
+    error = error_behind(failure, inquiry.question.text) or error_text(failure)
     for name, pattern in _PATTERNS.items():
         rule, found = CAUSES[name], pattern.search(error)
         if found is None:
@@ -81,17 +84,9 @@ def _listed(inquiry: Inquiry, failure: Failure) -> Finding | None:
     return None
 
 
-def _behind_import_error(inquiry: Inquiry, failure: Failure) -> str | None:
-    """The error that a package turned into a warning, before the import of a name from it failed."""
-    warning = load_warning(inquiry.question.text) if "cannot import name" in failure.message else None
-    module = re.match(r"\w+", warning or "")
-    shown = [failure.message, *(frame.path for frame in failure.frames[-1:])]
-    return f"ImportError: {warning}" if module and any(module[0] in text for text in shown) else None
-
-
 def _is_own_library(inquiry: Inquiry, name: str | None) -> bool:
     """Whether a shared library is named after the project. One that its download lacks is the project's bug."""
-    own = re.match(r"[a-z]+", inquiry.knowledge.codebase.title.lower())
+    own = re.match(r"[a-z]+", (inquiry.knowledge.codebase.title or "").lower())
     return bool(name and own and name.lower().startswith(f"lib{own[0]}"))
 
 

@@ -17,6 +17,7 @@ from index.crash.crash_names import only_use
 from index.crash.proofs import Proof, prove_fix
 from index.crash.site import CrashSite
 from index.git.commits import Commit
+from index.search.generic import error_behind
 from index.search.match import Match
 
 _CHECK = "fixing-change"
@@ -41,7 +42,7 @@ def fixing_change(inquiry: Inquiry) -> Iterator[Finding | Skipped]:
 def _sites(inquiry: Inquiry) -> Iterator[tuple[Installed, CrashSite]]:
     """Where the failure happened: in a dependency with a git history, in the repository, or in a project it pins."""
     failure, crashed = inquiry.report.failure, inquiry.crashed
-    if failure is None or failure.is_wrapper:
+    if failure is None or failure.is_wrapper or error_behind(failure, inquiry.question.text):
         return
     if (dependency := inquiry.crashed_dependency) and (site := dependency.python_site(failure)):
         yield dependency, site

@@ -17,6 +17,7 @@ from index.names.probe import Probe, UnreadableSource, lines_with
 from index.names.python.programs import fits_usage, is_own_program, spells_message
 from index.names.reading import IMPORTS, MEMBERS, VALUES, Name, asking_frame, imported_as
 from index.names.story import NameStory
+from index.search.generic import error_behind
 from signatures.facts import Frame
 
 RECENT = timedelta(days=120)
@@ -122,6 +123,11 @@ def _is_circular(lookup: Lookup) -> bool:
     )
 
 
+def _failed_to_load(lookup: Lookup) -> bool:
+    failure = lookup.inquiry.report.failure
+    return bool(failure and error_behind(failure, lookup.inquiry.question.text))
+
+
 def _is_imported_from_elsewhere(lookup: Lookup) -> bool:
     """Whether the crashing file imports the name's owner from another package."""
     source, installed = source_of_owner(lookup.inquiry, lookup.name), lookup.installed
@@ -164,6 +170,7 @@ def _is_refused_elsewhere(lookup: Lookup) -> bool:
 _NOT_OURS: dict[str, Callable[[Lookup], bool]] = {
     "Another file of the same name hides the package's module.": _is_shadowed,
     "The module was still being imported, so it may define the name further down.": _is_circular,
+    "A warning says that the module failed to load, which is why it lacks the name.": _failed_to_load,
     "The error comes from a destructor, after something else had failed.": lambda lookup: any(
         frame.function == "__del__" for frame in lookup.frames
     ),

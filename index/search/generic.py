@@ -81,15 +81,18 @@ def is_about_the_input(failure: Failure | None) -> bool:
     return failure is not None and PHRASES.says("about_the_input", failure.message[:_LONGEST_MESSAGE].lower())
 
 
-def load_warning(log: str) -> str | None:
-    """What the last warning about a failed load says, from the module's name on. The error itself comes later."""
-    return next(reversed(_FAILED_LOAD.findall(log)), None)
+def error_behind(failure: Failure, log: str) -> str | None:
+    """The error that a package turned into a warning, before the import of a name from it failed."""
+    warnings = _FAILED_LOAD.findall(log) if "cannot import name" in failure.message else []
+    module = re.match(r"\w+", warnings[-1]) if warnings else None
+    shown = [failure.message, *(frame.path for frame in failure.frames[-1:])]
+    return f"ImportError: {warnings[-1]}" if module and any(module[0] in text for text in shown) else None
 
 
 def hidden_cause(log: str) -> frozenset[str] | None:
-    """The words of that warning, without its paths."""
-    warning = load_warning(log)
-    return frozenset(filter(str.isalpha, keywords(_PATH.sub(" ", warning)))) if warning else None
+    """The words of the last warning that says why something could not be loaded. The error itself comes later."""
+    warnings = _FAILED_LOAD.findall(log)
+    return frozenset(filter(str.isalpha, keywords(_PATH.sub(" ", warnings[-1])))) if warnings else None
 
 
 def asserts_condition(error: str) -> bool:
