@@ -1,5 +1,6 @@
 """Search the files of a commit for a text. Commits share most blobs, so each blob is read and searched once."""
 
+import string
 import threading
 from collections.abc import Mapping
 from functools import lru_cache
@@ -10,6 +11,11 @@ from index.git.commits import SUBMODULE
 
 MAX_CACHED_BYTES = 64 * 1024 * 1024
 _MAX_TEXTS = 32
+_LARGE_FILE = 32 * 1024
+_BYTES_PER_WORD = 200
+_LETTERS = bytes.maketrans(string.ascii_letters.encode(), b"a" * len(string.ascii_letters))
+_WORD = b"aaaa"
+"""Four letters in a row, once translated. `0xff` has three."""
 
 _COMPILED = (".so", ".a", ".o", ".dll", ".lib", ".dylib", ".pyd", ".exe", ".jar", ".wasm", ".cubin", ".whl", ".syso")
 # Models, tensors and media are often huge, and define nothing that a program accepts.
@@ -47,6 +53,7 @@ class BlobSearch:
     def __init__(self, git: Git) -> None:
         self._git = git
         self._contents: dict[str, bytes] = {}
+        self._abridged: set[str] = set()
         self._size = 0
         self._lock = threading.Lock()
         self._answers = lru_cache(maxsize=_MAX_TEXTS)(lambda _: dict[str, bool]())
@@ -54,11 +61,12 @@ class BlobSearch:
     def search(self, files: Mapping[str, str], text: str) -> Found:
         """Search files, given as each path with its blob."""
         found, answers, wanted = Found([], []), self._answers(text), text.encode(errors="replace")
+        has_word = _WORD in wanted.translate(_LETTERS) and b"\n" not in wanted
         for path, blob in files.items():
             if is_data(path):
                 continue
             if (answer := answers.get(blob)) is None:
-                answer = search_content(path, self._content(blob), wanted)
+                answer = search_content(path, self._content(blob, has_word=has_word), wanted)
                 if answer is None:
                     found.unseen.append(path)
                 else:
@@ -67,13 +75,38 @@ class BlobSearch:
                 found.paths.append(path)
         return Found(sorted(found.paths), sorted(found.unseen))
 
-    def _content(self, blob: str) -> bytes | None:
+    def _content(self, blob: str, *, has_word: bool) -> bytes | None:
+        """As much of a file as a search needs: for a text with a word, a table of numbers can be left out."""
         if blob.startswith(SUBMODULE):
             return None
-        if (content := self._contents.get(blob)) is None and (content := self._git.find_blob(blob)) is not None:
+        kept = self._contents.get(blob)
+        if kept is not None and (has_word or blob not in self._abridged):
+            return kept
+        content = self._git.find_blob(blob)
+        if content is not None and kept is None:
+            kept = _without_numbers(content)
             with self._lock:
                 if self._size > MAX_CACHED_BYTES:
                     self._contents, self._size = {}, 0
-                self._contents[blob] = content
-                self._size += len(content)
+                if kept is not content:
+                    self._abridged.add(blob)
+                self._contents[blob] = kept
+                self._size += len(kept)
         return content
+
+
+def _without_numbers(content: bytes) -> bytes:
+    """Of a large file that is almost all numbers, the lines with a word. Any other file is returned whole.
+
+    Engines embed compiled kernels as arrays of bytes, which can be many times the size of all their real source.
+    """
+    if len(content) < _LARGE_FILE or b"\0" in content:
+        return content
+    letters = content.translate(_LETTERS)
+    if letters.count(_WORD) > len(content) // _BYTES_PER_WORD:
+        return content
+    lines, end = [], 0
+    while (at := letters.find(_WORD, end)) >= 0:
+        end = content.find(b"\n", at) + 1 or len(content)
+        lines.append(content[content.rfind(b"\n", 0, at) + 1 : end])
+    return b"".join(lines)

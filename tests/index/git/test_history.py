@@ -145,3 +145,16 @@ def test_dating_grows_in_step_with_a_long_release_branch(tmp_path, open_codebase
         return pstats.Stats(profile).total_calls
 
     assert calls(1000) < 12 * calls(100)
+
+
+def test_a_table_of_numbers_is_searched_without_being_kept(repository, codebase, monkeypatch):
+    table = "static char kernel_image[] = {\n" + "0xff, 0x1b, 0x00,\n" * 5000 + "0xab }; // last bytes"
+    sha = repository.commit("Start", {"image.cc": table})
+    files = codebase.history.files(sha)
+    reads, find_blob = [], codebase.history.git.find_blob
+    monkeypatch.setattr(codebase.history.git, "find_blob", lambda blob: reads.append(blob) or find_blob(blob))
+    answers = [
+        bool(codebase.history.blobs.search(files, text).paths) for text in ("kernel_image", "last bytes", "none")
+    ]
+    assert (answers, len(reads)) == ([True, True, False], 1)
+    assert codebase.history.blobs.search(files, "0x1b, 0x00").paths == ["image.cc"]
