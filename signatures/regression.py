@@ -3,6 +3,7 @@
 import re
 from collections.abc import Collection, Iterator
 from dataclasses import dataclass
+from itertools import pairwise
 from typing import Literal
 
 from signatures.environment.claims import VERSION, is_address, join_post_release
@@ -14,7 +15,8 @@ Outcome = Literal["works", "fails", "one of two", "unsaid"]
 kept only under a title that tells of a regression."""
 
 _RULES = read_patterns_by_value("regression_phrases")
-_PLACES = ("first bad", "last good", "fails", "one of two", "changed to")
+_PLACES = ("first bad", "boundary", "last good", "fails", "one of two", "went back", "changed to")
+_LABELS = ("version", "versions", "release", "commit", "build", "tag", "v", "rel", "runtime")
 _CUE = re.compile(
     "|".join(
         f"(?P<{name}{at}>{rule})"
@@ -31,14 +33,17 @@ _MENTION = re.compile(
     rf"(?<![\d.])v?(?P<version>{VERSION})"
     r"|(?<![\w./])(?P<build>b\d{3,6})(?![\w.]\w)\b"
     r"|(?<![\w/.])(?<!0x)(?P<commit>[0-9a-f]{7,40})(?![\w/]|[.-]\w)"
-    r"|(?:(?<=\bbuild )|(?<=\bversion )|(?<=\bworking )|(?<=\brelease[ -]))(?P<number>\d{4,5})(?![\w.]\w)\b",
+    r"|(?:(?<=\bbuild )|(?<=\bversion )|(?<=\bworking )|(?<=\bbad commit )|(?<=\brelease[ -]))"
+    r"(?P<number>\d{4,5})(?![\w.]\w)\b",
     re.ASCII,
 )
 _LINKED_BUILD = re.compile(r"https?://\S{1,200}?/(?:commits?|releases/tag|tree)/([\w.]{1,60})[^\s)\]]*")
+_COMPARED = re.compile(r"https?://\S{1,200}?/compare/([\w.]{1,60}?)\.{2,3}([\w.]{1,60})[^\s)\]]*")
 _LINK = re.compile(r"\[([^\[\]]{0,200})\]\([^)\s]{0,500}\)")
 _NOISE = re.compile(r"https?://\S+|<!--.*?-->|[`*]|(?<=\d)\.[x*](?!\w)")
 _SENTENCE_END = re.compile(r"(?<!e\.g)(?<!i\.e)(?<=[.!?]) |(?<=[。！？])")
 _FIELD = re.compile(r"\W{0,6}(?:first|last)[ -]\w{3,8}(?: \w{3,8}){1,2}\W{0,4}")
+_LISTED = re.compile(r"[-+*] \S{1,60}$")
 _BISECT_OUTPUT = re.compile(r"git bisect (?:good|bad)|first bad commit|^# (?:good|bad): ")
 _WORD = re.compile(r"[a-z][\w.+-]*\w|[a-z§¤]", re.ASCII)
 _ATTACHED = re.compile(r"\w(?:-|==?)?$|^[\w.-]+(?:: *| {2,})$", re.ASCII)
@@ -60,31 +65,58 @@ class Trial:
 def read_trials(title: str, text: str, package: str | None, others: Collection[str] = ()) -> list[Trial]:
     """Read the project's own versions. Those of other packages, platforms and models are left out."""
     names, trials = PackageNames(normalize(package) if package else None, others), list[Trial]()
-    for sentence in _sentences(f"{title}\n{text[:_MAX_CHARACTERS]}"):
-        trials += _read_sentence(sentence, names)
+    for sentence, following in pairwise([*_sentences(f"{title}\n{text[:_MAX_CHARACTERS]}", names), ""]):
+        trials += _read_sentence(sentence, following, names)
         if len(trials) >= _MAX_TRIALS:
             break
     is_regression = _RULES["regression"].search(title.lower())
     return [each for each in trials if is_regression or each.outcome != "unsaid"]
 
 
-def _sentences(text: str) -> Iterator[str]:
-    """Yield people's own sentences. A form's field takes its heading along, and of code only `git bisect` counts."""
-    is_fenced, heading = False, ""
+def _sentences(text: str, names: PackageNames) -> Iterator[str]:
+    """Yield people's own sentences. A value takes its heading along, and of code only `git bisect` counts."""
+    is_fenced, field, caption, columns = False, "", "", list[str]()
     for raw in text.lower().splitlines():
         line = raw.strip()[:_MAX_LINE]
         if line.startswith(("```", "~~~")) and line.count("```") < 2:
             is_fenced = not is_fenced
         elif _FIELD.fullmatch(line):
-            heading = line.strip("#*: ")
-        elif line and (heading or not is_fenced or _BISECT_OUTPUT.search(line)):
-            line = _NOISE.sub("", _LINKED_BUILD.sub(r"\1", _LINK.sub(r"\1", join_post_release(line))))
-            is_value = heading and _MENTION.search(line[:40])
-            yield from _SENTENCE_END.split(f"{heading} {line}" if is_value else line)
-            heading = ""
+            field = line.strip("#*: ")
+        elif line and not line.startswith("> ") and (field or not is_fenced or _BISECT_OUTPUT.search(line)):
+            is_item, line = bool(_LISTED.match(line)), _plain(line)
+            if line.startswith("|"):
+                cells = [cell.strip() for cell in line[1:].split("|")]
+                yield from _table_row(cells, columns or [""] * len(cells), names)
+                columns = columns or cells
+                continue
+            heading = caption if is_item and not field else field if _MENTION.search(f"{field} {line[:40]}") else ""
+            yield from _SENTENCE_END.split(f"{heading} {line.lstrip('-+ ')}".strip())
+            is_caption = len(line) < 40 and line.endswith((":", "：")) and not _MENTION.search(line)
+            field, caption, columns = "", line.rstrip(":：") if is_caption else caption if is_item else "", []
 
 
-def _read_sentence(sentence: str, names: PackageNames) -> Iterator[Trial]:
+def _plain(line: str) -> str:
+    linked = _COMPARED.sub(r"between \1 and \2", _LINK.sub(r"\1", join_post_release(line)))
+    return _NOISE.sub("", _LINKED_BUILD.sub(r"\1", linked))
+
+
+def _table_row(cells: list[str], columns: list[str], names: PackageNames) -> Iterator[str]:
+    """A version may head the row or a column. One in another package's column is left out."""
+    own = []
+    for cell, column in zip(cells, columns, strict=False):
+        if _MENTION.search(column):
+            yield f"{column} {cell}"
+        elif not _MENTION.search(cell) or _is_our_column(column, names):
+            own.append(cell)
+    yield " ".join(own)
+
+
+def _is_our_column(column: str, names: PackageNames) -> bool:
+    words = [word for word in _WORD.findall(column) if word not in _LABELS and not _RULES["filler"].fullmatch(word)]
+    return not words or any(without_flavour(names.find(word) or "") == names.own for word in words)
+
+
+def _read_sentence(sentence: str, following: str, names: PackageNames) -> Iterator[Trial]:
     found = [each for each in _MENTION.finditer(sentence) if not is_address(each[0])][:_MAX_TRIALS]
     pieces = [
         sentence[a.end() if a else 0 : b.start() if b else None]
@@ -92,10 +124,11 @@ def _read_sentence(sentence: str, names: PackageNames) -> Iterator[Trial]:
     ]
     pieces = [_without_labels(piece, names, precedes=at < len(found)) for at, piece in enumerate(pieces)]
     for at, mention in enumerate(found):
-        if _is_ours(sentence[: mention.start()][-_CONTEXT:], mention, names):
+        before = sentence[: mention.start()][-_CONTEXT:]
+        if _is_ours(before, mention, names) and not _RULES["unit"].match(sentence, mention.end()):
             marked = f"{'¤'.join(pieces[: at + 1])[-_CONTEXT:]}§{'¤'.join(pieces[at + 1 :])[:_CONTEXT]}"
             label = f"b{mention['number']}" if mention["number"] else mention[mention.lastgroup or 0]
-            yield _judge(label, marked)
+            yield _judge(label, marked, "" if _MENTION.search(following) else following)
 
 
 def _without_labels(piece: str, names: PackageNames, *, precedes: bool) -> str:
@@ -105,10 +138,7 @@ def _without_labels(piece: str, names: PackageNames, *, precedes: bool) -> str:
         last := re.search(r"((?:[\w.-]+/)?[a-z][\w.+-]*?)(?:\[\w+\])?[ =:@-]{0,3}\(?$", piece[-60:], re.ASCII)
     ):
         word = last[1].rpartition("/")[2]
-        if not (
-            word in ("version", "versions", "release", "commit", "build", "tag", "v", "rel", "runtime")
-            or names.find(word)
-        ):
+        if not (word in _LABELS or names.find(word)):
             break
         piece = piece[: -len(last[0])]
     return piece
@@ -127,12 +157,30 @@ def _is_ours(before: str, mention: re.Match[str], names: PackageNames) -> bool:
         return True
     if owner := names.find(" ".join(words[-2:])) or names.find(words[-1]):
         return without_flavour(owner) == names.own
+    if mention["version"].count(".") == 1 and before.rstrip().endswith(words[-1]):
+        # Settings and models have such numbers too: "temperature 1.0", "Qwen 2.5".
+        return bool(_RULES["leads to a version"].fullmatch(words[-1]))
     return not is_attached and not is_platform(normalize(words[-1]))
 
 
-def _judge(label: str, sentence: str) -> Trial:
+def _judge(label: str, sentence: str, following: str) -> Trial:
+    """`following` is the next sentence, which may tell how going back to this version turned out."""
+    clauses = [clause for clause in _RULES["clause end"].split(sentence) if clause.strip()]
+    at = next(at for at, clause in enumerate(clauses) if "§" in clause)
+    own, before, after = clauses[at], clauses[at - 1] if at else "", "".join(clauses[at + 1 : at + 2])
     place = next((name for name in _PLACES if _RULES[name].search(sentence)), None)
-    cue, also_fails = _cue(sentence), _RULES["also fails"].search(sentence)
+    # "It works if I go back to 1.2" is a result, and so is a range that somebody is unsure of.
+    told = own.replace(" if ", " ") if place == "went back" else own
+    is_no_result = _RULES["not a result"].search(told) and place not in ("first bad", "one of two")
+    if is_no_result or _RULES["cured by upgrading"].search(sentence):
+        return Trial(label, "unsaid")
+    cue, also_fails = _cue(before, own, after), _RULES["also fails"].search(sentence)
+    if place == "boundary":
+        is_about_a_fault = _CUE.search(sentence) or _RULES["regression"].search(sentence.replace("since", ""))
+        place = "first bad" if is_about_a_fault else None
+    if place == "went back":
+        has_failed = cue != "works" and (also_fails or _RULES["also fails"].search(following))
+        return Trial(label, "fails" if has_failed else "works", is_explicit=True, is_turning_point=not has_failed)
     if also_fails and cue != "works" and place != "first bad":
         return Trial(label, "fails", is_explicit=place is not None)
     if place == "changed to" and cue == "works":
@@ -143,13 +191,8 @@ def _judge(label: str, sentence: str) -> Trial:
     return Trial(label, cue, is_turning_point=cue == "works" and bool(_RULES["in the past"].search(sentence)))
 
 
-def _cue(sentence: str) -> Outcome:
+def _cue(before: str, own: str, after: str) -> Outcome:
     """What the version's own clause says of it, or else a neighbouring clause."""
-    clauses = [clause for clause in _RULES["clause end"].split(sentence) if clause.strip()]
-    at = next(at for at, clause in enumerate(clauses) if "§" in clause)
-    own, before, after = clauses[at], clauses[at - 1] if at else "", "".join(clauses[at + 1 : at + 2])
-    if _RULES["not a result"].search(own):
-        return "unsaid"
     if said := _nearest_cue(own):
         return said
     if _RULES["opposite"].search(own) and (said := _nearest_cue(f"{before}§")):

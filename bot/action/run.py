@@ -41,6 +41,7 @@ from bot.sync.catch_up import catch_up, fetch_thread
 from bot.sync.progress import progress_of
 from bot.workspace import Workspace
 from index.store.repositories import Repository, last_change
+from index.threads.model import Thread
 from signatures import FixtrailError
 
 
@@ -156,8 +157,7 @@ class Run:
             service.is_behind = not is_whole
         context = self._context = open_repository(service, repository)
         if thread := knowledge.threads.get(workflow.number or 0):
-            is_edit = (workflow.event, workflow.payload.action) == ("issues", "edited")
-            handle_event(service, context, IssueEvent(thread, "edited" if is_edit else tasks.CHANGED))
+            handle_event(service, context, self._own_event(thread))
             self._work(only=[tasks.SEND])
         unheard = service.installations.unheard_changes(repository, installation)
         for number in unheard:
@@ -175,6 +175,15 @@ class Run:
             changes = [unheard[number] - 1 for number in left if number in unheard]
             heard = min(changes, default=last_change(self._workspace.database, repository.id))
             service.installations.update(repository, handled_change=heard)
+
+    def _own_event(self, thread: Thread) -> IssueEvent:
+        """The thread shows all but an edit: who made it, and what stood there before."""
+        payload = self._workflow.payload
+        if payload.action != "edited":
+            return IssueEvent(thread, tasks.CHANGED)
+        if said := payload.said():
+            return IssueEvent(thread, "comment.edited", payload.actor, said, payload.previous_body)
+        return IssueEvent(thread, "edited")
 
     def _fetch_own_thread(self, repository: Repository) -> None:
         on_deleted = partial(erase, self._service, repository)

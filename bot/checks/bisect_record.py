@@ -25,6 +25,8 @@ class BisectRecord(BaseModel):
     """The comment with `/fixtrail bisect`."""
     good: str
     bad: str
+    untested: list[Answer] = []
+    """The ends that were guessed, since the report gave none or one that has no tag."""
     tests: list[Tested] = []
     proposed: str | None = None
     """The commit that a bare answer is about. It is stored, since new releases may change what would be chosen now."""

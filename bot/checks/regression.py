@@ -47,7 +47,10 @@ def why_suspected(suspect: Suspect) -> Message:
 
 
 def in_words(affected: Affected) -> Message:
-    key = "fixed" if affected.fixed_in else "broken" if affected.broken_from else "unreleased"
+    if not affected.broken_from:
+        key = "unreleased" if not affected.released_in else "never-broken" if affected.is_sure else "unsure"
+        return _say(key, first=affected.released_in)
+    key = "fixed" if affected.fixed_in else "broken"
     also = _say("also", releases=affected.also_in) if affected.also_in else None
     return _say(key, first=affected.broken_from, fixed=affected.fixed_in, also=also)
 

@@ -53,7 +53,7 @@ def bisect(
 
 
 def _converse(guide: "Guide") -> None:
-    console.print(f"From {guide.name(guide.good)} (good) to {guide.name(guide.bad)} (bad).")
+    console.print(f"From {guide.name(guide.good)} to {guide.name(guide.bad)}.")
     tests: list[tuple[str, Answer]] = []
     while build := guide.next_build(bisection := guide.after(tests)):
         _show(*guide.proposal(bisection, build))

@@ -34,6 +34,10 @@ class Entry:
         """Whether it waits, and nothing under its key is on GitHub yet."""
         return self.state == "pending" and self.github_id is None and self.performed_at is None
 
+    def is_overtaken_by(self, written_at: datetime) -> bool:
+        """Whether somebody wrote after this was planned, as a run does that cannot save the cache it restored."""
+        return written_at > max(self.planned_at, self.performed_at or self.planned_at)
+
 
 class Outbox:
     def __init__(self, database: Database, repository_id: int, *, shadow: bool = False) -> None:
@@ -68,7 +72,7 @@ class Outbox:
         """Take GitHub's word that an action was performed, unless later is known. Return whether that is news."""
         known = self.get(action.number, action.purpose, action.subject)
         is_same = known is not None and (type(known.action), _details(known.action)) == (type(action), _details(action))
-        if known and known.state == "pending" and not is_same:
+        if known and known.state == "pending" and not is_same and not known.is_overtaken_by(written_at):
             with self._database.write() as connection:
                 connection.execute(outbox.update().where(self._keyed(action)).values(github_id=github_id))
             return False

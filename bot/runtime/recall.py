@@ -22,7 +22,7 @@ from bot.diagnosis.command_lines import PREFIX
 from bot.outbox.actions import Action, AddLabel, OpenIssue, PostComment, RemoveLabel, deletion_of_copy, marker_of
 from bot.outbox.audit_log import FOUND_ON_GITHUB
 from bot.outbox.sender import bare_stamp
-from bot.outbox.stamp import Claim, Diagnosed, OwnPosts, Post, Stamp
+from bot.outbox.stamp import WORKFLOW_LOGIN, Claim, Diagnosed, OwnPosts, Post, Stamp
 from bot.record.store import RecordedComment, RecordStore
 from index.knowledge import Knowledge
 from index.store.tables import comments, events, threads
@@ -197,18 +197,23 @@ def _adopt_labels(context: Context, thread: Thread, diagnosed_by: str | None) ->
         context.outbox.adopt(*written)
 
 
-def _may_be_ours(deletion: Event, own_posts: OwnPosts) -> bool:
-    """Whether a person deleted a comment by one of the accounts that fixtrail can run as."""
+def _may_be_ours(context: Context, deletion: Event, own_posts: OwnPosts) -> bool:
+    """Whether a person deleted a comment by an account that fixtrail can run as, or by a bot that has posted for it."""
     author = deletion.name
-    could_post = (
-        not author or author == own_posts.login or author.endswith("[bot]") or Actor(author) in own_posts.maintainers
-    )
-    return could_post and not deletion.actor.is_bot
+    if deletion.actor.is_bot:
+        return False
+    if not author or author in (own_posts.login, WORKFLOW_LOGIN) or Actor(author) in own_posts.maintainers:
+        return True
+    is_theirs = (comments.c.repository_id == context.repository.id) & (comments.c.login == author)
+    has_posted = sa.exists().where(is_theirs, comments.c.body.contains(f"<!-- {PREFIX}"))
+    with context.workspace.database.read() as connection:
+        return author.endswith("[bot]") and bool(connection.scalar(sa.select(has_posted)))
 
 
 def _note_deletions(context: Context, thread: Thread, own_posts: OwnPosts, *, is_digest: bool) -> None:
     """The timeline names at most whose comment was deleted, so each missing post of ours may be that one."""
-    deletions = [e.created_at for e in thread.events if e.kind == "comment_deleted" and _may_be_ours(e, own_posts)]
+    deleted = (event for event in thread.events if event.kind == "comment_deleted")
+    deletions = [event.created_at for event in deleted if _may_be_ours(context, event, own_posts)]
     if not deletions:
         return
     deleted_at, present = deletions[-1] + timedelta(seconds=1), {each.id for each in thread.comments}

@@ -19,6 +19,10 @@ _MOST_LISTED = 5
 class Affected:
     cause: str
     """As `#12`, or a short hash."""
+    released_in: str | None = None
+    """The first release with the cause, which may have its fix as well."""
+    is_sure: bool = True
+    """False where git cannot tell whether a release has the cause or the fix."""
     broken_from: str | None = None
     last_good: str | None = None
     """The release before `broken_from`."""
@@ -56,6 +60,7 @@ def affected_by(knowledge: CodeKnowledge, cause: Fix, issue: int, moment: dateti
         for each in (ending.fixes if ending else ())
         if each.is_vouched_for and each.fix.pulls != (cause.pulls or None)
     )
+    merged = tuple(fix for fix in fixes if not _is_awaited(knowledge, fix, moment))
     releases = [each.version for each in codebase.releases(moment) if not release_order(each.version).is_prerelease]
     first = release_order(status.first_release) if status.first_release else None
     later = [version for version in releases if first and release_order(version) >= first][:_MOST_RELEASES]
@@ -63,7 +68,7 @@ def affected_by(knowledge: CodeKnowledge, cause: Fix, issue: int, moment: dateti
     def is_broken(version: str) -> bool | None:
         build = codebase.build_of(version, moment)
         has_cause = codebase.contains(cause, build, moment).answer
-        mended = {codebase.contains(fix, build, moment).answer for fix in fixes}
+        mended = {codebase.contains(fix, build, moment).answer for fix in merged}
         if has_cause == "lacks" or "contains" in mended:
             return False
         return None if "unknown" in {has_cause, *mended} else True
@@ -76,16 +81,24 @@ def affected_by(knowledge: CodeKnowledge, cause: Fix, issue: int, moment: dateti
     earlier = releases[: releases.index(broken[0])][-1:] if broken else releases[-1:] if not later else []
     return Affected(
         cause=f"#{cause.pulls[0]}" if cause.pulls else short_commit(cause.commits[0]),
+        released_in=status.first_release,
+        is_sure=None not in states.values(),
         broken_from=next(iter(broken), None),
         last_good=next((version for version in earlier if is_broken(version) is False), None),
         fixed_in=fixed_in,
         also_in=tuple(each for each in broken if fixed_in and release_order(each) > release_order(fixed_in))[
             :_MOST_LISTED
         ],
-        fixes=fixes,
+        fixes=merged,
         is_fix_merged=any(codebase.status(fix, moment).merged for fix in fixes),
         revert=_revert_of(codebase.history, cause, moment) if status.reverted else None,
     )
+
+
+def _is_awaited(knowledge: CodeKnowledge, fix: Fix, moment: datetime | None) -> bool:
+    """Whether a fix is only pull requests that are not merged, so that no release has it."""
+    pulls = knowledge.threads.get_many(fix.pulls, moment).values()
+    return bool(pulls) and not (any(each.merged_at for each in pulls) or knowledge.codebase.status(fix, moment).merged)
 
 
 def _revert_of(history: History, cause: Fix, moment: datetime | None) -> Commit | None:

@@ -37,6 +37,10 @@ class Regression:
     good: str | None
     bad: str | None
 
+    @property
+    def ends(self) -> list[str]:
+        return [name for name in (self.good, self.bad) if name]
+
     def to_json(self) -> dict[str, str | None]:
         return {"good": self.good, "bad": self.bad}
 
@@ -144,6 +148,8 @@ def regression_in(trials: Sequence[Trial], stated: Package | None, builds: Build
     if len(ends) > 1:
         votes[ends[0]] += 1
         votes[ends[-1]] -= 1
+    elif ends and any(count < 0 and key > ends[0] for key, count in votes.items()):
+        votes[ends[0]] += 1  # The other end has a sentence of its own.
     names = {order[each.label]: _spelled(each.label) for each in reversed(trials)}
     goods, bads = (sorted(key for key, count in votes.items() if count * sign > 0) for sign in (1, -1))
     turning = {order[each.label] for each in trials if each.is_turning_point}
@@ -166,7 +172,8 @@ def regression_in(trials: Sequence[Trial], stated: Package | None, builds: Build
     for good in reversed(goods or [each for each in compared if bads and each < bads[0]]):
         if later := [bad for bad in bads if bad > good and bad[0] > good[0] - (good[1] < bad[1])]:
             return Regression(names[good], names[later[0]])
-    if goods and not bads and (goods[-1] in turning or running is None):
+    # Where the only version named is the one that they run, something else has changed, such as the model or the GPU.
+    if goods and not bads and running != goods[-1] and (goods[-1] in turning or running is None):
         return Regression(names[goods[-1]], None)
     first = next((bad for bad in bads if bad in turning), None)
     return Regression(None, names[first]) if first and first == bads[0] and not goods else None
@@ -190,6 +197,12 @@ def changes_in(regression: Regression, builds: Builds) -> tuple[str, str, list[C
     good = builds.at_least(regression.good) if regression.good else bad and builds.last_before(bad)
     if history is None or not good or not bad:
         raise BadRange("unknown", names[0] if bad else names[1], "")
+    labels = [read_label(name) for name in regression.ends]
+    versions = [label.version for label in labels if label and label.version and not label.commit]
+    if len(versions) == 2 and versions[0] > versions[1]:
+        raise BadRange("reversed", *names)
+    if good == bad and (untagged := [name for name in regression.ends if not builds.commit(name)]):
+        raise BadRange("unknown", untagged[0], "")
     return good, bad, _changes_between(history, good, bad, names)
 
 
@@ -209,13 +222,19 @@ def _changes_between(history: History, good: str, bad: str, names: tuple[str, st
 
 
 def contents_of(history: History, sha: str) -> Contents:
-    extra: set[str] = set()
+    """A commit on a branch stands for the later changes of the trunk that it picked, and else for itself."""
+    reach, extra = history.reach(sha), set[str]()
     for commit in history.branch(sha)[1]:
-        # One commit of a release branch may pick many, and list them.
-        pulls = _PULL.findall(f"{commit.subject}\n{commit.body}" if _is_pick(commit) else commit.subject)
-        named = [each.sha for pull in pulls for each in history.with_pull(int(pull))] + _PICKED.findall(commit.body)
-        extra |= {each for each in named if history.position(each) is not None} or {commit.sha}
-    return Contents(history.reach(sha), frozenset(extra))
+        named = [each.sha for pull in _picked_pulls(commit) for each in history.with_pull(pull)]
+        named += _PICKED.findall(commit.body)
+        extra |= {each for each in named if (history.position(each) or -1) > reach} or {commit.sha}
+    return Contents(reach, frozenset(extra))
+
+
+def _picked_pulls(commit: Commit) -> list[int]:
+    """One commit may pick many and list them. A revert's quoted title names what it takes away."""
+    subject = commit.subject.rpartition('"')[2] if commit.subject.lower().startswith("revert") else commit.subject
+    return [int(pull) for pull in _PULL.findall(f"{subject}\n{commit.body}" if _is_pick(commit) else subject)]
 
 
 def _is_pick(commit: Commit) -> bool:

@@ -66,7 +66,12 @@ def test_the_schedule_deletes_every_copy_of_our_cache_but_the_newest(github, che
     repository.caches = {1: "fixtrail-7-1", 2: "fixtrail-docs", 3: "pip-3.11", 4: "fixtrail-8-1", 5: "fixtrail-8-2"}
     [step] = yaml.safe_load((checkout / SCHEDULE_PATH).read_text())["jobs"]["drop-old-caches"]["steps"]
     token = github.token("github-actions[bot]", {"actions": "write"})
-    given = {"GITHUB_API_URL": github.url, "GITHUB_REPOSITORY": repository.name, "TOKEN": token}
+    given = {
+        "GITHUB_API_URL": github.url,
+        "GITHUB_REPOSITORY": repository.name,
+        "TOKEN": token,
+        "GITHUB_REF": "refs/heads/main",
+    }
     subprocess.run(["bash", "-eo", "pipefail", "-c", step["run"]], env=os.environ | given, check=True)
     assert list(repository.caches) == [2, 3, 5]
 

@@ -65,9 +65,11 @@ class Runner:
         """Those saved under the paths of release 0.1.0."""
         self.folder.mkdir(exist_ok=True)
 
-    def on(self, issue, action="opened", comment=None):
+    def on(self, issue, action="opened", comment=None, *, previous_body=None):
         sender = payloads.account(issue.github, (comment or issue).author)
         event = {"action": action, "issue": payloads.issue(issue), "sender": sender}
+        if previous_body is not None:
+            event["changes"] = {"body": {"from": previous_body}}
         if comment:
             return self.run("issue_comment", event | {"comment": payloads.comment(comment)})
         return self.run("issues", event)

@@ -7,8 +7,11 @@ from packaging.utils import canonicalize_name
 
 from index.code.versions import read_label
 
-Kind = Literal["issue", "change", "fix", "build", "days"]
-"""A `change` is a pull request or a commit, a `build` is a version or a commit, and a `fix` is any of the three."""
+Kind = Literal["issue", "change", "fix", "build", "end", "days"]
+"""A `change` is a pull request or a commit, a `build` is a version or a commit, and a `fix` is any of the three.
+The `end` of a range is a build, or the newest commit."""
+NEWEST = "head"
+NAMES_OF_NEWEST = ("main", "master", "head", "latest", "nightly")
 
 # Seven digits or more are a commit, or a nightly's date.
 _NUMBER = re.compile(r"(?:#|gh-)([1-9]\d{0,8})|([1-9]\d{0,5})", re.ASCII)
@@ -32,6 +35,8 @@ def read_argument(word: str, kind: Kind, repository: str) -> str:
     word = word.lower()
     if kind == "days":
         return _days(word)
+    if kind == "end":
+        return NEWEST if word in NAMES_OF_NEWEST else read_argument(word, "build", repository)
     if elsewhere := _URL.fullmatch(word) or _QUALIFIED.fullmatch(word):
         if elsewhere[1] != repository.lower():
             if kind != "fix" or not (elsewhere[2] or elsewhere[3]):

@@ -2,6 +2,7 @@
 
 from functools import partial
 
+from bot.behaviours.commands.arguments import NEWEST
 from bot.behaviours.commands.call import Call, Reply
 from bot.behaviours.commands.parser import Parsed, parse
 from bot.checks.bisect_record import PURPOSE, BisectRecord, Tested
@@ -14,6 +15,8 @@ from bot.render.wording import Message, paragraphs
 from index.regression.bisection import Answer, Bisection, Contradiction
 from index.regression.span import BadRange, Regression
 
+STEPS = ("good", "bad", "skip", "undo")
+
 
 def start(call: Call, good: str | None = None, bad: str | None = None) -> Reply:
     """A new bisection takes the place of any earlier one."""
@@ -24,21 +27,22 @@ def start(call: Call, good: str | None = None, bad: str | None = None) -> Reply:
     if not (good or read.good):
         return _refuse(call, say("no-range"))
     try:
-        guide = Guide(inquiry, Regression(good or read.good, bad or read.bad or inquiry.build.stated))
+        bad = None if bad == NEWEST else bad or read.bad or inquiry.build.stated
+        guide = Guide(inquiry, Regression(good or read.good, bad))
     except BadRange as error:
         return _refuse(call, why_not(error))
-    record = BisectRecord(started_by=call.comment.id, good=guide.good, bad=guide.bad)
+    record = BisectRecord(started_by=call.comment.id, good=guide.good, bad=guide.bad, untested=guide.untested)
     return Reply("done", actions=(_go_on(call, guide, record, guide.start)[0],))
 
 
 def _answer(answer: Answer, call: Call, named: str | None = None) -> Reply:
     if (record := _record(call)) is None:
         return _refuse(call, say("not-started"))
-    guide = Guide(_inquiry(call), Regression(record.good, record.bad))
+    guide = _guide(call, record)
     build = guide.builds.commit(named) if named else _build_meant(call, record)
     if build is None:
         return _refuse(call, say("unknown", good=named) if named else say("which-build", answer=answer))
-    standing = _standing(call, record)
+    standing = _standing(call, guide, record)
     others = [each for each in standing if each.build != build]
     tests = [*others, Tested(comment_id=call.comment.id, build=build, answer=answer)]
     try:
@@ -56,9 +60,9 @@ good, bad, skip = (partial(_answer, answer) for answer in ("good", "bad", "skip"
 def undo(call: Call) -> Reply:
     if (record := _record(call)) is None:
         return _refuse(call, say("not-started"))
-    if not (tests := _standing(call, record)):
+    guide = _guide(call, record)
+    if not (tests := _standing(call, guide, record)):
         return _refuse(call, say("nothing-to-undo"))
-    guide = Guide(_inquiry(call), Regression(record.good, record.bad))
     # A run that stopped halfway may hear this command again.
     note = None if record.proposed_after == call.comment.id else say("taken-back", build=guide.name(tests.pop().build))
     bisection = guide.after((each.build, each.answer) for each in tests)
@@ -70,6 +74,10 @@ def _inquiry(call: Call) -> Inquiry:
     return context.diagnose(question_about(context.knowledge, call.thread)).inquiry
 
 
+def _guide(call: Call, record: BisectRecord) -> Guide:
+    return Guide(_inquiry(call), Regression(record.good, record.bad), record.untested)
+
+
 def _record(call: Call) -> BisectRecord | None:
     """Return the latest bisection, unless its comment was deleted."""
     entries = call.context.outbox.entries(call.thread.number, purpose=PURPOSE)
@@ -77,13 +85,14 @@ def _record(call: Call) -> BisectRecord | None:
     return BisectRecord.read(latest.action.body) if latest and isinstance(latest.action, PostComment) else None
 
 
-def _standing(call: Call, record: BisectRecord) -> list[Tested]:
+def _standing(call: Call, guide: Guide, record: BisectRecord) -> list[Tested]:
     """An answer lasts as long as its line does."""
     bodies, name = {each.id: each.body for each in call.thread.visible_comments}, call.context.repository.name
 
     def is_still_said(test: Tested) -> bool:
         given = (parse(line, name) for line in command_lines(bodies.get(test.comment_id, "")))
-        return any(isinstance(each, Parsed) and each.command.name == test.answer for each in given)
+        same = (each for each in given if isinstance(each, Parsed) and each.command.name == test.answer)
+        return any(all(guide.builds.commit(named) == test.build for named in each.arguments) for each in same)
 
     return list(filter(is_still_said, record.tests))
 
@@ -116,7 +125,7 @@ def _reply(call: Call, guide: Guide, record: BisectRecord, bisection: Bisection,
 
 def _go_on(call: Call, guide: Guide, record: BisectRecord, bisection: Bisection) -> tuple[PostComment, list[Message]]:
     """Return the comment with the whole state, and the part of it that says what comes next."""
-    proposed, found = guide.next_build(bisection), bisection.left[0] if len(bisection.left) == 1 else None
+    proposed, found = guide.next_build(bisection), bisection.found
     record = record.model_copy(
         update={"proposed": proposed, "proposed_after": call.comment.id, "found": found and found.sha}
     )

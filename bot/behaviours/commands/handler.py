@@ -52,7 +52,8 @@ RUN: dict[str, Callable[..., Reply]] = {
 
 def obey_commands(context: Context, event: IssueEvent) -> Iterator[Action]:
     """Answer the event's commands, and any that were missed. It comes first, so that other handlers act on them."""
-    for comment, lines in _with_commands(context, event.thread):
+    given = list(_with_commands(context, event.thread))
+    for comment, lines in given:
         if not context.settings.commands.enabled:
             Heard(_call_by_author(context, event.thread, comment)).note(
                 dict.fromkeys(lines[:MAX_PER_COMMENT], "ignored")
@@ -61,7 +62,10 @@ def obey_commands(context: Context, event: IssueEvent) -> Iterator[Action]:
         if (said := event.comment) is None or said.id != comment.id:
             call = _call_by_author(context, event.thread, comment)
             if _is_answerable(call) and Heard(call).new_among(lines[:MAX_PER_COMMENT]):
-                yield from () if _note_if_acknowledged(call, lines) else _obey(call, lines)
+                if comment is not given[-1][0] and _has_reply(call):
+                    Heard(call).note(dict.fromkeys(lines[:MAX_PER_COMMENT], "done"))
+                elif not _note_if_acknowledged(call, lines):
+                    yield from _obey(call, lines)
             continue
         # Whoever edits a comment speaks with their own rights, not with its author's.
         sender = event.sender or said.author
@@ -115,6 +119,12 @@ def _is_answerable(call: Call) -> bool:
     return call.given_at >= max(context.moment - ANSWERED_WITHIN, context.installed_at.replace(microsecond=0))
 
 
+def _has_reply(call: Call) -> bool:
+    """Whether a reply shows that the comment was dealt with. Unlike its reactions, that costs no request."""
+    reply = call.context.outbox.get(call.thread.number, REPLY_PURPOSE, f"{call.comment.id} reply 0")
+    return reply is not None and reply.state == "done" and call.given_at == call.comment.created_at
+
+
 def _note_if_acknowledged(call: Call, lines: list[str]) -> bool:
     """Whether a reaction shows that the comment was dealt with. An edit after a refusal is a new command."""
     context, is_unedited = call.context, call.given_at == call.comment.created_at
@@ -155,7 +165,7 @@ def _obey(call: Call, lines: list[str]) -> Iterator[Action]:
     commands = {line: parse(line, call.context.repository.name, on_pull) for line in new}
     outcomes: dict[str, Reply] = {}
     for line, command in commands.items():
-        outcome = outcomes[line] = _held_back(call, recent) or _run(call, command)
+        outcome = outcomes[line] = _held_back(call, command, recent) or _run(call, command)
         recent[outcome.fate] += 1
         yield from outcome.actions
     if heeded := [outcome for outcome in outcomes.values() if outcome.fate != "ignored"]:
@@ -167,11 +177,12 @@ def _obey(call: Call, lines: list[str]) -> Iterator[Action]:
     heard.note({line: outcome.fate for line, outcome in outcomes.items()})
 
 
-def _held_back(call: Call, recent: Counter[Fate]) -> Reply | None:
+def _held_back(call: Call, given: Parsed | Mistake, recent: Counter[Fate]) -> Reply | None:
     if call.is_muted and not call.has_triage:
         return Reply("ignored")
     used, limit = recent["done"] + recent["answered"] + recent["refused"], call.context.settings.commands.per_hour
-    if used >= limit and call.has_triage:
+    is_bisecting = call.is_reporter and given.command is not None and given.command.name in bisect.STEPS
+    if used >= limit and (is_bisecting or call.has_triage):
         limit *= TRIAGE_FACTOR
     if used < limit:
         return None

@@ -4,7 +4,7 @@ import re
 from dataclasses import dataclass
 from difflib import get_close_matches
 
-from bot.behaviours.commands.arguments import OtherRepository, read_argument
+from bot.behaviours.commands.arguments import NAMES_OF_NEWEST, OtherRepository, read_argument
 from bot.behaviours.commands.table import COMMANDS, Command
 from bot.diagnosis.command_lines import PREFIX
 from index.threads.references import plain_links
@@ -54,6 +54,8 @@ def _with_arguments(command: Command, words: list[str], repository: str) -> Pars
     if command.takes_any_words:
         return Parsed(command)
     words = [word for word in words if word not in _FILLERS]
+    if command.allows_remarks:
+        words = [word for word in words if any(map(str.isdigit, word)) or word in NAMES_OF_NEWEST]
     if not command.needs <= len(words) <= len(command.takes):
         return Mistake("usage", command)
     try:

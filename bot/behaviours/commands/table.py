@@ -21,6 +21,8 @@ class Command:
     """The kinds of argument, in order. All but the first `needs` may be left out."""
     needs: int = 0
     takes_any_words: bool = False
+    allows_remarks: bool = False
+    """Plain words beside the arguments are passed over, as in "bad, still garbage"."""
     mistaken_for: tuple[str, ...] = ()
     """Words that people try in its place. They get a suggestion."""
     works_on_pulls: bool = False
@@ -50,11 +52,11 @@ _ALL = (
         "reporter",
         syntax="[GOOD] [BAD]",
         example="1.2.0 1.3.0",
-        takes=("build", "build"),
+        takes=("build", "end"),
         mistaken_for=("regression", "二分"),
     ),
     *(
-        Command(answer, "reporter", syntax="[BUILD]", example="1.2.0", takes=("build",))
+        Command(answer, "reporter", syntax="[BUILD]", example="1.2.0", takes=("build",), allows_remarks=True)
         for answer in ("good", "bad", "skip")
     ),
     Command("undo", "reporter", mistaken_for=("back", "撤销")),

@@ -1,5 +1,6 @@
 """How to get one very build, as a bisection needs it."""
 
+import shlex
 from collections.abc import Sequence
 from datetime import UTC, date, datetime, time, timedelta
 
@@ -51,9 +52,9 @@ class ExactBuilds:
             if command := own_command(installation, installation.method, release):
                 return InstallAdvice(command=command)
             if installation.method == "pip":
-                return InstallAdvice(
-                    command=commands.pip_install(f"{installation.name}{installation.extras}=={release}")
-                )
+                # A commit that was tried before may carry this version's number, and pip would keep it.
+                install = commands.pip_install(f"{installation.name}{installation.extras}=={release}")
+                return InstallAdvice(command=f"pip uninstall -y {shlex.quote(installation.name)} && {install}")
             return InstallAdvice((_say("release", release=release),))
         if sha in self._per_commit or sha in self._nightlies:
             given = self._settings.commit_build if sha in self._per_commit else self._settings.nightly_build

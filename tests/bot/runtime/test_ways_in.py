@@ -178,3 +178,13 @@ def test_an_issues_type_and_a_hidden_comment_are_read(github, bot, tracker):
     github.webhooks.take_held()
     bot.catch_up()
     assert bot.knowledge(tracker).threads.get(issue.number).issue_type == "Bug" and len(bot.comments_on(issue)) == 1
+
+
+def test_deleting_another_bots_comment_does_not_silence_this_one(github, bot, tmp_path):
+    world = World(github, bot, tmp_path, 0)
+    issue = world.tracker.open_issue("No start", "It does not start.")
+    issue.comment("Have you tried a restart?", by="other[bot]").delete(by="maintainer")
+    github.clock.advance(seconds=5)
+    issue.edit(body=report())
+    world.runner.on(issue, "edited")
+    assert len(world.diagnoses(issue)) == 1

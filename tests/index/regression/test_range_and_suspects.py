@@ -18,6 +18,8 @@ from tests.support.threads import issue, said
         ("1.1.0 fails, and 1.2.0 works.", None),
         ("It fails in 1.1.0 and in 1.2.0.", None),
         ("acme==1.2.0\n\nIt works on the CPU with 1.2.0.", None),
+        ("acme==1.2.0\n\nWith acme 1.2.0 it worked on the A100, on the H100 it hangs.", None),
+        ("acme==1.1.0\n\nAfter upgrading from 1.1.0 to 1.2.0 the problem is gone.", None),
         ("It worked in 4.40.0 and fails in 4.41.0.", None),
     ],
 )
@@ -49,6 +51,15 @@ def test_a_backport_stands_for_its_original(workspace, history):
     builds = Builds(register(workspace, history).codebase)
     pulls = lambda good, bad: [each.pull for each in changes_in(Regression(good, bad), builds)[2]]  # noqa: E731
     assert (pulls("1.1.0", "1.1.1"), pulls("1.1.1", "1.2.0"), pulls(None, "1.1.0")) == ([7], [5, 6, 8], [1, 2, 3, 4])
+
+
+def test_a_revert_on_a_release_branch_stands_for_itself(workspace, history):
+    history.commit('Revert "Change part 3 (#3)" (#40)', {"acme/part3.py": None}, branch="release-1.1")
+    history.tag("v1.1.2", "release-1.1")
+    builds = Builds(register(workspace, history).codebase)
+    assert [each.pull for each in changes_in(Regression("1.1.1", "1.1.2"), builds)[2]] == [40]
+    with pytest.raises(BadRange, match="reversed"):
+        changes_in(Regression("1.2.5", "1.2.0"), builds)
 
 
 def test_a_range_that_cannot_be_searched_says_why(workspace, history):

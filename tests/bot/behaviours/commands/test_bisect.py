@@ -38,6 +38,7 @@ class Engine:
             self.tracker.install()
             bot.work()
         runner = Runner(self.tracker, self.folder / "runner", in_process=True)
+        self.runner = runner
         self.work = (lambda _: bot.work()) if way == "app" else runner.on
 
     def report(self, body=WORDS, title="Wrong totals", by="reporter"):
@@ -102,6 +103,70 @@ def test_an_answer_is_about_the_build_that_its_author_saw(github, bot, engine):
     first.edit("/fixtrail good")
     bot.work()
     assert "| 1.1.0 | good |" in state.body and "| bad |" not in state.body and "8 changes are left" in state.body
+
+
+@pytest.mark.parametrize(
+    ("words", "answer", "end", "ending"),
+    [
+        ("1.1.0 main", "good", "bad", "works,** so this range does not show the cause"),
+        ("1.1.5 1.2.0", "bad", "good", "1.1.0 has the bug already"),
+    ],
+)
+def test_an_end_that_nobody_tested_is_tried_before_a_change_is_blamed(bot, engine, words, answer, end, ending):
+    engine.through("app", bot)
+    issue = engine.report("The totals are wrong.")
+    replies = [engine.say(issue, f"/fixtrail bisect {words}")]
+    while "Please try" in replies[-1]:
+        replies.append(engine.say(issue, f"/fixtrail {answer}, just as before"))
+    assert f"rests on its being {end}" in replies[-2]
+    assert ending in replies[-1] and "caused-by" not in replies[-1]
+
+
+@pytest.mark.parametrize("way", ["app", "action with no cache"])
+def test_an_edited_answer_replaces_the_first(github, bot, engine, way):
+    engine.through(way, bot)
+    issue = engine.report()
+    engine.say(issue, "/fixtrail bisect")
+    state = issue.comments[-1]
+    engine.say(issue, first := f"/fixtrail good {engine.shas[8]}")
+    github.clock.advance(seconds=5)
+    (answer := issue.comments[-2]).edit("/fixtrail good 1.1.0")
+    bot.work() if way == "app" else engine.runner.on(issue, "edited", answer, previous_body=first)
+    assert state.body.count("| good |") == 1 and "8 changes are left" in state.body
+
+
+def test_a_long_bisection_stays_within_the_limits_of_commands_and_requests(github, bot, engine):
+    engine.through("action", bot)
+    issue, costs = engine.report(), []
+    for line in ["bisect", *["bad", "undo"] * 5]:
+        before = len(github.requests)
+        reply = engine.say(issue, f"/fixtrail {line}")
+        costs.append(len(github.requests) - before)
+    assert "I took back" in reply and costs[-1] <= costs[2]
+
+
+def test_a_write_left_waiting_in_the_cache_does_not_undo_later_answers(github, bot, engine):
+    engine.through("action", bot)
+    issue, runner = engine.report(), engine.runner
+    engine.say(issue, "/fixtrail bisect")
+    state, usual = issue.comments[-1], runner.environment
+    issue.comment("/fixtrail good")
+    runner.environment = usual | {"FIXTRAIL_WRITES_PER_HOUR": "1"}
+    runner.run("schedule")
+    runner.environment = usual
+    runner.on(issue)
+    for _ in range(2):
+        engine.say(issue, "/fixtrail skip")
+    assert state.body.count("| skipped |") == 2
+
+
+def test_a_fix_that_is_open_or_came_before_the_release_is_told_truly(bot, engine):
+    engine.through("app", bot)
+    pull = engine.tracker.open_pull("Mend the sums", by="maintainer")
+    for fix, said in ((pull.number, "broken from 1.2.0."), (8, "mended before any release had it")):
+        issue = engine.report(f"The totals are wrong by {fix}.")
+        engine.say(issue, f"/fixtrail fixed-by #{fix}", by="maintainer")
+        assert said in engine.say(issue, f"/fixtrail caused-by #{CAUSE}", by="maintainer")
 
 
 def test_the_settings_describe_builds_that_need_no_compiling(bot, engine):
