@@ -34,10 +34,6 @@ class Entry:
         """Whether it waits, and nothing under its key is on GitHub yet."""
         return self.state == "pending" and self.github_id is None and self.performed_at is None
 
-    def is_overtaken_by(self, written_at: datetime) -> bool:
-        """Whether somebody wrote after this was planned, as a run does that cannot save the cache it restored."""
-        return written_at > max(self.planned_at, self.performed_at or self.planned_at)
-
 
 class Outbox:
     def __init__(self, database: Database, repository_id: int, *, shadow: bool = False) -> None:
@@ -68,11 +64,17 @@ class Outbox:
             if self.shadow:
                 self.audit_log.add(connection, action, "shadow", summarise(action, is_edit=known is not None))
 
-    def adopt(self, action: Action, written_at: datetime, github_id: int | None = None) -> bool:
-        """Take GitHub's word that an action was performed, unless later is known. Return whether that is news."""
+    def adopt(
+        self, action: Action, written_at: datetime, github_id: int | None = None, planned_at: datetime | None = None
+    ) -> bool:
+        """Take GitHub's word that an action was performed, unless later is known. Return whether that is news.
+
+        What was planned later overtakes a pending action, such as one that an old cache brings back.
+        """
         known = self.get(action.number, action.purpose, action.subject)
         is_same = known is not None and (type(known.action), _details(known.action)) == (type(action), _details(action))
-        if known and known.state == "pending" and not is_same and not known.is_overtaken_by(written_at):
+        is_overtaken = known is not None and planned_at is not None and planned_at > known.planned_at
+        if known and known.state == "pending" and not is_same and not is_overtaken:
             with self._database.write() as connection:
                 connection.execute(outbox.update().where(self._keyed(action)).values(github_id=github_id))
             return False

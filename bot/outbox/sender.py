@@ -98,16 +98,16 @@ class Sender:
             return self._open_issue(action, entry.github_id)
         is_pull = self.writer.check_still_here(action.number)
         try:
-            return self._write(action, entry.github_id)
+            return self._write(entry)
         except GitHubError as error:
             if is_pull and error.status == 403:
                 raise GitHubError(f"{error}; writing on a pull request may need that permission", 422) from None
             raise
 
-    def _write(self, action: Action, github_id: int | None) -> int | None:
-        match action:
+    def _write(self, entry: Entry) -> int | None:
+        match action := entry.action:
             case PostComment():
-                return self._post_comment(action, github_id)
+                return self._post_comment(action, entry)
             # GitHub itself ignores a repeat of any of these.
             case DeleteComment():
                 self.writer.delete_comment(action.comment_id)
@@ -121,12 +121,13 @@ class Sender:
                 self.writer.react(action.comment_id, action.content)
         return None
 
-    def _post_comment(self, action: PostComment, comment_id: int | None) -> int:
+    def _post_comment(self, action: PostComment, entry: Entry) -> int:
         # Always looking first also covers a restored backup, a reinstalled App and another way of running fixtrail.
         found_id, post = next(self._copies_of(action), (None, None))
         if found_id and post and post.says(action.body):
             return found_id
-        body, comment_id = self.stamp_for(action).around(action.body), found_id or comment_id
+        stamp = self.stamp_for(action).model_copy(update={"planned_at": entry.planned_at})
+        body, comment_id = stamp.around(action.body), found_id or entry.github_id
         if comment_id is None:
             return self._earliest_copy(action, self.writer.create_comment(action.number, body))
         try:

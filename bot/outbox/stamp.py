@@ -58,6 +58,8 @@ class Stamp(BaseModel):
     number: int
     purpose: str
     subject: str
+    planned_at: AwareDatetime | None = None
+    """When this text was decided on, by the writer's clock."""
     text_digest: str = ""
     """Of the text as fixtrail wrote it, so that a maintainer's edit stands until there is something new to say."""
     diagnosed: Diagnosed | None = None

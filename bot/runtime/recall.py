@@ -114,7 +114,7 @@ def _adopt(context: Context, thread: Thread, comment: Comment, post: Post) -> No
         number=thread.number, purpose=stamp.purpose, subject=stamp.subject, body=text, reason=FOUND_ON_GITHUB
     )
     written_at, database = comment.updated_at or comment.created_at, context.workspace.database
-    is_news = context.outbox.adopt(posted, written_at, comment.id)
+    is_news = context.outbox.adopt(posted, written_at, comment.id, stamp.planned_at)
     if stamp.purpose == DIGEST:
         DigestStore(database, context.repository.id).add_week(datetime.fromisoformat(stamp.subject))
     if stamp.purpose not in _DIAGNOSES:

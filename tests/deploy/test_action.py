@@ -18,9 +18,11 @@ from bot.cli.init import SCHEDULE_PATH, WORKFLOW_PATH
 from bot.cli.main import app
 from bot.settings.file import SETTINGS_PATH, parse_settings
 from tests.support import sample_project
+from tests.support.fake_github.fixtures import github
 from tests.support.git_repository import GitRepository
 from tests.support.runner import ACTION
 
+__all__ = ["github"]
 SOURCE = f"example/fixtrail@{'a' * 40}"
 
 

@@ -38,6 +38,12 @@ class Conclusions:
             )
         return self._found[question]
 
+    def last_stored(self, number: int) -> Conclusion | None:
+        """Return what was last concluded of an issue's own report, without checking that it still holds."""
+        self.read_ahead([number])
+        timely = (each for each in self._stored[number] if not each.comment_id and each.updated_at <= self._moment)
+        return next((each.conclusion for each in timely), None)
+
     def _stored_conclusion(self, number: int, question: Question) -> Conclusion | None:
         """One that was made after the digest's moment may rest on what came later, and is not used."""
         self.read_ahead([number])

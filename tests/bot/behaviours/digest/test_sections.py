@@ -34,7 +34,16 @@ def test_a_build_that_has_the_fix_comes_before_a_claimed_regression(project):
     }
     assert numbers(found["regressions"]) == [20, 21, 22]
     assert 20 not in numbers(found["waiting"])
-    assert "regressions" not in sections_on(knowledge, 29)
+    assert numbers(sections_on(knowledge, 29)["regressions"]) == [22]
+
+
+def test_open_regressions_are_listed_by_release_for_as_long_as_they_are_open(project):
+    older = [issue(20 + n, "Speed regression", f"tinyserve==1.{n % 2}.0", on=15, author=user(n)) for n in range(6)]
+    knowledge = project(*older, issue(30, "Wrong text", "", on=15, author=user(9)))
+    knowledge.corrections.add(Correction(30, "caused-by", "#8", MAINTAINER.login, True, day(16), 1))
+    section = sections_on(knowledge, 29)["regressions"]
+    assert section.note == "By release, 1.1.0: #30, #21, #23, #25. 1.0.0: #20, #22, #24."
+    assert section.lines[0].facts == "Caused by #8. It is broken from 1.1.0."
 
 
 def test_a_failure_pasted_under_a_closed_issue_is_a_possible_regression(workspace, history):
