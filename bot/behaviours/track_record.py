@@ -1,6 +1,6 @@
 """Keeps the track record up to date, and tells the maintainers when a check goes quiet."""
 
-from collections.abc import Iterable
+from collections.abc import Iterable, Iterator
 from datetime import datetime, timedelta
 
 from bot.behaviours.context import Context, IssueEvent
@@ -27,7 +27,7 @@ def keep_record(context: Context) -> Iterable[Action]:
     if context.outbox.shadow and context.has_history and context.settings.diagnosis.enabled:
         _replay_unseen_issues(context)
     _read_reactions(context)
-    return announce_quiet_checks(context)
+    return [*announce_quiet_checks(context), *_correct_notices(context)]
 
 
 def _replay_unseen_issues(context: Context) -> None:
@@ -79,3 +79,14 @@ def announce_quiet_checks(context: Context, _: IssueEvent | None = None) -> Iter
             context.outbox.record(OpenIssue(purpose=NOTICE, subject=subject, title=title, body=body, reason=reason))
             context.jobs.add(tasks.SEND, context.repository.github_id, 0)
     return ()
+
+
+def _correct_notices(context: Context) -> Iterator[Action]:
+    """Edit each open notice whose check was turned on in the pages, since the bot closes no issue."""
+    standing = {each.notice for each in quiet_checks(context.knowledge)}
+    for entry in context.outbox.entries(0, purpose=NOTICE):
+        notice = context.knowledge.threads.get(entry.github_id or 0)
+        if notice and notice.state == "open" and notice.number not in standing:
+            subject, reason = entry.action.subject, "a maintainer turned the check on again"
+            title = f"fixtrail's {subject.split()[0]} check was turned on again"
+            yield OpenIssue(purpose=NOTICE, subject=subject, title=title, body="This can be closed.", reason=reason)

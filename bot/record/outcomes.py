@@ -278,7 +278,8 @@ def _same_cause(case: Case) -> Outcome | None:
     cause = case.claim.subject or ""
     for remark in case.answers if case.claim.check == "environment" and cause in PHRASES.rules else ():
         if any(PHRASES.says(cause, each) for each in case.sentences(remark) if not each.endswith("?")):
-            return _by(remark, "right", f"{'A maintainer' if _is_reply(remark) else 'The reporter'} blamed the same.")
+            who = "A maintainer" if _is_reply(remark) else "The reporter"
+            return _by(remark, "right", f"{who} named the same cause.")
     return None
 
 

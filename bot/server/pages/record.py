@@ -6,6 +6,7 @@ from urllib.parse import urlencode
 from fastapi import APIRouter, Request, Response
 from fastapi.concurrency import run_in_threadpool
 
+from bot.behaviours.track_record import KEEP_RECORD
 from bot.jobs import tasks
 from bot.record.marks import Mark, quiet_checks, set_mark, turn_on
 from bot.record.report import LEGEND, build_record
@@ -97,6 +98,8 @@ def _turn_on(service: Service, repository: Repository, check: str) -> None:
     knowledge = service.workspace.knowledge(repository)
     if any(each.check == check for each in quiet_checks(knowledge)):
         turn_on(knowledge, check)
+        if service.is_connected and service.active(repository):
+            service.jobs.add(KEEP_RECORD, repository.github_id)
 
 
 def _address(repository: Repository) -> str:

@@ -53,7 +53,7 @@ CASES = [
     (ANSWERED, [(MAINTAINER, ADVICE), (REPORTER, "That did not help.")], "undecided", "cannot tell"),
     (ANSWERED, [(REPORTER, "I solved it by replacing a faulty memory module in the host.")], "wrong", "Something else"),
     (KNOWN, [(MAINTAINER, "Fixed in #50.")], "right", "fixed this issue and the one that it cites"),
-    (DRIVER, [(MAINTAINER, "Your driver is from 2019.")], "right", "blamed the same"),
+    (DRIVER, [(MAINTAINER, "Your driver is from 2019.")], "right", "the same cause"),
     (DRIVER, [(MAINTAINER, "Which driver do you have?")], "undecided", "cannot tell"),
 ]
 

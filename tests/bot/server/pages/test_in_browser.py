@@ -59,3 +59,23 @@ def test_an_operator_logs_in_pastes_a_traceback_and_sees_html_as_text(workspace,
         page.wait_for_url("**/login")
         assert set(loaded) == {"document"}
     assert password not in log.read_text()
+
+
+def test_with_a_connected_app_a_click_withdraws_a_comment(bot, tracker, stranger, tmp_path):
+    issue = tracker.open_issue(HTML, sample_project.report(words="![screen](/loaded) <img src=/loaded>"))
+    issue.comment(f"Is it #7? {HTML} {'long' * 100}", by="maintainer")
+    bot.work()
+    with browser_page(viewport={"width": 360, "height": 700}) as page, ServerProcess({}, tmp_path / "log") as server:
+        loaded = []
+        page.on("request", lambda request: loaded.append(request.resource_type))
+        page.goto(f"{server.url}/repositories/{tracker.name}/record")
+        page.locator("#password").fill(stranger.password)
+        page.keyboard.press("Enter")
+        for role, name in (("link", f"#{issue.number} </textarea>"), ("button", "Mark wrong and withdraw")):
+            with page.expect_navigation():
+                page.get_by_role(role, name=name).click()
+            assert page.evaluate("document.documentElement.scrollWidth") <= 360
+        assert "A maintainer marked it wrong." in page.locator(".entry").inner_text()
+        assert set(loaded) == {"document"}
+    bot.work()
+    assert "Same error and call path" not in bot.comments_on(issue)[0]

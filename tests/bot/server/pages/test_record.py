@@ -55,3 +55,5 @@ def test_a_quiet_check_is_turned_on_again_with_a_click(github, bot, tracker, adm
     assert "The earlier-report check has been quiet since" in admin.read(RECORD)
     click(bot, "Turn it on again")
     assert quiet_checks(bot.knowledge(tracker)) == []
+    (notice,) = [each for each in tracker.issues.values() if each.author == github.app.login]
+    assert notice.title == "fixtrail's earlier-report check was turned on again"
