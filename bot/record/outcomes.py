@@ -18,7 +18,7 @@ from index.threads.conversation import Remark, remarks
 from index.threads.model import Comment, Correction, Thread
 from index.threads.phrases import normalised
 from index.threads.references import find_references, plain_links
-from index.threads.resolution import NamedFix, Resolution
+from index.threads.resolution import NamedFix, Resolution, Source
 from index.threads.rule_files import Phrases
 from index.threads.speech import own_words, without_quotes
 
@@ -275,8 +275,8 @@ def _same_step(case: Case) -> Outcome | None:
 
 
 def _same_cause(case: Case) -> Outcome | None:
-    cause = case.claim.subject or ""
-    for remark in case.answers if case.claim.check == "environment" and cause in PHRASES.rules else ():
+    cause = (case.claim.subject or "") if case.claim.check == "environment" else case.claim.check
+    for remark in case.answers if cause in PHRASES.rules else ():
         if any(PHRASES.says(cause, each) for each in case.sentences(remark) if not each.endswith("?")):
             who = "A maintainer" if _is_reply(remark) else "The reporter"
             return _by(remark, "right", f"{who} named the same cause.")
@@ -292,11 +292,18 @@ def _same_remedy(case: Case) -> Outcome | None:
     if scores[best.source] >= _SAME_REMEDY:
         why = "A maintainer gave the same answer." if _is_reply(best) else "The reporter solved it the same way."
         return _by(best, "right", why)
-    ending = case.tracker.ending(case.thread.number)
-    is_solved = ending is not None and ending.ending in ("answered", "workaround") and case.claim.verdict != "known"
-    if is_solved and ending and ending.source and scores[best.source] < _OTHER_REMEDY:
-        return Outcome("wrong", "Something else solved it.", ending.source.created_at, ending.source.comment_id)
+    # What the code proves stays true whatever else helps. A borrowed answer or a blamed set-up does not.
+    is_advice = case.claim.verdict in ("answered", "advice") or case.claim.check == "environment"
+    if is_advice and scores[best.source] < _OTHER_REMEDY and (cure := _cure_in(case)):
+        return Outcome("wrong", "Something else solved it.", cure.created_at, cure.comment_id)
     return None
+
+
+def _cure_in(case: Case) -> Source | None:
+    ending = case.tracker.ending(case.thread.number)
+    if ending and ending.ending in ("answered", "workaround"):
+        return ending.source
+    return next((each.source for each in case.answers if each.by_reporter and each.says("solved_it")), None)
 
 
 def _advice_of(case: Case) -> list[str]:
@@ -306,7 +313,10 @@ def _advice_of(case: Case) -> list[str]:
         return [re.split("<details|<sub", case.comment.text)[0]] if case.comment.text else []
     texts = []
     for thread in tracker.knowledge.threads.each([] if case.offers_fix else case.claim.cited, tracker.moment):
-        if (ending := tracker.ending(thread.number)) and (advice := ending.advice):
+        if case.claim.verdict == "known":
+            # That report was open, and what it was told since shows whether the two are one.
+            texts += [each.body for each in thread.comments[:_COMMENTS_ON_TOPIC] if each.author in tracker.maintainers]
+        elif (ending := tracker.ending(thread.number)) and (advice := ending.advice):
             texts += [advice.words, *(each.body for each in thread.comments if each.id == advice.source.comment_id)]
     return texts
 

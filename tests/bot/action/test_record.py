@@ -20,8 +20,9 @@ def test_a_scheduled_run_shows_what_shadow_mode_would_have_said_when_each_issue_
     marked.comment("/fixtrail wrong", by="maintainer")
     github.clock.set(now)
     summary = project.run("schedule").summary
-    assert "would have posted 2 comments: 1 proved right and 1 wrong." in summary, summary
-    assert "**Fixed in tinyserve 1.1.0.**" in summary and "A maintainer marked it wrong." in summary
+    assert "would have posted 2 comments: 1 proved right and 1 wrong." in summary
+    assert summary.count("which is open.**") == 2, "the fix has merged only since"
+    assert "A maintainer marked it wrong." in summary
     assert "private" not in summary and github.writes() == []
 
 

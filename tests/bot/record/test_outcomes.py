@@ -19,6 +19,7 @@ UPGRADE = {"check": "earlier-report", "verdict": "upgrade", "cited": [7, 8], "pu
 ANSWERED = {"check": "earlier-report", "verdict": "answered", "cited": [3]}
 KNOWN = {"check": "earlier-report", "verdict": "known", "cited": [4]}
 DRIVER = {"check": "environment", "verdict": "explained", "subject": "old-driver"}
+NAME = {"check": "name", "verdict": "explained", "subject": "--fast"}
 OTHERS = [
     sample_project.resolved_thread(),
     pull(8, on=6, merged=10),
@@ -53,6 +54,8 @@ CASES = [
     (ANSWERED, [(MAINTAINER, ADVICE), (REPORTER, "That did not help.")], "undecided", "cannot tell"),
     (ANSWERED, [(REPORTER, "I solved it by replacing a faulty memory module in the host.")], "wrong", "Something else"),
     (KNOWN, [(MAINTAINER, "Fixed in #50.")], "right", "fixed this issue and the one that it cites"),
+    (NAME, [(MAINTAINER, "That flag has been removed.")], "right", "the same cause"),
+    (NAME, [(REPORTER, "I solved it by replacing a faulty memory module in the host.")], "undecided", "cannot tell"),
     (DRIVER, [(MAINTAINER, "Your driver is from 2019.")], "right", "the same cause"),
     (DRIVER, [(MAINTAINER, "Which driver do you have?")], "undecided", "cannot tell"),
 ]

@@ -15,7 +15,7 @@ WEEKS_ADDED_UP = 12
 def own_score(survey: Survey, _listed: set[int]) -> Section:
     start, since = survey.week.start, survey.week.earlier(WEEKS_ADDED_UP - 1).start
     record = build_record(survey.knowledge, survey.settings, since=since, moment=survey.moment)
-    new = [row for row in reversed(record.rows) if row.comment.claim.made_at >= start]
+    new = [row for row in reversed(record.rows) if row.comment.claim.made_at >= start and not row.comment.position]
     decided = [row for row in reversed(record.rows) if row in new or (row.outcome.at and row.outcome.at >= start)]
     right, wrong = ([row for row in decided if row.outcome.result == result] for result in ("right", "wrong"))
     missed = _missed_fixes(survey)

@@ -249,6 +249,7 @@ def test_where_the_bot_never_ran_its_score_is_that_of_a_replay(project):
 def test_what_happened_later_changes_nothing(workspace, history):
     early = [sample_project.resolved_thread(), *crashes(ERROR, [14, 15]), issue(20, "No start", report(), on=15)]
     knowledge = sample_project.register(workspace, history, early)
+    RecordStore(knowledge).note(replayed_comment(*replay(knowledge, [20], RepositorySettings()), "replay"))
     before = build_digest(survey_on(knowledge, 15))
     later = issue(
         20, "No start", report(), said(MAINTAINER, "Fixed in #8.", 21), event("closed", MAINTAINER, 21), on=15
