@@ -50,7 +50,11 @@ class BisectRecord(BaseModel):
 
 def bisected_in(thread: Thread, own_posts: OwnPosts) -> str | None:
     """Return the commit at which the thread's latest bisection ended."""
+    record = latest_bisection(thread, own_posts)
+    return record.found if record else None
+
+
+def latest_bisection(thread: Thread, own_posts: OwnPosts) -> BisectRecord | None:
     posts = (own_posts.read(each.author, each.body, thread.number) for each in reversed(thread.visible_comments))
     texts = (post.text for post in posts if post and post.stamp and post.stamp.purpose == PURPOSE)
-    record = BisectRecord.read(next(texts, ""))
-    return record.found if record else None
+    return BisectRecord.read(next(texts, ""))

@@ -17,12 +17,12 @@ Party = Literal["maintainers", "release", "reporter", "nobody"]
 _AWAITED: dict[Party, tuple[str, ...]] = {
     "maintainers": (
         "unanswered", "promises", "will-fix", "proposes-fix", "hands-over", "confirms-bug", "remarks", "replied",
-        "joined", "open-fix", "reverted", "has-fix",
+        "joined", "open-fix", "reverted", "has-fix", "bisected",
     ),
     "release": ("unreleased",),
     "reporter": (
         "asks", "suggests", "cannot-reproduce", "will-try", "labelled-waiting", "told-to-upgrade", "can-upgrade",
-        "lacks-error", "asked-for-error",
+        "lacks-error", "asked-for-error", "bisecting",
     ),
     "nobody": (
         "answers", "settles", "names-fix", "solved", "merged", "released", "duplicate", "dismissed",

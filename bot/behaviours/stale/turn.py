@@ -7,10 +7,12 @@ from datetime import datetime
 from bot.behaviours.follow.restraint import is_marked_wrong, is_muted
 from bot.behaviours.stale.conversation import Turn, turn_in_conversation
 from bot.behaviours.stale.moves import is_only_command
-from bot.behaviours.stale.traces import is_ours, last_event
+from bot.behaviours.stale.traces import STAMP, is_ours, last_event
+from bot.checks.bisect_record import latest_bisection
 from bot.diagnosis.conclusion import Conclusion
 from bot.diagnosis.diagnose import diagnose
 from bot.diagnosis.reports import question_about
+from bot.outbox.stamp import OwnPosts
 from bot.settings.diagnosis import DiagnosisSettings
 from bot.settings.repository import RepositorySettings
 from bot.settings.stale import StaleSettings
@@ -18,7 +20,7 @@ from bot.verdicts import VERDICTS
 from index.knowledge import Knowledge
 from index.threads.labels import label_means
 from index.threads.model import Thread
-from index.threads.resolution import NamedFix
+from index.threads.resolution import NamedFix, Resolution
 
 Conclude = Callable[[Thread], Conclusion]
 
@@ -37,19 +39,51 @@ def whose_turn(
     settings = settings or RepositorySettings()
     thread = thread.as_of(moment)
     spoken = turn_in_conversation(thread, knowledge.maintainers(moment), knowledge.repository.name, knowledge.package)
-    turn = _by_resolution(knowledge, thread, spoken, moment)
-    if turn is None and spoken.ground not in _BEYOND_DIAGNOSIS:
-        if conclude:
-            diagnosis = conclude(thread)
-        else:
-            diagnosis = Conclusion.of(diagnose(knowledge, question_about(knowledge, thread), settings, moment))
-        turn = _by_diagnosis(knowledge, diagnosis, thread, spoken, settings.diagnosis, moment)
+
+    def diagnosed(thread: Thread) -> Conclusion:
+        return Conclusion.of(diagnose(knowledge, question_about(knowledge, thread), settings, moment))
+
+    resolution = knowledge.resolution(thread.number, moment)
+    return turn_given(knowledge, thread, spoken, resolution, moment, settings, conclude or diagnosed)
+
+
+def turn_given(
+    knowledge: Knowledge,
+    thread: Thread,
+    spoken: Turn,
+    resolution: Resolution | None,
+    moment: datetime | None,
+    settings: RepositorySettings,
+    conclude: Conclude | None,
+) -> Turn:
+    """Return the turn, for a caller that has read the conversation and the ending. Only `conclude` diagnoses."""
+    turn = _by_resolution(knowledge, thread, spoken, resolution, moment) or _by_bisection(knowledge, thread, spoken)
+    if turn is None and conclude and spoken.ground not in _BEYOND_DIAGNOSIS:
+        turn = _by_diagnosis(knowledge, conclude(thread), thread, spoken, settings.diagnosis, moment)
     turn = turn or spoken
     return _by_labels(thread, turn, settings.stale) or turn
 
 
-def _by_resolution(knowledge: Knowledge, thread: Thread, spoken: Turn, moment: datetime | None) -> Turn | None:
-    resolution = knowledge.resolution(thread.number, moment)
+def _by_bisection(knowledge: Knowledge, thread: Thread, spoken: Turn) -> Turn | None:
+    """A bisection decides the turn until people have gone on talking."""
+    if not any(STAMP in comment.body for comment in thread.comments):
+        return None
+    if (record := latest_bisection(thread, OwnPosts("", knowledge.maintainers()))) is None:
+        return None
+    comments = {comment.id: comment for comment in thread.visible_comments}
+    if (last := comments.get(record.proposed_after)) is None:
+        return None
+    if record.proposed:
+        is_reporters = last.author.login == thread.author.login or not record.tests
+        has_gone_on = _last_word(thread) > last.created_at
+        return Turn("bisecting", last.created_at, last.id) if is_reporters and not has_gone_on else None
+    deciding = comments.get(spoken.comment_id or 0)
+    return None if deciding and deciding.created_at > last.created_at else Turn("bisected", last.created_at, last.id)
+
+
+def _by_resolution(
+    knowledge: Knowledge, thread: Thread, spoken: Turn, resolution: Resolution | None, moment: datetime | None
+) -> Turn | None:
     if resolution is None:
         return None
     if resolution.duplicates or resolution.duplicate_of:
