@@ -12,7 +12,8 @@ from collections import Counter
 from datetime import timedelta
 from pathlib import Path
 
-from bot.diagnosis.card.facts import PEOPLE_SUGGESTED, card_of
+from bot.diagnosis.card.area import PEOPLE_SUGGESTED
+from bot.diagnosis.card.facts import card_of
 from bot.diagnosis.diagnose import diagnose
 from bot.diagnosis.reports import question_about
 from bot.settings.operator import OperatorSettings

@@ -7,7 +7,9 @@ from bot.behaviours.follow.issue import TOO_OLD, Follower
 from bot.behaviours.links import card_for_github
 from bot.behaviours.stale.kinds import kind_of
 from bot.behaviours.stale.traces import last_event
-from bot.diagnosis.card.facts import own_files
+from bot.diagnosis.card.area import own_files
+from bot.diagnosis.card.failure import is_reported_late
+from bot.diagnosis.card.setup import setup_of
 from bot.diagnosis.card.text import folded
 from bot.diagnosis.result import Diagnosis
 from bot.outbox.actions import Action, AddLabel, PostComment
@@ -44,7 +46,9 @@ def triage_thread(context: Context, event: IssueEvent) -> Iterator[Action]:
 
 def _labels(diagnosis: Diagnosis, settings: TriageSettings) -> dict[str, str]:
     """Each with its reason. Only the innermost file counts: every traceback passes through the entry points."""
-    files, checks = own_files(diagnosis.inquiry)[:1], {finding.check for finding in diagnosis.findings}
+    inquiry, checks = diagnosis.inquiry, {finding.check for finding in diagnosis.findings}
+    files = [] if is_reported_late(inquiry) else own_files(inquiry)[:1]
     by_path = [label for pattern, label in settings.paths.items() if any(path_matches(pattern, f) for f in files)]
     by_check = {label: f"a finding of the {name} check" for name, label in settings.findings.items() if name in checks}
-    return dict.fromkeys(by_path, "the crash is in its files") | by_check
+    by_setup = {each.label: "it names that set-up" for each in setup_of(inquiry).routes(settings.setups) if each.label}
+    return dict.fromkeys(by_path, "the crash is in its files") | by_check | by_setup

@@ -1,26 +1,25 @@
 """Gathers a card's facts from a diagnosis and from git."""
 
-from collections import Counter
+from contextlib import suppress
 from dataclasses import dataclass
 from datetime import datetime
-from posixpath import dirname
 
 from bot.checks.inquiry import Inquiry
 from bot.checks.regression import why_suspected
-from bot.diagnosis.card.leads import SHOWN, Lead, leads_of
+from bot.diagnosis.card.area import Area, area_of, who_knows
+from bot.diagnosis.card.failure import OtherProject, chained_error, error_line, is_reported_late, other_project
+from bot.diagnosis.card.leads import Lead, leads_of, suspects_of
+from bot.diagnosis.card.setup import Setup, setup_of
 from bot.diagnosis.result import Diagnosis
 from bot.render.evidence import in_english, name_of_build
-from bot.render.markdown import redacted
-from index.code.subjects import code_paths, subject_of
+from index.code.facts import Fix
+from index.code.subjects import subject_of
 from index.code.versions import release_order
 from index.crash.last_change import last_change
 from index.git.commits import Commit
-from index.ranking.people import author_of, owners_of, recent_authors
+from index.ranking.people import author_of
+from index.regression.span import BadRange, Builds, changes_in
 from index.regression.suspects import Suspect
-
-PEOPLE_SUGGESTED = 3
-_FILES_ASKED = 4
-_LONGEST_ERROR = 300
 
 
 @dataclass(frozen=True, slots=True)
@@ -43,32 +42,55 @@ class BuildAge:
 
 
 @dataclass(frozen=True, slots=True)
-class Change:
+class LastChange:
     commit: Commit
     author: str
-    is_after_build: bool
+    is_after_build: bool | None
+    """None where the build may or may not have it."""
+
+
+@dataclass(frozen=True, slots=True)
+class BrokenRange:
+    """The changes between the build that worked and the one that fails."""
+
+    changes: int
+    url: str
 
 
 @dataclass(frozen=True, slots=True)
 class Card:
     diagnosis: Diagnosis
     error: str | None
+    chained_error: str | None
     crash: CrashLine | None
+    is_reported_late: bool
+    """The crash line is only where a GPU's earlier failure was noticed."""
+    other_project: OtherProject | None
+    setup: Setup
     age: BuildAge | None
-    change: Change | None
-    """The last one to the code that crashed."""
+    change: LastChange | None
+    """The last one to the code that crashed, or else to the area."""
+    broken_range: BrokenRange | None
     leads: list[Lead]
+    suspects: list[Suspect]
     people: int
     """Who have reported this failure, this reporter included."""
-    area: str | None
+    area: Area | None
+    contacts: list[str]
+    """Those whom the settings name for this set-up."""
     owners: list[str]
     authors: list[str]
 
     def to_json(self) -> dict[str, object]:
         crash, age, change, build = self.crash, self.age, self.change, self.diagnosis.build
+        other, broken = self.other_project, self.broken_range
         return {
             "error": self.error,
+            "chained_error": self.chained_error,
             "crash": crash and {"path": crash.path, "line": crash.line, "function": crash.function, "url": crash.url},
+            "reported_late": self.is_reported_late,
+            "other_project": other and {"package": other.package, "version": other.version, "tracker": other.tracker},
+            "setup": self.setup.stated(),
             "build": {
                 "name": str(name_of_build(build)) or None,
                 "date": age and age.date.isoformat(),
@@ -77,47 +99,42 @@ class Card:
                 "evidence": in_english(build.evidence),
             },
             "last_change": change and _change_json(change),
+            "range": broken and {"changes": broken.changes, "url": broken.url},
             "findings": [finding.to_json() for finding in self.diagnosis.findings],
             "unposted": [finding.to_json() for finding in self.diagnosis.leads],
-            "leads": [lead.to_json() for lead in self.leads]
-            + [_suspect_json(each) for each in self.diagnosis.suspects[:SHOWN]],
+            "leads": [*(lead.to_json() for lead in self.leads), *map(_suspect_json, self.suspects)],
             "people": self.people,
-            "area": self.area,
+            "area": self.area and self.area.path,
+            "contacts": self.contacts,
             "owners": self.owners,
             "authors": self.authors,
         }
 
 
 def card_of(diagnosis: Diagnosis) -> Card:
-    inquiry, failure = diagnosis.inquiry, diagnosis.report.failure
-    error = ": ".join(filter(None, [failure.type, failure.message])) if failure else ""
-    paths, related = own_files(inquiry)[:_FILES_ASKED], _related_changes(inquiry)
-    history, tip = inquiry.main.trees.history, inquiry.main.trees.default_branch()
-    weights = {path: 1 / rank for rank, path in enumerate(paths, 1)}
-    for commit, weight in related:
-        changed = code_paths(commit)
-        weights |= {path: weights.get(path, 0) + weight / len(changed) for path in changed[:_FILES_ASKED]}
-    place = next(iter(paths), None) or _usual_file(diagnosis)
+    inquiry, failure, chained = diagnosis.inquiry, diagnosis.report.failure, chained_error(diagnosis.report)
+    setup, is_late = setup_of(inquiry), is_reported_late(inquiry)
+    area = area_of(inquiry, setup)
+    owners, authors = who_knows(inquiry, area)
     return Card(
         diagnosis=diagnosis,
-        error=redacted(error)[:_LONGEST_ERROR] or None,
+        error=error_line(failure) if failure else None,
+        chained_error=error_line(chained) if chained else None,
         crash=_crash_line(inquiry),
+        is_reported_late=is_late,
+        other_project=None if is_late else other_project(inquiry),
+        setup=setup,
         age=_age(inquiry),
-        change=_last_change(inquiry),
+        change=_last_change(inquiry, area) if area else None,
+        broken_range=_broken_range(inquiry),
         leads=leads_of(diagnosis),
+        suspects=suspects_of(diagnosis),
         people=len(affected_by(inquiry)),
-        area=dirname(place) or place if place else None,
-        owners=owners_of(tip, place) if tip and place else [],
-        authors=recent_authors(history, weights, related, inquiry.now)[:PEOPLE_SUGGESTED] if history else [],
+        area=area,
+        contacts=contacts_for(inquiry, setup),
+        owners=owners,
+        authors=authors,
     )
-
-
-def own_files(inquiry: Inquiry) -> list[str]:
-    """The repository's files that the failure passes through, innermost first."""
-    failure, codebase = inquiry.report.failure, inquiry.crashed.codebase
-    frames = reversed(failure.frames) if failure else ()
-    site = inquiry.failed_at if inquiry.failed_at is not inquiry.site else None
-    return list(dict.fromkeys(filter(None, [site.path if site else None, *map(codebase.repository_path, frames)])))
 
 
 def affected_by(inquiry: Inquiry) -> set[str]:
@@ -125,21 +142,8 @@ def affected_by(inquiry: Inquiry) -> set[str]:
     return {question.author or f"#{question.number}", *inquiry.similar.people}
 
 
-def _related_changes(inquiry: Inquiry) -> list[tuple[Commit, float]]:
-    """Whoever works on what the report is about knows it, whether or not their change is its fix."""
-    history = inquiry.main.trees.history
-    ranked = enumerate(inquiry.pulls if history else (), 2)
-    found = [(commit, 1 / rank) for rank, match in ranked if history for commit in history.with_pull(match.number)[:1]]
-    return [(commit, weight) for commit, weight in found if commit.date <= inquiry.now]
-
-
-def _usual_file(diagnosis: Diagnosis) -> str | None:
-    """With no traceback: the file that the changes to code which the report names have most in common."""
-    history = diagnosis.inquiry.main.trees.history
-    named = [match for match in diagnosis.matches if match.signals.keys() & {"named_file", "named_function"}]
-    commits = [commit for match in named if history for commit in history.with_pull(match.number)[:1]]
-    paths = Counter(path for commit in commits for path in code_paths(commit))
-    return next((path for path, count in paths.most_common(1) if count > 1), None)
+def contacts_for(inquiry: Inquiry, setup: Setup) -> list[str]:
+    return list(dict.fromkeys(name for route in setup.routes(inquiry.settings.triage.setups) for name in route.people))
 
 
 def _crash_line(inquiry: Inquiry) -> CrashLine | None:
@@ -152,8 +156,8 @@ def _crash_line(inquiry: Inquiry) -> CrashLine | None:
 def _age(inquiry: Inquiry) -> BuildAge | None:
     trees, build = inquiry.main.trees, inquiry.build
     dates = [release.date for release in trees.releases if release.version in build.releases and release.date]
-    if not dates and build.commits and trees.history:
-        dates = [trees.history[build.commits[1]].date]
+    if build.commits and trees.history and not (dates and build.stated and not build.is_disputed):
+        dates.append(trees.history[build.commits[1]].date)
     if not dates:
         return None
     finals = [each for each in trees.releases if not release_order(each.version).is_prerelease]
@@ -163,12 +167,30 @@ def _age(inquiry: Inquiry) -> BuildAge | None:
     )
 
 
-def _last_change(inquiry: Inquiry) -> Change | None:
-    site, history = inquiry.failed_at, inquiry.crashed.trees.history
-    commit = last_change(site, history, inquiry.moment) if site and history else None
-    if commit is None or history is None:
+def _last_change(inquiry: Inquiry, area: Area) -> LastChange | None:
+    installed = inquiry.crashed if area.why == "crash" else inquiry.main
+    site, history = inquiry.failed_at, installed.trees.history
+    if history is None:
         return None
-    return Change(commit, author_of(commit, history), commit in inquiry.crashed.lacked())
+    if area.why == "crash":
+        commit = last_change(site, history, inquiry.moment) if site else None
+    else:
+        length = history.length(inquiry.moment)
+        at = max((at for path in area.files for at in history.touching(path) if at < length), default=None)
+        commit = None if at is None else history.trunk[at]
+    if commit is None:
+        return None
+    answer = installed.codebase.contains(Fix(commits=(commit.sha,)), installed.build, inquiry.moment).answer
+    return LastChange(commit, author_of(commit, history), {"lacks": True, "contains": False}.get(answer))
+
+
+def _broken_range(inquiry: Inquiry) -> BrokenRange | None:
+    regression, knowledge = inquiry.regression, inquiry.knowledge
+    with suppress(BadRange):
+        if regression:
+            good, bad, changes = changes_in(regression, Builds(knowledge.codebase, inquiry.moment))
+            return BrokenRange(len(changes), f"{knowledge.repository.url}/compare/{good[:12]}...{bad[:12]}")
+    return None
 
 
 def _suspect_json(suspect: Suspect) -> dict[str, object]:
@@ -176,7 +198,7 @@ def _suspect_json(suspect: Suspect) -> dict[str, object]:
     return about | {"reason": str(why_suspected(suspect)), "state": "merged"}
 
 
-def _change_json(change: Change) -> dict[str, object]:
+def _change_json(change: LastChange) -> dict[str, object]:
     commit = change.commit
     about = {"commit": commit.sha, "pull": commit.pull, "title": subject_of(commit), "author": change.author}
     return about | {"date": commit.date.isoformat(), "after_build": change.is_after_build}

@@ -1,31 +1,32 @@
 """The issues and pull requests that may bear on a report, each with its reason in plain words."""
 
+import re
 from collections.abc import Iterable
 from dataclasses import dataclass
 
 from bot.checks.inquiry import Inquiry
+from bot.checks.regression import why_suspected
 from bot.diagnosis.result import Diagnosis
 from bot.render.wording import Message, Wording
+from index.regression.suspects import Suspect
+from index.search.keywords import keywords
 from index.search.match import Match
 
 SHOWN = 3
-# Searches rank whatever there is. With less in common than this, the best of it is no lead.
-_FAINTEST_SIGNAL = 0.05
-_FAINTEST_CONFIDENCE = 0.005
-_SAME_ERROR = ("same_error", "generic_error")
-# The first that a match has is its reason.
-_REASONS = {
-    "closes_issue": "closes",
-    "quotes_error": "quotes",
-    "line": "line",
-    "function": "function",
-    "error_text": "error-text",
-    "file": "file",
-    "named_file": "named",
-    "named_function": "named",
-    "similar_error": "similar-error",
-    **dict.fromkeys(("keywords", "title", "meaning", "subject"), "wording"),
+# Searches rank whatever there is, so a lead needs something in common that can be named, and enough of it.
+_LIKELY_FIX = 0.15
+_SIMILAR_ERROR = 0.7
+_SIMILAR_REPORT = 0.75
+"""Of the similarities of the two titles and of the two texts, added up."""
+_TOUCHES = {"line": "line", "function": "function", "error_text": "error-text"}
+_TELLING_SUSPICIONS = {
+    *("why-bisected", "why-line", "why-function", "why-crash_file", "why-error_name", "why-named_function"),
+    *("why-subject", "why-build_files"),
 }
+_FEWEST_SHARED_WORDS, _MOST_SHARED_WORDS = 2, 4
+_FORM_PREFIX = re.compile(r"^(?:\[[^\]]{0,20}\]|[\w. ]{0,12}bug)\W*", re.IGNORECASE)
+_WORD = re.compile(r"\w+(?:[-.]\w+)*")
+_EMPTY_WORDS = frozenset(keywords("bug error fail failure fix issue problem model support add use run work crash"))
 
 _say = Wording(__name__)
 
@@ -48,8 +49,9 @@ def leads_of(diagnosis: Diagnosis) -> list[Lead]:
     rejected = {int(number) for each in inquiry.rejections if (number := each.subject.removeprefix("#")).isdigit()}
     skipped = {inquiry.question.number, *rejected, *(diagnosis.cited if diagnosis.comment else ())}
 
+
     def best(matches: Iterable[Match]) -> list[Lead]:
-        told = [(m, reason) for m in matches if m.number not in skipped and (reason := reason_for(m))]
+        told = [(m, why) for m in matches if m.number not in skipped and (why := reason_for(m, diagnosis.report.title))]
         return [Lead(match, reason, _state(inquiry, match)) for match, reason in told[:SHOWN]]
 
     return [
@@ -58,15 +60,41 @@ def leads_of(diagnosis: Diagnosis) -> list[Lead]:
     ]
 
 
-def reason_for(match: Match) -> Message | None:
-    """What a match has in common with the report. None if that is next to nothing."""
+def suspects_of(diagnosis: Diagnosis) -> list[Suspect]:
+    """Return the best suspects that have more against them than being in the range. A range of a few is shown whole."""
+    suspects = diagnosis.suspects
+    if len(suspects) <= SHOWN:
+        return suspects
+    return [each for each in suspects[:SHOWN] if why_suspected(each).key in _TELLING_SUSPICIONS]
+
+
+def reason_for(match: Match, title: str = "") -> Message | None:
+    """Return what a match has in common with the report of this title, or None if a maintainer would not accept it."""
     signals = match.signals
-    if signals.keys() & _SAME_ERROR:
-        kinds = ("other_stack", "generic_error", "same_site")
-        return _say(next((kind for kind in kinds if kind in signals), "same_error").replace("_", "-"))
-    if match.confidence < _FAINTEST_CONFIDENCE:
-        return None
-    return next((_say(key) for name, key in _REASONS.items() if signals.get(name, 0) >= _FAINTEST_SIGNAL), None)
+    if "same_error" in signals:
+        return _say(next((kind for kind in ("other_stack", "same_site") if kind in signals), "same_error").replace("_", "-"))
+    if signals.get("closes_issue") or signals.get("named_as_fix"):
+        return _say("closes" if signals.get("closes_issue") else "named-as-fix")
+    shared = _shared_words(title, match.title)
+    in_title = _say("title", words=shared) if len(shared) >= _FEWEST_SHARED_WORDS else None
+    if match.kind == "pull":
+        if signals.get("quotes_error", 0) >= _SIMILAR_ERROR:
+            return _say("quotes")
+        touches = next((_say(key) for name, key in _TOUCHES.items() if signals.get(name)), None)
+        return (in_title or touches) if match.confidence >= _LIKELY_FIX else None
+    is_alike = signals.get("title", 0) + signals.get("keywords", 0) >= _SIMILAR_REPORT
+    if "generic_error" in signals:
+        return _say("generic-error") if is_alike or match.confidence >= _LIKELY_FIX else None
+    if signals.get("similar_error", 0) >= _SIMILAR_ERROR:
+        return _say("similar-error")
+    return in_title if is_alike and "other_error" not in signals else None
+
+
+def _shared_words(title: str, other: str) -> list[str]:
+    """Return the words of `other` that both titles have, without those that any report has."""
+    own = set(keywords(_FORM_PREFIX.sub("", title))) - _EMPTY_WORDS
+    words = {stems[0]: word for word in _WORD.findall(_FORM_PREFIX.sub("", other)) if (stems := keywords(word))}
+    return [word for stem, word in words.items() if stem in own][:_MOST_SHARED_WORDS]
 
 
 def _state(inquiry: Inquiry, match: Match) -> Message:

@@ -1,14 +1,14 @@
 """Writes a card as Markdown, for GitHub, the terminal and the pages alike. It mentions nobody."""
 
-from collections.abc import Callable
+from collections.abc import Callable, Iterator
 
 from bot.checks.regression import why_suspected
-from bot.diagnosis.card.facts import Card, Change
-from bot.diagnosis.card.leads import SHOWN, Lead
+from bot.diagnosis.card.facts import Card
+from bot.diagnosis.card.leads import Lead
 from bot.render.evidence import each_told, name_of_build
 from bot.render.wording import Message, Wording, paragraphs
 from index.code.subjects import subject_of
-from index.regression.suspects import Suspect
+from index.git.commits import Commit
 from signatures.facts import Language
 
 ThreadLink = Callable[[int, int | None], str]
@@ -17,66 +17,92 @@ ThreadLink = Callable[[int, int | None], str]
 _say = Wording(__name__)
 
 
-def write_card(card: Card, link: ThreadLink | None = None, language: Language = "en") -> str:
-    repository = card.diagnosis.inquiry.knowledge.repository
-    link = link or repository.link
-    regression = card.diagnosis.inquiry.regression
-    crash, findings = card.crash, card.diagnosis.findings
-    place = crash and _say("linked" if crash.url else "unlinked", place=f"{crash.path}:{crash.line}", url=crash.url)
-    who = [_say(key, names=names) for key, names in (("owners", card.owners), ("authors", card.authors)) if names]
+def write_card(
+    card: Card, link: ThreadLink | None = None, language: Language = "en", *, with_findings: bool = True
+) -> str:
+    """Leave out the findings where the comment that states them stands beside the card."""
+    diagnosis, repository = card.diagnosis, card.diagnosis.inquiry.knowledge.repository
+    thread_link = link or repository.link
+
+    def change(commit: Commit, *notes: Message | str) -> Message:
+        name = _say("pull-number", number=commit.pull) if commit.pull else commit.sha[:9]
+        url = thread_link(commit.pull, None) if commit.pull else f"{repository.url}/commit/{commit.sha}"
+        return _say("lead", name=name, url=url, title=subject_of(commit), notes=notes)
+
+    setup = [_say(name, value=value) for name, value in card.setup.stated().items()]
+    who = {"contacts": card.contacts, "owners": card.owners, "authors": card.authors}
     facts = [
-        _say("error", error=card.error) if card.error else _say("no-error"),
-        crash and _say("crash-in" if crash.function else "crash", place=place, function=crash.function),
+        *_failure(card),
+        _say("setup", parts=setup) if setup else None,
         _build(card),
-        regression and _say("regression", good=regression.good, bad=regression.bad),
-        card.change and _change(card.change, link, repository.url),
-        *(_say("finding", text=finding.text) for finding in findings),
-        *(_say("unposted", text=finding.text) for finding in card.diagnosis.leads if finding not in findings),
+        _regression(card),
+        *(_say("finding", text=finding.text) for finding in diagnosis.findings if with_findings),
+        *(_say("unposted", text=finding.text) for finding in diagnosis.leads if finding not in diagnosis.findings),
         _say("people", count=card.people) if card.people > 1 else None,
-        _say("area", area=card.area) if card.area else None,
-        _say("who", parts=who) if who else None,
+        card.area and _say(f"area-{card.area.why}", area=card.area.path),
+        card.change and _say(_change_key(card), change=change(card.change.commit, f"{card.change.commit.date:%F}")),
+        _say("who", parts=[_say(key, names=names) for key, names in who.items() if names]) if any(who.values()) else None,
     ]
     lists = {
-        "leads": [_lead(lead, link) for lead in card.leads],
-        "suspects": [_suspect(each, link, repository.url) for each in card.diagnosis.suspects[:SHOWN]],
+        "facts": list(filter(None, facts)),
+        "suspects": [change(each.commit, why_suspected(each)) for each in card.suspects],
+        "leads": [_lead(lead, thread_link) for lead in card.leads],
     }
-    parts = [_say("facts", lines=list(filter(None, facts))), *(_say(k, lines=v) for k, v in lists.items() if v)]
-    return paragraphs(parts, language)
+    return paragraphs([_say(key, lines=lines) for key, lines in lists.items() if lines], language)
 
 
 def folded(card_text: str, language: Language) -> str:
     return _say("folded", card=card_text).text(language)
 
 
+def _failure(card: Card) -> Iterator[Message]:
+    crash, other = card.crash, card.other_project
+    if card.error:
+        yield _say("error", error=card.error)
+    if card.chained_error:
+        yield _say("chained", error=card.chained_error)
+    if other:
+        place = f"{other.frame.file}:{other.frame.line}" if other.frame.line else other.frame.file
+        tracker = other.tracker and _say("tracker", url=other.tracker)
+        yield _say("other-project", package=other.package, version=other.version, place=place, tracker=tracker)
+    where = None
+    if crash:
+        line = _say("linked" if crash.url else "unlinked", place=f"{crash.path}:{crash.line}", url=crash.url)
+        where = _say("in-function", place=line, function=crash.function) if crash.function else line
+    if card.is_reported_late:
+        yield _say("reported-late", noticed=where and _say("noticed-at", place=where))
+    elif where:
+        yield _say("called-from" if other else "crash", place=where)
+
+
 def _build(card: Card) -> Message:
-    """The stated version is named once, unless the traceback contradicts it."""
+    """The evidence is shown only where it adds to the build's name: a doubt, or how an unnamed build was told."""
     diagnosis, age = card.diagnosis, card.age
     build, running = diagnosis.build, name_of_build(diagnosis.build)
-    dating = each_told(e for e in build.evidence if e.kind != "stated-release" or build.agreement == "contradicts")
+    is_plain = age is not None and not build.is_disputed and not build.needs_restart and build.stated
+    dating = each_told(
+        each for each in build.evidence if not is_plain and (each.kind != "stated-release" or build.is_disputed)
+    )
     behind = _say("behind", count=age.later_releases, latest=age.latest) if age and age.latest else None
-    aged = _say("age", days=age.days, behind=behind) if age else None
-    named = _say("named", package=diagnosis.package, running=running, age=aged) if running else None
+    aged = age and _say("age", days=age.days, behind=behind or _say("no-later"))
+    stated = diagnosis.report.environment.packages.get(diagnosis.package or "")
+    # A sentence may name a version for another reason than that it ran.
+    is_hearsay = stated is not None and stated.origin in ("prose", "title") and build.agreement == "stated-only"
+    named = running and _say("mentioned" if is_hearsay else "named", package=diagnosis.package, running=running, age=aged)
     return _say("build", named=named, dating=dating) if named or dating else _say("no-build", package=diagnosis.package)
 
 
-def _change(change: Change, link: ThreadLink, repository_url: str) -> Message:
-    commit = change.commit
-    name = _say("pull-number", number=commit.pull) if commit.pull else commit.sha[:9]
-    return _say(
-        "change",
-        name=name,
-        url=link(commit.pull, None) if commit.pull else f"{repository_url}/commit/{commit.sha}",
-        title=subject_of(commit),
-        day=commit.date.date(),
-        when=_say("after-build" if change.is_after_build else "before-build"),
-    )
+def _regression(card: Card) -> Message | None:
+    regression, broken = card.diagnosis.inquiry.regression, card.broken_range
+    if regression is None:
+        return None
+    good, bad = (name[:12] if name and name.isalnum() else name for name in (regression.good, regression.bad))
+    changes = broken and _say("changes", count=broken.changes, url=broken.url)
+    return _say("regression", good=good, bad=bad, changes=changes)
 
 
-def _suspect(suspect: Suspect, link: ThreadLink, repository_url: str) -> Message:
-    commit = suspect.commit
-    name = _say("pull-number", number=commit.pull) if commit.pull else commit.sha[:9]
-    url = link(commit.pull, None) if commit.pull else f"{repository_url}/commit/{commit.sha}"
-    return _say("lead", name=name, url=url, title=subject_of(commit), notes=[why_suspected(suspect)])
+def _change_key(card: Card) -> str:
+    return {True: "changed", False: "unchanged", None: "last-change"}[card.change and card.change.is_after_build]
 
 
 def _lead(lead: Lead, link: ThreadLink) -> Message:

@@ -1,0 +1,99 @@
+"""Finds the part of the repository that a report is about, and who knows it."""
+
+import re
+from collections import defaultdict
+from collections.abc import Iterator
+from dataclasses import dataclass
+from functools import lru_cache
+from posixpath import basename, dirname
+from typing import Literal
+
+from bot.checks.inquiry import Inquiry
+from bot.diagnosis.card.failure import is_reported_late
+from bot.diagnosis.card.setup import Setup
+from index.git.history import History
+from index.ranking.people import owners_of, recent_authors
+from index.syntax import language_of
+
+PEOPLE_SUGGESTED = 3
+_FILES_ASKED = 4
+_MOST_WORDS_IN_A_NAME = 5
+_WORD = re.compile(r"[a-z]+|\d+")
+# A compiler's remark on a line, or a link to one.
+_LINE_OF_FILE = re.compile(r"([\w./-]{1,300}\.\w{1,6})(?::\d+(?::\d+)?: (?:fatal )?(?:error|warning)|#L\d)")
+_NOT_PRODUCT = re.compile(r"(?:^|/)(?:tests?|docs?|benchmarks?|\.\w+)/|(?:^|/)test[_-]")
+
+
+@dataclass(frozen=True, slots=True)
+class Area:
+    path: str
+    """A file or a folder."""
+    why: Literal["crash", "cited", "title", "backend"]
+    files: dict[str, float]
+    """The files whose authors know it, each with its weight."""
+
+
+def own_files(inquiry: Inquiry) -> list[str]:
+    """Return the repository's files that the failure passes through, innermost first."""
+    failure, codebase = inquiry.report.failure, inquiry.crashed.codebase
+    frames = reversed(failure.frames) if failure else ()
+    site = inquiry.failed_at if inquiry.failed_at is not inquiry.site else None
+    return list(dict.fromkeys(filter(None, [site.path if site else None, *map(codebase.repository_path, frames)])))
+
+
+def area_of(inquiry: Inquiry, setup: Setup) -> Area | None:
+    """By the crash, where its place is sure; else by a line that the report cites, its title, or its backend."""
+    if not is_reported_late(inquiry) and (paths := own_files(inquiry)[:_FILES_ASKED]):
+        return Area(dirname(paths[0]) or paths[0], "crash", {p: 1 / rank**2 for rank, p in enumerate(paths, 1)})
+    history, tip = inquiry.main.trees.history, inquiry.main.trees.default_branch()
+    if history is None or tip is None or tip.commit is None:
+        return None
+    files, by_name = _names_in(history, tip.commit)
+    for cited in _LINE_OF_FILE.findall(inquiry.report.prose):
+        if fitting := [path for path in files if f"/{cited}".endswith(f"/{path}")]:
+            return _area(max(fitting, key=len), "cited", files)
+    if path := next(_named_by(inquiry.report.title, by_name, inquiry.knowledge.package), None):
+        return _area(path, "title", files)
+    backend = _WORD.findall((setup.backend or "").lower())
+    folders = {folder for path in files for folder in _folders(path) if _WORD.findall(basename(folder))[-1:] == backend}
+    areas = [_area(folder, "backend", files) for folder in sorted(folders) if backend != ["cpu"]]
+    return max(areas, key=lambda area: len(area.files), default=None)
+
+
+def who_knows(inquiry: Inquiry, area: Area | None) -> tuple[list[str], list[str]]:
+    """Return the area's owners, and those who have changed it of late."""
+    history, tip = inquiry.main.trees.history, inquiry.main.trees.default_branch()
+    if area is None or history is None or tip is None:
+        return [], []
+    return owners_of(tip, next(iter(area.files))), recent_authors(history, area.files, inquiry.now)[:PEOPLE_SUGGESTED]
+
+
+def _area(path: str, why: Literal["cited", "title", "backend"], files: tuple[str, ...]) -> Area:
+    return Area(path, why, {each: 1 for each in files if each == path or each.startswith(f"{path}/")})
+
+
+def _folders(path: str) -> Iterator[str]:
+    while path := dirname(path):
+        yield path
+
+
+@lru_cache(maxsize=8)
+def _names_in(history: History, sha: str) -> tuple[tuple[str, ...], dict[str, set[str]]]:
+    """Return the product's files, and its sources and their folders by name. A one-word name is too common to tell."""
+    files = tuple(path for path in history.files(sha) if not _NOT_PRODUCT.search(path))
+    by_name: defaultdict[str, set[str]] = defaultdict(set)
+    for path in {each for file in files if language_of(file) for each in (file, *_folders(file))}:
+        if len(words := _WORD.findall(basename(path).lower().partition(".")[0])) > 1:
+            by_name["".join(words)].add(path)
+    return files, dict(by_name)
+
+
+def _named_by(title: str, by_name: dict[str, set[str]], package: str) -> Iterator[str]:
+    """Yield the paths whose names the title spells out, the longest first. A name that several places have is none."""
+    words = _WORD.findall(title.lower())
+    for size in range(_MOST_WORDS_IN_A_NAME, 0, -1):
+        for name in ("".join(words[at : at + size]) for at in range(len(words) - size + 1)):
+            paths = sorted(by_name.get(name, ()), key=lambda path: (len(path), path))
+            is_one_place = paths and all(path.startswith(paths[0].rpartition(".")[0] or paths[0]) for path in paths)
+            if is_one_place and name != "".join(_WORD.findall(package.lower())):
+                yield paths[0]
