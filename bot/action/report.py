@@ -8,6 +8,7 @@ from datetime import datetime
 from bot.action.workflow import add_summary, set_outputs
 from bot.behaviours.context import Context
 from bot.diagnosis.card.facts import card_of
+from bot.diagnosis.card.setup import Setup
 from bot.diagnosis.card.text import write_card
 from bot.diagnosis.reports import reports_in
 from bot.diagnosis.result import Diagnosis
@@ -81,7 +82,9 @@ def _without_quotes(context: Context, thread: Thread, diagnosis: Diagnosis) -> t
     """Return the card and the comment with nobody's words in them, since a summary outlives edits and deletions."""
     card = card_of(diagnosis)
     leads = [replace(lead, match=replace(lead.match, title=_LEFT_OUT)) for lead in card.leads]
-    card = replace(card, error=card.error and _LEFT_OUT, leads=leads)
+    card = replace(
+        card, error=card.error and _LEFT_OUT, chained_error=card.chained_error and _LEFT_OUT, setup=Setup(), leads=leads
+    )
     threads = [thread, *context.knowledge.threads.each(sorted(diagnosis.cited))]
     return _unquoted(write_card(card), threads), _unquoted(diagnosis.comment or "", threads)
 

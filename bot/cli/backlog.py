@@ -14,6 +14,7 @@ from signatures import FixtrailError
 
 if TYPE_CHECKING:
     from bot.behaviours.backlog.backlog import Backlog
+    from bot.behaviours.backlog.judge import Judged
 
 
 def backlog(
@@ -27,8 +28,8 @@ def backlog(
     yes: Annotated[bool, typer.Option("--yes", help="With --post, do not ask.")] = False,
     as_json: JsonFlag = False,
 ) -> None:
-    """Group the open issues: fixed, duplicate, explained, with a lead, missing information, waiting."""
-    from bot.behaviours.backlog.backlog import build_backlog
+    """Say what to do about each open issue, with the command for those that can be closed."""
+    from bot.behaviours.backlog.backlog import VIEWS, build_backlog
     from bot.behaviours.backlog.judge import GROUPS
     from bot.behaviours.backlog.selection import Selection
     from bot.behaviours.backlog.snapshot import Snapshot
@@ -56,7 +57,9 @@ def backlog(
         if built.note:
             messages.print(built.note, soft_wrap=True)
         if html:
-            page = render_page("behaviours/backlog/templates/page.html.j2", backlog=built, groups=GROUPS)
+            anchors = {group: f"#{group}" for group in GROUPS}
+            values = {"backlog": built, "views": VIEWS, "view_url": anchors.get, "shown": slice(None)}
+            page = render_page("behaviours/backlog/templates/page.html.j2", **values)
             write_file(html, page, "--html")
             messages.print(f"Wrote {html}", soft_wrap=True)
         if posting:
@@ -83,10 +86,29 @@ def _show(built: "Backlog") -> None:
             if each.original and each.original != heading:
                 original, heading = built.originals.get(each.original), each.original
                 console.print(f"  Of #{heading} {one_line(original.title) if original else ''}", soft_wrap=True)
-            people = f" ({len(each.people)} people)" if len(each.people) > 1 else ""
-            console.print(f"{indent}#{thread.number} {one_line(thread.title)}{people}", soft_wrap=True)
-            console.print(f"{indent}  {one_line(each.reason, 300)}", style="dim", soft_wrap=True)
-            console.print(f"{indent}  {built.repository.link(thread.number)}", style="dim", soft_wrap=True)
+            console.print(f"{indent}#{thread.number} {one_line(thread.title)}", soft_wrap=True)
+            for line in _details(each):
+                console.print(f"{indent}  {one_line(line, 400)}", style="dim", soft_wrap=True)
+            last = each.closing.command if each.closing else built.repository.link(thread.number, each.comment_id)
+            console.print(f"{indent}  {last}", style="dim", soft_wrap=True)
         console.print()
     counts = ", ".join(f"{len(issues):,} {group}" for group, issues in built.by_group.items())
-    console.print(f"Open issues: {counts}." if counts else "No open issue is stored, or none fits.", soft_wrap=True)
+    narrowed = f" that are {' and '.join(built.narrowed_to)}" if built.narrowed_to else ""
+    summary = f"Open issues{narrowed}: {counts or 'none'}. {built.counts.get('closable', 0):,} can be closed."
+    console.print(built.why_none or summary, soft_wrap=True)
+
+
+def _details(judged: "Judged") -> list[str]:
+    thread = judged.thread
+    facts = {
+        "For": ", ".join(judged.who),
+        "Assigned": ", ".join(thread.assignees),
+        "Labels": ", ".join(thread.labels),
+        "People": len(judged.people) if len(judged.people) > 1 else "",
+    }
+    lines = [
+        f"{judged.step} {judged.reason} Since {judged.since:%F}.",
+        judged.regression and f"Regression: {judged.regression}",
+        " ".join(f"{name}: {value}." for name, value in facts.items() if value),
+    ]
+    return list(filter(None, lines))

@@ -26,7 +26,8 @@ def diagnose(
     name: RepositoryName,
     reports: Annotated[list[str], typer.Argument(metavar="FILE|NUMBER...", help="Report files, or stored issues.")],
     when_filed: Annotated[bool, typer.Option("--when-filed", help="Use only what existed when it was filed.")] = False,
-    explain: Annotated[bool, typer.Option("--explain", help="Show the triage card, and the signals.")] = False,
+    explain: Annotated[bool, typer.Option("--explain", help="Show the triage card too.")] = False,
+    signals: Annotated[bool, typer.Option("--signals", help="Show why the best matches rank as they do.")] = False,
     attachments: AttachmentsFlag = False,
     as_json: JsonFlag = False,
 ) -> None:
@@ -48,9 +49,11 @@ def diagnose(
             if not attachments and links_logs(question, workspace.settings):
                 messages.print(f"{given}: an attached log was not read; --attachments downloads it.", soft_wrap=True)
             if as_json:
-                print_json(diagnosis.to_json(explain=explain) | {"card": card_of(diagnosis).to_json()})
+                print_json(diagnosis.to_json(explain=explain or signals) | {"card": card_of(diagnosis).to_json()})
             else:
                 show(given, diagnosis, explain=explain)
+                if signals:
+                    _show_signals(diagnosis)
 
 
 def question_from(knowledge: "Knowledge", given: str, when_filed: bool) -> "tuple[Question, datetime | None]":
@@ -98,13 +101,17 @@ def show(given: str, diagnosis: "Diagnosis", *, explain: bool = False, for_termi
 
 def _explain(diagnosis: "Diagnosis") -> None:
     from rich.markdown import Markdown
-    from rich.table import Table
 
     from bot.diagnosis.card.facts import card_of
     from bot.diagnosis.card.text import write_card
 
-    console.print("", *(diagnosis.reasons if diagnosis.comment else ()), sep="\n")
-    console.print(Markdown(write_card(card_of(diagnosis)), hyperlinks=console.is_terminal), "")
+    card = write_card(card_of(diagnosis), with_findings=not diagnosis.comment)
+    console.print("", Markdown(card, hyperlinks=console.is_terminal))
+
+
+def _show_signals(diagnosis: "Diagnosis") -> None:
+    from rich.table import Table
+
     table = Table("Match", "Confidence", "Title", "Signals", box=None, pad_edge=False)
     groups = {kind: [match for match in diagnosis.matches if match.kind == kind] for kind in ("issue", "pull")}
     for label, matches in groups.items():

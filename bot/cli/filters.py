@@ -9,7 +9,9 @@ from signatures import FixtrailError
 GroupOption = Annotated[
     list[str] | None,
     typer.Option(
-        "--group", metavar="GROUP", help="fixed, duplicate, explained, lead, missing, waiting or other. Repeatable."
+        "--group",
+        metavar="GROUP",
+        help="fixed, duplicate, explained, lead, missing, waiting or other; or closable or regression. Repeatable.",
     ),
 ]
 LabelOption = Annotated[
@@ -19,9 +21,9 @@ AssigneeOption = Annotated[str | None, typer.Option("--assignee", metavar="LOGIN
 
 
 def checked_groups(given: list[str] | None) -> list[str]:
-    from bot.behaviours.backlog.judge import GROUPS
+    from bot.behaviours.backlog.backlog import VIEWS
 
     groups = [group.strip().lower() for each in given or () for group in each.split(",")]
-    if unknown := [group for group in groups if group not in GROUPS]:
-        raise FixtrailError(f"--group {unknown[0]!r}: choose among {', '.join(GROUPS)}")
+    if unknown := [group for group in groups if group not in VIEWS]:
+        raise FixtrailError(f"--group {unknown[0]!r}: choose among {', '.join(VIEWS)}")
     return groups

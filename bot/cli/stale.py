@@ -38,6 +38,7 @@ def stale(
     as_json: JsonFlag = False,
 ) -> None:
     """Show whose turn each issue is, and how it would be kept from the stale bot."""
+    from bot.behaviours.backlog.backlog import is_in
     from bot.behaviours.backlog.judge import judge
     from bot.behaviours.backlog.selection import Selection
     from bot.behaviours.backlog.snapshot import Snapshot
@@ -54,7 +55,9 @@ def stale(
             knowledge.update_index(progress)
         every = chosen or _every_issue(knowledge, "closed" if closed else "open", with_progress=not as_json)
         tracker, admitted = Snapshot(knowledge, settings), filter(Selection(labels or (), assignee).admits, every)
-        threads = (thread for thread in admitted if not wanted or judge(tracker, thread).group in wanted)
+        threads = (
+            thread for thread in admitted if not wanted or any(is_in(view, judge(tracker, thread)) for view in wanted)
+        )
         if closed:
             _audit(knowledge, threads, settings, as_json)
         else:

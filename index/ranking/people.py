@@ -2,7 +2,7 @@
 
 import math
 import re
-from collections import defaultdict
+from collections import Counter, defaultdict
 from collections.abc import Mapping
 from datetime import datetime
 from functools import lru_cache
@@ -56,14 +56,17 @@ def recent_authors(history: History, paths: Mapping[str, float], moment: datetim
             weights[position] = max(weight, weights.get(position, 0))
     here = _credits(history, weights, moment)
     everywhere = _credits(history, dict.fromkeys(range(max(length - _RECENT_COMMITS, 0), length), 1), moment)
-    scores = {name: credit / math.sqrt(1 + everywhere[name]) for name, credit in here.items()}
+    changes = Counter(author_of(history.trunk[position], history) for position in weights)
+    # One change may be a passer-by's.
+    regulars = {name for name in here if changes[name] > 1} or set(here)
+    scores = {name: here[name] / math.sqrt(1 + everywhere[name]) for name in regulars}
     least = max(scores.values(), default=0) * _SHARE_OF_BEST
     people = [name for name in scores if name and not name.endswith("[bot]") and scores[name] >= least]
     return sorted(people, key=lambda name: (-scores[name], name))
 
 
 def author_of(commit: Commit, history: History) -> str:
-    """Return the author's usual name. A merge commit bears that of whoever pressed the button, so its branch is asked."""
+    """Return the author's usual name. A merge bears that of whoever pressed the button, so its branch is asked."""
     return _usual_names(history, history.trunk[-1].sha).get(name := _spelled_author(commit, history), name)
 
 
@@ -74,7 +77,7 @@ def _spelled_author(commit: Commit, history: History) -> str:
 
 @lru_cache(maxsize=8)
 def _usual_names(history: History, tip: str) -> dict[str, str]:
-    """Map each spelling to the one with most commits. Spellings are one person's if they share their words or address."""
+    """Map each spelling to the one with most commits. One person's spellings share their words or address."""
     usual: dict[str, str] = {}
     by_trait: dict[str, str] = {}
     for name, address in _AUTHOR.findall(history.git.text("shortlog", "--summary", "--numbered", "--email", tip, "--")):

@@ -50,6 +50,12 @@ class Activity:
         query = query.where(was_open | (_changed_since(moment) & reopened))
         return self._numbers(query.order_by(_last_word(moment).desc()), limit)
 
+    def open_changes(self) -> dict[int, int]:
+        """Map every open issue, newest first, to a counter that moves whenever its thread changes."""
+        query = sa.select(threads.c.number, threads.c.change).where(*self._issues, threads.c.state == "open")
+        with self._database.read() as connection:
+            return {row.number: row.change for row in connection.execute(query.order_by(threads.c.number.desc()))}
+
     def changed(self, start: datetime, end: datetime, limit: int) -> list[int]:
         """Issues that were closed, commented on or corrected, or whose closing pull request was merged."""
         pulls = threads.alias()

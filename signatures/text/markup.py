@@ -30,7 +30,9 @@ _ENTITY = re.compile(r"&(?:amp;)?(?:quot|lt|gt|amp|apos|nbsp|#\d{2,5}|#x[0-9a-fA
 _BOLD_DUNDER = re.compile(r"(?<![\w*])\*\*([a-z][a-z_]{1,20})\*\*(?=\.py|\(|\s|$)")
 _ESCAPED_FRAME = re.compile(r'File "/[^"\n]{0,500}\\_|, in (?:\\[_<]|\w{1,100}\\_)')
 _ESCAPED_PUNCTUATION = re.compile(r"\\([_*<>\[\]()#.-])")
-_NOTEBOOK_LINK = re.compile(r"\[([^\[\]\n]{1,500})\]\((?:https?://localhost|file:|vscode-)[^)\n]{0,1000}\)")
+_NOTEBOOK_LINK = re.compile(
+    r"\[([^\[\]\n]{1,500})\]\((?:https?://localhost|file:|(?:https://)?vscode-)[^)\n]{0,1000}\)"
+)
 # Copying a rendered page turns the `#8` of a debugger's frame into the issue that it was linked to.
 _LINKED_FRAME_NUMBER = re.compile(r"https://github\.com/[\w./-]{1,150}/(?:issues|pull)/(\d{1,3})(?= {1,3}0x|: )")
 _TYPOGRAPHY = {"“": '"', "”": '"', "‘": "'", "’": "'", "＝": "="}

@@ -60,10 +60,7 @@ def release_date(tracker: Snapshot, version: str | None) -> datetime | None:
 
 def _has_doubt(tracker: Snapshot, thread: Thread, fixed_at: datetime) -> bool:
     """Whether it is a wish, was reopened after the fix, or somebody has since asked for more."""
-    if kind_of(thread) == "feature" or _was_reopened(thread, fixed_at):
-        return True
-    has_gone_on = any(not c.author.is_bot and c.created_at > fixed_at for c in thread.visible_comments)
-    return has_gone_on and tracker.turn_owed(thread) is not None
+    return kind_of(thread) == "feature" or tracker.is_contested(thread, fixed_at)
 
 
 def _was_reopened(thread: Thread, since: datetime) -> bool:

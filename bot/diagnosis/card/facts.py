@@ -5,10 +5,9 @@ from dataclasses import dataclass
 from datetime import datetime
 
 from bot.checks.inquiry import Inquiry
-from bot.checks.regression import why_suspected
 from bot.diagnosis.card.area import Area, area_of, who_knows
 from bot.diagnosis.card.failure import OtherProject, chained_error, error_line, is_reported_late, other_project
-from bot.diagnosis.card.leads import Lead, leads_of, suspects_of
+from bot.diagnosis.card.leads import Lead, Suspected, leads_of, suspects_of
 from bot.diagnosis.card.setup import Setup, setup_of
 from bot.diagnosis.result import Diagnosis
 from bot.render.evidence import in_english, name_of_build
@@ -19,7 +18,6 @@ from index.crash.last_change import last_change
 from index.git.commits import Commit
 from index.ranking.people import author_of
 from index.regression.span import BadRange, Builds, changes_in
-from index.regression.suspects import Suspect
 
 
 @dataclass(frozen=True, slots=True)
@@ -72,7 +70,7 @@ class Card:
     """The last one to the code that crashed, or else to the area."""
     broken_range: BrokenRange | None
     leads: list[Lead]
-    suspects: list[Suspect]
+    suspects: list[Suspected]
     people: int
     """Who have reported this failure, this reporter included."""
     area: Area | None
@@ -180,8 +178,13 @@ def _last_change(inquiry: Inquiry, area: Area) -> LastChange | None:
         commit = None if at is None else history.trunk[at]
     if commit is None:
         return None
-    answer = installed.codebase.contains(Fix(commits=(commit.sha,)), installed.build, inquiry.moment).answer
-    return LastChange(commit, author_of(commit, history), {"lacks": True, "contains": False}.get(answer))
+    is_after = None
+    if installed.build.releases or installed.build.commits:
+        # A release branch may have picked a later change, which only the slower look at its code shows.
+        fix, is_later = Fix(commits=(commit.sha,)), commit in installed.lacked()
+        answer = installed.codebase.contains(fix, installed.build, inquiry.moment).answer if is_later else "contains"
+        is_after = {"lacks": True, "contains": False}.get(answer)
+    return LastChange(commit, author_of(commit, history), is_after)
 
 
 def _broken_range(inquiry: Inquiry) -> BrokenRange | None:
@@ -193,9 +196,9 @@ def _broken_range(inquiry: Inquiry) -> BrokenRange | None:
     return None
 
 
-def _suspect_json(suspect: Suspect) -> dict[str, object]:
+def _suspect_json(suspect: Suspected) -> dict[str, object]:
     about = {"kind": "suspect", "number": suspect.commit.pull, "title": subject_of(suspect.commit)}
-    return about | {"reason": str(why_suspected(suspect)), "state": "merged"}
+    return about | {"reason": str(suspect.reason), "state": "merged"}
 
 
 def _change_json(change: LastChange) -> dict[str, object]:

@@ -1,4 +1,4 @@
-"""What a failure says beyond its own line: the error that it led to, whose code raised it, and whether its place is sure."""
+"""Reads a failure for the error that it led to, whose code raised it, and whether its place is sure."""
 
 from dataclasses import dataclass
 

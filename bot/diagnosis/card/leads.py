@@ -8,24 +8,28 @@ from bot.checks.inquiry import Inquiry
 from bot.checks.regression import why_suspected
 from bot.diagnosis.result import Diagnosis
 from bot.render.wording import Message, Wording
-from index.regression.suspects import Suspect
+from index.git.commits import Commit
 from index.search.keywords import keywords
 from index.search.match import Match
 
 SHOWN = 3
 # Searches rank whatever there is, so a lead needs something in common that can be named, and enough of it.
 _LIKELY_FIX = 0.15
-_SIMILAR_ERROR = 0.7
+_LIKELY_CULPRIT = 0.08
+_SIMILAR_ERROR = 0.75
+_SPECIFIC_ERROR = 0.5
+_SAME_TOPIC = 0.2
+_COVERED = 0.7
 _SIMILAR_REPORT = 0.75
 """Of the similarities of the two titles and of the two texts, added up."""
 _TOUCHES = {"line": "line", "function": "function", "error_text": "error-text"}
 _TELLING_SUSPICIONS = {
-    *("why-bisected", "why-line", "why-function", "why-crash_file", "why-error_name", "why-named_function"),
+    *("why-line", "why-function", "why-crash_file", "why-error_name", "why-named_function"),
     *("why-subject", "why-build_files"),
 }
 _FEWEST_SHARED_WORDS, _MOST_SHARED_WORDS = 2, 4
 _FORM_PREFIX = re.compile(r"^(?:\[[^\]]{0,20}\]|[\w. ]{0,12}bug)\W*", re.IGNORECASE)
-_WORD = re.compile(r"\w+(?:[-.]\w+)*")
+_WORD = re.compile(r"\w+(?:\.\w+)*")
 _EMPTY_WORDS = frozenset(keywords("bug error fail failure fix issue problem model support add use run work crash"))
 
 _say = Wording(__name__)
@@ -43,12 +47,17 @@ class Lead:
         return about | {"reason": str(self.reason), "state": str(self.state)}
 
 
+@dataclass(frozen=True, slots=True)
+class Suspected:
+    commit: Commit
+    reason: Message
+
+
 def leads_of(diagnosis: Diagnosis) -> list[Lead]:
     """The best issues and possible fixes. What the comment cites, or somebody rejected, is left out."""
     inquiry = diagnosis.inquiry
     rejected = {int(number) for each in inquiry.rejections if (number := each.subject.removeprefix("#")).isdigit()}
     skipped = {inquiry.question.number, *rejected, *(diagnosis.cited if diagnosis.comment else ())}
-
 
     def best(matches: Iterable[Match]) -> list[Lead]:
         told = [(m, why) for m in matches if m.number not in skipped and (why := reason_for(m, diagnosis.report.title))]
@@ -60,19 +69,30 @@ def leads_of(diagnosis: Diagnosis) -> list[Lead]:
     ]
 
 
-def suspects_of(diagnosis: Diagnosis) -> list[Suspect]:
-    """Return the best suspects that have more against them than being in the range. A range of a few is shown whole."""
-    suspects = diagnosis.suspects
-    if len(suspects) <= SHOWN:
-        return suspects
-    return [each for each in suspects[:SHOWN] if why_suspected(each).key in _TELLING_SUSPICIONS]
+def suspects_of(diagnosis: Diagnosis) -> list[Suspected]:
+    """Return the best suspects that have more against them than being in the range."""
+    regression, suspects = diagnosis.inquiry.regression, diagnosis.suspects
+    reasons = [Suspected(each.commit, why_suspected(each)) for each in suspects[:SHOWN]]
+    if reasons and reasons[0].reason.key == "why-bisected":
+        return reasons[:1]
+    first_bad = regression.bad if regression and not regression.good else None
+    if named := [each for each in suspects if first_bad and each.commit.sha.startswith(first_bad)]:
+        return [Suspected(named[0].commit, _say("first-bad"))]
+    if len(suspects) == 1 and regression and regression.good and regression.bad:
+        return [Suspected(suspects[0].commit, _say("only-change"))]
+    likely = (told for told, each in zip(reasons, suspects, strict=False) if each.weight >= _LIKELY_CULPRIT)
+    return [each for each in likely if each.reason.key in _TELLING_SUSPICIONS]
 
 
 def reason_for(match: Match, title: str = "") -> Message | None:
     """Return what a match has in common with the report of this title, or None if a maintainer would not accept it."""
     signals = match.signals
     if "same_error" in signals:
-        return _say(next((kind for kind in ("other_stack", "same_site") if kind in signals), "same_error").replace("_", "-"))
+        if "other_stack" in signals and signals.get("specific_error", 0) < _SPECIFIC_ERROR:
+            return None
+        return _say(
+            next((kind for kind in ("other_stack", "same_site") if kind in signals), "same_error").replace("_", "-")
+        )
     if signals.get("closes_issue") or signals.get("named_as_fix"):
         return _say("closes" if signals.get("closes_issue") else "named-as-fix")
     shared = _shared_words(title, match.title)
@@ -81,10 +101,11 @@ def reason_for(match: Match, title: str = "") -> Message | None:
         if signals.get("quotes_error", 0) >= _SIMILAR_ERROR:
             return _say("quotes")
         touches = next((_say(key) for name, key in _TOUCHES.items() if signals.get(name)), None)
-        return (in_title or touches) if match.confidence >= _LIKELY_FIX else None
+        covered = _say("covered") if signals.get("subject_covered", 0) >= _COVERED else None
+        return (touches or in_title or covered) if match.confidence >= _LIKELY_FIX else None
     is_alike = signals.get("title", 0) + signals.get("keywords", 0) >= _SIMILAR_REPORT
     if "generic_error" in signals:
-        return _say("generic-error") if is_alike or match.confidence >= _LIKELY_FIX else None
+        return _say("generic-error") if signals.get("keywords", 0) >= _SAME_TOPIC else None
     if signals.get("similar_error", 0) >= _SIMILAR_ERROR:
         return _say("similar-error")
     return in_title if is_alike and "other_error" not in signals else None

@@ -21,6 +21,8 @@ class Setup:
     backend: str | None = None
     model: str | None = None
     quantization: str | None = None
+    part: str | None = None
+    """The module or program that the issue form says is affected."""
 
     def stated(self) -> dict[str, str]:
         return {name: value for name, value in asdict(self).items() if value}
@@ -34,21 +36,33 @@ class Setup:
 def setup_of(inquiry: Inquiry) -> Setup:
     """What the reporter wrote in the issue form comes before what their logs mention."""
     environment, title = inquiry.report.environment, inquiry.report.title
-    fields = [each for each in find_fields(clean_lines(inquiry.question.body[:_CHARACTERS_READ])) if each.origin == "form"]
+    fields = [
+        each for each in find_fields(clean_lines(inquiry.question.body[:_CHARACTERS_READ])) if each.origin == "form"
+    ]
 
     def answer(kind: str) -> str | None:
-        values = (each.value for each in fields if RULES.says(kind, each.label))
-        return next((v for v in values if 1 < len(v) <= _LONGEST_ANSWER and not RULES.says("no_answer", v.lower())), None)
+        values = (each.value.strip(" ;.") for each in fields if RULES.says(f"{kind}_label", each.label))
+        fitting = (value for value in values if len(value) <= _LONGEST_ANSWER and RULES.says(kind, value.lower()))
+        return next((value for value in fitting if not RULES.says("no_answer", value.lower())), None)
 
-    hardware = answer("hardware_label") or environment.gpu
-    model = answer("model_label") or environment.model
+    hardware = answer("hardware") or environment.gpu
+    model = answer("model") or _model_that_ran(environment.model, title, inquiry.question.body)
     quantization = environment.quantization
     return Setup(
         hardware,
-        answer("backend_label") or _only_backend(title),
+        answer("backend") or _only_backend(title),
         model and re.sub(r"\[([^\]]*)\]\(\S*\)|https?://[^/\s]*/", lambda link: link[1] or "", model),
         None if not quantization or quantization in (model or "").lower() else quantization,
+        answer("part"),
     )
+
+
+def _model_that_ran(model: str | None, title: str, body: str) -> str | None:
+    """A model that only a sentence names may be one that works."""
+    if model is None:
+        return None
+    is_argument = re.search(rf"""(?:[/="']|(?:-m|model|serve) +){re.escape(model)}""", body)
+    return model if is_argument or model.rpartition("/")[2][:4].lower() in title.lower() else None
 
 
 def _only_backend(title: str) -> str | None:

@@ -2,13 +2,14 @@
 
 from collections.abc import Callable, Iterator
 
-from bot.checks.regression import why_suspected
+from bot.checks.finding import Finding
+from bot.diagnosis.card.area import PEOPLE_SUGGESTED
 from bot.diagnosis.card.facts import Card
 from bot.diagnosis.card.leads import Lead
-from bot.render.evidence import each_told, name_of_build
+from bot.render.evidence import each_told
 from bot.render.wording import Message, Wording, paragraphs
 from index.code.subjects import subject_of
-from index.git.commits import Commit
+from index.git.commits import COMMIT, Commit
 from signatures.facts import Language
 
 ThreadLink = Callable[[int, int | None], str]
@@ -30,22 +31,28 @@ def write_card(
         return _say("lead", name=name, url=url, title=subject_of(commit), notes=notes)
 
     setup = [_say(name, value=value) for name, value in card.setup.stated().items()]
-    who = {"contacts": card.contacts, "owners": card.owners, "authors": card.authors}
+    # CODEOWNERS has logins and git has names, so both together would name people twice.
+    is_owned = 0 < len(card.owners) <= PEOPLE_SUGGESTED or not card.authors
+    who = {"contacts": card.contacts} | ({"owners": card.owners} if is_owned else {"authors": card.authors})
     facts = [
         *_failure(card),
         _say("setup", parts=setup) if setup else None,
         _build(card),
         _regression(card),
-        *(_say("finding", text=finding.text) for finding in diagnosis.findings if with_findings),
+        *(_finding(finding) for finding in diagnosis.findings if with_findings),
         *(_say("unposted", text=finding.text) for finding in diagnosis.leads if finding not in diagnosis.findings),
         _say("people", count=card.people) if card.people > 1 else None,
-        card.area and _say(f"area-{card.area.why}", area=card.area.path),
-        card.change and _say(_change_key(card), change=change(card.change.commit, f"{card.change.commit.date:%F}")),
-        _say("who", parts=[_say(key, names=names) for key, names in who.items() if names]) if any(who.values()) else None,
+        card.area
+        and not (card.area.why == "crash" and card.crash)
+        and _say(f"area-{card.area.why}", area=card.area.path),
+        _last_change(card, change),
+        _say("who", parts=[_say(key, names=names) for key, names in who.items() if names])
+        if any(who.values())
+        else None,
     ]
     lists = {
         "facts": list(filter(None, facts)),
-        "suspects": [change(each.commit, why_suspected(each)) for each in card.suspects],
+        "suspects": [change(each.commit, each.reason) for each in card.suspects],
         "leads": [_lead(lead, thread_link) for lead in card.leads],
     }
     return paragraphs([_say(key, lines=lines) for key, lines in lists.items() if lines], language)
@@ -75,34 +82,53 @@ def _failure(card: Card) -> Iterator[Message]:
         yield _say("called-from" if other else "crash", place=where)
 
 
+def _finding(finding: Finding) -> Message | None:
+    if finding.check != "missing":
+        return _say("finding", text=finding.text)
+    return _say("missing-cause") if finding.subject == "wrapper" else None
+
+
 def _build(card: Card) -> Message:
-    """The evidence is shown only where it adds to the build's name: a doubt, or how an unnamed build was told."""
-    diagnosis, age = card.diagnosis, card.age
-    build, running = diagnosis.build, name_of_build(diagnosis.build)
-    is_plain = age is not None and not build.is_disputed and not build.needs_restart and build.stated
-    dating = each_told(
-        each for each in build.evidence if not is_plain and (each.kind != "stated-release" or build.is_disputed)
+    """The evidence is shown only where the stated version is not the whole story."""
+    diagnosis, age, build = card.diagnosis, card.age, card.diagnosis.build
+    package = diagnosis.inquiry.knowledge.codebase.title or diagnosis.package
+    behind = _say("behind", count=age.later_releases, latest=age.latest) if age and age.latest else _say("no-later")
+    aged = age and _say("age", days=age.days, behind=behind)
+    if aged and build.agreement in ("agrees", "stated-only") and not build.is_disputed and not build.needs_restart:
+        stated = diagnosis.report.environment.packages.get(diagnosis.package or "")
+        # A sentence may name a version for another reason than that it ran.
+        is_hearsay = stated is not None and stated.origin in ("prose", "title") and build.agreement == "stated-only"
+        return _say("mentioned" if is_hearsay else "named", package=package, running=_short(build.stated), age=aged)
+    if dating := each_told(build.evidence):
+        return _say("dated", dating=dating, age=aged)
+    return (
+        _say("named", package=package, running=build.stated, age=aged)
+        if build.stated
+        else _say("no-build", package=package)
     )
-    behind = _say("behind", count=age.later_releases, latest=age.latest) if age and age.latest else None
-    aged = age and _say("age", days=age.days, behind=behind or _say("no-later"))
-    stated = diagnosis.report.environment.packages.get(diagnosis.package or "")
-    # A sentence may name a version for another reason than that it ran.
-    is_hearsay = stated is not None and stated.origin in ("prose", "title") and build.agreement == "stated-only"
-    named = running and _say("mentioned" if is_hearsay else "named", package=diagnosis.package, running=running, age=aged)
-    return _say("build", named=named, dating=dating) if named or dating else _say("no-build", package=diagnosis.package)
+
+
+def _short(name: str | None) -> str | None:
+    return name[:9] if name and COMMIT.fullmatch(name) else name
 
 
 def _regression(card: Card) -> Message | None:
     regression, broken = card.diagnosis.inquiry.regression, card.broken_range
     if regression is None:
         return None
-    good, bad = (name[:12] if name and name.isalnum() else name for name in (regression.good, regression.bad))
+    good, bad = _short(regression.good), _short(regression.bad)
     changes = broken and _say("changes", count=broken.changes, url=broken.url)
     return _say("regression", good=good, bad=bad, changes=changes)
 
 
-def _change_key(card: Card) -> str:
-    return {True: "changed", False: "unchanged", None: "last-change"}[card.change and card.change.is_after_build]
+def _last_change(card: Card, named: Callable[[Commit, str], Message]) -> Message | None:
+    """Away from a crash, only a change that the build lacks is news."""
+    change, crash = card.change, card.crash if card.area and card.area.why == "crash" else None
+    if change is None or not (crash or change.is_after_build):
+        return None
+    key = {True: "changed", False: "unchanged", None: "last-change"}[change.is_after_build]
+    what = _say("that-function" if crash and crash.function else "that-file" if crash else "that-code")
+    return _say(key, what=what, change=named(change.commit, f"{change.commit.date:%F}"))
 
 
 def _lead(lead: Lead, link: ThreadLink) -> Message:

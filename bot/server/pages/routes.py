@@ -20,7 +20,7 @@ def add_pages(app: FastAPI, running: Running) -> None:
     app.state.logins = Logins(workspace.database, admin_password(workspace.settings))
     app.state.guesses = Guesses()
     app.state.recent_digests = RecentDigests(workspace)
-    app.state.recent_backlogs = backlog.RecentBacklogs(service)
+    app.state.backlogs = backlog.LiveBacklogs(service)
     app.state.pastes = paste.Pastes()
     app.exception_handler(404)(_not_found)
     app.add_exception_handler(login.LoginNeeded, login.send_to_login)

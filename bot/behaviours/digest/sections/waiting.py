@@ -6,12 +6,12 @@ from dataclasses import replace
 from datetime import timedelta
 
 from bot.behaviours.backlog.snapshot import NO_COMMENTS
+from bot.behaviours.backlog.steps import person_for, step_for
 from bot.behaviours.digest.model import MOST_LINES, MOST_NUMBERS, Line, Section, counted, section_of
 from bot.behaviours.digest.survey import Survey
 from bot.behaviours.stale.audit import stale_closures
 from bot.behaviours.stale.conversation import Turn
 from bot.behaviours.stale.kinds import kind_of
-from bot.behaviours.stale.moves import read_sentences
 from bot.behaviours.stale.traces import closing_time
 from bot.verdicts import LACKING_FIX
 from index.threads.model import Thread
@@ -20,17 +20,6 @@ _FAIR_WAIT = timedelta(days=3)
 _STILL_ASKING = timedelta(days=14)
 _MOST_JUDGED = 300
 _OLD_DAYS = 30
-_STEPS = {
-    "unanswered": "Give it a first answer.",
-    "replied": "Answer the reply.",
-    "joined": "Answer the reply.",
-    "hands-over": "Remind them, or reassign it.",
-    "confirms-bug": "Find it an owner.",
-    "open-fix": "Review the fix.",
-    "proposes-fix": "Review the fix.",
-    "reverted": "Land the fix again.",
-    "has-fix": "Check whether the fix fell short.",
-}
 
 
 def waiting_on_maintainers(survey: Survey, listed: set[int]) -> Section:
@@ -92,19 +81,6 @@ def _waiting(survey: Survey, thread: Thread, turn: Turn) -> Line:
         return Line(
             thread.number, thread.title, f"Open for {counted(days, 'day')}.", "Look at it.", figures={"days": days}
         )
-    person, step = _person(survey, thread, turn), _STEPS.get(turn.ground, "Say where it stands.")
+    person, step = person_for(survey, thread, turn), step_for(turn)
     facts = f"{counted(days, 'day')}: {turn.reason}." + (f" It is with `{person}`." if person else "")
     return Line(thread.number, thread.title, facts, step, turn.comment_id, figures={"days": days}, person=person)
-
-
-def _person(survey: Survey, thread: Thread, turn: Turn) -> str | None:
-    """Whom it was handed to, or who promised; else its assignee, or the maintainer who spoke last."""
-    by_team = [comment for comment in thread.comments if comment.author in survey.maintainers]
-    deciding = next((comment for comment in by_team if comment.id == turn.comment_id), None)
-    if deciding and turn.ground == "hands-over":
-        called = {login for sentence in read_sentences(deciding.body) for login in sentence.mentions}
-        if colleagues := sorted(called - set(map(str.lower, survey.users_in(thread)))):
-            return colleagues[0]
-    if deciding and turn.ground in ("promises", "will-fix"):
-        return deciding.author.login
-    return next(iter([*thread.assignees, *(comment.author.login for comment in reversed(by_team))]), None)
