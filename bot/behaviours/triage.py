@@ -21,21 +21,24 @@ LABEL = "triage-label"
 
 
 def triage_thread(context: Context, event: IssueEvent) -> Iterator[Action]:
-    """A card follows edits of its report. A label that somebody removed is not added again."""
+    """A card follows its report, and what its reporter adds. A label that somebody removed is not added again."""
     settings, thread = context.settings.triage, event.thread
     if settings == TriageSettings() or thread.state != "open" or kind_of(thread) != "bug":
         return
     has_card = context.outbox.get(thread.number, CARD) is not None
     is_new = thread.created_at >= context.installed_at and context.moment - thread.created_at < TOO_OLD
     # Catching up stands in for a lost delivery only while nobody has dealt with the issue.
-    was_missed = event.kind == "changed" and not has_card and all(c.author.is_bot for c in thread.comments)
-    if not (event.kind == "opened" or (is_new and (event.kind == "edited" or was_missed))):
+    people = [comment.author.login for comment in thread.comments if not comment.author.is_bot]
+    was_missed = event.kind == "changed" and not has_card and set(people) <= {thread.author.login}
+    is_first = event.kind == "opened" or (is_new and (event.kind == "edited" or was_missed))
+    is_added_to = event.kind.startswith(("comment", "changed")) and thread.author.login in people[-1:]
+    if not (is_first or (has_card and is_added_to)):
         return
     follower = Follower(context, thread)
     if (reported := follower.own_report()) is None:
         return
     diagnosis = follower.diagnose(reported)
-    for label, reason in _labels(diagnosis, settings).items():
+    for label, reason in _labels(diagnosis, settings).items() if is_first else ():
         if label.lower() not in map(str.lower, thread.labels) and not last_event(thread, "unlabeled", label):
             yield AddLabel(number=thread.number, purpose=LABEL, subject=label, label=label, reason=reason)
     if settings.card:

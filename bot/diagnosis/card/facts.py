@@ -1,6 +1,5 @@
 """Gathers a card's facts from a diagnosis and from git."""
 
-from contextlib import suppress
 from dataclasses import dataclass
 from datetime import datetime
 
@@ -53,6 +52,8 @@ class BrokenRange:
 
     changes: int
     url: str
+    is_exact: bool
+    """False where an end has no commit of its own, so that a wider range stands in."""
 
 
 @dataclass(frozen=True, slots=True)
@@ -68,7 +69,7 @@ class Card:
     age: BuildAge | None
     change: LastChange | None
     """The last one to the code that crashed, or else to the area."""
-    broken_range: BrokenRange | None
+    broken_range: BrokenRange | BadRange | None
     leads: list[Lead]
     suspects: list[Suspected]
     people: int
@@ -81,7 +82,7 @@ class Card:
 
     def to_json(self) -> dict[str, object]:
         crash, age, change, build = self.crash, self.age, self.change, self.diagnosis.build
-        other, broken = self.other_project, self.broken_range
+        other, broken = self.other_project, self.broken_range if isinstance(self.broken_range, BrokenRange) else None
         return {
             "error": self.error,
             "chained_error": self.chained_error,
@@ -97,7 +98,7 @@ class Card:
                 "evidence": in_english(build.evidence),
             },
             "last_change": change and _change_json(change),
-            "range": broken and {"changes": broken.changes, "url": broken.url},
+            "range": broken and {"changes": broken.changes, "url": broken.url, "exact": broken.is_exact},
             "findings": [finding.to_json() for finding in self.diagnosis.findings],
             "unposted": [finding.to_json() for finding in self.diagnosis.leads],
             "leads": [*(lead.to_json() for lead in self.leads), *map(_suspect_json, self.suspects)],
@@ -187,13 +188,17 @@ def _last_change(inquiry: Inquiry, area: Area) -> LastChange | None:
     return LastChange(commit, author_of(commit, history), is_after)
 
 
-def _broken_range(inquiry: Inquiry) -> BrokenRange | None:
+def _broken_range(inquiry: Inquiry) -> BrokenRange | BadRange | None:
     regression, knowledge = inquiry.regression, inquiry.knowledge
-    with suppress(BadRange):
-        if regression:
-            good, bad, changes = changes_in(regression, Builds(knowledge.codebase, inquiry.moment))
-            return BrokenRange(len(changes), f"{knowledge.repository.url}/compare/{good[:12]}...{bad[:12]}")
-    return None
+    if regression is None or knowledge.codebase.history is None:
+        return None
+    builds = Builds(knowledge.codebase, inquiry.moment)
+    try:
+        good, bad, changes = changes_in(regression, builds)
+    except BadRange as error:
+        return error
+    is_exact = all(name and builds.commit(name) for name in (regression.good, regression.bad))
+    return BrokenRange(len(changes), f"{knowledge.repository.url}/compare/{good[:12]}...{bad[:12]}", is_exact)
 
 
 def _suspect_json(suspect: Suspected) -> dict[str, object]:

@@ -10,6 +10,7 @@ from bot.render.evidence import each_told
 from bot.render.wording import Message, Wording, paragraphs
 from index.code.subjects import subject_of
 from index.git.commits import COMMIT, Commit
+from index.regression.span import BadRange
 from signatures.facts import Language
 
 ThreadLink = Callable[[int, int | None], str]
@@ -117,8 +118,12 @@ def _regression(card: Card) -> Message | None:
     if regression is None:
         return None
     good, bad = _short(regression.good), _short(regression.bad)
-    changes = broken and _say("changes", count=broken.changes, url=broken.url)
-    return _say("regression", good=good, bad=bad, changes=changes)
+    if isinstance(broken, BadRange):
+        return _say(
+            "regression", good=good, bad=bad, changes=None, problem=_say(f"range-{broken.kind}", name=broken.good)
+        )
+    changes = broken and _say("changes" if broken.is_exact else "about-changes", count=broken.changes, url=broken.url)
+    return _say("regression", good=good, bad=bad, changes=changes, problem=None)
 
 
 def _last_change(card: Card, named: Callable[[Commit, str], Message]) -> Message | None:

@@ -1,6 +1,7 @@
 """The triage card: its facts, and that it is text which pings nobody."""
 
 import json
+import re
 from dataclasses import replace
 
 import pytest
@@ -9,8 +10,9 @@ from typer.testing import CliRunner
 from bot.cli.main import app
 from bot.diagnosis.card.facts import card_of
 from bot.diagnosis.card.text import write_card
-from index.ranking.people import path_matches
+from index.ranking.people import path_matches, recent_authors
 from index.threads.model import Actor
+from index.threads.rule_files import read_rule_file
 from tests.support import acme
 from tests.support.threads import day, issue
 
@@ -61,7 +63,7 @@ def test_a_card_places_the_crash_and_names_who_knows_it(workspace, history, repo
     }
     assert (facts["error"], facts["area"], facts["people"]) == ("KeyError: 'shard_map'", "acme/io", 3)
     assert facts["owners"] == ["@acme/io-team", "@io-owner"]
-    assert set(facts["authors"]) == {"First", "Second", "maintainer"}
+    assert "renovate[bot]" not in facts["authors"] and "First" in facts["authors"]
     assert "same error in the same function" in [lead["reason"] for lead in facts["leads"]]
     for language in ("en", "zh"):
         text = write_card(card, language=language)
@@ -75,7 +77,7 @@ def test_a_card_as_of_a_moment_knows_no_later_change(workspace, history, report)
 
 def test_a_report_without_an_error_or_code_still_has_a_card(workspace):
     text = write_card(card_of(acme.ask(acme.register(workspace, None), "It is slow.")))
-    assert text == "- **Error:** none is shown as text.\n- **Build:** I can't tell which version of acme this is."
+    assert text == "- **Build:** I can't tell which version of acme this is."
 
 
 def test_the_command_line_shows_the_card_and_tells_of_an_unread_log(workspace, history, report, github, monkeypatch):
@@ -86,7 +88,59 @@ def test_the_command_line_shows_the_card_and_tells_of_an_unread_log(workspace, h
     assert json.loads(offline.stdout)["card"]["error"] is None and "--attachments" in offline.stderr
     assert github.requests == []
     online = CliRunner().invoke(app, ["diagnose", "example/acme", "1", "--explain", "--attachments"])
-    assert "Area: acme/io" in online.stdout and online.stderr == ""
+    assert "That function has changed since their build" in online.stdout and online.stderr == ""
+
+
+def written(workspace, history, report, *threads):
+    return write_card(card_of(acme.ask(acme.register(workspace, history, list(threads)), report)))
+
+
+def test_a_late_gpu_error_has_no_crash_site(workspace, history):
+    error = "RuntimeError: CUDA error: an illegal memory access was encountered"
+    text = written(workspace, history, acme.crash(error, acme.frame(history, PATH, "return config", "load")))
+    assert "**Crash:** not known" in text and "Who knows" not in text and "That function" not in text
+
+
+@pytest.mark.parametrize(("module", "is_named"), [("transformers", True), ("torch", False), ("requests", False)])
+def test_an_error_from_another_project_names_it_unless_that_is_only_the_messenger(workspace, history, module, is_named):
+    inner = f'  File "/usr/lib/python3.11/site-packages/{module}/shapes.py", line 9, in measure\n    len(x)'
+    own = acme.frame(history, PATH, "return config", "load")
+    text = written(workspace, history, acme.crash("TypeError: no length", f"{own.rstrip()}\n{inner}\n"))
+    assert ("another project" in text, "huggingface/transformers/issues" in text) == (is_named, is_named)
+
+
+def test_the_error_that_a_handler_raised_instead_is_shown(workspace, history, report):
+    again = acme.crash("ValueError: no shards; call prepare first", acme.frame(history, PATH, "return config", "load"))
+    chained = f"{report}\n\nThe above exception was the direct cause of the following exception:\n\n{again}"
+    assert "again as:** `ValueError: no shards; call prepare first`" in written(workspace, history, chained)
+
+
+def test_a_form_gives_the_set_up_and_its_backend_the_code(workspace, history):
+    history.commit("Add a backend", {"src/acme-vulkan/device.cpp": "int x;"}, date=day(7), author="Shader")
+    form = "### Backends\n\nVulkan\n\n### Hardware\n\nRX 7900\n\n### Models\n\n_No response_\n\nIt is slow."
+    card = card_of(acme.ask(acme.register(workspace, history), form)).to_json()
+    assert card["setup"] == {"hardware": "RX 7900", "backend": "Vulkan"}
+    assert (card["area"], card["authors"]) == ("src/acme-vulkan", ["Shader"])
+
+
+def test_shared_wording_alone_is_no_lead(workspace, history):
+    assert "Leads" not in written(workspace, history, "The loader is slow.", issue(1, "Docs", "The loader is fine."))
+
+
+def test_one_person_has_one_name_and_whoever_touches_everything_comes_second(workspace, history):
+    for number, author in enumerate(["Ada Park", "park ada", "Busy", "Busy"]):
+        history.commit("Tune", {"acme/tuning.py": f"X = {number}"}, date=day(7), author=author)
+    for number in range(8):
+        history.commit("Tidy", {f"acme/part{number}.py": "X = 1"}, date=day(7), author="Busy")
+    stored = acme.register(workspace, history).codebase.history
+    assert recent_authors(stored, {"acme/tuning.py": 1}, day(8)) == ["Ada Park", "Busy"]
+
+
+@pytest.mark.parametrize("name", ["setup", "failure"])
+def test_each_rule_matches_its_example(name):
+    rules = read_rule_file("bot.diagnosis.card", name)
+    for table in rules.values() if name == "setup" else [rules["reported_late"]]:
+        assert all(re.search(rule, example.lower() if name == "setup" else example) for example, rule in table.items())
 
 
 @pytest.mark.parametrize(

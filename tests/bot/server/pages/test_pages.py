@@ -143,13 +143,18 @@ def test_issues_are_listed_and_searched_and_each_shows_its_text_and_card(bot, tr
         assert text in shown
 
 
-def test_the_backlog_is_grouped_and_filtered(bot, tracker, admin):
-    tracker.open_issue("No start", report(), labels=["bug"])
+def test_the_backlog_is_grouped_and_filtered(bot, tracker, admin, monkeypatch):
+    monkeypatch.setattr("bot.server.pages.backlog.PATIENCE_SECONDS", 60)
+    fixed = tracker.open_issue("No start", report(), labels=["bug"])
     tracker.open_issue("Wrong sums", "They are off by one.")
     bot.work()
-    assert all(text in admin.read(f"{HOME}/backlog") for text in ("can be closed", "No start", "Wrong sums"))
+    assert all(text in admin.read(f"{HOME}/backlog") for text in ("gh issue close", "No start", "Wrong sums"))
     assert "Wrong sums" not in admin.read(f"{HOME}/backlog?label=bug")
     assert "No start" not in admin.read(f"{HOME}/backlog?group=waiting")
+    assert "Did you mean “bug”?" in admin.read(f"{HOME}/backlog?label=bugs")
+    fixed.close()
+    bot.work()
+    assert "No start" not in admin.read(f"{HOME}/backlog")
 
 
 def test_a_pasted_stored_issue_does_not_match_itself(bot, tracker, admin):
