@@ -6,6 +6,7 @@ from datetime import datetime
 
 from bot.behaviours.backlog.snapshot import Snapshot
 from bot.behaviours.stale.kinds import kind_of
+from bot.behaviours.stale.moves import read_sentences
 from index.threads.model import Thread
 from index.threads.resolution import NamedFix
 
@@ -49,8 +50,13 @@ def settled_by_thread(tracker: Snapshot, thread: Thread) -> Settled | None:
     turn = tracker.spoken_turn(thread)
     said = next((comment for comment in thread.visible_comments if comment.id == turn.comment_id), None)
     if turn.ground == "solved" and said and said.author.login == thread.author.login:
-        is_reopened = _was_reopened(thread, said.created_at)
-        return None if is_reopened else Settled(said.created_at, "The reporter says that it works now.", None, said.id)
+        # A workaround ends their wait, but not the bug.
+        sentences = read_sentences(said.body)
+        is_over = any(each.claim("is_over") for each in sentences) and not any(
+            each.says("for_now") for each in sentences
+        )
+        if is_over and not tracker.is_contested(thread, said.created_at):
+            return Settled(said.created_at, "The reporter says that it works now.", None, said.id)
     return None
 
 
@@ -61,10 +67,6 @@ def release_date(tracker: Snapshot, version: str | None) -> datetime | None:
 def _has_doubt(tracker: Snapshot, thread: Thread, fixed_at: datetime) -> bool:
     """Whether it is a wish, was reopened after the fix, or somebody has since asked for more."""
     return kind_of(thread) == "feature" or tracker.is_contested(thread, fixed_at)
-
-
-def _was_reopened(thread: Thread, since: datetime) -> bool:
-    return any(event.kind == "reopened" and event.created_at > since for event in thread.events)
 
 
 def merged_fixes(tracker: Snapshot, number: int) -> list[MergedFix]:

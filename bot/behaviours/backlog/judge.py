@@ -11,6 +11,8 @@ from bot.behaviours.backlog.steps import person_for, step_for
 from bot.behaviours.follow.restraint import is_marked_wrong
 from bot.behaviours.stale.conversation import UNTOLD, Turn
 from bot.behaviours.stale.kinds import kind_of
+from bot.behaviours.stale.moves import read_sentences
+from bot.behaviours.stale.turn import last_word
 from bot.checks.bisect_record import bisected_in
 from bot.checks.inquiry import Inquiry
 from bot.checks.regression import in_words
@@ -44,8 +46,7 @@ GROUPS: dict[Group, str] = {
 # Wording alone gives at most 0.49, so this is a high bar for reports without a failure.
 WORTH_A_LOOK = 0.3
 LONG_SILENCE = timedelta(days=30)
-# The reporter owes an answer to these. After a mere suggestion, the fault may stand whether they answer or not.
-_OWED_BY_REPORTER = ("asks", "cannot-reproduce", "labelled-waiting", "told-to-upgrade", "asked-for-error")
+_BRIEF_SENTENCES = 2
 
 
 @dataclass(frozen=True, slots=True)
@@ -134,17 +135,32 @@ def _marked_duplicate(tracker: Snapshot, thread: Thread, original: int, *, is_lo
 
 def _by_silence(tracker: Snapshot, thread: Thread, turn: Turn) -> Judged | None:
     """Closing for silence loses the report, so nobody else may have the problem, and nobody may have kept it."""
-    said = [comment for comment in thread.visible_comments if not comment.author.is_bot]
-    since = max([turn.since, *(comment.created_at for comment in said)])
-    if turn.ground not in _OWED_BY_REPORTER or tracker.known_until - since < LONG_SILENCE:
+    since = max(turn.since, last_word(thread))
+    if tracker.known_until - since < LONG_SILENCE or not _owes_an_answer(tracker, thread, turn):
         return None
     is_kept = any(label_means(meaning, label) for label in thread.labels for meaning in ("keep_open", "invitation"))
     is_alone = len(tracker.users_in(thread)) == 1 and thread.author not in tracker.maintainers
     if is_kept or thread.milestone or not is_alone or kind_of(thread) == "feature":
         return None
     closing = closing_of(tracker.knowledge.repository, thread, "silent", day=since.date())
-    return Judged(
-        thread, "missing", "Close it: the reporter is silent.", _sentence(turn.reason), since, turn.comment_id, closing
+    step = "Close it: the reporter is silent."
+    return Judged(thread, "missing", step, _sentence(turn.reason), since, turn.comment_id, closing)
+
+
+def _owes_an_answer(tracker: Snapshot, thread: Thread, turn: Turn) -> bool:
+    """Whether the last word asks the reporter for something, and no maintainer ever took the problem on."""
+    said = [each for each in thread.visible_comments if not each.author.is_bot]
+    if turn.ground not in ("asks", "labelled-waiting", "told-to-upgrade", "asked-for-error"):
+        return False
+    by_team = [each for c in said if c.author.login != thread.author.login for each in read_sentences(c.body)]
+    if any(each.claim(kind) for each in by_team for kind in ("promises", "confirms-bug", "proposes-fix", "names-fix")):
+        return False
+    if turn.ground != "asks":
+        return True
+    last = read_sentences(said[-1].body) if said[-1].id == turn.comment_id else []
+    is_brief = len(last) <= _BRIEF_SENTENCES
+    return any(
+        each.says("requests") or (each.says("question") and (is_brief or each.says("addresses"))) for each in last
     )
 
 
@@ -203,7 +219,9 @@ def _by_turn(tracker: Snapshot, thread: Thread, turn: Turn) -> Judged:
         return Judged(thread, "waiting", "Look at it.", "It is still open.", thread.created_at)
     groups: dict[str, Group] = {"maintainers": "waiting", "reporter": "missing"}
     group = groups.get(turn.waiting_on, "other")
-    return Judged(thread, group, step_for(turn), _sentence(turn.reason), turn.since, turn.comment_id)
+    is_long = group == "missing" and tracker.known_until - max(turn.since, last_word(thread)) >= LONG_SILENCE
+    step = "Ask once more, or close it." if is_long else step_for(turn)
+    return Judged(thread, group, step, _sentence(turn.reason), turn.since, turn.comment_id)
 
 
 def _regression(tracker: Snapshot, thread: Thread, inquiry: Inquiry) -> str | None:

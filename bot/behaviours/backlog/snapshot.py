@@ -92,7 +92,7 @@ class Snapshot:
         moves = [user_move(read_sentences(body), read_statement(body, *names)) for body in by_users]
         is_reopened = any(event.kind == "reopened" and event.created_at > since for event in thread.events)
         last = next((move for move in reversed(moves) if move != "thanks"), "solved")
-        return is_reopened or last not in ("solved", "will-try")
+        return is_reopened or last != "solved"
 
     def turn_owed(self, thread: Thread, conclude: Conclude | None = None) -> Turn | None:
         """The turn, if it is the maintainers'. The conversation is asked first, which spares a diagnosis."""

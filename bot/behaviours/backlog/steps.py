@@ -20,7 +20,7 @@ _BY_GROUND = {
 _BY_PARTY = {
     "maintainers": "Say where it stands.",
     "release": "Release the fix.",
-    "reporter": "Wait, or ask again.",
+    "reporter": "Wait for the reporter.",
     "nobody": "Close it if that settles it.",
 }
 

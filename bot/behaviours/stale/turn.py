@@ -75,7 +75,7 @@ def _by_bisection(knowledge: Knowledge, thread: Thread, spoken: Turn) -> Turn | 
         return None
     if record.proposed:
         is_reporters = last.author.login == thread.author.login or not record.tests
-        has_gone_on = _last_word(thread) > last.created_at
+        has_gone_on = last_word(thread) > last.created_at
         return Turn("bisecting", last.created_at, last.id) if is_reporters and not has_gone_on else None
     deciding = comments.get(spoken.comment_id or 0)
     return None if deciding and deciding.created_at > last.created_at else Turn("bisected", last.created_at, last.id)
@@ -92,7 +92,7 @@ def _by_resolution(
     if pending := next((turn for turn in turns if turn.hold), None):
         return pending
     # A release settles what was said before it. What is said after may be about the release itself.
-    is_settled = bool(turns) and _last_word(thread) <= turns[0].since
+    is_settled = bool(turns) and last_word(thread) <= turns[0].since
     return turns[0] if is_settled and spoken.waiting_on != "reporter" else None
 
 
@@ -139,7 +139,7 @@ def _by_diagnosis(
     lacks_error = settings.ask_for_missing and spoken.ground == "unanswered" and diagnosis.lacks_error
     if told:
         ground = "told-to-upgrade" if can_upgrade else "asked-for-error" if lacks_error else None
-        return Turn(ground, told.created_at, told.id) if ground and _last_word(thread) <= told.created_at else None
+        return Turn(ground, told.created_at, told.id) if ground and last_word(thread) <= told.created_at else None
     may_speak = settings.enabled and settings.covers(thread.author, knowledge.maintainers(moment))
     if not may_speak or is_muted(corrections):
         return None
@@ -157,7 +157,7 @@ def _is_ended_by_release(
         return False
     releases = knowledge.packages.named(fix.package, moment).releases(moment)
     dates = [release.date for release in releases if release.version == fix.first_release and release.date]
-    return _last_word(thread) <= max([thread.created_at, *dates]) or spoken.ground == "unanswered"
+    return last_word(thread) <= max([thread.created_at, *dates]) or spoken.ground == "unanswered"
 
 
 def _holding_ground(diagnosis: Conclusion) -> str | None:
@@ -174,13 +174,13 @@ def _by_labels(thread: Thread, turn: Turn, settings: StaleSettings) -> Turn | No
             continue
         if label_means("dismissed", label):
             return Turn("dismissed", added.created_at if added else turn.since)
-        is_latest = added is not None and added.created_at >= max(turn.since, _last_word(thread))
+        is_latest = added is not None and added.created_at >= max(turn.since, last_word(thread))
         if added and is_latest and turn.hold and settings.means_waiting(label):
             return Turn("labelled-waiting", added.created_at)
     return None
 
 
-def _last_word(thread: Thread) -> datetime:
+def last_word(thread: Thread) -> datetime:
     by_people = (comment for comment in reversed(thread.visible_comments) if not comment.author.is_bot)
     spoken = (comment.created_at for comment in by_people if not is_only_command(comment.body))
     return next(spoken, thread.created_at)
