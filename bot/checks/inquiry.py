@@ -71,8 +71,11 @@ class Inquiry:
 
     @_Lazy
     def _as_written(self) -> Report:
-        packages = self.knowledge.packages
-        return packages.observed(read_question(self.question, self.knowledge.package, packages.at_hand))
+        """A sample error that the issue template left in the text is not this person's."""
+        packages, is_sample = self.knowledge.packages, self.knowledge.changes.is_in_template
+        report = packages.observed(read_question(self.question, self.knowledge.package, packages.at_hand))
+        own = tuple(each for each in report.failures if each.frames or not is_sample(each.message, self.moment))
+        return report if own == report.failures else replace(report, failure=next(iter(own), None), failures=own)
 
     @_Lazy
     def regression(self) -> Regression | None:

@@ -53,6 +53,10 @@ class ChangeSearch:
         self._index = CommitIndex(cache / "changes.sqlite")
         self._templates = Templates()
 
+    def is_in_template(self, text: str, moment: datetime | None) -> bool:
+        history = self._codebase.history
+        return history is not None and self._templates.has(text, history, history.length(moment))
+
     def read_ahead(self) -> None:
         """Read the newest changes now, so that no reporter waits for that."""
         if history := self._codebase.history:

@@ -8,6 +8,7 @@ from index.git.history import History
 
 # People copy old issues and keep old tabs open, so a template's earlier wordings count too.
 _VERSIONS = 5
+_SHORTEST_SAMPLE = 30
 _MAX_BLOBS = 100
 _TEMPLATE_PATH = re.compile(r"(?:\.github/|docs/)?issue_template(?:/|\.)", re.IGNORECASE)
 _FORM_KEY = re.compile(r"^\s*(?:- )?(?:label|value|description|placeholder):")
@@ -30,6 +31,13 @@ class Templates:
         with self._lock:
             self._read(history, end)
             return "\n".join(line for line in lines if _key(line) not in self._lines)
+
+    def has(self, text: str, history: History, end: int) -> bool:
+        """Whether a line of the templates has these words, as it has those of a sample error."""
+        words = _key(text)
+        with self._lock:
+            self._read(history, end)
+            return len(words) >= _SHORTEST_SAMPLE and any(words in line for line in self._lines)
 
     def _read(self, history: History, end: int) -> None:
         if self._tip != history.refs.tip:

@@ -76,7 +76,9 @@ def is_in(view: str, judged: Judged) -> bool:
 def build_backlog(tracker: Snapshot, selection: Selection | None = None, progress: Progress | None = None) -> Backlog:
     """Issues that bots opened are left out."""
     selection = selection or Selection()
-    stored = tracker.threads(tracker.activity.open_at(tracker.moment, LARGEST_NUMBER))
+    activity = tracker.activity
+    numbers = activity.open_at(tracker.as_of, LARGEST_NUMBER) if tracker.as_of else activity.open_changes()
+    stored = tracker.threads(list(numbers))
     every = [each for each in stored if each.state == "open" and not each.author.is_bot]
     threads = list(filter(selection.admits, every))
     tracker.read_endings(each.number for each in threads)

@@ -193,8 +193,10 @@ def _by_diagnosis(tracker: Snapshot, thread: Thread, diagnosis: Diagnosis, turn:
     headline, since = diagnosis.headline if _is_told(diagnosis) else None, thread.created_at
     is_about_code = headline is not None and (diagnosis.basis is None or diagnosis.basis.kind == "pull")
     still_open = [each.number for each in tracker.threads(same) if each.state == "open"]
-    if still_open and not is_about_code and diagnosis.verdict != "has-fix":
-        original, step = min(still_open), "Compare the two, then close this one."
+    cited = [headline.resolution.number] if headline and headline.resolution and headline.basis in matches else []
+    originals = still_open or [number for number in cited if same and number < thread.number]
+    if originals and not is_about_code and diagnosis.verdict != "has-fix":
+        original, step = min(originals), "Compare the two, then close this one."
         reason = f"Same failure as #{original}."
         return Judged(thread, "duplicate", step, reason, since, original=original, has_news=headline is not None)
     if turn.waiting_on == "reporter" and turn.ground not in UNTOLD:

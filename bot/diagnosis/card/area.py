@@ -21,6 +21,8 @@ _CHARACTERS_READ = 20_000
 _WORD = re.compile(r"[a-z]+|\d+")
 # A compiler's remark on a line, or a link to one.
 _LINE_OF_FILE = re.compile(r"(?<![\w./-])([\w./-]{1,300}\.\w{1,6})(?::\d+(?::\d+)?: (?:fatal )?(?:error|warning)|#L\d)")
+_IDENTIFIER = re.compile(r"\b(?=\w{10})(?:[A-Za-z\d]+(?:_[A-Za-z\d]+)+|[a-z]+(?:[A-Z][a-z]+){2,})\b")
+_NAMES_SOUGHT = 2
 _NOT_PRODUCT = re.compile(r"(?:^|/)(?:tests?|docs?|benchmarks?|\.\w+)/|(?:^|/)test[_-]")
 
 
@@ -29,9 +31,11 @@ class Area:
     path: str
     """A file or a folder."""
     why: str
-    """How it was found: `crash`, `cited`, `title`, `backend` or `part`."""
+    """How it was found: `crash`, `cited`, `title`, `name`, `backend` or `part`."""
     files: dict[str, float]
     """The files whose authors know it, each with its weight."""
+    name: str | None = None
+    """The identifier in the title that led there."""
 
 
 def own_files(inquiry: Inquiry) -> list[str]:
@@ -60,6 +64,11 @@ def area_of(inquiry: Inquiry, setup: Setup) -> Area | None:
     title, package = inquiry.report.title, inquiry.knowledge.package
     if path := next(_named_by(title, by_name, package), None):
         return _area(path, "title", files)
+    for name in _IDENTIFIER.findall(title)[:_NAMES_SOUGHT]:
+        holders = tip.search(name, lambda path: bool(language_of(path)) and not _NOT_PRODUCT.search(path)).paths
+        # A header and its source are one place.
+        if len({basename(path).partition(".")[0] for path in holders}) == 1:
+            return Area(holders[0], "name", dict.fromkeys(holders, 1), name)
     backend = (setup.backend or "").lower()
     # Nearly everybody runs one of the usual backends, so that a report names it is no sign of where the fault is.
     if backend.isalpha() and (backend in title.lower() or not RULES.says("usual_backend", backend)):
@@ -116,4 +125,4 @@ def _folders_named_by(text: str, by_name: dict[str, set[str]], package: str) -> 
     for word in _WORD.findall(text.lower()):
         folders = by_name.get(f"{word}/", set())
         if len(folders) == 1 and word not in package.lower() and not RULES.says("any_reports_word", word):
-            yield from folders
+            yield from (folder for folder in folders if "/" in folder)

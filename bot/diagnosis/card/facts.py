@@ -18,6 +18,9 @@ from index.git.commits import Commit
 from index.ranking.people import author_of
 from index.regression.span import BadRange, Builds, changes_in
 
+_SWEEP = 30
+"""A change to so many files is about none of them."""
+
 
 @dataclass(frozen=True, slots=True)
 class CrashLine:
@@ -175,7 +178,8 @@ def _last_change(inquiry: Inquiry, area: Area) -> LastChange | None:
         commit = last_change(site, history, inquiry.moment) if site else None
     else:
         length = history.length(inquiry.moment)
-        at = max((at for path in area.files for at in history.touching(path) if at < length), default=None)
+        touches = {at for path in area.files for at in history.touching(path) if at < length}
+        at = max((at for at in touches if len(history.trunk[at].changes) < _SWEEP), default=None)
         commit = None if at is None else history.trunk[at]
     if commit is None:
         return None
@@ -190,7 +194,7 @@ def _last_change(inquiry: Inquiry, area: Area) -> LastChange | None:
 
 def _broken_range(inquiry: Inquiry) -> BrokenRange | BadRange | None:
     regression, knowledge = inquiry.regression, inquiry.knowledge
-    if regression is None or knowledge.codebase.history is None:
+    if regression is None or not regression.good or knowledge.codebase.history is None:
         return None
     builds = Builds(knowledge.codebase, inquiry.moment)
     try:

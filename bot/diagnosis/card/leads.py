@@ -30,7 +30,9 @@ _TELLING_SUSPICIONS = {
 _FEWEST_SHARED_WORDS, _MOST_SHARED_WORDS = 2, 4
 _FORM_PREFIX = re.compile(r"^(?:\[[^\]]{0,20}\]|[\w. ]{0,12}bug)\W*", re.IGNORECASE)
 _WORD = re.compile(r"\w+(?:\.\w+)*")
-_EMPTY_WORDS = frozenset(keywords("bug error fail failure fix issue problem model support add use run work crash"))
+_EMPTY_WORDS = frozenset(
+    keywords("bug error fail failure fix issue problem model support add use run work crash no not")
+)
 
 _say = Wording(__name__)
 
@@ -108,7 +110,9 @@ def reason_for(match: Match, title: str = "") -> Message | None:
         return _say("generic-error") if signals.get("keywords", 0) >= _SAME_TOPIC else None
     if signals.get("similar_error", 0) >= _SIMILAR_ERROR:
         return _say("similar-error")
-    return in_title if is_alike and "other_error" not in signals else None
+    # Two reports that share only the name of a model are two bugs.
+    shares_symptom = any(word.isalpha() and word[1:].islower() for word in shared)
+    return in_title if is_alike and shares_symptom and "other_error" not in signals else None
 
 
 def _shared_words(title: str, other: str) -> list[str]:

@@ -11,6 +11,7 @@ from signatures.environment.fields import find_fields
 from signatures.text import clean_lines
 
 RULES = Phrases(__package__, "setup")
+_MODEL_FILE = re.compile(r"(?:-m|tensors from) +[\"']?(?:\S{0,300}[/\\])?([\w.-]{1,100}\.gguf)\b")
 _LONGEST_ANSWER = 80
 _CHARACTERS_READ = 20_000
 
@@ -41,17 +42,22 @@ def setup_of(inquiry: Inquiry) -> Setup:
     ]
 
     def answer(kind: str) -> str | None:
-        values = (each.value.strip(" ;.") for each in fields if RULES.says(f"{kind}_label", each.label))
+        values = (each.value.strip(" ;.-") for each in fields if RULES.says(f"{kind}_label", each.label))
         fitting = (value for value in values if len(value) <= _LONGEST_ANSWER and RULES.says(kind, value.lower()))
         return next((value for value in fitting if not RULES.says("no_answer", value.lower())), None)
 
     hardware = answer("hardware") or environment.gpu
-    model = answer("model") or _model_that_ran(environment.model, title, inquiry.question.body)
+    body = inquiry.question.body[:_CHARACTERS_READ]
+    loaded = _MODEL_FILE.search(body)
+    model = answer("model") or _model_that_ran(environment.model, title, body) or (loaded and loaded[1])
     quantization = environment.quantization
     return Setup(
         hardware,
         answer("backend") or _only_backend(title),
-        model and re.sub(r"\[([^\]]*)\]\(\S*\)|https?://[^/\s]*/", lambda link: link[1] or "", model),
+        model
+        and re.sub(
+            r"\[([^\]]*)\]\(\S*\)|https?://[^/\s]*/|/(?:blob|tree|resolve)/\S*", lambda link: link[1] or "", model
+        ),
         None if not quantization or quantization in (model or "").lower() else quantization,
         answer("part"),
     )
@@ -59,7 +65,7 @@ def setup_of(inquiry: Inquiry) -> Setup:
 
 def _model_that_ran(model: str | None, title: str, body: str) -> str | None:
     """A model that only a sentence names may be one that works."""
-    if model is None:
+    if model is None or not RULES.says("model", model) or RULES.says("no_answer", model.lower()):
         return None
     is_argument = re.search(rf"""(?:[/="']|(?:-m|model|serve) +){re.escape(model)}""", body)
     return model if is_argument or model.rpartition("/")[2][:4].lower() in title.lower() else None

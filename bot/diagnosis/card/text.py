@@ -45,7 +45,7 @@ def write_card(
         _say("people", count=card.people) if card.people > 1 else None,
         card.area
         and not (card.area.why == "crash" and card.crash)
-        and _say(f"area-{card.area.why}", area=card.area.path),
+        and _say(f"area-{card.area.why}", area=card.area.path, name=card.area.name),
         _last_change(card, change),
         _say("who", parts=[_say(key, names=names) for key, names in who.items() if names])
         if any(who.values())
@@ -80,7 +80,10 @@ def _failure(card: Card) -> Iterator[Message]:
     if card.is_reported_late:
         yield _say("reported-late", noticed=where and _say("noticed-at", place=where))
     elif where:
-        yield _say("called-from" if other else "crash", place=where)
+        failure = card.diagnosis.report.failure
+        # A line in a log may be no crash at all.
+        is_crash = failure is not None and bool(failure.type or failure.frames or failure.standing == "a crash")
+        yield _say("called-from" if other else "crash" if is_crash else "printed-at", place=where)
 
 
 def _finding(finding: Finding) -> Message | None:
@@ -101,7 +104,7 @@ def _build(card: Card) -> Message:
         is_hearsay = stated is not None and stated.origin in ("prose", "title") and build.agreement == "stated-only"
         return _say("mentioned" if is_hearsay else "named", package=package, running=_short(build.stated), age=aged)
     if dating := each_told(build.evidence):
-        return _say("dated", dating=dating, age=aged)
+        return _say("dated", dating=dating, age=aged if age and age.latest else None)
     return (
         _say("named", package=package, running=build.stated, age=aged)
         if build.stated

@@ -47,10 +47,10 @@ def test_when_filed_uses_the_reports_own_date(tmp_path):
     assert records("diagnose", NAME, file, "--when-filed")[0]["verdict"] == "unreleased"
 
 
-def test_explain_prints_the_signals():
+def test_explain_prints_the_finding_once_and_the_signals_on_request():
     printed = run("diagnose", NAME, "-", "--explain", stdin=report())
-    assert "Fixed in tinyserve 1.1.0" in printed
-    assert "same_stack" in printed
+    assert printed.count("in tinyserve 1.1.0") == 1 and "Crash:" in printed and "same_stack" not in printed
+    assert "same_stack" in run("diagnose", NAME, "-", "--signals", stdin=report())
 
 
 @pytest.mark.parametrize(

@@ -10,6 +10,7 @@ from tests.support.live_bot import sample_tracker
 from tests.support.sample_project import ERROR, FIX, FIXED_LOADER, ISSUE, report
 from tests.support.threads import day
 
+NO_MEMORY = "MemoryError: std::bad_alloc"
 UPGRADE = "**Fixed in tinyserve 1.1.0.**"
 WITHDRAWN = "**Diagnosis withdrawn:**"
 
@@ -58,14 +59,13 @@ def test_diagnose_checks_the_traceback_in_its_comment(bot, tracker, file, say):
 
 def test_an_unsure_diagnosis_shows_the_build_three_leads_and_suspects(tracker, file, say):
     for kind in ("tokenizer", "adapter", "prompt"):
-        file(tracker, f"TypeError: unhashable {kind}", f"@everyone <img src=x> unhashable {kind}")
+        file(tracker, NO_MEMORY, f"@everyone <img src=x> with my {kind}")
     words = "The engine does not start with my checkpoint. It worked in 1.0.0."
-    issue = file(tracker, report("1.1.0", fixed=True, words=words).replace(ERROR, "TypeError: unhashable config"))
-    build, leads, suspects = re.split("Leads,|Suspects,", say(issue, "/fixtrail diagnose", "bystander").reply)
+    issue = file(tracker, report("1.1.0", fixed=True, words=words).replace(ERROR, NO_MEMORY))
+    build, suspects, leads = re.split("Suspects,|Leads,", say(issue, "/fixtrail diagnose", "bystander").reply)
     assert "- **Build:** tinyserve 1.1.0, " in build
-    assert "All 3 frames in the package fit" in build
     assert leads.count("\n- [") == 3
-    assert "(similar error; open)" in leads
+    assert "(same error" in leads
     assert "@everyone" not in leads
     assert "<img" not in leads
     assert f"- [Pull request {FIX}]" in suspects
@@ -149,8 +149,8 @@ def test_answers_do_not_outlive_the_text_that_they_quote(github, bot, tracker, f
     bot.work()
     assert [ERROR in reply for reply in bot.comments_on(issue)] == [False, True]
 
-    lead = file(tracker, "TypeError: unhashable adapter", "A private title")
-    unsure = file(tracker, "TypeError: unhashable config")
+    lead = file(tracker, NO_MEMORY, "A private title")
+    unsure = file(tracker, NO_MEMORY)
     assert "A private title" in say(unsure, "/fixtrail diagnose").reply
     lead.delete()
     tracker.issues[ISSUE].delete()

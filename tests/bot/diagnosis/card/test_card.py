@@ -13,6 +13,7 @@ from bot.diagnosis.card.text import write_card
 from index.ranking.people import path_matches, recent_authors
 from index.threads.model import Actor
 from index.threads.rule_files import read_rule_file
+from signatures import parse_report
 from tests.support import acme
 from tests.support.threads import day, issue
 
@@ -111,7 +112,8 @@ def test_an_error_from_another_project_names_it_unless_that_is_only_the_messenge
 
 def test_the_error_that_a_handler_raised_instead_is_shown(workspace, history, report):
     again = acme.crash("ValueError: no shards; call prepare first", acme.frame(history, PATH, "return config", "load"))
-    chained = f"{report}\n\nThe above exception was the direct cause of the following exception:\n\n{again}"
+    first = report.replace(acme.SCRIPT, "")
+    chained = f"{first}\n\nThe above exception was the direct cause of the following exception:\n\n{again}"
     assert "again as:** `ValueError: no shards; call prepare first`" in written(workspace, history, chained)
 
 
@@ -121,6 +123,20 @@ def test_a_form_gives_the_set_up_and_its_backend_the_code(workspace, history):
     card = card_of(acme.ask(acme.register(workspace, history), form)).to_json()
     assert card["setup"] == {"hardware": "RX 7900", "backend": "Vulkan"}
     assert (card["area"], card["authors"]) == ("src/acme-vulkan", ["Shader"])
+
+
+def test_a_sample_error_from_the_issue_template_is_not_the_reports(workspace, history):
+    sample = "Paste your error, such as:\n```\nValueError: the adapter rank_pattern is ragged\n```"
+    history.commit("Add a template", {".github/ISSUE_TEMPLATE/bug.md": sample}, date=day(7))
+    text = written(workspace, history, f"It is slow.\n{sample}", issue(1, "Other", sample))
+    assert "Error" not in text and "Leads" not in text
+
+
+def test_a_remote_notebooks_links_do_not_hide_its_frames():
+    link = "(https://vscode-remote+wsl.vscode-cdn.net/a.py:3)"
+    frames = "".join(f"File /x/{name}.py:3, in {name}()\n----> [3]{link} go()\n\n" for name in ("outer", "inner"))
+    failure = parse_report(f"ValueError     Traceback (most recent call last)\n{frames}ValueError: no").failure
+    assert [frame.function for frame in failure.frames] == ["outer", "inner"]
 
 
 def test_shared_wording_alone_is_no_lead(workspace, history):
