@@ -101,7 +101,7 @@ def _by_ending(tracker: Snapshot, thread: Thread) -> Judged | None:
     """Judge by what the thread itself has concluded."""
     repository = tracker.knowledge.repository
     if settled := settled_by_thread(tracker, thread):
-        fix, release = settled.fix, settled.fix and settled.fix.first_release
+        fix, release = settled.fix, settled.fix.first_release if settled.fix else None
         name = fix_name(fix.pulls, fix.commit) if fix and (fix.pulls or fix.commit) else None
         closing = closing_of(repository, thread, "fixed" if fix else "works", fix=name, release=release)
         facts = settled.facts, settled.since, settled.comment_id

@@ -1,6 +1,5 @@
 """`diagnose`, `contains` and `wrong`, from the comment to the reply."""
 
-import re
 
 from bot.behaviours.commands.handler import ANSWER_WATCH
 from bot.behaviours.follow.store import DiagnosisStore
@@ -57,18 +56,18 @@ def test_diagnose_checks_the_traceback_in_its_comment(bot, tracker, file, say):
     assert bot.comments_on(question)[-1].startswith(WITHDRAWN)
 
 
-def test_an_unsure_diagnosis_shows_the_build_three_leads_and_suspects(tracker, file, say):
+def test_an_unsure_diagnosis_shows_the_build_its_range_and_three_leads(tracker, file, say):
     for kind in ("tokenizer", "adapter", "prompt"):
         file(tracker, NO_MEMORY, f"@everyone <img src=x> with my {kind}")
     words = "The engine does not start with my checkpoint. It worked in 1.0.0."
     issue = file(tracker, report("1.1.0", fixed=True, words=words).replace(ERROR, NO_MEMORY))
-    build, suspects, leads = re.split("Suspects,|Leads,", say(issue, "/fixtrail diagnose", "bystander").reply)
+    build, leads = say(issue, "/fixtrail diagnose", "bystander").reply.split("Leads,")
     assert "- **Build:** tinyserve 1.1.0, " in build
     assert leads.count("\n- [") == 3
     assert "(same error" in leads
     assert "@everyone" not in leads
     assert "<img" not in leads
-    assert f"- [Pull request {FIX}]" in suspects
+    assert "it worked in 1.0.0 and fails in 1.1.0" in build
 
 
 def test_an_asked_diagnosis_keeps_its_promise_to_tell_of_the_release(github, bot, tmp_path, say):
