@@ -1,6 +1,5 @@
 """`diagnose`, `contains` and `wrong`, from the comment to the reply."""
 
-
 from bot.behaviours.commands.handler import ANSWER_WATCH
 from bot.behaviours.follow.store import DiagnosisStore
 from bot.settings.file import SETTINGS_PATH
@@ -9,7 +8,7 @@ from tests.support.live_bot import sample_tracker
 from tests.support.sample_project import ERROR, FIX, FIXED_LOADER, ISSUE, report
 from tests.support.threads import day
 
-NO_MEMORY = "MemoryError: std::bad_alloc"
+NO_MEMORY = "RuntimeError: CUDA out of memory"
 UPGRADE = "**Fixed in tinyserve 1.1.0.**"
 WITHDRAWN = "**Diagnosis withdrawn:**"
 
@@ -58,7 +57,7 @@ def test_diagnose_checks_the_traceback_in_its_comment(bot, tracker, file, say):
 
 def test_an_unsure_diagnosis_shows_the_build_its_range_and_three_leads(tracker, file, say):
     for kind in ("tokenizer", "adapter", "prompt"):
-        file(tracker, NO_MEMORY, f"@everyone <img src=x> with my {kind}")
+        file(tracker, f"The engine does not start with my checkpoint.\n{NO_MEMORY}", f"@everyone <img src=x> {kind}")
     words = "The engine does not start with my checkpoint. It worked in 1.0.0."
     issue = file(tracker, report("1.1.0", fixed=True, words=words).replace(ERROR, NO_MEMORY))
     build, leads = say(issue, "/fixtrail diagnose", "bystander").reply.split("Leads,")
