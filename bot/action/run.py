@@ -149,6 +149,9 @@ class Run:
         service, workflow, knowledge = self._service, self._workflow, self._workspace.knowledge(repository)
         self._fetch_own_thread(repository)
         is_whole = self._read_history(repository) and has_tip
+        if not is_whole:
+            with self._until_stopped(reserve=RESERVE):
+                self._fetch_notices(repository)
         knowledge.update_index()
         installation = service.installations.of(repository)
         assert installation is not None
@@ -202,8 +205,6 @@ class Run:
                     if not step.more or step.is_limited:
                         break
             progress = progress_of(self._workspace.database, repository)
-            if progress is None or not progress.is_finished:
-                self._fetch_notices(repository)
             catch_up(*sources, erase=partial(erase, self._service, repository), finds_deleted_issues=self._saves)
             return progress is None or progress.is_finished
         return False
