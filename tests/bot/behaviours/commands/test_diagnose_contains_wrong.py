@@ -8,6 +8,7 @@ from tests.support.live_bot import sample_tracker
 from tests.support.sample_project import ERROR, FIX, FIXED_LOADER, ISSUE, report
 from tests.support.threads import day
 
+RAGGED = "ValueError: the adapter rank_pattern of LoraWeights is ragged in merge_shards"
 NO_MEMORY = "RuntimeError: CUDA out of memory"
 UPGRADE = "**Fixed in tinyserve 1.1.0.**"
 WITHDRAWN = "**Diagnosis withdrawn:**"
@@ -55,18 +56,19 @@ def test_diagnose_checks_the_traceback_in_its_comment(bot, tracker, file, say):
     assert bot.comments_on(question)[-1].startswith(WITHDRAWN)
 
 
-def test_an_unsure_diagnosis_shows_the_build_its_range_and_three_leads(tracker, file, say):
+def test_an_unsure_diagnosis_shows_the_build_its_suspect_and_three_leads(tracker, file, say):
     for kind in ("tokenizer", "adapter", "prompt"):
-        file(tracker, f"The engine does not start with my checkpoint.\n{NO_MEMORY}", f"@everyone <img src=x> {kind}")
+        frame = f'  File "/lib/site-packages/tinyserve/{kind}.py", line 3, in read_{kind}\n    read()'
+        file(tracker, f"Traceback (most recent call last):\n{frame}\n{RAGGED}", f"@everyone <img src=x> {kind}")
     words = "The engine does not start with my checkpoint. It worked in 1.0.0."
-    issue = file(tracker, report("1.1.0", fixed=True, words=words).replace(ERROR, NO_MEMORY))
-    build, leads = say(issue, "/fixtrail diagnose", "bystander").reply.split("Leads,")
+    issue = file(tracker, report("1.1.0", fixed=True, words=words).replace(ERROR, RAGGED))
+    build, _, leads = say(issue, "/fixtrail diagnose", "bystander").reply.partition("Leads,")
     assert "- **Build:** tinyserve 1.1.0, " in build
     assert leads.count("\n- [") == 3
-    assert "(same error" in leads
+    assert "(same error from another call path; open)" in leads
     assert "@everyone" not in leads
     assert "<img" not in leads
-    assert "it worked in 1.0.0 and fails in 1.1.0" in build
+    assert "it worked in 1.0.0 and fails in 1.1.0" in build and f"- [Pull request {FIX}]" in build
 
 
 def test_an_asked_diagnosis_keeps_its_promise_to_tell_of_the_release(github, bot, tmp_path, say):
