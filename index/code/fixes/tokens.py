@@ -1,4 +1,4 @@
-"""Spell a statement without what a formatter may change: spaces, quotes, commas, comments and type hints."""
+"""Spell a statement without what a formatter may change: spaces, quotes, commas, comments, type hints and casts."""
 
 import keyword
 import re
@@ -17,6 +17,7 @@ _OTHER_TOKEN = re.compile(
 )
 _WORD = re.compile(r"[A-Z]?[a-z]+|[A-Z]+(?![a-z])|\d[\d.]*|[^\W\d_]+")
 _OPENING, _CLOSING = frozenset("([{"), frozenset(")]}")
+_CAST = re.compile(r"(?:static|narrow)_cast|narrow")
 _DEEPEST_TABLE = 3
 _NATIVE_KEYWORDS = "auto bool case char const err float func int let mut nil nullptr static std struct this var void"
 KEYWORDS = frozenset([*keyword.kwlist, "self", *_NATIVE_KEYWORDS.split()])
@@ -26,6 +27,7 @@ def spellings(tokens: Sequence[Token], *, is_python: bool, in_function: bool) ->
     """Spell a statement. A docstring gives nothing; an import or a table gives one spelling for each item."""
     words = _without_trailing_commas(_spelled_alike(tokens))
     if not is_python:
+        words = _without_casts(words)
         pieces = [words[:-1] if words[-1:] in ([";"], ["else"]) else words]
     elif len(words) == 1 and (words[0].endswith('"') or words[0] == "pass"):
         return []
@@ -61,6 +63,25 @@ def words_in(statements: Iterable[Spelling]) -> set[str]:
 
 def is_name(token: str) -> bool:
     return token.isidentifier() and not keyword.iskeyword(token)
+
+
+def _without_casts(words: list[str]) -> list[str]:
+    """`size` for `gsl::narrow<int>(size)`. Sweeps against compiler warnings add and drop these all the time."""
+    kept: list[str] = []
+    is_cast: list[bool] = []
+    at = 0
+    while at < len(words):
+        word = words[at]
+        if words[at + 1 : at + 2] == ["<"] and _CAST.fullmatch(word) and "(" in words[at:]:
+            while kept[-1:] == ["::"]:
+                del kept[-2:]
+            at = words.index("(", at)
+            is_cast.append(True)
+        elif not (word == ")" and is_cast and is_cast.pop()):
+            kept.append(word)
+            is_cast += [False] * (word == "(")
+        at += 1
+    return kept
 
 
 def _spelled_alike(tokens: Sequence[Token]) -> list[str]:

@@ -103,3 +103,17 @@ def test_a_value_that_only_the_old_code_used_may_come_back(repository, codebase)
     release(repository, "1.2", "Merge badly", {"acme/run.py": source.format(unused, "self.state.seen")})
     release(repository, "1.3", "Go back", {"acme/run.py": source.format(unused, "self.count")})
     assert answers(codebase, "1.0 1.1 1.2 1.3") == "lacks contains contains lacks"
+
+
+@pytest.mark.parametrize(
+    ("fixed", "later"),
+    [
+        (FIXED, "size = gsl::narrow<size_t>(align(size, static_cast<int>(batch.width)));"),
+        ("size = align(static_cast<int64_t>(size), 16) - 1;", "size = align(static_cast<int64_t>(size), 16) - 1;"),
+    ],
+    ids=["casts added later", "a cast is the whole fix"],
+)
+def test_casts_count_only_where_they_are_the_fix(repository, codebase, fixed, later):
+    for version, message, line in (("1.0", "Start", BROKEN), ("1.1", "Align (#12)", fixed), ("1.2", "Tidy", later)):
+        release(repository, version, message, {"pool.cpp": CPP.format(line=line, name="grow"), "NEWS": version})
+    assert answers(codebase, "1.0 1.1 1.2") == "lacks contains contains"
