@@ -14,7 +14,7 @@ from index.search.match import Match
 
 SHOWN = 3
 # Searches rank whatever there is, so a lead needs something in common that can be named, and enough of it.
-_LIKELY_FIX = 0.15
+_LIKELY = 0.15
 _LIKELY_CULPRIT = 0.08
 _SIMILAR_ERROR = 0.75
 _SPECIFIC_ERROR = 0.5
@@ -104,10 +104,11 @@ def reason_for(match: Match, title: str = "") -> Message | None:
             return _say("quotes")
         touches = next((_say(key) for name, key in _TOUCHES.items() if signals.get(name)), None)
         covered = _say("covered") if signals.get("subject_covered", 0) >= _COVERED else None
-        return (touches or in_title or covered) if match.confidence >= _LIKELY_FIX else None
+        return (touches or in_title or covered) if match.confidence >= _LIKELY else None
     is_alike = signals.get("title", 0) + signals.get("keywords", 0) >= _SIMILAR_REPORT
     if "generic_error" in signals:
-        return _say("generic-error") if signals.get("keywords", 0) >= _SAME_TOPIC else None
+        is_near = signals.get("keywords", 0) >= _SAME_TOPIC or match.confidence >= _LIKELY
+        return _say("generic-error") if is_near else None
     if signals.get("similar_error", 0) >= _SIMILAR_ERROR:
         return _say("similar-error")
     # Two reports that share only the name of a model are two bugs.

@@ -65,7 +65,7 @@ def test_an_unsure_diagnosis_shows_the_build_its_suspect_and_three_leads(tracker
     build, _, leads = say(issue, "/fixtrail diagnose", "bystander").reply.partition("Leads,")
     assert "- **Build:** tinyserve 1.1.0, " in build
     assert leads.count("\n- [") == 3
-    assert "(same error from another call path; open)" in leads
+    assert "(same error, which has many causes; open)" in leads
     assert "@everyone" not in leads
     assert "<img" not in leads
     assert "it worked in 1.0.0 and fails in 1.1.0" in build and f"- [Pull request {FIX}]" in build
