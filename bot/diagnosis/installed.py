@@ -55,15 +55,21 @@ class InstalledCode:
                 )
                 return diagnose(knowledge, question, RepositorySettings())
 
+            def of_each() -> Iterator[Diagnosis]:
+                for project in projects:
+                    yield (diagnosis := diagnosed(project, finder))
+                    if _tells_of_a_name(diagnosis):
+                        return
+
             # Only a missing name is looked for in other releases, so otherwise the choice needs no index.
-            if len(projects) > 1 and not (names_in(report) or refusal_in(report) or requested_architectures(report)):
+            lacks_a_name = names_in(report) or refusal_in(report) or requested_architectures(report)
+            if len(projects) > 1 and not lacks_a_name:
                 offline = ReleaseFinder(Indexes(), finder.cache)
                 projects = [min(projects, key=lambda project: _rank(diagnosed(project, offline)))]
-            diagnoses = []
-            for project in projects:
-                diagnoses.append(diagnosed(project, finder))
-                if diagnoses[-1].comment and diagnoses[-1].findings[0].check == "name":
-                    break
+            diagnoses = list(of_each())
+            # A few files of each release often settle it. Their whole source is megabytes, and is the last resort.
+            if lacks_a_name and not any(map(_tells_of_a_name, diagnoses)) and finder.allow_searches():
+                diagnoses = list(of_each())
             best = min(diagnoses or [diagnosed(None, finder)], key=_rank)
             if best.verdict == "wrong-install":
                 finder.of(self._installed[best.findings[0].package or best.package or ""]).look_for_deleted_modules()
@@ -85,7 +91,7 @@ class InstalledCode:
             names = ", ".join(sorted(each.name for each in projects))
             return [], [*doubts, f"Several packages define that class ({names}); --package names the right one."]
         if not projects and report.failure:
-            doubts.append(f"The failure passes through no package that is installed in {prefix}.")
+            doubts.append(f"The failure passes through no package that is installed in {prefix}; --git reads a clone.")
         return [each for each in dict.fromkeys(projects) if each.has_files], doubts
 
 
@@ -100,3 +106,7 @@ def _rank(diagnosis: Diagnosis) -> tuple[int, int]:
     """Lower is better. Without a comment, a lead is better than nothing."""
     stated = [*(diagnosis.findings if diagnosis.comment else ()), *diagnosis.leads]
     return preference(diagnosis.verdict), list(CHECKS).index(stated[0].check) if stated else len(CHECKS)
+
+
+def _tells_of_a_name(diagnosis: Diagnosis) -> bool:
+    return diagnosis.comment is not None and diagnosis.findings[0].check == "name"

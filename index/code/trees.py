@@ -142,13 +142,12 @@ class WheelTree(Tree):
             return {path: self.key(path) or "" for path in self._wheels.listing(self._wheel)}
 
     def search(self, text: str, within: Callable[[str], bool] | None = None) -> Found:
-        """Every file of a remote wheel is unseen, since a search would download it whole."""
+        """The files of a remote wheel are unseen, unless its source has fetched them: that is a large download."""
         found = Found([], [])
-        for path in filter(within, self.paths()):
-            if is_data(path):
-                continue
-            source = None if self._is_remote else self.read(path)
-            content = "\n".join(source.lines).encode() if source else None
+        paths = [path for path in filter(within, self.paths()) if not is_data(path)]
+        fetched = self._python_files() if any(path.endswith(".py") for path in paths) else None
+        for path in paths:
+            content = self._content(path, fetched)
             answer = search_content(path, content, text.encode(errors="replace"))
             if answer is not False:
                 (found.paths if answer else found.unseen).append(path)
@@ -165,11 +164,22 @@ class WheelTree(Tree):
         return [path for path in self.paths() if path.partition("/")[0].removesuffix(".py") in self.layout.roots]
 
     def containing(self, text: str) -> list[str] | None:
-        if self._is_remote:
+        fetched, wanted = self._python_files(), text.encode(errors="replace")
+        if fetched is None and self._is_remote:
             return None
-        sources = {module: self.read(module) for module in self.modules() if module.endswith(".py")}
+        contents = ((module, self._content(module, fetched)) for module in self.modules() if module.endswith(".py"))
         # A file that is too large to read may have anything.
-        return [module for module, source in sources.items() if not source or text in "\n".join(source.lines)]
+        return [module for module, content in contents if content is None or wanted in content]
+
+    def _python_files(self) -> Mapping[str, bytes] | None:
+        with self._lock:
+            return self._wheels.python_files(self._wheel)
+
+    def _content(self, path: str, fetched: Mapping[str, bytes] | None) -> bytes | None:
+        if fetched and path in fetched:
+            return fetched[path]
+        source = None if self._is_remote else self.read(path)
+        return "\n".join(source.lines).encode() if source else None
 
 
 class Trees:

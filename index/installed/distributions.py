@@ -69,7 +69,9 @@ class Distribution:
         return self.has_files and installer not in _OTHER_INSTALLERS and not (self.folder / "direct_url.json").exists()
 
     def has_program(self, name: str) -> bool:
-        return f"/bin/{name}," in self.record or f"/Scripts/{name}.exe," in self.record
+        """Whether it has this command, or this module to be run with `python -m`."""
+        listed = [f"/{name},"] if name.endswith(".py") else [f"/bin/{name},", f"/Scripts/{name}.exe,"]
+        return any(each in self.record for each in listed)
 
 
 class Distributions(dict[str, Distribution]):

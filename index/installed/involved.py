@@ -32,7 +32,8 @@ def named_by(report: Report, installed: Distributions) -> list[Distribution]:
     found = []
     for name in names_in(report):
         modules += [dotted.replace(".", "/") for dotted in (name.module and name.dotted, name.qualifier) if dotted]
-        found += [each for each in installed.values() if name.program and each.has_program(name.program)]
+        programs = [each for each in installed.values() if name.program and each.has_program(name.program)]
+        found += programs if len(programs) == 1 else []
     found += filter(None, [*map(installed.providing, modules), *map(installed.get, named_in(report.failure))])
     return list(dict.fromkeys(found))[:MOST_PACKAGES]
 

@@ -3,9 +3,13 @@
 import base64
 import hashlib
 import re
+from collections.abc import Mapping
 from contextlib import suppress
 from dataclasses import replace
 from pathlib import Path
+from typing import TYPE_CHECKING
+
+from cachetools import LRUCache
 
 from index.installed.distributions import Distribution, ListedFile
 from index.installed.pip_settings import Indexes
@@ -14,6 +18,10 @@ from index.syntax.source import MAX_FILE_BYTES
 from index.wheels.archive import Listing, NotPublished, UnreachableError, Wheel, WheelError, WheelSource
 from signatures.environment.names import WELL_KNOWN_NAMES
 
+if TYPE_CHECKING:
+    from index.wheels.simple_index import SimpleIndex
+
+_RELEASES_IN_MEMORY = 4
 _NOT_FROM_INDEX = "it was not installed from a package index"
 _NOT_LISTED = "the package index does not have what is installed"
 _TAG = re.compile(r"^Tag: (\w+-\w+-\w+)$", re.MULTILINE | re.ASCII)
@@ -22,12 +30,16 @@ _TAG = re.compile(r"^Tag: (\w+-\w+-\w+)$", re.MULTILINE | re.ASCII)
 class InstalledReleases(WheelSource):
     """The installed files stand for their release only while they are as the installer left them."""
 
-    def __init__(self, installed: Distribution, index: WheelSource | None = None) -> None:
+    def __init__(self, installed: Distribution, index: "SimpleIndex | None" = None) -> None:
         self.location = f"{installed.folder} {index.location if index else ''}"
         self.is_complete = index is not None
         self.changed: set[str] = set()
         """The files that were read, and found to be edited or deleted."""
         self._installed, self._index = installed, index
+        self.may_fetch_modules = False
+        """Whether another release's whole Python source may be downloaded, to be searched."""
+        self.was_search_refused = False
+        self._modules: LRUCache[str, dict[str, bytes] | None] = LRUCache(_RELEASES_IN_MEMORY)
         self._original: Wheel | None = None
 
     def wheels(self, package: str | None) -> list[Wheel]:
@@ -53,17 +65,26 @@ class InstalledReleases(WheelSource):
 
     def read(self, wheel: Wheel, name: str) -> bytes:
         if self._index and wheel.location != str(self._installed.folder):
-            return self._index.read(wheel, name)
-        file = self._installed.folder.parent / name
-        with suppress(OSError):
-            if file.is_file() and file.stat().st_size <= MAX_FILE_BYTES:
-                content = file.read_bytes()
-                if _is_intact(content, self._installed.files[name]):
-                    return content
+            fetched = self._modules.get(wheel.location) or {}
+            return fetched[name] if name in fetched else self._index.read(wheel, name)
+        if (content := self._read_intact(name)) is not None:
+            return content
         self.changed.add(name)
         if self._index and self._original:
             return self._index.read(self._original, name)
         raise WheelError(f"{name} is not as it was installed")
+
+    def python_files(self, wheel: Wheel) -> Mapping[str, bytes] | None:
+        if wheel.location in self._modules:
+            return self._modules[wheel.location]
+        if wheel.location == str(self._installed.folder):
+            contents = ((path, self._read_intact(path)) for path in self._installed.files if path.endswith(".py"))
+            self._modules[wheel.location] = {path: content for path, content in contents if content is not None}
+        elif self._index and self.may_fetch_modules:
+            self._modules[wheel.location] = self._index.read_modules(wheel)
+        else:
+            self.was_search_refused = True
+        return self._modules.get(wheel.location)
 
     def look_for_deleted_modules(self) -> None:
         site, paths = self._installed.folder.parent, self._installed.files
@@ -72,6 +93,13 @@ class InstalledReleases(WheelSource):
     def close(self) -> None:
         if self._index:
             self._index.close()
+
+    def _read_intact(self, name: str) -> bytes | None:
+        file = self._installed.folder.parent / name
+        with suppress(OSError):
+            content = file.read_bytes() if file.is_file() and file.stat().st_size <= MAX_FILE_BYTES else None
+            return content if content is not None and _is_intact(content, self._installed.files[name]) else None
+        return None
 
     def _key(self, path: str, listed: ListedFile) -> str:
         if listed.digest and listed.size.isdecimal():
@@ -100,6 +128,12 @@ class ReleaseFinder:
         """False where pip would find nothing under this name, or somebody else's package."""
         return installed.is_from_index and self._unlisted.get(installed.name) != _NOT_LISTED
 
+    def allow_searches(self) -> bool:
+        """Let other releases be searched from now on, and return whether a check has wanted that."""
+        for releases in self._found.values():
+            releases.may_fetch_modules = True
+        return any(releases.was_search_refused for releases in self._found.values())
+
     def gaps(self) -> list[str]:
         """What could not be checked so far, in sentences."""
         reasons = dict.fromkeys(self._unlisted.values())
@@ -113,7 +147,7 @@ class ReleaseFinder:
             ),
         ]
 
-    def _index_of(self, installed: Distribution) -> WheelSource | None:
+    def _index_of(self, installed: Distribution) -> "SimpleIndex | None":
         why = self._outage or self._indexes.why_none if installed.is_from_index else _NOT_FROM_INDEX
         for url in () if why else self._indexes.urls:
             index = self._open(f"{url.rstrip('/')}/{installed.name}/")
@@ -130,7 +164,7 @@ class ReleaseFinder:
         self._unlisted[installed.name] = why or _NOT_LISTED
         return None
 
-    def _open(self, url: str) -> WheelSource:
+    def _open(self, url: str) -> "SimpleIndex":
         from index.wheels.simple_index import SimpleIndex  # Its libraries are slow to import.
 
         indexes = self._indexes

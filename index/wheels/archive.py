@@ -2,7 +2,7 @@
 
 import zipfile
 import zlib
-from collections.abc import Callable, Iterator
+from collections.abc import Callable, Iterator, Mapping
 from contextlib import contextmanager
 from dataclasses import dataclass
 from datetime import datetime
@@ -60,6 +60,10 @@ class WheelSource(Protocol):
     def installed_paths(self) -> list[str]:
         """The files of the copy that is installed on this machine, where it stands for one."""
         return []
+
+    def python_files(self, wheel: Wheel) -> Mapping[str, bytes] | None:
+        """A wheel's Python files, for a search of them all. None where the source does not read them at once."""
+        return None
 
     def wheels(self, package: str | None) -> list[Wheel]: ...
 

@@ -1,9 +1,11 @@
 """HTTP requests to a package index, bounded in size and time."""
 
 import time
-from collections.abc import Iterator
+import zipfile
+from collections.abc import Iterator, Sequence
 from contextlib import contextmanager
 from functools import partial
+from itertools import pairwise
 from typing import Any
 from urllib.parse import unquote, urlsplit
 
@@ -18,6 +20,7 @@ TIMEOUT_SECONDS = 20
 MAX_TRANSFER_SECONDS = 600
 MAX_RANGE_BYTES = 16 * 1024**2
 
+_LONGEST_GAP_BYTES = 64 * 1024
 _CHUNK_BYTES = 256 * 1024
 _NETWORK_ERRORS = (requests.RequestException, urllib3.exceptions.HTTPError, RemoteZipError)
 
@@ -79,6 +82,21 @@ def open_by_ranges(url: str, session: requests.Session) -> Any:
             raise
         # Some CDNs serve ranges, but not "the last 64 KB".
         return RemoteZip(url, session=session, support_suffix_range=False, **options)
+
+
+def fetch_in_runs(archive: zipfile.ZipFile, members: Sequence[zipfile.ZipInfo]) -> None:
+    """Make one request serve each run of neighbouring members, as long as they are read in the order given."""
+    if not isinstance(archive, RemoteZip):
+        return
+    starts = sorted(member.header_offset for member in archive.infolist())
+    ends = dict(pairwise([*starts, archive.start_dir]))
+    sizes: dict[int, int] = {}
+    run_end = following = 0
+    for start in reversed([member.header_offset for member in members]):
+        if not sizes or following - ends[start] > _LONGEST_GAP_BYTES or run_end - start > MAX_RANGE_BYTES:
+            run_end = ends[start]
+        sizes[start], following = run_end - start, start
+    archive.fp.set_position_to_size(sizes)
 
 
 def chunks(response: requests.Response, max_bytes: int) -> Iterator[bytes]:

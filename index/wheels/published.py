@@ -3,6 +3,7 @@
 import logging
 import sys
 from collections import defaultdict
+from collections.abc import Mapping
 from functools import lru_cache
 from pathlib import Path
 
@@ -77,6 +78,9 @@ class PublishedWheels:
     def read(self, wheel: Wheel, module: str) -> SourceFile | None:
         key = self.key(wheel, module)
         return SOURCES.get(key, lambda: self._origin.read(wheel, module)) if key else None
+
+    def python_files(self, wheel: Wheel) -> Mapping[str, bytes] | None:
+        return self._origin.python_files(wheel)
 
     def warn(self, error: WheelError) -> None:
         """Log why a wheel cannot be read, once for each cause rather than for each question."""

@@ -1,12 +1,15 @@
 """Wheels on a simple index (PEP 503 and 691), read by range requests."""
 
 import json
+import marshal
 import time
 import zipfile
+import zlib
 from collections import OrderedDict
 from collections.abc import Iterator
 from contextlib import contextmanager
 from datetime import UTC
+from operator import attrgetter
 from pathlib import Path
 from urllib.parse import unquote, urlsplit
 
@@ -16,6 +19,7 @@ from pypi_simple import ACCEPT_JSON_PREFERRED, ProjectPage, UnsupportedRepoVersi
 from remotezip import RemoteZipError
 
 from index.caches import MAX_WHEEL_BYTES, FileCache
+from index.syntax.source import MAX_FILE_BYTES
 from index.wheels import http
 from index.wheels.archive import (
     HostRule,
@@ -32,6 +36,8 @@ from index.wheels.archive import (
 )
 
 MAX_PAGE_BYTES = 64 * 1024**2
+MAX_MODULES_BYTES = 64 * 1024**2
+"""Unpacked. They are about a fifth of that in a wheel."""
 MAX_DOWNLOAD_BYTES = 512 * 1024**2
 MAX_DEPENDENCY_DOWNLOAD_BYTES = 16 * 1024**2
 MAX_DOWNLOAD_BYTES_PER_HOUR = 1024**3
@@ -89,6 +95,24 @@ class SimpleIndex(WheelSource):
                 content = read_member(archive, name)
             self._cache.put(key, content)
         return content
+
+    def read_modules(self, wheel: Wheel) -> dict[str, bytes] | None:
+        """Fetch all of a wheel's Python files, without the binaries between them. None where they are too large."""
+        key = f"modules {marshal.version} {wheel.location}"
+        if cached := self._cache.get(key):
+            return dict(marshal.loads(zlib.decompress(cached)))
+        with self._archive(wheel) as archive:
+            members = [each for each in archive.infolist() if each.filename.endswith(".py")]
+            members = sorted(
+                (each for each in members if each.file_size <= MAX_FILE_BYTES), key=attrgetter("header_offset")
+            )
+            if sum(max(each.file_size, each.compress_size) for each in members) > MAX_MODULES_BYTES:
+                return None
+            http.fetch_in_runs(archive, members)
+            modules = {each.filename: read_member(archive, each.filename) for each in members}
+        self._archives.pop(wheel.location).close()  # It can no longer fetch single files.
+        self._cache.put(key, zlib.compress(marshal.dumps(modules), level=1))
+        return modules
 
     def close(self) -> None:
         while self._archives:

@@ -157,6 +157,29 @@ def test_a_crash_in_the_users_own_script_finds_its_package(machine, script, expe
     assert machine.asked_about == {"hub-runtime"}
 
 
+@pytest.mark.parametrize("ranges", ["all", "none"])
+def test_a_model_is_found_wherever_a_later_release_registers_it(machine, tmp_path, ranges):
+    loader = """
+def load(architectures):
+    if architectures[0] not in MODELS:
+        raise ValueError(f"Model architectures {architectures} are not supported for now. Supported: {list(MODELS)}")
+"""
+    known = "MODELS = {'AlphaForCausalLM': 1, %s}\n"
+    padding = {f"engine/part{number}.py": f"SIZE = {number}\n" for number in range(50)}
+    for version, home, more in (("1.0", "models", ""), ("1.1", "table", ""), ("1.2", "table", "'BetaForCausalLM': 2")):
+        files = {f"engine/{home}.py": known % more, "engine/_C.so": os.urandom(400_000), **padding}
+        files["engine/__init__.py"] = f"from engine.{home} import MODELS\n{loader}"
+        build_wheel(tmp_path / "more", "engine", version, files)
+    machine.install("engine-1.0", source=tmp_path / "more")
+    machine.index.folder, machine.index.ranges = tmp_path / "more", ranges
+
+    answer = machine.explain(machine.crash("import engine\nengine.load(['BetaForCausalLM'])\n"))
+
+    assert headline(answer) == ("engine", "BetaForCausalLM", "added", "1.2")
+    assert len(machine.index.requests) < 20
+    assert ranges == "none" or machine.index.bytes_sent < 400_000
+
+
 def test_a_deleted_file_is_a_broken_install_and_not_a_removal(machine):
     machine.install("hub_runtime-2.1")
     (machine.site / "hubkit/stream.py").unlink()

@@ -1,10 +1,12 @@
 import random
 
 import pytest
+import requests
 from packaging.version import Version
 
 from index.code.facts import Fix
 from index.wheels import simple_index
+from index.wheels.http import session_for
 from index.wheels.published import PublishedWheels
 from signatures import parse_report
 from tests.support.git_repository import moment
@@ -108,3 +110,10 @@ def test_the_index_tells_who_can_install_each_release(tmp_path, as_json):
     assert list(map(str, published.by_version)) == ["1.0", "1.1", "1.2"]
     assert published.has_unread_between(Version("1.2"))
     assert not published.has_unread_between(Version("1.0"), Version("1.3"))
+
+
+def test_an_indexs_password_goes_to_its_own_server_alone():
+    session = session_for("http://me:p%40ss@127.0.0.1:1/simple/", None)
+    urls = ("http://127.0.0.1:1/files/a.whl", "http://127.0.0.1:2/files/a.whl", "http://localhost:1/files/a.whl")
+    sent = [session.prepare_request(requests.Request("GET", url)).headers.get("Authorization") for url in urls]
+    assert sent == ["Basic bWU6cEBzcw==", None, None]
