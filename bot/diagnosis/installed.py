@@ -2,6 +2,7 @@
 
 from collections.abc import Iterator
 from contextlib import ExitStack, closing, contextmanager
+from dataclasses import replace
 
 from packaging.utils import canonicalize_name
 
@@ -73,6 +74,8 @@ class InstalledCode:
             best = min(diagnoses or [diagnosed(None, finder)], key=_rank)
             if best.verdict == "wrong-install":
                 finder.of(self._installed[best.findings[0].package or best.package or ""]).look_for_deleted_modules()
+            if best.request and best.findings[0].subject == "version":  # Every installed version is known.
+                best = replace(best, findings=(), request=None)
             is_partial = any(each.horizon.is_partial for each in diagnoses)
             outage = ["Some releases could not be read, so a check was left out."] if is_partial else []
             yield best, [*doubts, *finder.gaps(), *outage]

@@ -42,7 +42,8 @@ def find_python(given: str | None) -> Python:
 
 
 def _interpreter_at(place: Path) -> Path | None:
-    if inside := next((place.absolute() / name for name in _INTERPRETERS if (place / name).is_file()), None):
+    folder = place.resolve()
+    if inside := next((folder / name for name in _INTERPRETERS if (place / name).is_file()), None):
         return inside
     found = shutil.which(place)
     if found is None or not place.name.lower().startswith(("python", "pypy")):

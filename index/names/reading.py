@@ -4,6 +4,7 @@ import re
 import tomllib
 from dataclasses import dataclass, replace
 from importlib.resources import files
+from itertools import product
 from typing import Any, Literal
 
 from signatures.facts import Failure, Frame, Report
@@ -105,8 +106,9 @@ def names_in(report: Report) -> list[Name]:
     if name := _key_of_table(failure):
         return [name]
     message = failure.message[:_LONGEST_MESSAGE]
-    for pattern, rule in _PATTERNS:
-        if found := pattern.search(message):
+    # Rich breaks a long message at the terminal's width.
+    for text, (pattern, rule) in product(dict.fromkeys([message, " ".join(message.split())]), _PATTERNS):
+        if found := pattern.search(text):
             names = _completed(_read(found, rule), failure, report)
             names = [_with_qualifier(name, failure, report) if name.kind in MEMBERS else name for name in names]
             return [name for name in names if len(name.dotted) + len(name.owner or "") <= _LONGEST_NAME]

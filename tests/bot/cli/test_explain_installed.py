@@ -157,6 +157,12 @@ def test_a_crash_in_the_users_own_script_finds_its_package(machine, script, expe
     assert machine.asked_about == {"hub-runtime"}
 
 
+def test_an_error_that_a_narrow_terminal_wrapped_is_read_whole(machine):
+    machine.install("hub_runtime-2.0")
+    log = machine.crash("from hubkit.client import Client\nClient(log_dir='.')\n").replace("argument '", "argument \n'")
+    assert headline(machine.explain(log))[1:3] == ("log_dir", "removed")
+
+
 @pytest.mark.parametrize("ranges", ["all", "none"])
 def test_a_model_is_found_wherever_a_later_release_registers_it(machine, tmp_path, ranges):
     loader = """
