@@ -47,15 +47,18 @@ class Tracker:
         self.knowledge, self.moment = knowledge, moment
         self.maintainers = knowledge.maintainers(moment)
         self.vocabulary = Vocabulary(knowledge)
+        self.threads: dict[int, Thread] = {}
         self._endings: dict[int, Resolution | None] = {}
 
-    def read_endings(self, numbers: Iterable[int]) -> None:
+    def read(self, numbers: Iterable[int]) -> None:
+        """Load these threads and their endings. Many at once take far fewer queries than each alone."""
         if unread := sorted(set(numbers) - set(self._endings)):
             found = self.knowledge.resolutions(unread, self.moment, follow_duplicates=False)
             self._endings |= dict.fromkeys(unread) | found
+            self.threads |= self.knowledge.threads.get_many(unread, self.moment)
 
     def ending(self, number: int) -> Resolution | None:
-        self.read_endings([number])
+        self.read([number])
         return self._endings[number]
 
     def with_originals(self, number: int) -> list[Resolution]:
@@ -83,17 +86,19 @@ class Tracker:
 class Case:
     """One recorded comment with its thread."""
 
-    def __init__(self, tracker: Tracker, comment: RecordedComment, thread: Thread, mark: Correction | None) -> None:
-        self.tracker, self.comment, self.claim, self.thread, self.mark = tracker, comment, comment.claim, thread, mark
+    def __init__(self, tracker: Tracker, comment: RecordedComment, mark: Correction | None) -> None:
+        self.tracker, self.comment, self.claim, self.mark = tracker, comment, comment.claim, mark
+        self.thread = tracker.threads[comment.number]
         self.rule = VERDICTS[comment.claim.verdict]
         self.offers_fix = self.rule.lacks_fix or self.rule.means_upgrade
-        self.comments = {each.id: each for each in thread.visible_comments}
+        self.comments = {each.id: each for each in self.thread.visible_comments}
 
     @cached_property
     def remarks(self) -> list[Remark]:
         """What people said, without our own posts, which may bear a maintainer's name."""
         knowledge = self.tracker.knowledge
-        said = remarks(self.thread, self.tracker.maintainers, knowledge.repository.name, knowledge.package)
+        names = knowledge.repository.name, knowledge.package, knowledge.packages.other_names
+        said = remarks(self.thread, self.tracker.maintainers, *names)
         return [each for each in said if "<!-- fixtrail:" not in self.said(each).body]
 
     @cached_property
@@ -312,7 +317,7 @@ def _advice_of(case: Case) -> list[str]:
     if case.claim.check != "earlier-report":
         return [re.split("<details|<sub", case.comment.text)[0]] if case.comment.text else []
     texts = []
-    for thread in tracker.knowledge.threads.each([] if case.offers_fix else case.claim.cited, tracker.moment):
+    for thread in filter(None, map(tracker.threads.get, [] if case.offers_fix else case.claim.cited)):
         if case.claim.verdict == "known":
             # That report was open, and what it was told since shows whether the two are one.
             texts += [each.body for each in thread.comments[:_COMMENTS_ON_TOPIC] if each.author in tracker.maintainers]

@@ -22,6 +22,8 @@ MOST_COMMENTS = 500
 FEWEST_RIGHT, RIGHT_FOR_EACH_WRONG = 3, 9
 """What it takes for a check to have earned going live."""
 _EXCERPT_CHARACTERS = 1200
+_BATCH = 100
+"""Few enough that their threads' comments are still in the reader's cache when they are judged."""
 
 
 @dataclass(frozen=True, slots=True)
@@ -191,10 +193,12 @@ def build_record(
     ]
     read = comments[:most]
     tracker, marks = Tracker(knowledge, moment), marks_on(comments, knowledge.corrections.all(moment))
-    tracker.read_endings(number for each in read for number in (each.number, *each.claim.cited))
-    threads = knowledge.threads.get_many({each.number for each in read}, moment)
-    cases = [Case(tracker, each, threads[each.number], marks.get(each.id)) for each in read if each.number in threads]
-    rows = [_row(case, settings) for case in cases]
+    rows = []
+    for start in range(0, len(read), _BATCH):
+        batch = read[start : start + _BATCH]
+        tracker.read(number for each in batch for number in (each.number, *each.claim.cited))
+        stored = (each for each in batch if each.number in tracker.threads)
+        rows += [_row(Case(tracker, each, marks.get(each.id)), settings) for each in stored]
     return TrackRecord(
         knowledge.repository, rows, is_replay, quiet_checks(knowledge, moment), len(comments) - len(read)
     )

@@ -9,6 +9,7 @@ import pytest
 from typer.testing import CliRunner
 
 from bot.cli.main import app
+from bot.record.store import RecordStore
 from bot.settings.operator import OperatorSettings
 from bot.workspace import Workspace
 from tests.support.live_bot import LiveBot
@@ -154,3 +155,18 @@ def _added(before, after):
     """How many comments each issue gained."""
     gained = {number: len(comments) - len(before.get(number, [])) for number, comments in after.items()}
     return {number: count for number, count in gained.items() if count}
+
+
+@pytest.mark.parametrize("data", [HERE / "250f3bd", HERE / "5ec0295"], ids=["250f3bd", "5ec0295"])
+def test_the_diagnoses_that_were_posted_are_in_the_track_record(data):
+    settings = OperatorSettings()
+    shutil.copytree(data / "home", settings.home)
+    posted = rows(
+        data / "home" / "fixtrail.db",
+        "SELECT number FROM diagnoses JOIN outbox USING (repository_id, number) "
+        "WHERE verdict != 'none' AND purpose LIKE '%diagnosis' AND github_id IS NOT NULL",
+    )
+    with Workspace(settings) as workspace:
+        (repository,) = workspace.repositories.all()
+        said = RecordStore(workspace.knowledge(repository)).said(["posted"])
+    assert posted and {(each.number,) for each in said} == posted

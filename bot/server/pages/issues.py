@@ -70,20 +70,18 @@ def one_issue(request: Request, service: CurrentService, repository: NamedReposi
         repository=repository,
         number=wanted,
         thread=thread,
-        ending=_ending(knowledge, thread) if thread else None,
         maintainers=knowledge.maintainers(),
-        recorded=build_record(knowledge, settings_for(service.workspace, repository), numbers=[wanted]).rows,
         forms=forms_for(request, repository),
         deeds=deeds,
         diagnoses=DiagnosisStore(service.workspace.database, repository.id).about(wanted),
         corrections=knowledge.corrections.about(wanted),
-        **{"diagnosis": None, "card": None, "problem": None} | _today(service, repository, thread),
+        **dict.fromkeys(("diagnosis", "card", "problem", "ending", "recorded")) | _today(service, repository, thread),
     )
 
 
 def _ending(knowledge: Knowledge, thread: Thread) -> dict[str, object] | None:
     """Return what the thread itself says of its fix or its original, and the comment that says so."""
-    ending = knowledge.resolution(thread.number, follow_duplicates=False) if thread.kind == "issue" else None
+    ending = knowledge.resolution(thread.number, follow_duplicates=False)
     if ending is None or (ending.ending in ("open", "closed") and not ending.fixes):
         return None
     words, source = ending_in_words(ending), ending.source
@@ -103,6 +101,12 @@ def _today(service: Service, repository: Repository, thread: Thread | None) -> d
         settings = without_quiet_checks(knowledge, settings_for(service.workspace, repository), thread.number)
         diagnosis = diagnose(knowledge, question_about(knowledge, thread), settings)
         asks = diagnosis.request and may_ask(settings.diagnosis, thread, knowledge.maintainers())
-        return {"diagnosis": diagnosis, "card": write_card(card_of(diagnosis)), "asks": asks}
+        return {
+            "diagnosis": diagnosis,
+            "card": write_card(card_of(diagnosis)),
+            "asks": asks,
+            "ending": _ending(knowledge, thread),
+            "recorded": build_record(knowledge, settings, numbers=[thread.number]).rows,
+        }
     except FixtrailError as error:
         return {"problem": str(error)}

@@ -13,6 +13,7 @@ from bot.record.report import LEGEND, build_record
 from bot.record.store import LIVE, RecordStore
 from bot.runtime.service import Service
 from bot.server.pages.activity import issue_number
+from bot.server.pages.knowing import current_knowledge
 from bot.server.pages.logins import form_token
 from bot.server.pages.visits import (
     REPOSITORY_PATH,
@@ -27,6 +28,7 @@ from bot.server.pages.visits import (
 )
 from bot.stored_settings import settings_for
 from index.store.repositories import Repository
+from signatures import FixtrailError
 
 ROWS_A_PAGE = 25
 _MARKS: dict[str, Mark | None] = {"right": "right", "wrong": "wrong", "none": None}
@@ -44,8 +46,12 @@ def record(
     outcome: str = "",
     skip: str = "",
 ) -> Response:
-    knowledge, settings = service.workspace.knowledge(repository), settings_for(service.workspace, repository)
-    built, store = build_record(knowledge, settings, of_replay=of == "replay" or None), RecordStore(knowledge)
+    try:
+        knowledge = current_knowledge(service, repository)
+        built = build_record(knowledge, settings_for(service.workspace, repository), of_replay=of == "replay" or None)
+    except FixtrailError as error:
+        raise Refusal(503, "The record cannot be read now", f"{error}.") from None
+    store = RecordStore(knowledge)
     rows = [row for row in built.rows if check in ("", row.comment.claim.check) and outcome in ("", row.outcome.result)]
     offset = int(skip) if skip.isdecimal() and len(skip) < 9 else 0
     chosen = {"of": of, "check": check, "outcome": outcome}

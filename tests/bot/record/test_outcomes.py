@@ -79,10 +79,10 @@ def test_each_ending_is_read_for_what_it_shows(workspace):
         assert (row.outcome.result, why in row.outcome.why) == (result, True), (replies, row.outcome)
 
 
-def test_an_ending_that_is_not_understood_shows_the_last_maintainers_comment(workspace):
+def test_an_ending_that_is_not_understood_shows_the_last_maintainers_comment(workspace_on_each_database):
     last = said(MAINTAINER, "> quoted\n\nWe only test on **Linux**.", 33)
     thread = issue(30, "No", "", said(MAINTAINER, "Hello.", 31), last, said(REPORTER, "Oh.", 34), CLOSED, on=30)
-    build = record_of(workspace, [thread], [UPGRADE])
+    build = record_of(workspace_on_each_database, [thread], [UPGRADE])
     (row,) = build().rows
     assert (row.ending, row.shown, row.excerpt) == ("Closed.", last, "We only test on **Linux**.")
     assert build(moment=day(30.5)).rows[0].outcome.why == "Nobody has answered yet."

@@ -3,7 +3,7 @@
 from bs4 import BeautifulSoup
 
 from bot.record.marks import quiet_checks
-from tests.support.sample_project import NAME, report
+from tests.support.sample_project import NAME, report, resolved_thread
 
 RECORD = f"/repositories/{NAME}/record"
 
@@ -57,3 +57,11 @@ def test_a_quiet_check_is_turned_on_again_with_a_click(github, bot, tracker, adm
     assert quiet_checks(bot.knowledge(tracker)) == []
     (notice,) = [each for each in tracker.issues.values() if each.author == github.app.login]
     assert notice.title == "fixtrail's earlier-report check was turned on again"
+
+
+def test_without_its_git_the_record_says_why_and_an_issue_still_shows_its_thread(bot, admin, tmp_path):
+    repository = bot.workspace.repositories.add(NAME, git=str(tmp_path / "gone"))
+    bot.workspace.knowledge(repository).threads.save([resolved_thread()])
+    refusal = bot.http.get(RECORD)
+    assert refusal.status_code == 503 and "not a git repository" in refusal.text
+    assert "Fixed in #8." in admin.read(f"/repositories/{NAME}/issues/7")
