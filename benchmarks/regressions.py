@@ -161,6 +161,9 @@ def main():
             for name in {each.repository for each in cases}
         }
         score(cases, lambda case: fitted[case.repository])
+        if any("meaning" in each.signals for case in cases for each in case.suspects):
+            print("Without the model:")
+            score(cases, lambda case: fitted[case.repository] | {"meaning": 0})
         return print(fit(cases)) if options.fit else None
 
 

@@ -40,6 +40,8 @@ SHA, OTHER = "1a2b3c4d5e", "9f8e7d6c5b"
         ("It works with temperature 1.0 and fails with 1.5 GB free. Qwen 2.5 is fine.", "", ""),
         ("The flag is there since 1.2.0.", "", ""),
         ("> It works for me on 1.2.0", "", ""),
+        ("It ran fine till v1.2.0", "1.2.0", ""),
+        ("It ran fine until the 1.3.0 update", "", "1.3.0"),
         ("Would this work with 1.2.0?", "", ""),
         ("```\nacme 1.2.0 passed\n```", "", ""),
     ],

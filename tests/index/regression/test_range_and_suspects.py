@@ -20,6 +20,8 @@ from tests.support.threads import issue, said
         ("acme==1.2.0\n\nIt works on the CPU with 1.2.0.", None),
         ("acme==1.2.0\n\nWith acme 1.2.0 it worked on the A100, on the H100 it hangs.", None),
         ("acme==1.1.0\n\nAfter upgrading from 1.1.0 to 1.2.0 the problem is gone.", None),
+        ("It is still failing as of 1.2.0.", None),
+        ("A degradation in speed, 1.1.0 vs 1.2.0", Regression("1.1.0", "1.2.0")),
         ("It worked in 4.40.0 and fails in 4.41.0.", None),
     ],
 )
