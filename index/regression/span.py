@@ -152,7 +152,7 @@ def regression_in(trials: Sequence[Trial], stated: Package | None, builds: Build
         votes[ends[0]] += 1  # The other end has a sentence of its own.
     names = {order[each.label]: _spelled(each.label) for each in reversed(trials)}
     goods, bads = (sorted(key for key, count in votes.items() if count * sign > 0) for sign in (1, -1))
-    turning = {order[each.label] for each in trials if each.is_turning_point}
+    turning = {order[each.label] for each in trials if each.is_turning_point and each.outcome != "one of two"}
     installed = (
         next((name for name in (stated.version, stated.commit) if name and builds.order(name)), None)
         if stated
