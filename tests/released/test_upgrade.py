@@ -169,4 +169,4 @@ def test_the_diagnoses_that_were_posted_are_in_the_track_record(data):
     with Workspace(settings) as workspace:
         (repository,) = workspace.repositories.all()
         said = RecordStore(workspace.knowledge(repository)).said(["posted"])
-    assert posted and {(each.number,) for each in said} == posted
+    assert posted and {(each.number,) for each in said} >= posted

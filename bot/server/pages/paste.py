@@ -117,7 +117,8 @@ def _answer(service: Service, repository: Repository, question: Question | None)
             )
             diagnosis = diagnose(knowledge, question, settings)
         asks = diagnosis.request and settings.diagnosis.ask_for_missing
-        return 200, {"diagnosis": diagnosis, "stored": stored, "asks": asks, "card": write_card(card_of(diagnosis))}
+        card = write_card(card_of(diagnosis), with_findings=not diagnosis.comment)
+        return 200, {"diagnosis": diagnosis, "stored": stored, "asks": asks, "card": card}
     except FixtrailError as error:
         return 503, {"mistake": f"It could not be checked: {error}"}
 

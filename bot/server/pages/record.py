@@ -47,7 +47,7 @@ def record(
     skip: str = "",
 ) -> Response:
     try:
-        knowledge = current_knowledge(service, repository)
+        knowledge = current_knowledge(service, repository, is_indexed=False)
         built = build_record(knowledge, settings_for(service.workspace, repository), of_replay=of == "replay" or None)
     except FixtrailError as error:
         raise Refusal(503, "The record cannot be read now", f"{error}.") from None

@@ -22,6 +22,8 @@ def test_the_overview_shows_progress_mistakes_and_failed_jobs(bot, tracker, admi
     assert f"{NAME} live 1 issue and 1 pull request stored" in admin.read("/")
     tracker.set_file(SETTINGS_PATH, "mood: shadow")
     bot.work()
+    tracker.github.webhooks.flush()  # The issue about the mistake comes back as a delivery.
+    bot.work()
     repository, jobs = bot.stored(tracker), bot.service.jobs
     save_progress(bot.workspace.database, repository, Progress(issues_read=1200, issues_total=3000, pulls_total=500))
     bot.service.installations.update(repository, ready=False)
