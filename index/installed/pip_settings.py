@@ -1,6 +1,7 @@
 """The indexes that an environment's pip would use, read from pip's files and variables in pip's own order."""
 
 import os
+import re
 from configparser import Error, RawConfigParser
 from dataclasses import dataclass
 from pathlib import Path
@@ -74,7 +75,7 @@ def _normalised(option: str) -> str:
 
 
 def _is_http(url: str) -> bool:
-    return url.lower().startswith(("http://", "https://"))
+    return re.fullmatch(r"https?://[^\s#]+", url, re.IGNORECASE) is not None
 
 
 def _expanded(path: str | None) -> str | None:
