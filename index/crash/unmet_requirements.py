@@ -14,6 +14,7 @@ from index.git.commits import Commit
 from index.requirements.binding import binding_needs, optional_need, surely_required
 from index.requirements.machine import Machine, machine_of
 from index.requirements.needs import PYTHON, Need
+from index.requirements.platforms import platform_in
 from index.requirements.read import requirements_of
 from index.search.generic import names_in
 from signatures.facts import Failure, Report
@@ -88,7 +89,9 @@ def missing_requirement(report: Report, site: CrashSite | None, package: str) ->
             return None
         required = surely_required(site.tree, package, name, machine)
         if need := next(iter(required), None) or optional_need(site.tree, package, name, machine):
-            return need
+            # What is declared for no hardware in particular is often a CUDA library.
+            is_for_theirs = (need.platform or platform_in(need.extra or "")) == machine.platform
+            return need if is_for_theirs or not machine.hardware else None
     return None
 
 

@@ -12,10 +12,11 @@ from index.git.commits import SUBMODULE
 MAX_CACHED_BYTES = 64 * 1024 * 1024
 _MAX_TEXTS = 32
 _LARGE_FILE = 32 * 1024
-_BYTES_PER_WORD = 200
-_LETTERS = bytes.maketrans(string.ascii_letters.encode(), b"a" * len(string.ascii_letters))
-_WORD = b"aaaa"
-"""Four letters in a row, once translated. `0xff` has three."""
+_BYTES_PER_LETTER = 50
+_WORD = b"w"
+"""What `_LETTERS` makes of each letter that a number such as `0xff` cannot have."""
+_NOT_HEX = set(string.ascii_letters) - set("abcdefxABCDEFX")
+_LETTERS = bytes(_WORD[0] if chr(code) in _NOT_HEX else 0 for code in range(256))
 
 _COMPILED = (".so", ".a", ".o", ".dll", ".lib", ".dylib", ".pyd", ".exe", ".jar", ".wasm", ".cubin", ".whl", ".syso")
 # Models, tensors and media are often huge, and define nothing that a program accepts.
@@ -103,7 +104,7 @@ def _without_numbers(content: bytes) -> bytes:
     if len(content) < _LARGE_FILE or b"\0" in content:
         return content
     letters = content.translate(_LETTERS)
-    if letters.count(_WORD) > len(content) // _BYTES_PER_WORD:
+    if letters.count(_WORD) > len(content) // _BYTES_PER_LETTER:
         return content
     lines, end = [], 0
     while (at := letters.find(_WORD, end)) >= 0:

@@ -15,6 +15,7 @@ from index.syntax.tokens import split_at, until_closed
 _MOST_STEPS = 6
 _MOST_LOOKUPS = 80
 _MOST_DEFINING_FILES = 3
+_MOST_FILES_READ = 100
 _FEWEST_VALUES = 2
 _LOOKS_UP = re.compile(r"(?i)find|at|count|contains\w*|get|c?begin|iter|keys|items|index\w*|from_str|try_from")
 _INCLUDE = re.compile(r"#\s*include.*|include\w*!|\*\*\w+")
@@ -230,7 +231,9 @@ class _Finder:
 
     def _on_lines(self, name: str, pattern: re.Pattern[str], near: str = "") -> Iterator[tuple[str, Syntax, Statement]]:
         found = {}
-        for path in self._tree.search(name, self._within).paths:
+        having = self._tree.search(name, self._within).paths
+        # A word that is all over the tree is a type or a library's. Only the file at hand can give it a table.
+        for path in having if len(having) <= _MOST_FILES_READ else [each for each in having if each == near]:
             source = self._tree.read(path)
             lines = enumerate(source.lines if source else (), 1)
             if numbers := [at for at, line in lines if name in line and pattern.match(line[:300])]:

@@ -91,6 +91,7 @@ def test_a_later_pin_that_their_build_forbids_means_upgrading_the_build(workspac
         (WITH_EXTRA, "", 'pip install "acme[fast]"'),
         (pyproject("acme", "hub>=0.5"), "", 'pip install "acme"'),
         (WITH_EXTRA, "hub==0.5.0", None),
+        (WITH_EXTRA, "torch==2.4.0+rocm6.1", None),
         (WITH_EXTRA.replace("fast", "test"), "", None),
         (pyproject("acme", "other"), "", None),
     ],

@@ -153,8 +153,6 @@ def test_a_table_of_numbers_is_searched_without_being_kept(repository, codebase,
     files = codebase.history.files(sha)
     reads, find_blob = [], codebase.history.git.find_blob
     monkeypatch.setattr(codebase.history.git, "find_blob", lambda blob: reads.append(blob) or find_blob(blob))
-    answers = [
-        bool(codebase.history.blobs.search(files, text).paths) for text in ("kernel_image", "last bytes", "none")
-    ]
+    answers = [bool(codebase.history.blobs.search(files, text).paths) for text in ("kernel_image", "last bytes", "no")]
     assert (answers, len(reads)) == ([True, True, False], 1)
     assert codebase.history.blobs.search(files, "0x1b, 0x00").paths == ["image.cc"]
