@@ -69,7 +69,7 @@ def rank_suspects(
     history, changes = knowledge.codebase.history, [each for each in changes if _run_paths(each)]
     if history is None or not changes:
         return []
-    failed_at = site and Site(site.path, site.function, site.source.line(site.line), 1)
+    failed_at = Site(site.path, site.function, site.source.line(site.line), 1) if site else None
     clues, signals = knowledge.changes.signals_among(query, changes, failed_at, moment)
     served = _served_names(history, changes, clues)
     signals |= _change_signals(changes, query, clues, site)
