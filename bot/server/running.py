@@ -2,6 +2,7 @@
 
 import logging
 import time
+from collections.abc import Callable
 
 from bot.github.credentials import configured_app
 from bot.github.registration import read_registration
@@ -29,6 +30,7 @@ class Running:
         self.warm_up = WarmUp(workspace)
         self._worker: Worker | None = None
         self._is_stopping = False
+        self.stopped_with_it: list[Callable[[], None]] = []
         self._owner_known_until = 0.0
 
     @property
@@ -72,5 +74,7 @@ class Running:
 
     def stop(self) -> None:
         self._is_stopping = True
+        for stop in self.stopped_with_it:
+            stop()
         if self._worker is not None:
             self._worker.stop()

@@ -76,9 +76,11 @@ def find_fields(lines: Sequence[Line]) -> list[FormField]:
 
 
 def _heading(text: str) -> str | None:
-    """If the line is a heading or a `__version__` query, the label of the value on the next line."""
+    """If the line is a heading or a query for a version or a commit, the label of the value on the next line."""
     if title := _HEADING.fullmatch(text):
         return title["label"] or title["bold"] or title["plain"]
+    if text.endswith("git rev-parse HEAD"):
+        return "commit"
     query = _VERSION_QUERY.search(text) if "version" in text else None
     return query and f"{query[1]} version"
 

@@ -18,7 +18,7 @@ from bot.checks.inquiry import Inquiry
 from bot.checks.regression import in_words
 from bot.diagnosis.card.area import area_of, who_knows
 from bot.diagnosis.card.facts import affected_by, contacts_for
-from bot.diagnosis.card.leads import reason_for
+from bot.diagnosis.card.leads import reason_for, stated_range
 from bot.diagnosis.card.setup import setup_of
 from bot.diagnosis.conclusion import Conclusion
 from bot.diagnosis.diagnose import diagnose
@@ -234,7 +234,7 @@ def _regression(tracker: Snapshot, thread: Thread, inquiry: Inquiry) -> str | No
     found = bisected_in(thread, OwnPosts("", tracker.maintainers))
     if commit := history and found and history.find(found):
         return f"A bisection ended at {fix_name(filter(None, [commit.pull]), commit.sha)}."
-    if (regression := inquiry.regression) is None:
+    if (regression := stated_range(inquiry)) is None:
         return None
     ends = {"worked in": regression.good, "fails in": regression.bad}
     return f"Reportedly {' and '.join(f'{verb} {plain(name, 30)}' for verb, name in ends.items() if name)}."
@@ -245,9 +245,8 @@ def _involved(tracker: Snapshot, thread: Thread, turn: Turn) -> tuple[str, ...]:
 
 
 def _experts(inquiry: Inquiry) -> tuple[str, ...]:
-    setup = setup_of(inquiry)
-    owners, authors = who_knows(inquiry, area_of(inquiry, setup))
-    return tuple(contacts_for(inquiry, setup) or owners or authors)[:2]
+    owners, authors = who_knows(inquiry, area_of(inquiry))
+    return tuple(contacts_for(inquiry, setup_of(inquiry)) or owners or authors)[:2]
 
 
 def _sentence(clause: str) -> str:

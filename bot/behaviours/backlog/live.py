@@ -42,6 +42,8 @@ class LiveBacklog:
         """`prepare` brings the code up to date, and the search index too if it is given a way to show progress."""
         self._new_snapshot, self._prepare = new_snapshot, prepare
         self._rows: dict[int, _Row] = {}
+        self._with_fix: set[int] = set()
+        """Issues that name a fix are read last, since following it through git can take seconds."""
         self._lock = threading.Lock()
         self._worker: threading.Thread | None = None
         self._is_stopped = False
@@ -75,11 +77,13 @@ class LiveBacklog:
                 tracker = self._new_snapshot()
                 changes = tracker.activity.open_changes()
                 unread = [number for number, change in changes.items() if not self._row(number, change)]
+                unread = [number for number in unread if number not in self._with_fix] or unread
                 if not (due := unread or self._undiagnosed(changes)):
                     break
                 if not (unread or is_indexed):
                     self._prepare(self._note)
-                self._note(READING if unread else DIAGNOSING, len(changes) - len(due), len(changes))
+                left = sum(not self._row(*each) for each in changes.items()) or len(due)
+                self._note(READING if unread else DIAGNOSING, len(changes) - left, len(changes))
                 self._judge(tracker, {number: changes[number] for number in due[:_BATCH]}, by_thread_alone=bool(unread))
                 is_indexed = not unread
         except FixtrailError as error:
@@ -95,6 +99,10 @@ class LiveBacklog:
         for thread in tracker.threads(list(changes)):
             if self._is_stopped:
                 return
+            ending = tracker.resolution(thread.number)
+            if by_thread_alone and ending and ending.fixes and thread.number not in self._with_fix:
+                self._with_fix.add(thread.number)
+                continue
             judged = judge(tracker, thread, by_thread_alone=by_thread_alone)
             self._rows[thread.number] = _Row(
                 judged, changes[thread.number], None if by_thread_alone else time.monotonic()

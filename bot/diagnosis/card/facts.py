@@ -6,7 +6,7 @@ from datetime import datetime
 from bot.checks.inquiry import Inquiry
 from bot.diagnosis.card.area import Area, area_of, who_knows
 from bot.diagnosis.card.failure import OtherProject, chained_error, error_line, is_reported_late, other_project
-from bot.diagnosis.card.leads import Lead, Suspected, leads_of, suspects_of
+from bot.diagnosis.card.leads import Lead, Suspected, leads_of, stated_range, suspects_of
 from bot.diagnosis.card.setup import Setup, setup_of
 from bot.diagnosis.result import Diagnosis
 from bot.render.evidence import in_english, name_of_build
@@ -116,7 +116,7 @@ class Card:
 def card_of(diagnosis: Diagnosis) -> Card:
     inquiry, failure, chained = diagnosis.inquiry, diagnosis.report.failure, chained_error(diagnosis.report)
     setup, is_late = setup_of(inquiry), is_reported_late(inquiry)
-    area = area_of(inquiry, setup)
+    area = area_of(inquiry)
     owners, authors = who_knows(inquiry, area)
     return Card(
         diagnosis=diagnosis,
@@ -193,7 +193,7 @@ def _last_change(inquiry: Inquiry, area: Area) -> LastChange | None:
 
 
 def _broken_range(inquiry: Inquiry) -> BrokenRange | BadRange | None:
-    regression, knowledge = inquiry.regression, inquiry.knowledge
+    regression, knowledge = stated_range(inquiry), inquiry.knowledge
     if regression is None or not regression.good or knowledge.codebase.history is None:
         return None
     builds = Builds(knowledge.codebase, inquiry.moment)

@@ -33,12 +33,13 @@ def error_line(failure: Failure) -> str | None:
 def chained_error(report: Report) -> Failure | None:
     """Return the error that a handler raised in place of the root cause, if it has words of its own."""
     root = report.failure
-    if root is None or not root.frames:
+    if root is None or not root.frames or root.frames[0].language != "python":
         return None
     handler = root.frames[0].file, root.frames[0].function
     for other in report.failures[1:]:
         is_chained = any((frame.file, frame.function) == handler for frame in other.frames[-1:])
-        if is_chained and other.message and not other.is_wrapper and root.message[:40] not in (other.message or "?"):
+        is_repeat = bool(root.message) and root.message[:40] in other.message
+        if is_chained and other.message and not other.is_wrapper and not is_repeat:
             return other
     return None
 
@@ -51,12 +52,20 @@ def is_reported_late(inquiry: Inquiry) -> bool:
     return failure is not None and not was_blocking and _REPORTED_LATE.search(failure.message) is not None
 
 
+def is_placed(inquiry: Inquiry) -> bool:
+    """Whether the failure's place is where something went wrong, and not where that was waited for or passed on."""
+    failure = inquiry.report.failure
+    return failure is not None and not (failure.type or "").endswith("TimeoutError") and not is_reported_late(inquiry)
+
+
 def other_project(inquiry: Inquiry) -> OtherProject | None:
     failure, packages = inquiry.report.failure, inquiry.knowledge.packages
     if failure is None or failure.is_wrapper:
         return None
     plumbing = failure.fingerprint.left_out or (None,) * len(failure.frames)
     frames = [frame for frame, why in zip(failure.frames, plumbing, strict=False) if why is None]
+    # These only report that their caller asked for what is not there.
+    frames = [frame for frame in frames if frame.function not in ("__getattr__", "__getattribute__", "__getitem__")]
     module = installed_module(frames[-1].path) if frames and frames[-1].language == "python" else None
     if module is None or any(codebase.repository_path(frames[-1]) for codebase in packages.own):
         return None

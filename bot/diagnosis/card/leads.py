@@ -9,13 +9,14 @@ from bot.checks.regression import why_suspected
 from bot.diagnosis.result import Diagnosis
 from bot.render.wording import Message, Wording
 from index.git.commits import Commit
+from index.regression.span import Regression
 from index.search.keywords import keywords
 from index.search.match import Match
 
 SHOWN = 3
 # Searches rank whatever there is, so a lead needs something in common that can be named, and enough of it.
 _LIKELY = 0.15
-_LIKELY_CULPRIT = 0.08
+_LIKELY_CULPRIT = 0.5
 _SIMILAR_ERROR = 0.75
 _SPECIFIC_ERROR = 0.5
 _SAME_TOPIC = 0.2
@@ -23,10 +24,12 @@ _COVERED = 0.7
 _SIMILAR_REPORT = 0.75
 """Of the similarities of the two titles and of the two texts, added up."""
 _TOUCHES = {"line": "line", "function": "function", "error_text": "error-text"}
-_TELLING_SUSPICIONS = {
-    *("why-line", "why-function", "why-crash_file", "why-error_name", "why-named_function"),
-    *("why-subject", "why-build_files"),
-}
+# A suspect that touches the failure needs less of the range's weight than one that only shares words with the report.
+_LEAST_WEIGHT = dict.fromkeys(
+    ("why-line", "why-function", "why-crash_file", "why-error_name", "why-named_function"), 0.08
+)
+_FIRST_BAD = re.compile(r"first bad|bisect|\bintroduced (?:in|by|with)\b|二分", re.IGNORECASE)
+_NUMBER = re.compile(r"(?:#|/pull/|/issues/)(\d{1,9})\b")
 _FEWEST_SHARED_WORDS, _MOST_SHARED_WORDS = 2, 4
 _FORM_PREFIX = re.compile(r"^(?:\[[^\]]{0,20}\]|[\w. ]{0,12}bug)\W*", re.IGNORECASE)
 _WORD = re.compile(r"\w+(?:\.\w+)*")
@@ -56,10 +59,11 @@ class Suspected:
 
 
 def leads_of(diagnosis: Diagnosis) -> list[Lead]:
-    """The best issues and possible fixes. What the comment cites, or somebody rejected, is left out."""
+    """The best issues and possible fixes. What the report or the comment cites, or somebody rejected, is left out."""
     inquiry = diagnosis.inquiry
     rejected = {int(number) for each in inquiry.rejections if (number := each.subject.removeprefix("#")).isdigit()}
-    skipped = {inquiry.question.number, *rejected, *(diagnosis.cited if diagnosis.comment else ())}
+    linked = map(int, _NUMBER.findall(diagnosis.report.prose))
+    skipped = {inquiry.question.number, *rejected, *linked, *(diagnosis.cited if diagnosis.comment else ())}
 
     def best(matches: Iterable[Match]) -> list[Lead]:
         told = [(m, why) for m in matches if m.number not in skipped and (why := reason_for(m, diagnosis.report.title))]
@@ -71,19 +75,27 @@ def leads_of(diagnosis: Diagnosis) -> list[Lead]:
     ]
 
 
+def stated_range(inquiry: Inquiry) -> Regression | None:
+    """A build that fails is no regression by itself: "still fails as of" reads much like "fails since"."""
+    regression = inquiry.regression
+    return regression if regression and (regression.good or _FIRST_BAD.search(inquiry.question.text)) else None
+
+
 def suspects_of(diagnosis: Diagnosis) -> list[Suspected]:
     """Return the best suspects that have more against them than being in the range."""
-    regression, suspects = diagnosis.inquiry.regression, diagnosis.suspects
+    regression, suspects = stated_range(diagnosis.inquiry), diagnosis.suspects
     reasons = [Suspected(each.commit, why_suspected(each)) for each in suspects[:SHOWN]]
     if reasons and reasons[0].reason.key == "why-bisected":
         return reasons[:1]
-    first_bad = regression.bad if regression and not regression.good else None
+    if regression is None:
+        return []
+    first_bad = None if regression.good else regression.bad
     if named := [each for each in suspects if first_bad and each.commit.sha.startswith(first_bad)]:
         return [Suspected(named[0].commit, _say("first-bad"))]
-    if len(suspects) == 1 and regression and regression.good and regression.bad:
+    if len(suspects) == 1 and regression.good and regression.bad:
         return [Suspected(suspects[0].commit, _say("only-change"))]
-    likely = (told for told, each in zip(reasons, suspects, strict=False) if each.weight >= _LIKELY_CULPRIT)
-    return [each for each in likely if each.reason.key in _TELLING_SUSPICIONS]
+    weighed = zip(reasons, suspects, strict=False)
+    return [told for told, each in weighed if each.weight >= _LEAST_WEIGHT.get(told.reason.key, _LIKELY_CULPRIT)]
 
 
 def reason_for(match: Match, title: str = "") -> Message | None:

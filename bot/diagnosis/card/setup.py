@@ -12,6 +12,7 @@ from signatures.text import clean_lines
 
 RULES = Phrases(__package__, "setup")
 _MODEL_FILE = re.compile(r"(?:-m|tensors from) +[\"']?(?:\S{0,300}[/\\])?([\w.-]{1,100}\.gguf)\b")
+_MODEL_NAME = re.compile(r"\b[A-Z][A-Za-z]{2,30}[\d.]{0,5}-(?:[A-Za-z]{1,12}-)?[A-Z]?\d")
 _LONGEST_ANSWER = 80
 _CHARACTERS_READ = 20_000
 
@@ -50,6 +51,8 @@ def setup_of(inquiry: Inquiry) -> Setup:
     body = inquiry.question.body[:_CHARACTERS_READ]
     loaded = _MODEL_FILE.search(body)
     model = answer("model") or _model_that_ran(environment.model, title, body) or (loaded and loaded[1])
+    if model and (subject := _MODEL_NAME.search(title)) and subject[0][:4].lower() not in model.lower():
+        model = None  # The title is about another, so this may be one that works.
     quantization = environment.quantization
     return Setup(
         hardware,

@@ -1,11 +1,14 @@
 """Writes a card as Markdown, for GitHub, the terminal and the pages alike. It mentions nobody."""
 
+import re
 from collections.abc import Callable, Iterator
+from datetime import timedelta
 
 from bot.checks.finding import Finding
 from bot.diagnosis.card.area import PEOPLE_SUGGESTED
 from bot.diagnosis.card.facts import Card
-from bot.diagnosis.card.leads import Lead
+from bot.diagnosis.card.failure import is_placed
+from bot.diagnosis.card.leads import Lead, stated_range
 from bot.render.evidence import each_told
 from bot.render.wording import Message, Wording, paragraphs
 from index.code.subjects import subject_of
@@ -16,6 +19,10 @@ from signatures.facts import Language
 ThreadLink = Callable[[int, int | None], str]
 """From a thread's number and a comment's id to an address."""
 
+_TIDYING = re.compile(
+    r"\b(?:typos?|whitespace|formatting|lint\w*|mypy|typing|type hint\w*|docstrings?|comments)\b", re.I
+)
+_LATELY = timedelta(days=30)
 _say = Wording(__name__)
 
 
@@ -38,7 +45,7 @@ def write_card(
     facts = [
         *_failure(card),
         _say("setup", parts=setup) if setup else None,
-        _build(card),
+        _build(card) if diagnosis.build.evidence or diagnosis.build.stated or card.error else None,
         _regression(card),
         *(_finding(finding) for finding in diagnosis.findings if with_findings),
         *(_say("unposted", text=finding.text) for finding in diagnosis.leads if finding not in diagnosis.findings),
@@ -52,7 +59,7 @@ def write_card(
         else None,
     ]
     lists = {
-        "facts": list(filter(None, facts)),
+        "facts": list(filter(None, facts)) or [_build(card)],
         "suspects": [change(each.commit, each.reason) for each in card.suspects],
         "leads": [_lead(lead, thread_link) for lead in card.leads],
     }
@@ -82,7 +89,11 @@ def _failure(card: Card) -> Iterator[Message]:
     elif where:
         failure = card.diagnosis.report.failure
         # A line in a log may be no crash at all.
-        is_crash = failure is not None and bool(failure.type or failure.frames or failure.standing == "a crash")
+        is_crash = (
+            failure is not None
+            and is_placed(card.diagnosis.inquiry)
+            and bool(failure.type or failure.frames or failure.standing == "a crash")
+        )
         yield _say("called-from" if other else "crash" if is_crash else "printed-at", place=where)
 
 
@@ -117,7 +128,7 @@ def _short(name: str | None) -> str | None:
 
 
 def _regression(card: Card) -> Message | None:
-    regression, broken = card.diagnosis.inquiry.regression, card.broken_range
+    regression, broken = stated_range(card.diagnosis.inquiry), card.broken_range
     if regression is None:
         return None
     good, bad = _short(regression.good), _short(regression.bad)
@@ -135,6 +146,11 @@ def _last_change(card: Card, named: Callable[[Commit, str], Message]) -> Message
     if change is None or not (crash or change.is_after_build):
         return None
     key = {True: "changed", False: "unchanged", None: "last-change"}[change.is_after_build]
+    # Only a change shortly before the build is likely to have brought the bug, and a tidying mends none.
+    if change.is_after_build is False and card.age and card.age.date - change.commit.date > _LATELY:
+        key = "long-unchanged"
+    elif change.is_after_build is not False and _TIDYING.search(subject_of(change.commit)):
+        return None
     what = _say("that-function" if crash and crash.function else "that-file" if crash else "that-code")
     return _say(key, what=what, change=named(change.commit, f"{change.commit.date:%F}"))
 

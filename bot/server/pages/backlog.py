@@ -52,6 +52,11 @@ class LiveBacklogs:
                 self._kept[repository.id] = key, live
             return live
 
+    def stop(self) -> None:
+        with self._lock:
+            for _, live in self._kept.values():
+                live.stop()
+
 
 @router.get("/backlog")
 def backlog(

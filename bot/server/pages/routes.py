@@ -21,6 +21,7 @@ def add_pages(app: FastAPI, running: Running) -> None:
     app.state.guesses = Guesses()
     app.state.recent_digests = RecentDigests(workspace)
     app.state.backlogs = backlog.LiveBacklogs(service)
+    running.stopped_with_it.append(app.state.backlogs.stop)
     app.state.pastes = paste.Pastes()
     app.exception_handler(404)(_not_found)
     app.add_exception_handler(login.LoginNeeded, login.send_to_login)

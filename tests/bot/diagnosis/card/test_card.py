@@ -7,9 +7,12 @@ from dataclasses import replace
 import pytest
 from typer.testing import CliRunner
 
+from bot.checks.question import Question
 from bot.cli.main import app
 from bot.diagnosis.card.facts import card_of
 from bot.diagnosis.card.text import write_card
+from bot.diagnosis.diagnose import diagnose
+from bot.settings.repository import RepositorySettings
 from index.ranking.people import path_matches, recent_authors
 from index.threads.model import Actor
 from index.threads.rule_files import read_rule_file
@@ -117,12 +120,14 @@ def test_the_error_that_a_handler_raised_instead_is_shown(workspace, history, re
     assert "again as:** `ValueError: no shards; call prepare first`" in written(workspace, history, chained)
 
 
-def test_a_form_gives_the_set_up_and_its_backend_the_code(workspace, history):
-    history.commit("Add a backend", {"src/acme-vulkan/device.cpp": "int x;"}, date=day(7), author="Shader")
+def test_a_form_gives_the_set_up_and_only_an_identifier_leads_to_code(workspace, history):
+    history.commit("Add a backend", {"src/vulkan/device.cpp": "int pick_queue_family;"}, date=day(7), author="Shader")
     form = "### Backends\n\nVulkan\n\n### Hardware\n\nRX 7900\n\n### Models\n\n_No response_\n\nIt is slow."
-    card = card_of(acme.ask(acme.register(workspace, history), form)).to_json()
+    knowledge = acme.register(workspace, history)
+    assert card_of(diagnose(knowledge, Question("Slow Vulkan device", form), RepositorySettings())).area is None
+    card = card_of(diagnose(knowledge, Question("Slow in pick_queue_family", form), RepositorySettings())).to_json()
     assert card["setup"] == {"hardware": "RX 7900", "backend": "Vulkan"}
-    assert (card["area"], card["authors"]) == ("src/acme-vulkan", ["Shader"])
+    assert (card["area"], card["authors"]) == ("src/vulkan/device.cpp", ["Shader"])
 
 
 def test_a_sample_error_from_the_issue_template_is_not_the_reports(workspace, history):
@@ -137,6 +142,10 @@ def test_a_remote_notebooks_links_do_not_hide_its_frames():
     frames = "".join(f"File /x/{name}.py:3, in {name}()\n----> [3]{link} go()\n\n" for name in ("outer", "inner"))
     failure = parse_report(f"ValueError     Traceback (most recent call last)\n{frames}ValueError: no").failure
     assert [frame.function for frame in failure.frames] == ["outer", "inner"]
+
+
+def test_a_build_that_still_fails_is_not_called_the_first_bad_one(workspace, history):
+    assert "Regression" not in written(workspace, history, f"It is still failing as of {history.sha('main~2')}.")
 
 
 def test_shared_wording_alone_is_no_lead(workspace, history):
@@ -174,3 +183,8 @@ def test_each_rule_matches_its_example(name):
 )
 def test_paths_match_as_in_codeowners(pattern, path, matches):
     assert path_matches(pattern, path) == matches
+
+
+def test_the_commit_under_a_rev_parse_is_the_build(workspace, history):
+    text = written(workspace, history, f"### Git commit\n\n$ git rev-parse HEAD\n{history.sha('main~2')}\n")
+    assert f"acme {history.sha('main~2')[:9]}, " in text
