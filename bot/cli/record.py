@@ -51,10 +51,13 @@ def show(built: "TrackRecord") -> None:
     from bot.record.report import LEGEND
 
     if built.rows:
-        comments = Table(Column("Issue", no_wrap=True), "The comment", "Outcome", "Why", box=None, pad_edge=False)
+        comments = Table(
+            Column("Issue", no_wrap=True), "The comment", "The thread", "Outcome", box=None, pad_edge=False
+        )
         for row in reversed(built.rows[:_ROWS_SHOWN]):
             said = f"{row.gist} ({row.comment.claim.check})"
-            comments.add_row(f"#{row.thread.number}", said, row.outcome.result, f"{row.outcome.why} {row.ending}")
+            outcome = f"{row.outcome.result.capitalize()}. {row.outcome.why}"
+            comments.add_row(f"#{row.thread.number}", said, row.ending, outcome)
         if len(built.rows) > _ROWS_SHOWN:
             console.print(f"The newest {_ROWS_SHOWN} comments; --html and --json give all, with their texts.\n")
         console.print(comments, "")
