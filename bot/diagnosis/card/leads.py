@@ -120,7 +120,7 @@ def reason_for(match: Match, title: str = "") -> Message | None:
     is_alike = signals.get("title", 0) + signals.get("keywords", 0) >= _SIMILAR_REPORT
     if "generic_error" in signals:
         is_near = signals.get("keywords", 0) >= _SAME_TOPIC or match.confidence >= _LIKELY
-        return _say("generic-error") if is_near else None
+        return _say("generic-error") if is_near and signals.get("similar_error") else None
     if signals.get("similar_error", 0) >= _SIMILAR_ERROR:
         return _say("similar-error")
     # Two reports that share only the name of a model are two bugs.

@@ -115,6 +115,7 @@ def _build(card: Card) -> Message:
         is_hearsay = stated is not None and stated.origin in ("prose", "title") and build.agreement == "stated-only"
         return _say("mentioned" if is_hearsay else "named", package=package, running=_short(build.stated), age=aged)
     if dating := each_told(build.evidence):
+        dating = [_say("contradicted"), *dating] if build.agreement == "contradicts" else dating
         return _say("dated", dating=dating, age=aged if age and age.latest else None)
     return (
         _say("named", package=package, running=build.stated, age=aged)
