@@ -26,16 +26,17 @@ from index.threads.rule_files import read_rule_file
 # `python -m benchmarks.regressions --fit` makes these. A change's score is the weighted sum of its signals.
 WEIGHTS = {
     # The report's words and identifiers in the change
-    "code_words": 4.2, "report_names": 2.9, "subject": 2.7, "path_words": 2.5, "error_name": 1.0,
+    "code_words": 4.2, "report_names": 2.9, "subject": 2.5, "path_words": 2.5, "error_name": 0.9,
     # Files that the report names, or that hold its flags, model and quantisation
-    "serves": 2.5, "named_file": 1.5,
+    "serves": 2.5, "named_file": 1.4,
     # The failure's place
-    "file": 2.2, "crash_file": 1.9, "line": 1.4, "function": 1.0,
+    "file": 2.2, "crash_file": 1.9, "line": 1.3, "function": 1.0,
     # The reporter's hardware and model
     "backend": 0.9, "other_backend": -1.2, "other_setup": -1.1,
     # Large changes break more, and an old breakage would have been reported sooner
     "files": 2.3, "late": 1.0,
-    "meaning": 0.0,
+    # Nearness of the title in meaning, where there is a model
+    "meaning": 0.4,
 }  # fmt: skip
 _RULES = read_rule_file(__package__, "components")
 _BACKENDS = {name: names[0] for names in _RULES["backends"] for name in names}
