@@ -32,7 +32,9 @@ demo: export FIXTRAIL_HOME := .demo/home
 demo: export FIXTRAIL_DATABASE_URL :=
 demo: install .demo/wheels .demo/engine
 	@$(BIN)/fixtrail explain --wheels .demo/wheels examples/demo/missing-import.txt
-	@$(BIN)/fixtrail explain --git .demo/engine --package tinyengine examples/demo/unknown-architecture.md
+	@$(BIN)/fixtrail explain --git .demo/engine examples/demo/unknown-architecture.md
+	@$(BIN)/fixtrail add example/tinyengine --git .demo/engine
+	@$(BIN)/fixtrail diagnose example/tinyengine --explain examples/demo/crash-after-upgrade.md
 	@$(BIN)/fixtrail add huggingface/optimum-intel --wheels .demo/wheels
 	@$(BIN)/fixtrail import huggingface/optimum-intel examples/demo/threads.json
 	@echo

@@ -42,6 +42,7 @@ SHA, OTHER = "1a2b3c4d5e", "9f8e7d6c5b"
         ("> It works for me on 1.2.0", "", ""),
         ("It ran fine till v1.2.0", "1.2.0", ""),
         ("It ran fine until the 1.3.0 update", "", "1.3.0"),
+        ("A lower utilization helps, and 0.8 may be okay.", "", ""),
         ("Would this work with 1.2.0?", "", ""),
         ("```\nacme 1.2.0 passed\n```", "", ""),
     ],

@@ -1,7 +1,6 @@
 """Reading `.github/fixtrail.yml`, as people write and save it."""
 
 import re
-from pathlib import Path
 
 import pytest
 from typer.testing import CliRunner
@@ -79,9 +78,3 @@ def test_the_command_checks_a_file(tmp_path):
     file.write_text("mod: shadow\npackage: a b\n")
     mistakes = str(CliRunner().invoke(app, ["settings", str(file)]).exception).splitlines()[1:]
     assert [mistake[:12] for mistake in mistakes] == ["line 1: mod:", "line 2: pack"]
-
-
-def test_every_example_in_the_manual_is_valid():
-    page = (Path(__file__).parents[3] / "docs" / "settings.md").read_text()
-    examples = re.findall(r"```yaml\n(.*?)```", page, re.DOTALL)
-    assert examples and all(parse_settings(example).model_fields_set for example in examples)

@@ -22,6 +22,7 @@ from tests.support.threads import issue, said
         ("acme==1.1.0\n\nAfter upgrading from 1.1.0 to 1.2.0 the problem is gone.", None),
         ("It is still failing as of 1.2.0.", None),
         ("A degradation in speed, 1.1.0 vs 1.2.0", Regression("1.1.0", "1.2.0")),
+        ("### First Bad Commit\n\nI used 1.2.0", None),
         ("It worked in 4.40.0 and fails in 4.41.0.", None),
     ],
 )
