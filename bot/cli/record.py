@@ -75,4 +75,6 @@ def show(built: "TrackRecord") -> None:
     if not built.is_live and (settings := built.settings_to_go_live):
         console.print(f"\nTo go live with the checks that earned it, put this in .github/fixtrail.yml:\n\n{settings}")
     elif built.rows and not built.is_live:
-        console.print("No check has earned going live yet: that takes three right, and at most one wrong in ten.")
+        console.print(
+            "No check has earned going live yet. Mark undecided comments in the pages, or replay more issues."
+        )

@@ -251,7 +251,12 @@ def _is_earlier_report_of(case: Case, number: int, bug: set[int | str]) -> bool:
     tracker, own = case.tracker, case.thread.number
     if number > own or any(each.number == own for each in tracker.with_originals(number)):
         return False
-    return bool(bug & (tracker.bug_of([number]) | tracker.cited_on(number)))
+    theirs = tracker.bug_of([number])
+    if any(isinstance(each, int) for each in bug & theirs):
+        return True
+    # The same error, or our own word, is enough only where neither side has a fix that the other lacks.
+    has_fix = case.offers_fix or any(ending.fixes for ending in tracker.with_originals(number))
+    return not has_fix and bool(bug & (theirs | tracker.cited_on(number)))
 
 
 def _may_point(case: Case, remark: Remark) -> bool:
@@ -281,11 +286,24 @@ def _same_step(case: Case) -> Outcome | None:
 
 def _same_cause(case: Case) -> Outcome | None:
     cause = (case.claim.subject or "") if case.claim.check == "environment" else case.claim.check
-    for remark in case.answers if cause in PHRASES.rules else ():
+    if cause not in PHRASES.rules:
+        return None
+    cures = [
+        remark
+        for remark in case.remarks[:_COMMENTS_ON_TOPIC]
+        if any(PHRASES.says("tells_of_cure", each) for each in case.sentences(remark))
+    ]
+    for remark in (*case.answers, *cures):
         if any(PHRASES.says(cause, each) for each in case.sentences(remark) if not each.endswith("?")):
-            who = "A maintainer" if _is_reply(remark) else "The reporter"
+            who = "A maintainer" if _is_reply(remark) else "The reporter" if remark.by_reporter else "Another user"
             return _by(remark, "right", f"{who} named the same cause.")
     return None
+
+
+def _same_page(case: Case) -> Outcome | None:
+    page = case.claim.subject if case.claim.check == "docs" else None
+    reply = next((each for each in case.answers if page and page in case.said(each).body), None)
+    return _by(reply, "right", "A maintainer pointed to the same page.") if reply and _is_reply(reply) else None
 
 
 def _same_remedy(case: Case) -> Outcome | None:
@@ -346,4 +364,4 @@ def name_of(fix: Fix) -> str:
 _Rule = Callable[[Case], Outcome | None]
 # Each in order of strength: what people said of the comment itself, then what the thread came to without it.
 _ABOUT_THE_COMMENT: Sequence[_Rule] = (_marked, _rejected, _answered_by_reporter)
-_ABOUT_THE_ENDING: Sequence[_Rule] = (_fixed, _upgraded, _linked, _same_step, _same_cause, _same_remedy)
+_ABOUT_THE_ENDING: Sequence[_Rule] = (_fixed, _upgraded, _linked, _same_step, _same_cause, _same_page, _same_remedy)

@@ -19,8 +19,8 @@ from index.threads.speech import without_quotes
 
 LEGEND: dict[str, dict[str, str]] = read_rule_file(__package__, "legend")
 MOST_COMMENTS = 500
-FEWEST_RIGHT, RIGHT_FOR_EACH_WRONG = 3, 9
-"""What it takes for a check to have earned going live."""
+FEWEST_RIGHT, RIGHT_FOR_EACH_WRONG, RIGHT_FOR_EACH_UNDECIDED = 3, 9, 2
+"""What earns a check going live. The undecided count too, since most wrong comments are among them."""
 _EXCERPT_CHARACTERS = 1200
 _BATCH = 100
 """Few enough that their threads' comments are still in the reader's cache when they are judged."""
@@ -43,7 +43,8 @@ class Tally:
 
     @property
     def has_earned_trust(self) -> bool:
-        return self.right >= max(FEWEST_RIGHT, RIGHT_FOR_EACH_WRONG * self.wrong)
+        needed = max(RIGHT_FOR_EACH_WRONG * self.wrong, RIGHT_FOR_EACH_UNDECIDED * self.undecided)
+        return self.right >= max(FEWEST_RIGHT, needed)
 
     def __str__(self) -> str:
         return f"{self.right:,} right, {self.wrong:,} wrong, {self.undecided:,} undecided"

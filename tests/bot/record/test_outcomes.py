@@ -1,6 +1,5 @@
 """What the record makes of each way in which a thread can go on."""
 
-import pytest
 
 from bot.outbox.stamp import Claim
 from bot.record.outcomes import PHRASES
@@ -20,6 +19,7 @@ ANSWERED = {"check": "earlier-report", "verdict": "answered", "cited": [3]}
 KNOWN = {"check": "earlier-report", "verdict": "known", "cited": [4]}
 DRIVER = {"check": "environment", "verdict": "explained", "subject": "old-driver"}
 NAME = {"check": "name", "verdict": "explained", "subject": "--fast"}
+DOCS = {"check": "docs", "verdict": "explained", "subject": "docs/faq.md"}
 OTHERS = [
     sample_project.resolved_thread(),
     pull(8, on=6, merged=10),
@@ -35,7 +35,10 @@ CASES = [
     (UPGRADE, [(MAINTAINER, "This was fixed in 1.1.0.")], "right", "release 1.1.0"),
     (UPGRADE, [(MAINTAINER, "Fixed in #50.")], "wrong", "another fix, #50"),
     (UPGRADE | {"verdict": "has-fix"}, [(MAINTAINER, "Fixed in #50.")], "right", "another fix"),
-    (UPGRADE, [(MAINTAINER, "See #9.")], "right", "#9, which is the same bug as #7"),
+    (UPGRADE, [(MAINTAINER, "See #9.")], "undecided", "cannot tell"),
+    (ANSWERED | {"cited": [7]}, [(MAINTAINER, "See #9.")], "right", "#9, which is the same bug as #7"),
+    (DOCS, [(MAINTAINER, "See https://example.org/blob/main/docs/faq.md#scale")], "right", "the same page"),
+    (DRIVER, [(BYSTANDER, "With a new driver it worked.")], "right", "Another user named the same cause"),
     (UPGRADE, [(MAINTAINER, "See #6.")], "undecided", "cannot tell"),
     (UPGRADE, [(MAINTAINER, "This is unrelated to #7.")], "undecided", "cannot tell"),
     (UPGRADE, [(BYSTANDER, "See #7.")], "undecided", "cannot tell"),
@@ -89,9 +92,9 @@ def test_an_ending_that_is_not_understood_shows_the_last_maintainers_comment(wor
     assert build(moment=day(29)).rows == []
 
 
-@pytest.mark.parametrize(("right", "wrong", "has_earned"), [(2, 0, False), (3, 0, True), (8, 1, False), (9, 1, True)])
-def test_a_check_earns_trust_with_three_right_and_nine_in_ten(right, wrong, has_earned):
-    assert Tally(right, wrong, undecided=50).has_earned_trust is has_earned
+def test_a_check_earns_trust_with_three_right_nine_for_each_wrong_and_two_for_each_undecided():
+    assert all(tally.has_earned_trust for tally in (Tally(3), Tally(9, wrong=1), Tally(4, undecided=2)))
+    assert not any(tally.has_earned_trust for tally in (Tally(2), Tally(8, wrong=1), Tally(5, undecided=3)))
 
 
 def test_every_rule_matches_its_example_and_every_name_has_plain_words():
