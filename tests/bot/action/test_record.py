@@ -27,7 +27,6 @@ def test_a_scheduled_run_shows_what_shadow_mode_would_have_said_when_each_issue_
 
 
 def test_marks_and_a_quiet_check_outlast_the_cache(github, project):
-    project.run("schedule")
     right, *rejected = [project.report(by=f"user-{number}") for number in range(4)]
     project.run(on=right)
     right.comment("/fixtrail right", by="maintainer")

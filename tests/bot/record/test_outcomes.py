@@ -1,6 +1,5 @@
 """What the record makes of each way in which a thread can go on."""
 
-
 from bot.outbox.stamp import Claim
 from bot.record.outcomes import PHRASES
 from bot.record.report import LEGEND, Tally, build_record

@@ -2,7 +2,9 @@
 
 from bs4 import BeautifulSoup
 
+from bot.outbox.stamp import Claim
 from bot.record.marks import quiet_checks
+from bot.record.store import RecordedComment, RecordStore
 from tests.support.sample_project import NAME, report, resolved_thread
 
 RECORD = f"/repositories/{NAME}/record"
@@ -61,7 +63,10 @@ def test_a_quiet_check_is_turned_on_again_with_a_click(github, bot, tracker, adm
 
 def test_without_its_git_the_record_says_why_and_an_issue_still_shows_its_thread(bot, admin, tmp_path):
     repository = bot.workspace.repositories.add(NAME, git=str(tmp_path / "gone"))
-    bot.workspace.knowledge(repository).threads.save([resolved_thread()])
+    knowledge, thread = bot.workspace.knowledge(repository), resolved_thread()
+    knowledge.threads.save([thread])
+    claim = Claim(made_at=thread.created_at, check="name", verdict="explained")
+    RecordStore(knowledge).note(RecordedComment(thread.number, 0, "shadow", "reporter", claim, "Words."))
     refusal = bot.http.get(RECORD)
     assert refusal.status_code == 503 and "not a git repository" in refusal.text
     assert "Fixed in #8." in admin.read(f"/repositories/{NAME}/issues/7")
