@@ -44,7 +44,7 @@ class Backlog:
         if not views:
             return self
         chosen = [each for each in self.issues if any(is_in(view, each) for view in views)]
-        return replace(self, issues=chosen, narrowed_to=(*self.narrowed_to, f"in {' or '.join(views)}"))
+        return replace(self, issues=chosen, narrowed_to=(*self.narrowed_to, f"in the group {' or '.join(views)}"))
 
     def to_json(self) -> list[dict[str, object]]:
         return [

@@ -155,10 +155,14 @@ def _owes_an_answer(tracker: Snapshot, thread: Thread, turn: Turn) -> bool:
     by_team = [each for c in said if c.author.login != thread.author.login for each in read_sentences(c.body)]
     if any(each.claim(kind) for each in by_team for kind in ("promises", "confirms-bug", "proposes-fix", "names-fix")):
         return False
+    by_reporter = (each for c in said if c.author.login == thread.author.login for each in read_sentences(c.body))
+    if any(each.claim("is_over") for each in by_reporter):
+        return False
     if turn.ground != "asks":
         return True
     last = read_sentences(said[-1].body) if said[-1].id == turn.comment_id else []
     is_brief = len(last) <= _BRIEF_SENTENCES
+    last = [each for each in last if "¤" not in each.text]  # "Please check this page" is an answer.
     return any(
         each.says("requests") or (each.says("question") and (is_brief or each.says("addresses"))) for each in last
     )

@@ -55,7 +55,9 @@ def is_reported_late(inquiry: Inquiry) -> bool:
 def is_placed(inquiry: Inquiry) -> bool:
     """Whether the failure's place is where something went wrong, and not where that was waited for or passed on."""
     failure = inquiry.report.failure
-    return failure is not None and not (failure.type or "").endswith("TimeoutError") and not is_reported_late(inquiry)
+    if failure is None or failure.is_wrapper:
+        return False
+    return not (failure.type or "").endswith("TimeoutError") and not is_reported_late(inquiry)
 
 
 def other_project(inquiry: Inquiry) -> OtherProject | None:

@@ -6,6 +6,7 @@ from dataclasses import dataclass
 
 from bot.checks.inquiry import Inquiry
 from bot.checks.regression import why_suspected
+from bot.diagnosis.card.failure import is_placed
 from bot.diagnosis.result import Diagnosis
 from bot.render.wording import Message, Wording
 from index.git.commits import Commit
@@ -16,18 +17,17 @@ from index.search.match import Match
 SHOWN = 3
 # Searches rank whatever there is, so a lead needs something in common that can be named, and enough of it.
 _LIKELY = 0.15
-_LIKELY_CULPRIT = 0.5
 _SIMILAR_ERROR = 0.75
 _SPECIFIC_ERROR = 0.5
 _SAME_TOPIC = 0.2
-_COVERED = 0.7
 _SIMILAR_REPORT = 0.75
 """Of the similarities of the two titles and of the two texts, added up."""
 _TOUCHES = {"line": "line", "function": "function", "error_text": "error-text"}
 # A suspect that touches the failure needs less of the range's weight than one that only shares words with the report.
-_LEAST_WEIGHT = dict.fromkeys(
+_FIRM_SUSPICIONS = dict.fromkeys(
     ("why-line", "why-function", "why-crash_file", "why-error_name", "why-named_function"), 0.08
 )
+_WORDY_SUSPICIONS = {"why-subject": 0.5, "why-build_files": 0.5}
 _FIRST_BAD = re.compile(r"first bad|bisect|\bintroduced (?:in|by|with)\b|二分", re.IGNORECASE)
 _NUMBER = re.compile(r"(?:#|/pull/|/issues/)(\d{1,9})\b")
 _FEWEST_SHARED_WORDS, _MOST_SHARED_WORDS = 2, 4
@@ -94,8 +94,9 @@ def suspects_of(diagnosis: Diagnosis) -> list[Suspected]:
         return [Suspected(named[0].commit, _say("first-bad"))]
     if len(suspects) == 1 and regression.good and regression.bad:
         return [Suspected(suspects[0].commit, _say("only-change"))]
+    least = _WORDY_SUSPICIONS | (_FIRM_SUSPICIONS if is_placed(diagnosis.inquiry) else {})
     weighed = zip(reasons, suspects, strict=False)
-    return [told for told, each in weighed if each.weight >= _LEAST_WEIGHT.get(told.reason.key, _LIKELY_CULPRIT)]
+    return [told for told, each in weighed if told.reason.key in least and each.weight >= least[told.reason.key]]
 
 
 def reason_for(match: Match, title: str = "") -> Message | None:
@@ -104,6 +105,8 @@ def reason_for(match: Match, title: str = "") -> Message | None:
     if "same_error" in signals:
         if "other_stack" in signals and signals.get("specific_error", 0) < _SPECIFIC_ERROR:
             return None
+        if "…" in match.shared_error:
+            return _say("other-values")
         return _say(
             next((kind for kind in ("other_stack", "same_site") if kind in signals), "same_error").replace("_", "-")
         )
@@ -115,8 +118,7 @@ def reason_for(match: Match, title: str = "") -> Message | None:
         if signals.get("quotes_error", 0) >= _SIMILAR_ERROR:
             return _say("quotes")
         touches = next((_say(key) for name, key in _TOUCHES.items() if signals.get(name)), None)
-        covered = _say("covered") if signals.get("subject_covered", 0) >= _COVERED else None
-        return (touches or in_title or covered) if match.confidence >= _LIKELY else None
+        return (touches or in_title) if match.confidence >= _LIKELY else None
     is_alike = signals.get("title", 0) + signals.get("keywords", 0) >= _SIMILAR_REPORT
     if "generic_error" in signals:
         is_near = signals.get("keywords", 0) >= _SAME_TOPIC or match.confidence >= _LIKELY

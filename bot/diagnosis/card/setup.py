@@ -13,6 +13,7 @@ from signatures.text import clean_lines
 RULES = Phrases(__package__, "setup")
 _MODEL_FILE = re.compile(r"(?:-m|tensors from) +[\"']?(?:\S{0,300}[/\\])?([\w.-]{1,100}\.gguf)\b")
 _MODEL_NAME = re.compile(r"\b[A-Z][A-Za-z]{2,30}[\d.]{0,5}-(?:[A-Za-z]{1,12}-)?[A-Z]?\d")
+_LISTED_GPU = re.compile(r"\bGPU \d+: ([A-Z][\w -]{2,60})")
 _LONGEST_ANSWER = 80
 _CHARACTERS_READ = 20_000
 
@@ -47,8 +48,8 @@ def setup_of(inquiry: Inquiry) -> Setup:
         fitting = (value for value in values if len(value) <= _LONGEST_ANSWER and RULES.says(kind, value.lower()))
         return next((value for value in fitting if not RULES.says("no_answer", value.lower())), None)
 
-    hardware = answer("hardware") or environment.gpu
     body = inquiry.question.body[:_CHARACTERS_READ]
+    hardware = answer("hardware") or _gpus(environment.gpu, f"{title}\n{body}")
     loaded = _MODEL_FILE.search(body)
     model = answer("model") or _model_that_ran(environment.model, title, body) or (loaded and loaded[1])
     if model and (subject := _MODEL_NAME.search(title)) and subject[0][:4].lower() not in model.lower():
@@ -64,6 +65,14 @@ def setup_of(inquiry: Inquiry) -> Setup:
         None if not quantization or quantization in (model or "").lower() else quantization,
         answer("part"),
     )
+
+
+def _gpus(first: str | None, text: str) -> str | None:
+    """Return each kind that the machine lists. One that only a comment in pasted code names is not theirs."""
+    if listed := dict.fromkeys(name.strip() for name in _LISTED_GPU.findall(text)):
+        return ", ".join(listed)
+    lines = [line for line in text.split("\n") if first and first in line]
+    return None if lines and all(line.lstrip().startswith(("# ", "// ")) for line in lines) else first
 
 
 def _model_that_ran(model: str | None, title: str, body: str) -> str | None:

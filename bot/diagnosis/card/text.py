@@ -86,15 +86,14 @@ def _failure(card: Card) -> Iterator[Message]:
         where = _say("in-function", place=line, function=crash.function) if crash.function else line
     if card.is_reported_late:
         yield _say("reported-late", noticed=where and _say("noticed-at", place=where))
-    elif where:
-        failure = card.diagnosis.report.failure
-        # A line in a log may be no crash at all.
-        is_crash = (
-            failure is not None
-            and is_placed(card.diagnosis.inquiry)
-            and bool(failure.type or failure.frames or failure.standing == "a crash")
-        )
-        yield _say("called-from" if other else "crash" if is_crash else "printed-at", place=where)
+    elif where and is_placed(card.diagnosis.inquiry):
+        yield _say("called-from" if other else "crash" if _is_crash(card) else "printed-at", place=where)
+
+
+def _is_crash(card: Card) -> bool:
+    """A line in a log may be no crash at all, and its function may only pass on what another returned."""
+    failure = card.diagnosis.report.failure
+    return failure is not None and bool(failure.type or failure.frames or failure.standing == "a crash")
 
 
 def _finding(finding: Finding) -> Message | None:
@@ -114,7 +113,7 @@ def _build(card: Card) -> Message:
         # A sentence may name a version for another reason than that it ran.
         is_hearsay = stated is not None and stated.origin in ("prose", "title") and build.agreement == "stated-only"
         return _say("mentioned" if is_hearsay else "named", package=package, running=_short(build.stated), age=aged)
-    if dating := each_told(build.evidence):
+    if dating := each_told(each for each in build.evidence if each.kind != "misnamed"):
         dating = [_say("contradicted"), *dating] if build.agreement == "contradicts" else dating
         return _say("dated", dating=dating, age=aged if age and age.latest else None)
     return (
@@ -144,7 +143,7 @@ def _regression(card: Card) -> Message | None:
 def _last_change(card: Card, named: Callable[[Commit, str], Message]) -> Message | None:
     """Away from a crash, only a change that the build lacks is news."""
     change, crash = card.change, card.crash if card.area and card.area.why == "crash" else None
-    if change is None or not (crash or change.is_after_build):
+    if change is None or not ((crash and _is_crash(card)) or change.is_after_build):
         return None
     key = {True: "changed", False: "unchanged", None: "last-change"}[change.is_after_build]
     # Only a change shortly before the build is likely to have brought the bug, and a tidying mends none.

@@ -71,6 +71,20 @@ def test_a_row_says_what_to_do_since_when_and_for_whom():
     assert sorted(number for number, row in rows.items() if row["closing"]) == [10, 11, 20, 22]
 
 
+@pytest.mark.parametrize(
+    "remarks",
+    [
+        [said(MAINTAINER, "Please check the section on memory at https://example.org/docs", 2)],
+        [said(REPORTER, "I solved this by a restart.", 2), said(MAINTAINER, "Could you attach the log?", 3)],
+        [said(MAINTAINER, "I can reproduce it.", 2), said(MAINTAINER, "Could you attach the log?", 3)],
+    ],
+)
+def test_silence_after_an_answer_a_cure_or_a_confirmation_closes_nothing(workspace, remarks):
+    asked = replace(issue(30, "It leaks", "Memory grows.", *remarks, on=1), labels=("memory",))
+    workspace.knowledge(workspace.repositories.named(NAME)).threads.save([asked])
+    assert [row["closing"] for row in listed("--label", "memory")] == [None]
+
+
 def test_the_commands_reach_gh_as_they_are_written(tmp_path):
     (gh := tmp_path / "gh").write_text("#!/bin/sh\nprintf '%s\\n' \"$@\"\n")
     gh.chmod(0o755)

@@ -148,6 +148,13 @@ def test_a_build_that_still_fails_is_not_called_the_first_bad_one(workspace, his
     assert "Regression" not in written(workspace, history, f"It is still failing as of {history.sha('main~2')}.")
 
 
+def test_every_kind_of_gpu_is_named_and_a_relayed_error_has_no_site(workspace, history):
+    own = acme.frame(history, PATH, "return config", "load")
+    relayed = acme.crash("RuntimeError: Engine process failed to start", own, words="GPU 0: RTX 5090\nGPU 1: RTX 3090")
+    text = written(workspace, history, relayed)
+    assert "`RTX 5090, RTX 3090`" in text and "loader.py" not in text and "Who knows" not in text
+
+
 def test_shared_wording_alone_is_no_lead(workspace, history):
     assert "Leads" not in written(workspace, history, "The loader is slow.", issue(1, "Docs", "The loader is fine."))
 
