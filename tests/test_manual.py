@@ -31,6 +31,12 @@ def test_the_readmes_commands_print_what_it_shows(tmp_path):
         assert [line for line in shown if " ".join(line.split()) not in " ".join(done.stdout.split())] == []
 
 
+def test_explain_shows_the_card_of_the_readmes_picture(tmp_path):
+    demo = ROOT / "examples/demo"
+    done = run(f"sh {demo}/engine/make-history.sh . && fixtrail explain --card {demo}/crash-after-upgrade.md", tmp_path)
+    assert "Crash: cache.h:4" in done.stdout and "worked in b4101 and fails in b4104" in done.stdout
+
+
 @pytest.mark.skipif(not (shutil.which("g++") or os.environ.get("CI")), reason="needs g++")
 @pytest.mark.parametrize(("report", "tag"), [("unknown-architecture", "b4101"), ("crash-after-upgrade", "b4104")])
 def test_the_demos_reports_are_its_engines_real_output(tmp_path, report, tag):

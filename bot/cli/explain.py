@@ -23,6 +23,7 @@ def explain(
     python: PythonOption = None,
     package: PackageOption = None,
     dependencies: DependencyOption = None,
+    card: Annotated[bool, typer.Option("--card", help="Also show the triage card, with its leads.")] = False,
     as_json: JsonFlag = False,
 ) -> None:
     """Explain a crash with no set-up: from the checkout that you are in, or else from the installed packages."""
@@ -37,6 +38,6 @@ def explain(
         if as_json:
             print_json(explanation.to_json())
         else:
-            show(report.name, explanation.diagnosis, for_terminal=True)
+            show(report.name, explanation.diagnosis, explain=card, for_terminal=True)
         warn_of(gap for gap in explanation.unchecked if gap not in warned)
         warned.update(explanation.unchecked)

@@ -1,10 +1,12 @@
 """`init`: writes the workflows that run the GitHub Action, and a settings file to start from."""
 
+import json
 import re
 import zlib
 from contextlib import closing, suppress
 from functools import partial
 from importlib import resources
+from importlib.metadata import PackageNotFoundError, distribution
 from pathlib import Path
 from tempfile import TemporaryDirectory
 from typing import Annotated, Literal
@@ -19,10 +21,12 @@ WORKFLOW_PATH = ".github/workflows/fixtrail.yml"
 SCHEDULE_PATH = ".github/workflows/fixtrail-schedule.yml"
 _UNKNOWN_SOURCE = "OWNER/fixtrail@COMMIT"
 _SOURCE = re.compile(r"([\w-]+/[\w.-]+)(?:/deploy/action)?@([\w./-]+)", re.ASCII)
+_PINNED = re.compile(r"""uses: ["']?([\w-]+/[\w.-]+/deploy/action@[\w./-]+)""", re.ASCII)
+_INSTALLED_FROM = re.compile(r"github\.com/([\w-]+/[\w.-]+?)(?:\.git)?/?$", re.ASCII)
 _MODES = {
     "shadow": "It is in shadow mode: it posts nothing, and each run's summary shows what it would have said."
     f" To go live, set `mode: live` in {WORKFLOW_PATH}.",
-    "live": "It is live: it will comment on new issues, unless the settings file says `mode: shadow`.",
+    "live": "It is live: it will comment on new issues.",
 }
 
 
@@ -42,10 +46,11 @@ def init(
     from bot.settings.file import SETTINGS_PATH
     from bot.settings.workflows import mode_in_workflow
 
-    source = _SOURCE.fullmatch(action or _own_source() or _UNKNOWN_SOURCE)
+    top, branch = _top_and_default_branch(folder)
+    pinned = _PINNED.search(_read(top, WORKFLOW_PATH) or "")
+    source = _SOURCE.fullmatch(action or _own_source() or (pinned[1] if pinned else _UNKNOWN_SOURCE))
     if source is None:
         raise FixtrailError(f"--action {action!r}: write it as OWNER/NAME@COMMIT")
-    top, branch = _top_and_default_branch(folder)
     workflow, settings = top / WORKFLOW_PATH, top / SETTINGS_PATH
     if workflow.exists() and not force:
         raise FixtrailError(f"{workflow} exists already; --force replaces it")
@@ -63,11 +68,23 @@ def init(
     if not settings.exists():
         write_file(settings, resources.files(__package__).joinpath("templates/settings.yml").read_text("utf-8"), "init")
         console.print(f"Wrote {SETTINGS_PATH}, with every setting commented out.")
-    lines = ["", _describe_product(top), *_describe_stale_bots(top), "", _MODES[mode]]
-    if source[0] == _UNKNOWN_SOURCE:
-        lines.append(f"In {WORKFLOW_PATH}, replace OWNER and COMMIT with fixtrail's place on GitHub.")
+    lines = ["", _describe_product(top), *_describe_stale_bots(top), "", _describe_mode(top, mode)]
+    if f"{source[1]}@{source[2]}" == _UNKNOWN_SOURCE:
+        lines.append(
+            f"In {WORKFLOW_PATH}, replace OWNER and COMMIT with the GitHub account that has fixtrail's repository and"
+            " one of its commits. `fixtrail init --force --action OWNER/fixtrail@COMMIT` does that too."
+        )
     lines.append(f"Push the files to {branch}. It reads the repository's history then, and comments on no old issue.")
     console.print("\n".join(lines), soft_wrap=True)
+
+
+def _describe_mode(top: Path, mode: str) -> str:
+    from bot.settings.file import SETTINGS_PATH, parse_settings
+
+    settings = parse_settings(_read(top, SETTINGS_PATH) or "")
+    if mode == "live" and "mode" in settings.model_fields_set and settings.mode == "shadow":
+        return f"It stays in shadow mode until you take `mode: shadow` out of {SETTINGS_PATH}."
+    return _MODES[mode]
 
 
 def _describe_product(top: Path) -> str:
@@ -116,10 +133,14 @@ def _top_and_default_branch(folder: Path) -> tuple[Path, str]:
 
 
 def _own_source() -> str | None:
-    """Known where fixtrail runs from a clone of its repository."""
+    """Return where this copy is on GitHub, if it was installed from there or runs in a clone of it."""
     from bot.diagnosis.checkout import name_on_github
     from index.git.command import Git
 
+    with suppress(PackageNotFoundError):
+        origin = json.loads(distribution("fixtrail").read_text("direct_url.json") or "{}")
+        if "vcs_info" in origin and (repository := _INSTALLED_FROM.search(origin["url"])):
+            return f"{repository[1]}@{origin['vcs_info']['commit_id']}"
     root = Path(__file__).parents[2]
     if not (root / ".git").exists() or not (root / "deploy/action").is_dir():
         return None

@@ -114,7 +114,7 @@ class TrackRecord:
     @property
     def summary(self) -> str:
         if not self.rows:
-            return "There are no comments yet."
+            return "fixtrail has made no comment yet."
         tally, first, last = self.tally, self.rows[-1].comment.claim.made_at, self.rows[0].comment.claim.made_at
         posted = sum(row.comment.origin == "posted" for row in self.rows)
         deeds = {"posted": posted, "would have posted": tally.total - posted}

@@ -123,3 +123,11 @@ def test_the_action_imports_only_what_it_installs():
     assert {"torch", "fastapi", "dbos"} <= blocked
     code = f"import sys; sys.modules.update(dict.fromkeys({blocked})); import bot.action.run"
     subprocess.run([sys.executable, "-c", code], check=True)
+
+
+def test_init_again_keeps_the_pin_and_tells_which_file_holds_it_in_shadow_mode(checkout, monkeypatch):
+    monkeypatch.setattr("bot.cli.init._own_source", lambda: None)
+    (checkout / SETTINGS_PATH).write_text("mode: shadow")
+    said = CliRunner().invoke(app, ["init", str(checkout), "--force", "--mode", "live"]).stdout
+    assert f"example/fixtrail/deploy/action@{'a' * 40}" in (checkout / WORKFLOW_PATH).read_text()
+    assert f"until you take `mode: shadow` out of {SETTINGS_PATH}" in said and "OWNER" not in said

@@ -1,7 +1,8 @@
 # fixtrail's settings. All are optional: take the # from a section's name and from the lines that you want.
 # `fixtrail settings` checks this file.
 
-# package: my-package          # the name that pip installs, if it is not detected
+# package: my-package          # your package's or program's name, if it is not detected
+# dependencies: {ggml: "https://github.com/example/ggml"}
 
 # diagnosis:
 #   confidence: 0.85           # how sure a match must be for a comment
@@ -9,6 +10,7 @@
 #   maintainers_issues: false  # also diagnose the issues that maintainers open
 #   checks: {docs: true}       # false turns one check off
 #   labels: {upgrade: already-fixed}
+#   install: {image: "docker pull example/engine:v{version}"}
 
 # triage:
 #   card: false                # post the triage card on each new bug report

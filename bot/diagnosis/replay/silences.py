@@ -57,7 +57,7 @@ def gaps(knowledge: Knowledge, first: datetime, last: datetime) -> list[str]:
         found.append(f"The git history begins on {start:%Y-%m-%d}, so earlier issues were judged without their code.")
     last_comment = Activity(knowledge.database, knowledge.repository.id).last_comment()
     if last_comment is None:
-        found.append(f"No comments are stored, and most fixes are named in one. `fixtrail sync {name}` loads them.")
+        found.append(f"No replies are stored, and most fixes are named in one. `fixtrail sync {name}` loads them.")
     elif last - last_comment > _GAP_WORTH_A_WARNING:
         found.append(f"The stored comments end on {last_comment:%Y-%m-%d}. `fixtrail sync {name}` loads the rest.")
     return found

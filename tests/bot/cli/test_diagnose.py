@@ -92,7 +92,7 @@ def test_the_replays_page_sets_each_comment_beside_the_real_ending(tmp_path):
 
 
 def test_a_replay_is_kept_as_a_record_and_ends_with_settings_that_load(workspace, tmp_path):
-    assert "no comments yet" in run("record", NAME)
+    assert "no comment yet" in run("record", NAME)
     workspace.knowledge(workspace.repositories.named(NAME)).threads.save(
         [issue(number, "Too", report(), said(MAINTAINER, "Fixed in #8.", 33), on=32) for number in (31, 32)]
     )

@@ -21,7 +21,7 @@ def click(bot, words, number=None, at=RECORD):
 
 
 def test_a_click_marks_a_comment_withdraws_a_wrong_one_and_can_be_taken_back(bot, tracker, admin):
-    assert "no comments yet" in admin.read(RECORD)
+    assert "no comment yet" in admin.read(RECORD)
     issue = tracker.open_issue("No start", report())
     bot.work()
     before, own_page = bot.comments_on(issue), f"/repositories/{NAME}/issues/{issue.number}"
