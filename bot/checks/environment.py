@@ -8,7 +8,7 @@ from typing import Any
 
 from packaging.specifiers import SpecifierSet
 
-from bot.checks.advice import InstallAdvice, get_latest, match_binary, meet_requirement
+from bot.checks.advice import InstallAdvice, fresh_clone, get_latest, match_binary, meet_requirement
 from bot.checks.finding import Finding, NextStep
 from bot.checks.inquiry import Inquiry
 from bot.checks.stock_reply import stock_reply
@@ -17,6 +17,7 @@ from bot.settings.failure_kinds import failure_matches
 from index.code.layout import is_installed
 from index.crash.blame import distributions_of, error_text, installed_module
 from index.crash.optional_imports import failed_import
+from index.names.python.built import builds_module
 from index.requirements.machine import machine_of
 from index.search.generic import error_behind
 from index.threads.rule_files import read_rule_file
@@ -33,7 +34,8 @@ _RELAY = re.compile(
 )
 _BINARY = re.compile(r"(?<!\S)\S+\.(?:so|pyd|dylib)\b")
 _STANDARD_LIBRARY = re.compile(r"/(?:python3[\d.]*|lib)/(\w+)(?:\.py$|/)", re.IGNORECASE)
-_MISSING_EXTENSION = re.compile(r"No module named '(?P<module>(?P<root>\w+)\.(?:\w+\.)*_\w+)'")
+_MISSING_MODULE = re.compile(r"No module named '(?P<module>(?P<root>\w+)\.[\w.]+)")
+_NO_PROJECT = re.compile(r"source directory\s{1,40}(\S{1,400})\s{1,40}_?does not contain a CMakeLists\.txt")
 _PACKAGE_NAME = re.compile(r"[a-z0-9][a-z0-9-]*")
 _say = Wording(__name__)
 
@@ -52,7 +54,7 @@ def environment(inquiry: Inquiry) -> Iterator[Finding]:
     failure = inquiry.report.failure
     if failure is None or any(stock_reply(inquiry)):
         return
-    found = _from_settings(inquiry, failure) or _listed(inquiry, failure)
+    found = _from_settings(inquiry, failure) or _listed(inquiry, failure) or _empty_submodule(inquiry)
     yield from filter(None, [found or _unbuilt_checkout(inquiry, failure) or _swallowed_import(inquiry, failure)])
 
 
@@ -99,6 +101,7 @@ def _applies(inquiry: Inquiry, failure: Failure, rule: dict[str, Any], blame: _B
         blame.library in rule.get("unless_library", ()),
         rule.get("unless_own_script") and blame.is_own_script,
         rule.get("nvidia_pc_only") and machine_of(report).hardware,
+        rule.get("unless_image") and report.environment.install == "image",
         "through" in rule and not any(re.search(rule["through"], frame.path) for frame in failure.frames[-2:]),
         "unless_said" in rule and re.search(rule["unless_said"], words, re.IGNORECASE),
         rule.get("unless_blamed") and _is_dependency(inquiry, blame.library) and blame.module.lower() in words,
@@ -164,15 +167,29 @@ def _advice(
 
 def _unbuilt_checkout(inquiry: Inquiry, failure: Failure) -> Finding | None:
     """Python imported a folder of sources, in which the compiled module was never built."""
-    missing, site = _MISSING_EXTENSION.search(failure.message), inquiry.site
+    missing, site = _MISSING_MODULE.search(failure.message), inquiry.site
     folder = inquiry.crashed.build.folder
     if not (missing and site and folder) or is_installed(folder) or missing["root"] not in site.tree.layout.roots:
         return None
     start = missing["module"].replace(".", "/")
     if site.tree.path_of(f"{start}.py") or site.tree.path_of(f"{start}/__init__.py"):
         return None
+    if not (start.rpartition("/")[2].startswith("_") or builds_module(site.tree, missing["module"])):
+        return None
     text = _say("unbuilt-checkout", package=inquiry.crashed.package, folder=folder, module=missing["module"])
     return _finding("unbuilt-checkout", inquiry.crashed.package, text, InstallAdvice())
+
+
+def _empty_submodule(inquiry: Inquiry) -> Finding | None:
+    """CMake found no project in a folder that the repository fills from a submodule."""
+    found, main = _NO_PROJECT.search(inquiry.question.text), inquiry.main
+    if found is None or (command := fresh_clone(inquiry)) is None:
+        return None
+    folder = found[1].replace("\\", "/")
+    trees = filter(None, [*main.trees.of_build(main.build)[-1:], main.trees.default_branch()])
+    paths = (each.path for tree in trees for each in tree.submodules())
+    path = next((path for path in paths if f"/{path}/" in f"{folder}/"), None)
+    return _finding("empty-submodule", None, _say("empty-submodule", path=path), command) if path else None
 
 
 def _swallowed_import(inquiry: Inquiry, failure: Failure) -> Finding | None:

@@ -72,13 +72,14 @@ def _at_the_crash(inquiry: Inquiry, installed: Installed, site: CrashSite) -> It
     if check.fix is None or check.verdict == "none" or not VERDICTS[check.verdict].lacks_fix:
         return
     did = _what_it_did(inquiry, proof, site, names_of(check.fix), is_own=is_own)
+    scope = _say("only-this-error") if proof.kind in ("check-removed", "check-loosened") else None
     whose = None if is_own else _say("in-dependency", package=installed.trees.title)
     news = news_of_fix(inquiry, check.verdict, check.fix)
     yield Finding(
         check=_CHECK,
         verdict=check.verdict,
         text=did,
-        paragraphs=[news, how_to_get(inquiry, check.verdict, check.fix), _say("both", first=whose, second=did)],
+        paragraphs=[news, how_to_get(inquiry, check.verdict, check.fix), _say("both", first=whose, second=did), scope],
         steps=steps_behind(inquiry, check.fix),
         reason=f"{did} {check.reason.capitalize()}.",
         subject=proof.name,

@@ -60,7 +60,7 @@ def _removed(lookup: Lookup, story: NameStory) -> Finding:
         advice = _advice_for_user(lookup, story, user)
     else:
         if story.instead or lookup.name.kind in _OPTIONAL:
-            change = _say("use-instead", name=story.instead) if story.instead else _say("leave-out")
+            change = _say("use-instead", name=story.instead) if story.instead else _say("do-without")
         said, advice = [change], None if story.instead else _way_back(lookup, story)
     step: NextStep | None = "install" if advice and advice.is_step else "change" if change else None
     in_short = _say("sentences", all=[text, *said, advice.inline if advice else None])
@@ -85,7 +85,8 @@ def _advice_for_user(lookup: Lookup, story: NameStory, user: str) -> InstallAdvi
     if end is None and (latest := get_latest(inquiry, user)):
         last = story.turn.before.release if story.turn else None
         otherwise = _say("if-it-stays", package=lookup.installed.trees.title, last=last.version) if last else None
-        return latest.after(_say("try-upgrading", user=user), otherwise)
+        first = latest.sentences or (_say("try-upgrading", user=user),)
+        return replace(latest, sentences=(*first, *filter(None, [otherwise])))
     back = _way_back(lookup, story)
     if end and end.commit and not (end.release or back):
         return get_commit(inquiry, package, end.commit.sha, end.commit.sha[:9])
@@ -229,6 +230,7 @@ def _what(name: Name) -> Message:
         given=name.given,
         feature=name.feature,
         module=name.module,
+        program=name.program if name.is_native else None,
     )
 
 

@@ -1,5 +1,6 @@
 """The earlier reports of a failure, and the reasons not to cite one."""
 
+import re
 from collections.abc import Callable, Sequence
 from dataclasses import dataclass
 from functools import cached_property
@@ -19,6 +20,9 @@ from signatures.facts import Frame
 # "The same error was reported there" claims only what both texts show, so it needs this much less confidence.
 _POINTER_MARGIN = 0.1
 _MOST_ENDINGS_COMPARED = 30
+_CODE = re.compile(r"`+([^`]+)`+")
+_WORD = re.compile(r"\w+")
+_FEWEST_WORDS, _MOST_WORDS = 4, 12
 _Subject = TypeVar("_Subject")
 
 
@@ -53,6 +57,14 @@ class Repeat:
         return self.original is not None and self.original.state == "open"
 
     @property
+    def was_tried(self) -> bool:
+        """Whether the reporter's text has a command of the thread's answer, or quotes the answer itself."""
+        words = self.resolution.advice.words if self.resolution.advice else ""
+        pieces = (_WORD.findall(piece) for piece in [*_CODE.findall(words), words])
+        own = " ".join(_WORD.findall(self.inquiry.question.text))
+        return any(len(piece) >= _FEWEST_WORDS and " ".join(piece[:_MOST_WORDS]) in own for piece in pieces)
+
+    @property
     def hides_other_cause(self) -> bool:
         theirs = hidden_cause(self.original.body) if self.original else None
         return theirs is not None and theirs != hidden_cause(self.inquiry.question.text)
@@ -76,17 +88,17 @@ class EarlierFix:
 
     @property
     def touches_traceback(self) -> bool:
-        return not self.changed.isdisjoint(map(self.repeat.inquiry.knowledge.codebase.repository_path, self._frames))
+        return not self.changed.isdisjoint(map(self.repeat.inquiry.knowledge.codebase.repository_path, self.frames))
 
     @property
     def is_elsewhere(self) -> bool:
         """Whether it changes only Python files, and none with the name of one in the traceback."""
         names = {path.rpartition("/")[2] for path in self.changed}
-        passed = {frame.file.rpartition("/")[2] for frame in self._frames}
+        passed = {frame.file.rpartition("/")[2] for frame in self.frames}
         return bool(names and passed) and all(name.endswith(".py") for name in names) and names.isdisjoint(passed)
 
     @property
-    def _frames(self) -> Sequence[Frame]:
+    def frames(self) -> Sequence[Frame]:
         failure = self.repeat.inquiry.report.failure
         return failure.frames if failure else ()
 
@@ -136,15 +148,16 @@ _TO_ANY_WITHOUT_FIX: list[Objection[Repeat]] = [
     Objection("the reporter wrote that one too", lambda repeat: repeat.shows("same_author")),
     Objection("only a comment there shows it, and the thread is about something else", lambda r: r.shows("in_comment")),
     Objection("the match is too weak to point to", lambda repeat: not repeat.reaches(_POINTER_MARGIN)),
+    Objection(
+        "the error is about each person's own model or input",
+        lambda repeat: is_about_the_input(repeat.inquiry.report.failure) and not repeat.shows("same_stack"),
+    ),
+    Objection("the report shows that they have tried what was advised there", lambda repeat: repeat.was_tried),
     *_TO_ANY,
 ]
 TO_ADVICE: list[Objection[Repeat]] = [
     *_TO_ANY_WITHOUT_FIX,
     Objection("it ended with a fix, which does not help here", lambda repeat: repeat.resolution.ending == "fixed"),
-    Objection(
-        "the error is about each person's own model or input",
-        lambda repeat: is_about_the_input(repeat.inquiry.report.failure) and not repeat.shows("same_stack"),
-    ),
 ]
 TO_FOLLOWING: list[Objection[Repeat]] = [
     *_TO_ANY_WITHOUT_FIX,
@@ -161,6 +174,10 @@ TO_NAMING: list[Objection[EarlierFix]] = [
     Objection("its fix was named before the comment that shows this error", lambda fix: fix.precedes_the_match),
 ]
 TO_VERDICT: list[Objection[EarlierFix]] = [
+    Objection(
+        "only a comment there shows it, and the thread's fix changes other files",
+        lambda fix: fix.repeat.shows("in_comment") and bool(fix.changed and fix.frames) and not fix.touches_traceback,
+    ),
     Objection(
         "it came through another model or backend, and its fix is not in the shared code",
         lambda fix: fix.repeat.shows("other_setup") and not fix.touches_traceback,

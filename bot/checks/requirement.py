@@ -79,8 +79,9 @@ def _pinned_later(inquiry: Inquiry, unmet: Unmet) -> Iterator[Finding]:
     since = _say("since-release", release=fix.first_release) if fix.first_release else _say("not-released")
     text = _say("pinned", package=package, extra=need.extra, requirement=_spelled(unmet), by=names_of(fix), since=since)
     theirs = _say("you-have", name=need.name, installed=unmet.installed) if unmet.installed else None
-    # Where their build rules out the new range, only a newer build will do.
-    step = _step(inquiry, unmet) or how_to_get(inquiry, check.verdict, fix)
+    # Only a newer build will do where theirs rules out the new range, or the change also adapts the code that failed.
+    is_adapted = bool(inquiry.site and unmet.commit and inquiry.site.path in unmet.commit.changes)
+    step = (None if is_adapted else _step(inquiry, unmet)) or how_to_get(inquiry, check.verdict, fix)
     yield Finding(
         check=_CHECK,
         verdict=check.verdict,

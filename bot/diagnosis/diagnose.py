@@ -24,6 +24,7 @@ from bot.diagnosis.result import Diagnosis
 from bot.settings.repository import RepositorySettings
 from bot.verdicts import VERDICTS, preference
 from index.code_knowledge import CodeKnowledge
+from index.search.generic import is_about_the_wording
 from index.wheels.archive import WheelError
 
 Check = Callable[[Inquiry], Iterable[Finding | Skipped]]
@@ -42,6 +43,7 @@ CHECKS: dict[str, Check] = {
     "missing": missing,
 }
 UPGRADE_FAILED = "The reporter says that upgrading did not help, and shows no new traceback."
+_ONLY_AN_EXAMPLE = "The report is about how an error is shown, and the error itself is only an example."
 _NO_STEP = "That gives the reporter nothing to do."
 _MOST_FINDINGS = 3
 logger = logging.getLogger(__name__)
@@ -68,6 +70,8 @@ def diagnose(
         return _asking(replace(silent, given_reasons=tuple(dict.fromkeys(reasons))), findings)
     if VERDICTS[headline.verdict].means_upgrade and has_tried_upgrading(question):
         return replace(silent, headline=None, given_reasons=(UPGRADE_FAILED,))
+    if is_about_the_wording(question.title) and not question.comment_id:
+        return replace(silent, headline=None, leads=tuple(findings), given_reasons=(_ONLY_AN_EXAMPLE,))
     reason = headline.reason or str(headline.text)
     if not settings.diagnosis.verdicts.get(headline.verdict, True):
         turned_off = f"The verdict would be {headline.verdict}, which the settings turn off."

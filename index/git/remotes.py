@@ -18,9 +18,9 @@ def remote_repositories(git: Git) -> list[str]:
 
 
 def last_fetched(git: Git) -> datetime | None:
-    """Return when a clone last fetched tags, or None for a repository with no remote, which cannot be behind."""
+    """Return when a clone last fetched tags, or None for a history that was made here, which cannot be behind."""
     remotes = _settings(git, "url")
-    if not remotes:
+    if not remotes or not _has_met_a_remote(git):
         return None
     seconds = 0.0
     if _settings(git, "tagopt").count("--no-tags") < len(remotes):
@@ -30,6 +30,11 @@ def last_fetched(git: Git) -> datetime | None:
             stamp = (fetch_head if fetch_head.exists() else git.path_of("packed-refs")).stat()
             seconds = stamp.st_mtime if stamp.st_size else 0.0
     return datetime.fromtimestamp(seconds, UTC)
+
+
+def _has_met_a_remote(git: Git) -> bool:
+    has_trace = git.is_bare or git.path_of("FETCH_HEAD").exists()
+    return has_trace or bool(git.run("for-each-ref", "--count=1", "refs/remotes"))
 
 
 def _settings(git: Git, key: str) -> list[str]:

@@ -8,12 +8,13 @@ from index.code.fixes.change import is_source
 from index.code.trees import GitTree
 from index.docs.pages import help_pages
 from index.git.commits import Commit
-from index.names.reading import MODEL_CLASS, Name
+from index.names.reading import Name
 from index.names.spelling import letters
 from index.threads.rule_files import Phrases
 from signatures.facts import Report
 
 PHRASES = Phrases(__package__, "model_requests")
+_ARCHITECTURE = re.compile(r"\b[A-Z]\w+For(?:CausalLM|ConditionalGeneration|[A-Z][a-z]+Classification)\b", re.ASCII)
 _HUB_LINK = re.compile(
     r"(?:huggingface\.co|hf\.co|modelscope\.cn/models)/(?!docs|blog|papers|datasets|spaces|collections)([\w.-]+/[\w.-]*\w)"
 )
@@ -36,7 +37,7 @@ def is_request(report: Report) -> bool:
 
 def requested_architectures(report: Report) -> list[Name]:
     """The architecture that a request's title asks for. Its body also names supported models, so is not read."""
-    found = MODEL_CLASS.findall(report.title) if report.failure is None and is_request(report) else []
+    found = _ARCHITECTURE.findall(report.title) if report.failure is None and is_request(report) else []
     return [Name("architecture", name) for name in found[:1]]
 
 

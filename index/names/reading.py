@@ -30,7 +30,6 @@ NameKind = Literal[
 IMPORTS = ("module", "import", "module-attribute")
 MEMBERS = ("attribute", "keyword", "argument-count", "required-argument")
 VALUES = ("choice", "architecture", "model-type", "value")
-MODEL_CLASS = re.compile(r"\b[A-Z]\w+For(?:CausalLM|ConditionalGeneration|[A-Z][a-z]+Classification)\b", re.ASCII)
 
 RULES = tomllib.loads(files(__package__).joinpath("errors.toml").read_text("utf-8"))
 

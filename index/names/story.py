@@ -98,6 +98,8 @@ def _gone(timeline: NameTimeline, start: Tree) -> NameStory | None:
 def _is_removal(timeline: NameTimeline, turn: NameTurn, start: Tree) -> bool:
     """Whether the name really went, and did not just move to where it cannot be seen."""
     probe = timeline.probe
+    if timeline.look(turn.before).is_switched:
+        return False  # Only some platforms had it, so no older release and no successor is sure to help.
     if not timeline.look(turn.after).lacks or probe.is_in_a_namesake(turn.after) > probe.is_in_a_namesake(start):
         return False
     return not probe.may_supply(turn.after) and probe.gaps(turn.after) <= probe.gaps(turn.before)

@@ -18,8 +18,8 @@ _CPYTHON = {"implementation_name": "cpython", "platform_python_implementation": 
 _NEVER_KNOWN = ("platform_release", "platform_version", "implementation_version")
 
 
-def holds(marker: Marker | None, known: Mapping[str, str]) -> bool:
-    """Whether a marker is true whatever the variables that are not `known` may be."""
+def holds(marker: Marker | None, known: Mapping[str, str], *, surely: bool = True) -> bool:
+    """Whether a marker is true whatever the variables that are not `known` may be, or else for some of their values."""
     if marker is None:
         return True
     text = str(marker)
@@ -28,7 +28,7 @@ def holds(marker: Marker | None, known: Mapping[str, str]) -> bool:
     groups = (list(SYSTEMS.values()), _MACHINES, _PYTHONS)
     open_groups = [group for group in groups if any(name in text and name not in known for name in group[0])]
     try:
-        return all(
+        return (all if surely else any)(
             marker.evaluate({**_CPYTHON, **{name: value for part in guess for name, value in part.items()}, **known})
             for guess in product(*open_groups)
         )

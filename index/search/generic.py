@@ -81,6 +81,11 @@ def is_about_the_input(failure: Failure | None) -> bool:
     return failure is not None and PHRASES.says("about_the_input", failure.message[:_LONGEST_MESSAGE].lower())
 
 
+def is_about_the_wording(title: str) -> bool:
+    """Whether a report asks for a better message, so that its author knows the error's cause."""
+    return PHRASES.says("about_the_wording", title[:_LONGEST_MESSAGE].lower())
+
+
 def error_behind(failure: Failure, log: str) -> str | None:
     """The error that a package turned into a warning, before the import of a name from it failed."""
     warnings = _FAILED_LOAD.findall(log) if "cannot import name" in failure.message else []

@@ -1,5 +1,6 @@
 """Finds what a thread settled: the one comment that tells a reader with the same error what to do."""
 
+import re
 from collections.abc import Iterator, Sequence
 from itertools import pairwise
 
@@ -14,14 +15,18 @@ _COMMENTS_ON_TOPIC = 12
 _REPLIES_ON_TOPIC = 3
 _SHORTEST_EXPLANATION = 80
 _LONGEST_QUOTE = 450
+_LONGEST_THANKS = 200
+_LINE_OF_A_BRANCH = re.compile(r"/blob/(?![0-9a-f]{7,40}/)[^\s)]{1,300}#L\d")
 
 
 def advice_in(thread: Thread, said: Sequence[Remark], confirmed: Source | None) -> Advice | None:
     """`confirmed` is the reply that the reporter said had helped, or their own solution."""
     bodies = {comment.id: comment.body for comment in thread.comments}
 
-    def advice(remark: Remark, standing: Standing) -> Advice:
-        return Advice(remark.source, standing, excerpt(bodies[remark.source.comment_id or 0]))
+    def advice(remark: Remark, standing: Standing) -> Advice | None:
+        body = bodies[remark.source.comment_id or 0]
+        # A link to a line of a branch soon points at other code.
+        return None if _LINE_OF_A_BRANCH.search(body) else Advice(remark.source, standing, excerpt(body))
 
     if answer := next((remark for remark in said if remark.source == confirmed), None):
         return advice(answer, "own-solution" if answer.by_reporter else "confirmed")
@@ -29,7 +34,7 @@ def advice_in(thread: Thread, said: Sequence[Remark], confirmed: Source | None) 
     on_topic = _before_another_error(early)
     unrefuted = [remark for at, remark in enumerate(on_topic) if not _is_refuted(remark, early[at + 1 :])]
     replies = [each for each in on_topic if each.source.role == "maintainer" and not each.by_reporter]
-    thanked = [reply for reply, answer in pairwise(early) if answer.by_reporter and answer.says("confirms")]
+    thanked = [reply for reply, answer in pairwise(early) if _is_thanks(answer)]
     for reply in sorted(replies[:_REPLIES_ON_TOPIC], key=lambda each: each not in thanked):
         instructs = any(map(_instructs, sentences(bodies[reply.source.comment_id or 0])))
         explains = reply.statement.length >= _SHORTEST_EXPLANATION and not reply.statement.is_question
@@ -57,6 +62,12 @@ def _short_parts(body: str) -> Iterator[str]:
     """Paragraphs and code blocks. A long paragraph is taken apart into its sentences."""
     for passage in passages(body):
         yield from sentences(passage) or [passage] if len(passage) > _LONGEST_QUOTE else [passage]
+
+
+def _is_thanks(remark: Remark) -> bool:
+    """Whether the reporter says that a reply helped. In a long account, "it worked" is mostly about something else."""
+    is_short = remark.statement.length <= _LONGEST_THANKS
+    return remark.by_reporter and is_short and remark.says("confirms") and not remark.says("still_failing")
 
 
 def _instructs(sentence: str) -> bool:

@@ -38,6 +38,16 @@ def test_an_unreleased_change_is_installed_with_what_it_requires(trials, is_chec
     assert trials.play(first_seed("added function, plain", fits)).is_cured
 
 
+@pytest.mark.parametrize(
+    "seed",
+    [521, 523, 1052, 1086, 1195],
+    ids=["a commit needs a newer Python", "a pin comes with new code", "conditional", "unknown build", "its successor"],
+)
+def test_advice_that_once_failed(trials, seed):
+    outcome = trials.play(seed)
+    assert (outcome.false_claims, outcome.failed_advice) == ([], [])
+
+
 def test_a_false_claim_and_a_useless_command_are_caught(trials):
     def tamper(diagnosis):
         findings = (replace(diagnosis.findings[0], release="1.0.0"),)

@@ -6,6 +6,7 @@ No check writes a command that installs something. It says here what it has prov
 from bot.checks.advice.steps import (
     InstallAdvice,
     copy_command,
+    fresh_clone,
     get_commit,
     get_latest,
     get_release,
@@ -20,6 +21,7 @@ from bot.checks.advice.steps import (
 __all__ = [
     "InstallAdvice",
     "copy_command",
+    "fresh_clone",
     "get_commit",
     "get_latest",
     "get_release",

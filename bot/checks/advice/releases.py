@@ -10,9 +10,13 @@ from bot.checks.advice.installation import InstalledCopy
 from bot.checks.installed import Installed
 from index.code.versions import release_order
 from index.requirements.binding import binding_needs, python_required_by
+from index.requirements.markers import holds
 from index.requirements.needs import Need
+from index.requirements.read import requirements_of
 from index.wheels.archive import WheelError
 from index.wheels.offer import Offer, admits_python
+
+_RECENT = 6
 
 
 @dataclass(frozen=True, slots=True)
@@ -68,6 +72,18 @@ class Shelf:
         excluding = next((bound for bound in self.bounds if bound.need.admits(version) is False), None)
         return self.why_pip_refuses(version) or (Obstacle("bound", bound=excluding) if excluding else None)
 
+    def may_be_forbidden(self, version: str) -> bool:
+        """Whether a requirement that rules this version out may hold, for all that is known of their install."""
+        name, markers = self._installation.codebase.package or "", self._installation.machine.markers
+        for owner in _owners(self._installation):
+            recent = (owner.trees.release(each.version) for each in owner.trees.releases[-_RECENT:])
+            trees = owner.trees.of_build(owner.build)[-_RECENT:] or filter(None, recent)
+            needs = (need for tree in trees for need in requirements_of(tree).of(name))
+            possible = (need for need in needs if not (need.extra or need.conditional or need.platform))
+            if any(need.admits(version) is False and holds(need.marker, markers, surely=False) for need in possible):
+                return True
+        return False
+
     def why_pip_refuses(self, version: str) -> Obstacle | None:
         """pip itself minds no other package's requirement: it installs, and warns afterwards."""
         offer, release = self._offer(version), self._releases.get(release_order(version))
@@ -111,11 +127,16 @@ class Shelf:
         return self._offers.get(release_order(version))
 
 
-def _bounds_on(installation: InstalledCopy) -> list[Bound]:
-    inquiry, package = installation.inquiry, installation.codebase.package or ""
-    bounds = []
+def _owners(installation: InstalledCopy) -> list[Installed]:
+    """The packages whose requirements may bound this one."""
+    inquiry = installation.inquiry
     owners = inquiry.main, inquiry.crashed, *map(inquiry.installed, inquiry.knowledge.packages.callers())
-    for owner in {each.package: each for each in owners if each.package != package}.values():
+    return list({each.package: each for each in owners if each.package != installation.codebase.package}.values())
+
+
+def _bounds_on(installation: InstalledCopy) -> list[Bound]:
+    package, bounds = installation.codebase.package or "", []
+    for owner in _owners(installation):
         builds = owner.trees.of_build(owner.build)
         latest = [owner.trees.release(release.version) for release in owner.trees.releases[-1:]]
         for tree in builds[:1] + builds[1:][-1:] or filter(None, latest):

@@ -1,5 +1,6 @@
 """The steps that a check can advise. `package` is None for the repository's main package."""
 
+import shlex
 from collections.abc import Callable
 from dataclasses import dataclass, replace
 from itertools import islice
@@ -11,6 +12,7 @@ from bot.checks.advice.installation import InstalledCopy
 from bot.checks.advice.releases import Bound, Obstacle, Shelf
 from bot.checks.inquiry import Inquiry
 from bot.render.wording import Message, Wording
+from index.code.trees import Tree
 from index.code.versions import read_label, release_order
 from index.requirements.binding import binding_needs, python_required_by
 from index.requirements.needs import spelled
@@ -75,6 +77,17 @@ def get_commit(inquiry: Inquiry, package: str | None, commit: str | None, by: Me
         return InstallAdvice(
             (_why_not(installation, (commit or "")[:9], Obstacle("python", requires_python)), _say("newer"))
         )
+    theirs = installation.own.trees.of_build(installation.own.build)[-1:] if installation.own else []
+    is_news = (
+        requires_python and not installation.machine.python and [*map(python_required_by, theirs)] != [requires_python]
+    )
+    note = _say("python-note", what=(commit or "")[:9], needs=requires_python) if is_news else None
+    return _take_commit(installation, tree, commit, by).after(note)
+
+
+def _take_commit(
+    installation: InstalledCopy, tree: Tree | None, commit: str | None, by: Message | str
+) -> InstallAdvice:
     if own := own_command(installation, "unreleased", commit or ""):
         return InstallAdvice((_say("now"),), own)
     if not (commit and installation.own):
@@ -99,7 +112,7 @@ def go_back(
     shelf = Shelf(installation)
     earlier = (each for each in islice(reversed(shelf.finals(below=last)), _MOST_TRIED) if not shelf.obstacle(each))
     target = next(filter(has_it, islice(earlier, 1)), None) if shelf.obstacle(last) else last
-    if target is None:
+    if target is None or shelf.may_be_forbidden(target):
         return None
     gone = next(iter(shelf.finals(above=target)), None) if not release_order(target).is_prerelease else None
     advice = _take_release(installation, shelf, target, f"<{gone}" if gone else f"=={target}")
@@ -119,6 +132,8 @@ def meet_requirement(inquiry: Inquiry, package: str, specifier: SpecifierSet) ->
     fitting = list(wanted.filter(listed or edges)) if wanted else ["0"]
     if not fitting or (listed and all(map(shelf.why_pip_refuses, fitting[-_MOST_TRIED:] + fitting[:1]))):
         return None
+    if not listed and all(release_order(each).is_devrelease for each in fitting):
+        return None  # Only the project knows where such a build comes from.
     requirement = f"{installation.name}{spelled(wanted)}"
     if installation.method == "pip":
         return InstallAdvice(command=commands.pip_install(requirement))
@@ -133,6 +148,12 @@ def get_requirements(inquiry: Inquiry, package: str | None, extra: str | None) -
         # Without `-U`, pip keeps their version and only adds what it lacks.
         return InstallAdvice(command=commands.pip_install(installation.name + extras))
     return InstallAdvice((_say("with-requirements", package=installation.codebase.title, extra=extra),))
+
+
+def fresh_clone(inquiry: Inquiry) -> InstallAdvice | None:
+    """How to get the source with its submodules. None where the repository has no address."""
+    url = inquiry.knowledge.repository.clone_url
+    return InstallAdvice(command=f"git clone --recursive {shlex.quote(url)}") if url else None
 
 
 def get_latest(inquiry: Inquiry, package: str) -> InstallAdvice | None:

@@ -6,7 +6,6 @@ from fnmatch import fnmatchcase
 from itertools import takewhile
 from posixpath import basename, dirname
 
-from index.code.printed import statements_printing
 from index.code.trees import Tree
 from index.names.probe import UNKNOWN, NameSighting, Probe, is_unspelt
 from index.names.reading import Name
@@ -61,16 +60,6 @@ class DeclaredProbe(Probe):
     def _declares(self, tree: Tree, path: str, word: str) -> bool:
         text = _code(tree, path, word)
         return any(declaration(rule, word).search(text) for rule in self._rules(path))
-
-
-class ModelClassProbe(DeclaredProbe):
-    """For the class in a model's `architectures`, which no macro builds: a project must spell it to accept it."""
-
-    def gaps(self, tree: Tree) -> set[str]:
-        return set() if statements_printing(self.name.context, tree, self._within) else {"another way of deciding"}
-
-    def is_nowhere_in(self, tree: Tree, build: Tree) -> bool:
-        return is_unspelt(self.word, tree, build)
 
 
 class NativeFlagProbe(DeclaredProbe):

@@ -7,9 +7,9 @@ from functools import lru_cache, partial
 from index.code.printed import Printer, statements_printing
 from index.code.trees import Tree
 from index.names.probe import UNKNOWN, NameSighting, Probe, UnreadableSource
-from index.names.reading import MODEL_CLASS, Name
+from index.names.reading import Name
 from index.names.tables.deciders import DecidingTables, decision_behind
-from index.names.tables.declared import DeclaredProbe, ModelClassProbe, NativeFlagProbe
+from index.names.tables.declared import DeclaredProbe, NativeFlagProbe
 from index.names.tables.entries import NAME
 from index.names.tables.programs import folder_of, is_native, is_python
 from index.names.tables.tabled import TableProbe, listed_in
@@ -40,9 +40,8 @@ def probes_behind(refusal: Name, printers: Sequence[Printer], tree: Tree) -> Ite
             continue
         name = replace(refusal, kind="value", subject=word)
         decide = lru_cache(partial(_decide, name, within, {tree: printers}))
-        declared = ModelClassProbe if MODEL_CLASS.fullmatch(word) else DeclaredProbe
         try:
-            yield TableProbe(name, tree, decide, within) if decide(tree).tables else declared(name, within)
+            yield TableProbe(name, tree, decide, within) if decide(tree).tables else DeclaredProbe(name, within)
         except UnreadableSource:
             continue
 

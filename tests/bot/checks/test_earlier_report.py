@@ -158,3 +158,21 @@ def test_a_file_alone_does_not_make_two_assertions_one(workspace, condition, ver
     body = f"```\nACME_ASSERT: /src/engine/gpu.cpp:{{}}: {condition}\n```"
     earlier = issue(100, "No start", body.format(120), on=27, author=Actor("other"))
     assert ask(register(workspace, None, [earlier]), body.format(480)).verdict == verdict
+
+
+def test_advice_that_their_log_shows_was_followed_is_not_passed_on(workspace):
+    knowledge = register(workspace, None, [closed(100, BUILD_FAILS, (MAINTAINER, SUBMODULES))])
+    found = ask(knowledge, f"Running ['git', 'submodule', 'update', '--init']\n\n{BUILD_FAILS}")
+    assert (found.comment, "have tried" in found.reasons[0]) == (None, True)
+
+
+def test_a_link_to_a_line_of_a_branch_is_no_answer(workspace):
+    reply = "Please remove [this line](https://github.com/example/tinyserve/blob/main/build.py#L32) and build again."
+    thread = closed(100, BUILD_FAILS, (MAINTAINER, reply.replace(" again", "")), (None, "That worked, thanks."))
+    assert ask(register(workspace, None, [thread]), BUILD_FAILS).comment is None
+
+
+def test_that_another_package_worked_confirms_nothing(workspace):
+    rebuttal = "I ran another package on the same files, and it worked fine."
+    thread = closed(100, BUILD_FAILS, (MAINTAINER, SUBMODULES), (None, rebuttal))
+    assert "confirmed" not in ask(register(workspace, None, [thread]), BUILD_FAILS).comment

@@ -6,6 +6,7 @@ import pytest
 
 from bot.checks.environment import CAUSES
 from tests.support.acme import SITE, ask, claim, crash, frame, project, register
+from tests.support.git_repository import Pin
 
 CODE = {
     "acme/ops.py": "import acme._C\n",
@@ -156,3 +157,23 @@ def test_the_warning_above_an_import_error_gives_its_cause(acme, history, module
     warning = f"```\nloader.py:12: UserWarning: Cannot load {module}. Error: '{cause}'\n```"
     body = crash("ImportError: cannot import name 'Session'", frame(history, "acme/ops.py", "_C"), words=warning)
     assert [finding.subject for finding in ask(acme, body).findings] == [subject] * bool(subject)
+
+
+@pytest.mark.parametrize(("folder", "is_told"), [("external/gtest", True), ("src/kernels", False)])
+def test_an_empty_submodule_gets_a_fresh_clone(workspace, tmp_path, folder, is_told):
+    modules = '[submodule "gtest"]\n\tpath = external/gtest\n\turl = https://example.org/gtest.git\n'
+    history = project(tmp_path / "acme", {".gitmodules": modules, "external/gtest": Pin("1" * 40)})
+    log = f"""```
+CMake Error at CMakeLists.txt:12 (add_subdirectory):
+  The source directory
+
+    /src/acme-1.0.0/{folder}
+
+  does not contain a CMakeLists.txt file.
+```"""
+    assert ("git clone --recursive https://" in (ask(register(workspace, history), log).comment or "")) == is_told
+
+
+def test_a_complaint_about_a_message_is_not_answered_with_its_cause(acme):
+    found = ask(acme, crash("OSError: [Errno 28] No space left on device"), "Misleading error message on a full disk")
+    assert (found.comment, found.leads[0].subject) == (None, "full-disk")

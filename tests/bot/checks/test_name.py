@@ -114,7 +114,7 @@ def test_a_removed_keyword_is_told_with_its_replacement_and_its_user(acme):
     found = ask(acme, crash(KEYWORD.format("log_dir"), library, stated="acme==1.1.0"))
     assert (found.verdict, claim(found)["change"], claim(found)["release"]) == ("explained", "removed", "1.1.0")
     assert "`trainer-kit` still uses it. `work_dir` took its place." in found.comment
-    assert "Upgrade `trainer-kit`. If its latest release fails too, acme 1.0.1 is the last that has" in found.comment
+    assert "you installed it. If its latest release fails too, acme 1.0.1 is the last that has" in found.comment
 
 
 def test_a_removal_is_no_help_where_the_package_is_the_caller(acme, history):

@@ -316,32 +316,6 @@ def test_a_key_that_the_users_file_lacks_is_no_refusal(workspace, tmp_path):
     assert found.verdict == "none"
 
 
-CONVERTER = """\
-@register("HeronForCausalLM")
-class Heron:
-    pass
-
-
-def convert(config):
-    if not is_registered(config):
-        logger.error(f"Model {config['architectures'][0]} is not supported")
-"""
-
-
-@pytest.mark.parametrize(
-    ("later", "is_told"),
-    [(CONVERTER + "\n", True), (CONVERTER.replace("logger.error(f", "fall_back()  # ").replace(" is not", ""), False)],
-    ids=["still refused", "no longer refused"],
-)
-def test_a_model_that_a_script_refuses_and_nothing_spells(workspace, tmp_path, later, is_told):
-    history = history_of(tmp_path / "engine", START | {"convert.py": CONVERTER}, {"convert.py": later})
-    body = "version: 1\n\n```\nERROR:convert:Model LynxForCausalLM is not supported\n```\n"
-    comment = ask(
-        register(workspace, history, package="acme"), body.replace("1", f"1 ({history.sha('b1')[:8]})")
-    ).comment
-    assert ("upgrading will not help" in (comment or "")) == is_told
-
-
 @pytest.mark.parametrize(("later", "verdict"), [(30, "explained"), (500, "none")])
 def test_nobody_is_sent_back_years_for_a_value(workspace, tmp_path, later, verdict):
     history = history_of(tmp_path / "engine", START | families('"orca"'), families())
