@@ -56,8 +56,9 @@ def area_of(inquiry: Inquiry) -> Area | None:
     files = tip.files()
     for cited in [*_LINE_OF_FILE.findall(inquiry.question.body[:_CHARACTERS_READ]), *_FILE_NAME.findall(title)]:
         parts = cited.split("/")
-        if path := next((path for at in range(len(parts)) if (path := "/".join(parts[at:])) in files), None):
-            return None if _CARRIED.search(path) else Area(path, "cited", {path: 1})
+        endings = ("/".join(parts[at:]) for at in range(len(parts)))
+        if file := next((ending for ending in endings if ending in files), None):
+            return None if _CARRIED.search(file) else Area(file, "cited", {file: 1})
     for name in _IDENTIFIER.findall(title)[:_NAMES_SOUGHT]:
         holders = tip.search(name, lambda path: bool(language_of(path)) and not _NOT_PRODUCT.search(path)).paths
         # A header and its source are one place.
