@@ -2,16 +2,19 @@
 
 import re
 from collections import defaultdict
+from dataclasses import replace
 
 from packaging.utils import canonicalize_name
 
 from index.code.trees import Tree
 from index.requirements.machine import Machine
+from index.requirements.markers import SYSTEMS
 from index.requirements.needs import PYTHON, Need, spelled
 from index.requirements.platforms import platform_in
 from index.requirements.read import requirements_of
 
 _USUAL_PLATFORM = "cuda"
+_USUAL_MARKERS = {**SYSTEMS["linux"], "python_version": "3.11", "python_full_version": "3.11.0"}
 _DEVELOPERS_EXTRA = re.compile(r"test|dev|doc|lint|quality|style|bench")
 _PACKAGES_TO_SHOW_AN_EXTRA = 6
 
@@ -66,8 +69,9 @@ def installed_extras(tree: Tree, package: str, machine: Machine) -> list[str]:
 
 
 def binding_needs(tree: Tree, package: str, name: str, machine: Machine) -> list[Need]:
-    """What advice must respect. A machine that shows no accelerator is taken to have the usual one."""
-    return surely_required(tree, package, name, machine.on(machine.platform or _USUAL_PLATFORM))
+    """What advice must respect. An accelerator, system or Python that is not stated is the usual one."""
+    usual = replace(machine, markers={**_USUAL_MARKERS, **machine.markers})
+    return surely_required(tree, package, name, usual.on(machine.platform or _USUAL_PLATFORM))
 
 
 def python_required_by(tree: Tree | None) -> str | None:
