@@ -36,8 +36,8 @@ class ActionFaultRun:
 
     def storm(self, events):
         waiting, traffic = self._scenario.report_unreleased_bugs(), self._scenario.traffic(with_switches=LOGIN)
-        self._run([("schedule", {})])
-        assert all(issue.comments for issue in waiting)
+        backfill = self._runner.run("schedule", {})
+        assert all(issue.comments for issue in waiting), backfill.log
         self._github.faults.at_random(FAILING_CALLS, seed=self._random.randrange(1000))
         for share in (0.5, 1):
             while self.counts["events"] < share * events:

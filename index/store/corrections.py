@@ -3,6 +3,7 @@
 from collections.abc import Collection
 from dataclasses import asdict, fields
 from datetime import datetime
+from typing import Any
 
 import sqlalchemy as sa
 
@@ -11,6 +12,8 @@ from index.store.tables import corrections
 from index.threads.model import Correction
 
 _COLUMNS = [corrections.c[field.name] for field in fields(Correction)]
+_ALL = sa.select(*_COLUMNS).where(corrections.c.repository_id == sa.bindparam("own")).order_by(corrections.c.created_at)
+_ABOUT = _ALL.where(corrections.c.number.in_(sa.bindparam("numbers", expanding=True)))
 
 
 class CorrectionStore:
@@ -29,20 +32,18 @@ class CorrectionStore:
             connection.execute(corrections.delete().filter_by(repository_id=self._repository_id, **asdict(correction)))
 
     def about(self, number: int, moment: datetime | None = None) -> list[Correction]:
-        return self._select(corrections.c.number == number, moment)
+        return self._select(_ABOUT, moment, numbers=[number])
 
     def about_each(self, numbers: Collection[int], moment: datetime | None = None) -> dict[int, list[Correction]]:
         found: dict[int, list[Correction]] = {number: [] for number in numbers}
-        for correction in self._select(corrections.c.number.in_(numbers), moment):
+        for correction in self._select(_ABOUT, moment, numbers=list(numbers)):
             found[correction.number].append(correction)
         return found
 
     def all(self, moment: datetime | None = None) -> list[Correction]:
-        return self._select(sa.true(), moment)
+        return self._select(_ALL, moment)
 
-    def _select(self, condition: sa.ColumnElement[bool], moment: datetime | None) -> list[Correction]:
-        query = sa.select(*_COLUMNS).where(corrections.c.repository_id == self._repository_id, condition)
-        if moment is not None:
-            query = query.where(corrections.c.created_at <= moment)
+    def _select(self, query: sa.Select[Any], moment: datetime | None, **values: object) -> list[Correction]:
         with self._database.read() as connection:
-            return [Correction(*row) for row in connection.execute(query.order_by(corrections.c.created_at))]
+            found = [Correction(*row) for row in connection.execute(query, {"own": self._repository_id, **values})]
+        return [each for each in found if moment is None or each.created_at <= moment]

@@ -12,6 +12,8 @@ from index.threads.text import storable
 from signatures.errors import FixtrailError
 
 BUSY_TIMEOUT_SECONDS = 30
+# Each length of an IN list is another statement, of up to 100 kB. At the default, a connection grows by 13 MB.
+_STATEMENTS_KEPT = 16
 _POSTGRES_DEFAULTS = {"connect_timeout": "10", "client_encoding": "utf8"}
 _URL_SHAPE = "the database URL should look like postgresql://USER:PASSWORD@HOST/NAME"
 
@@ -72,7 +74,7 @@ def explained(
 def create_engine(url: sa.URL) -> sa.Engine:
     """Create an engine whose errors omit query parameters, so that no report's text reaches a log."""
     if is_sqlite(url):
-        options = {"timeout": BUSY_TIMEOUT_SECONDS, "isolation_level": None}
+        options = {"timeout": BUSY_TIMEOUT_SECONDS, "isolation_level": None, "cached_statements": _STATEMENTS_KEPT}
         engine = sa.create_engine(url, connect_args=options, hide_parameters=True)
         sa.event.listen(engine, "connect", _configure_sqlite)
     else:

@@ -9,7 +9,7 @@ import sqlalchemy as sa
 from index.store import tables
 from index.threads.model import Actor, Comment, Event, Thread
 
-Row = dict[str, object]
+Row = dict[str, Any]
 _PLAIN_FIELDS = (
     *("number", "kind", "title", "body", "created_at", "updated_at", "state", "state_reason", "closed_at"),
     *("milestone", "locked", "merged_at", "merge_commit", "issue_type"),
@@ -57,35 +57,58 @@ def of_threads(table: sa.Table, repository_id: int, numbers: Collection[int]) ->
     return sa.and_(table.c.repository_id == repository_id, table.c.number.in_(numbers))
 
 
+def _rows_of_threads(table: sa.Table, *order: str) -> sa.Select[Any]:
+    numbers = sa.bindparam("numbers", expanding=True)
+    wanted = table.c.repository_id == sa.bindparam("repository_id"), table.c.number.in_(numbers)
+    return table.select().where(*wanted).order_by("number", *order)
+
+
+# Built once, since building a statement costs more than running it.
+_THREADS = _rows_of_threads(tables.threads)
+_COMMENTS = _rows_of_threads(tables.comments, "created_at", "id")
+_EVENTS = _rows_of_threads(tables.events, "position")
+
+
 def load_threads(connection: sa.Connection, repository_id: int, numbers: Collection[int]) -> dict[int, Thread]:
-    def by_thread(table: sa.Table, *order: str) -> dict[int, list[sa.Row[Any]]]:
+    def by_thread(query: sa.Select[Any]) -> dict[int, list[Row]]:
         grouped = defaultdict(list)
-        query = table.select().where(of_threads(table, repository_id, numbers)).order_by("number", *order)
-        for row in connection.execute(query):
-            grouped[row.number].append(row)
+        result = connection.execute(query, {"repository_id": repository_id, "numbers": list(numbers)})
+        names = tuple(result.keys())
+        for values in result.all():
+            row = dict(zip(names, values, strict=True))
+            grouped[row["number"]].append(row)
         return grouped
 
-    found = by_thread(tables.threads)
+    found = by_thread(_THREADS)
     if not found:
         return {}
-    said, done = by_thread(tables.comments, "created_at", "id"), by_thread(tables.events, "position")
+    said, done = by_thread(_COMMENTS), by_thread(_EVENTS)
     return {number: _thread(row, said[number], done[number]) for number, (row,) in found.items()}
 
 
-def _thread(row: sa.Row[Any], comments: Sequence[sa.Row[Any]], events: Sequence[sa.Row[Any]]) -> Thread:
+def _thread(row: Row, comments: Sequence[Row], events: Sequence[Row]) -> Thread:
     return Thread(
-        **{name: getattr(row, name) for name in _PLAIN_FIELDS},
+        **{name: row[name] for name in _PLAIN_FIELDS},
         author=_actor(row),
-        labels=tuple(row.labels),
-        assignees=tuple(row.assignees),
-        comments=tuple(Comment(c.id, _actor(c), c.body, c.created_at, c.updated_at, c.is_hidden) for c in comments),
-        events=tuple(Event(e.kind, _actor(e), e.created_at, e.name, e.commit, e.other_number, e.url) for e in events),
+        labels=tuple(row["labels"]),
+        assignees=tuple(row["assignees"]),
+        comments=tuple(map(_comment, comments)),
+        events=tuple(map(_event, events)),
     )
+
+
+def _comment(row: Row) -> Comment:
+    return Comment(row["id"], _actor(row), row["body"], row["created_at"], row["updated_at"], row["is_hidden"])
+
+
+def _event(row: Row) -> Event:
+    about = row["name"], row["commit"], row["other_number"], row["url"]
+    return Event(row["kind"], _actor(row), row["created_at"], *about)
 
 
 def _actor_row(actor: Actor) -> Row:
     return {"login": actor.login, "is_bot": actor.is_bot, "association": actor.association}
 
 
-def _actor(row: sa.Row[Any]) -> Actor:
-    return Actor(row.login, row.is_bot, row.association)
+def _actor(row: Row) -> Actor:
+    return Actor(row["login"], row["is_bot"], row["association"])
