@@ -6,7 +6,7 @@ import statistics
 import subprocess
 import sys
 from collections.abc import Iterator
-from datetime import UTC, datetime, elapsedelta
+from datetime import UTC, datetime, timedelta
 from pathlib import Path
 
 from benchmarks.scale.filling import open_home
@@ -61,7 +61,7 @@ def action_rows(home: Path, size: int, project: Project, model: str, folder: Pat
 def _installed(github: FakeGitHub, home: Path, size: int, project: Project, folder: Path) -> Runner:
     """The workflow was added an hour ago, its backfill is done, and a push has saved the cache."""
     now = datetime.now(UTC)
-    origin = _with_workflow(project, folder / "origin", now - elapsedelta(hours=1))
+    origin = _with_workflow(project, folder / "origin", now - timedelta(hours=1))
     github.clock.set(START)
     tracker = github.create_repository(f"bench/{PACKAGE}", git=origin, installed=False)
     for number in range(1, size + 1):
