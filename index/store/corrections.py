@@ -43,7 +43,9 @@ class CorrectionStore:
     def all(self, moment: datetime | None = None) -> list[Correction]:
         return self._select(_ALL, moment)
 
-    def _select(self, query: sa.Select[Any], moment: datetime | None, **values: object) -> list[Correction]:
+    def _select(
+        self, query: sa.Select[*tuple[Any, ...]], moment: datetime | None, **values: object
+    ) -> list[Correction]:
         with self._database.read() as connection:
             found = [Correction(*row) for row in connection.execute(query, {"own": self._repository_id, **values})]
         return [each for each in found if moment is None or each.created_at <= moment]

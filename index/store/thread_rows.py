@@ -57,10 +57,9 @@ def of_threads(table: sa.Table, repository_id: int, numbers: Collection[int]) ->
     return sa.and_(table.c.repository_id == repository_id, table.c.number.in_(numbers))
 
 
-def _rows_of_threads(table: sa.Table, *order: str) -> sa.Select[Any]:
-    numbers = sa.bindparam("numbers", expanding=True)
-    wanted = table.c.repository_id == sa.bindparam("repository_id"), table.c.number.in_(numbers)
-    return table.select().where(*wanted).order_by("number", *order)
+def _rows_of_threads(table: sa.Table, *order: str) -> sa.Select[*tuple[Any, ...]]:
+    own = table.select().where(table.c.repository_id == sa.bindparam("repository_id"))
+    return own.where(table.c.number.in_(sa.bindparam("numbers", expanding=True))).order_by("number", *order)
 
 
 # Built once, since building a statement costs more than running it.
@@ -70,7 +69,7 @@ _EVENTS = _rows_of_threads(tables.events, "position")
 
 
 def load_threads(connection: sa.Connection, repository_id: int, numbers: Collection[int]) -> dict[int, Thread]:
-    def by_thread(query: sa.Select[Any]) -> dict[int, list[Row]]:
+    def by_thread(query: sa.Select[*tuple[Any, ...]]) -> dict[int, list[Row]]:
         grouped = defaultdict(list)
         result = connection.execute(query, {"repository_id": repository_id, "numbers": list(numbers)})
         names = tuple(result.keys())
