@@ -20,7 +20,7 @@ from signatures.facts import Frame
 # "The same error was reported there" claims only what both texts show, so it needs this much less confidence.
 _POINTER_MARGIN = 0.1
 _MOST_ENDINGS_COMPARED = 30
-_CODE = re.compile(r"`+([^`]+)`+")
+_COMMAND = re.compile(r"`\s*((?:git|pip3?|conda|apt|apt-get|brew|export|cmake|make|python3?) [^`]+)`")
 _WORD = re.compile(r"\w+")
 _FEWEST_WORDS, _MOST_WORDS = 4, 12
 _Subject = TypeVar("_Subject")
@@ -60,7 +60,7 @@ class Repeat:
     def was_tried(self) -> bool:
         """Whether the reporter's text has a command of the thread's answer, or quotes the answer itself."""
         words = self.resolution.advice.words if self.resolution.advice else ""
-        pieces = (_WORD.findall(piece) for piece in [*_CODE.findall(words), words])
+        pieces = (_WORD.findall(piece) for piece in [*_COMMAND.findall(words), words])
         own = " ".join(_WORD.findall(self.inquiry.question.text))
         return any(len(piece) >= _FEWEST_WORDS and " ".join(piece[:_MOST_WORDS]) in own for piece in pieces)
 
@@ -150,7 +150,7 @@ _TO_ANY_WITHOUT_FIX: list[Objection[Repeat]] = [
     Objection("the match is too weak to point to", lambda repeat: not repeat.reaches(_POINTER_MARGIN)),
     Objection(
         "the error is about each person's own model or input",
-        lambda repeat: is_about_the_input(repeat.inquiry.report.failure) and not repeat.shows("same_stack"),
+        lambda repeat: is_about_the_input(repeat.inquiry.report.failure) and not repeat.shows("same_site"),
     ),
     Objection("the report shows that they have tried what was advised there", lambda repeat: repeat.was_tried),
     *_TO_ANY,
@@ -158,6 +158,10 @@ _TO_ANY_WITHOUT_FIX: list[Objection[Repeat]] = [
 TO_ADVICE: list[Objection[Repeat]] = [
     *_TO_ANY_WITHOUT_FIX,
     Objection("it ended with a fix, which does not help here", lambda repeat: repeat.resolution.ending == "fixed"),
+    Objection(
+        "its answer is about another person's model or input",
+        lambda repeat: is_about_the_input(repeat.inquiry.report.failure) and not repeat.shows("same_stack"),
+    ),
 ]
 TO_FOLLOWING: list[Objection[Repeat]] = [
     *_TO_ANY_WITHOUT_FIX,

@@ -3,7 +3,7 @@
 from collections.abc import Iterator
 from dataclasses import replace
 
-from bot.checks.advice import get_requirements, meet_requirement
+from bot.checks.advice import can_be_met, get_requirements, meet_requirement
 from bot.checks.finding import Finding
 from bot.checks.fix_advice import how_to_get, names_of
 from bot.checks.fix_check import check_commit
@@ -72,7 +72,8 @@ def _not_installed(inquiry: Inquiry, unmet: Unmet) -> Finding:
 
 
 def _pinned_later(inquiry: Inquiry, unmet: Unmet) -> Iterator[Finding]:
-    check = check_commit(inquiry, unmet.commit) if unmet.commit else None
+    is_possible = can_be_met(inquiry, unmet.need.name, unmet.need.specifier)
+    check = check_commit(inquiry, unmet.commit) if unmet.commit and is_possible else None
     if check is None or check.fix is None or check.verdict not in ("upgrade", "unreleased"):
         return
     fix, need, package = check.fix, unmet.need, inquiry.crashed.package

@@ -84,7 +84,9 @@ def _tells_of_cure(remark: Remark, body: str) -> bool:
 def _before_another_error(said: Sequence[Remark]) -> Sequence[Remark]:
     """The remarks before the reporter pastes a new error, after which replies are about that one."""
     first_reply = next((at for at, remark in enumerate(said) if not remark.by_reporter), len(said))
-    return said[: next((at for at in range(first_reply, len(said)) if _pastes_new_error(said[at])), None)]
+    pastes = (at for at in range(first_reply, len(said)) if _pastes_new_error(said[at]))
+    # "I get the same error again" keeps to the subject.
+    return said[: next((at for at in pastes if not said[at].says("still_failing")), None)]
 
 
 def _pastes_new_error(remark: Remark) -> bool:

@@ -40,8 +40,8 @@ def test_an_unreleased_change_is_installed_with_what_it_requires(trials, is_chec
 
 @pytest.mark.parametrize(
     "seed",
-    [521, 523, 1052, 1086, 900355],
-    ids=["a commit needs a newer Python", "a pin comes with new code", "conditional", "unknown build", "a marker"],
+    [521, 523, 1052, 1086, 900355, 900630],
+    ids=["commit's Python", "pin with new code", "conditional", "unknown build", "marker", "pin's Python"],
 )
 def test_advice_that_once_failed(trials, seed):
     outcome = trials.play(seed)

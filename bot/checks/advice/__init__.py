@@ -5,6 +5,7 @@ No check writes a command that installs something. It says here what it has prov
 
 from bot.checks.advice.steps import (
     InstallAdvice,
+    can_be_met,
     copy_command,
     fresh_clone,
     get_commit,
@@ -20,6 +21,7 @@ from bot.checks.advice.steps import (
 
 __all__ = [
     "InstallAdvice",
+    "can_be_met",
     "copy_command",
     "fresh_clone",
     "get_commit",

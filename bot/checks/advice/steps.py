@@ -141,6 +141,13 @@ def meet_requirement(inquiry: Inquiry, package: str, specifier: SpecifierSet) ->
     return InstallAdvice((_say(key, range=requirement, on=installation.device),))
 
 
+def can_be_met(inquiry: Inquiry, package: str, specifier: SpecifierSet) -> bool:
+    """False where the index shows that pip can give them no release of a dependency within a range."""
+    shelf = Shelf(InstalledCopy.of(inquiry, package))
+    fitting = list(SpecifierSet(spelled(specifier)).filter(shelf.versions))
+    return not (shelf.lists_all and all(map(shelf.why_pip_refuses, fitting[-_MOST_TRIED:] + fitting[:1])))
+
+
 def get_requirements(inquiry: Inquiry, package: str | None, extra: str | None) -> InstallAdvice:
     """How to get what their version of the package requires, with an extra or without."""
     installation, extras = InstalledCopy.of(inquiry, package), f"[{extra}]" if extra else ""

@@ -176,3 +176,9 @@ def test_that_another_package_worked_confirms_nothing(workspace):
     rebuttal = "I ran another package on the same files, and it worked fine."
     thread = closed(100, BUILD_FAILS, (MAINTAINER, SUBMODULES), (None, rebuttal))
     assert "confirmed" not in ask(register(workspace, None, [thread]), BUILD_FAILS).comment
+
+
+def test_the_same_error_pasted_again_does_not_end_the_search_for_an_answer(workspace):
+    again = f"I cleared the cache, and I get the same error:\n\n{NO_SITE}"
+    thread = closed(100, NO_SITE, (MAINTAINER, "Is the cache old?"), (None, again), (MAINTAINER, SUBMODULES))
+    assert "git submodule update" in ask(register(workspace, None, [thread]), NO_SITE).comment
