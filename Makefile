@@ -47,7 +47,7 @@ test: install $(NODE_PACKAGES)
 	$(BIN)/ruff format --check .
 	$(BIN)/lint-imports --no-cache
 	$(BIN)/mypy
-	$(BIN)/pytest --numprocesses 2 --quiet
+	$(BIN)/pytest --numprocesses 2 --dist worksteal --quiet
 
 bench: install
 	$(BIN)/python -m benchmarks.scale

@@ -1,16 +1,44 @@
 """Fixtures that tests of every package share."""
 
+import gc
 import os
+import shutil
+from pathlib import Path
 
 import pytest
 from hypothesis import settings
 
 from bot.settings.operator import OperatorSettings
+from bot.store import migrate
 from bot.workspace import Workspace
 from tests.support.postgres import SERVER_VARIABLE, scratch_database
 
 settings.register_profile("seeded", derandomize=True, deadline=None, database=None)
 settings.load_profile("seeded")
+
+
+def pytest_collection_finish():
+    """Thousands of tests are alive for the whole run, and each collection of garbage would walk them all."""
+    gc.freeze()
+    gc.set_threshold(20_000)
+
+
+@pytest.fixture(scope="session", autouse=True)
+def _migrated_once(tmp_path_factory):
+    """A new data folder starts with a copy of one migrated database, since migrating takes longer than most tests."""
+    with Workspace(OperatorSettings(home=tmp_path_factory.mktemp("migrated"), database_url=None)) as first:
+        template = first.database.url.database
+    open_database = migrate.open_database
+
+    def open_copy(url):
+        file = Path(getattr(url, "database", None) or "/")
+        if file.name == Path(template).name and file.parent.is_dir() and not any(file.parent.glob("*.db*")):
+            shutil.copy(template, file)
+        return open_database(url)
+
+    with pytest.MonkeyPatch.context() as patch:
+        patch.setattr(migrate, "open_database", open_copy)
+        yield
 
 
 @pytest.fixture(autouse=True)

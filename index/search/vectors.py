@@ -1,6 +1,7 @@
 """Exact nearest neighbours in FAISS, among the documents that a search may see."""
 
 from collections.abc import Sequence
+from importlib.util import find_spec
 from typing import Any
 
 import numpy as np
@@ -28,7 +29,7 @@ class VectorIndex:
 
     def add(self, slots: Sequence[int], stored: Sequence[bytes]) -> None:
         fresh = {slot: vector for slot, vector in zip(slots, stored, strict=True) if slot not in self._positions}
-        if not fresh:
+        if not fresh or find_spec("faiss") is None:  # Without the extra, a database's vectors are left unread.
             return
         import faiss
 

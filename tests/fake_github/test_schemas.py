@@ -40,14 +40,18 @@ def test_every_rest_route_answers_as_documented(github, path):
         **{"owner": "acme", "repo": "engine", "issue_number": 1, "pull_number": 2, "name": "bug", "path": path},
         **{"username": "maintainer", "code": "code", "installation_id": repository.installation.id},
         "comment_id": repository.issues[1].comments[1].id,
+        "cache_id": 1,
         "delivery_id": github.webhooks.attempts[0].id,
     }
+    repository.caches = {1: "fixtrail-7-1"}
     signed = AppAuth(github.app.id, github.app.private_key).create_jwt()
     tokens = f"{github.url}/app/installations/{repository.installation.id}/access_tokens"
     token = requests.post(tokens, headers={"Authorization": f"Bearer {signed}"}).json()["token"]
     routes = [route for route in ROUTES if not route.handler.__module__.endswith(NOT_REST)]
     for route in sorted(routes, key=lambda route: ["POST", "GET", "PATCH", "DELETE"].index(route.method)):
         own = github.token("maintainer", {}) if route.template == "/user" else token
+        if route.needs == "actions:write":
+            own = github.token("github-actions[bot]", {"actions": "write"})
         headers = {"Authorization": f"Bearer {signed if route.needs == 'jwt' else own}"}
         url = github.url + route.template.format(**values)
         reply = requests.request(route.method, url, headers=headers, json=None if route.method == "GET" else BODIES)

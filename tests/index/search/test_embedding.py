@@ -1,12 +1,15 @@
 """These run the real model."""
 
+import sys
 from dataclasses import replace
 
+import numpy as np
 import pytest
 
 from index.search import embedder as embedding
 from index.search.embedder import Embedder
 from index.search.match import Query
+from index.search.vectors import VectorIndex, to_bytes
 from signatures import parse_report
 from tests.support.sample_project import register
 from tests.support.threads import MAINTAINER, day, issue, said
@@ -83,3 +86,10 @@ def test_weights_stored_as_bf16_give_the_vectors_of_fp32_on_any_cpu(model, tmp_p
     monkeypatch.setattr(embedding, "_cpu_has_bf16", lambda: has_bf16)
     cosines = (Embedder(str(tmp_path)).embed(texts) * plain.float().encode(texts)).sum(axis=1)
     assert cosines == pytest.approx(1, abs=1e-3 if has_bf16 else 1e-5)
+
+
+def test_stored_vectors_are_left_unread_without_the_extra(monkeypatch):
+    monkeypatch.setitem(sys.modules, "faiss", None)
+    index = VectorIndex()
+    index.add([0], [to_bytes(np.ones(4, np.float32))])
+    assert index.get(0) is None

@@ -7,7 +7,6 @@ import pytest
 from bot.behaviours.follow.restraint import MAX_CHECKS_PER_ISSUE
 from bot.behaviours.follow.store import DiagnosisStore
 from bot.jobs import tasks
-from bot.runtime import dispatch
 from bot.settings.file import SETTINGS_PATH
 from index.threads.model import Correction
 from tests.support.sample_project import ERROR, FIX, ISSUE, report, traceback
@@ -127,7 +126,7 @@ def test_a_crowd_gets_only_so_many_checks(bot, answered):
 
 
 def test_a_maintainers_answer_is_repeated_only_to_add_something(bot, tracker, monkeypatch):
-    monkeypatch.setattr(dispatch, "LATE_AFTER", timedelta(0))
+    monkeypatch.setattr("bot.server.events.tasks.LATE_AFTER", timedelta(0))
     told, half_told, misled = (tracker.open_issue("No start", report(v)) for v in ("1.0.0", "1.0.0", "1.1.0"))
     told.comment("Please upgrade to v1.1.0.", by="maintainer")
     half_told.comment(f"See #{ISSUE}.", by="maintainer")

@@ -37,18 +37,19 @@ def test_the_push_and_the_release_are_each_told_once(bot, acme, history):
     history.commit("Reword", {"README.md": "a"}, date=day(1))
     acme.push()
     bot.work()
-    assert bot.comments_on(issue) == []
+    [comment] = bot.comments_on(issue)
+    assert comment.startswith("**`--tool-parser` is not on the default branch either")
     history.commit("Parse tools (#50)", ADDED, date=day(2))
     for _ in range(2):
         acme.push()
         bot.work()
-    [comment] = bot.comments_on(issue)
+    comment, _news = bot.comments_on(issue)
     assert comment.startswith("**`--tool-parser` was added to acme by #50, and is in no release yet.**")
     history.tag("v1.1.0", date=day(3))
     acme.publish_release("v1.1.0")
     bot.work()
-    assert [body[:38] for body in bot.comments_on(issue)[1:]] == ["**The fix is released in acme 1.1.0** "]
-    assert bot.comments_on(closed) == []
+    assert [body[:38] for body in bot.comments_on(issue)[2:]] == ["**The fix is released in acme 1.1.0** "]
+    assert len(bot.comments_on(closed)) == 1
 
 
 @pytest.mark.parametrize("has_horizon", [True, False], ids=["today's row", "a row of 0.1.0"])

@@ -10,7 +10,7 @@ QUERIES = {
     "overview": queries.OVERVIEW,
     "thread": queries.THREAD,
     "numbers": queries.ISSUE_NUMBERS,
-    "thread on an older server": queries.THREAD.replace(queries.NEWER_FIELD, ""),
+    **{f"thread without {name}": queries.THREAD.replace(field, "") for name, field in queries.NEWER_FIELDS.items()},
     **queries.THREADS,
     **queries.NEXT_PAGE,
 }

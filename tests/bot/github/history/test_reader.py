@@ -1,6 +1,7 @@
 """Threads come out of GraphQL whole, and as REST would have described them."""
 
 import re
+from dataclasses import replace
 from pathlib import Path
 
 import graphql
@@ -55,7 +56,9 @@ def test_a_thread_equals_its_rest_view(github, remote, reader, schema):
         "event_data": [payloads.event(issue, event) for event in issue.events],
     }
     thread = reader.thread(1)
-    assert thread == thread_from_json(rest, remote.name)
+    # Only GraphQL says whether a comment is hidden.
+    comments = tuple(replace(each, is_hidden=None) for each in thread.comments)
+    assert replace(thread, comments=comments) == thread_from_json(rest, remote.name)
     assert (len(thread.comments), len(thread.events)) == (3, 8)
 
 

@@ -3,7 +3,6 @@
 import json
 import logging
 
-from bot.runtime import dispatch
 from bot.server.web.logs import JsonFormatter, TextFormatter
 from tests.support.sample_project import report
 
@@ -28,7 +27,7 @@ def test_a_crash_is_one_line_with_its_traceback_and_without_tokens(github, bot, 
     def broken(context, event):
         raise ValueError(f"cannot use {TOKEN}")
 
-    monkeypatch.setattr(dispatch, "HANDLERS", [broken])
+    monkeypatch.setattr("bot.runtime.repository.HANDLERS", [broken])
     caplog.set_level(logging.WARNING, "bot")
     caplog.handler.setFormatter(JsonFormatter())
     tracker.open_issue()
