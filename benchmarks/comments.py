@@ -4,8 +4,9 @@
     python -m benchmarks.comments score OWNER/NAME LABELS.jsonl
     python -m benchmarks.comments fit OWNER/NAME LABELS.jsonl [OWNER/NAME LABELS.jsonl ...]
 
-`count` adds up benchmarks/comment_verdicts.jsonl. A line is the verdict on one comment of a replay, under the check of
-its headline. The label is `right` (true and useful), `no-help` (true, and of no use), `wrong` or `unsure`:
+`count` adds up benchmarks/comment_verdicts.jsonl; comment_verdicts_first.jsonl has the reading before the last mends.
+A line is the verdict on one comment of a replay, under the check of its headline. The label is `right` (true and
+useful), `no-help` (true, and of no use), `wrong` or `unsure`:
 
     {"tracker": "sglang", "number": 40, "check": "name", "label": "right"}
 
