@@ -14,7 +14,7 @@ from index.names.model_requests import listed_model, requested_architectures
 from index.names.probe import Probe
 from index.names.python import python_probe
 from index.names.reading import MEMBERS, VALUES, Name, names_in, refusal_in
-from index.names.story import story_of
+from index.names.story import is_switched, story_of
 from index.names.tables.programs import is_native
 from index.names.tables.refusals import PinnedProbe, library_probe, printers_of, probes_behind
 
@@ -34,6 +34,11 @@ def name(inquiry: Inquiry) -> Iterator[Finding | Skipped]:
     tip = inquiry.main.trees.default_branch()
     if tip and (model := listed_model(inquiry.report, tip)):
         yield from listed(inquiry, model)
+
+
+def needs_more_than_a_version(inquiry: Inquiry) -> bool:
+    """Whether the error asks for a name that no version is sure to bring, since it stands behind a condition."""
+    return any(is_switched(lookup.probe, lookup.installed.trees) for lookup in _lookups(inquiry))
 
 
 def _lookups(inquiry: Inquiry) -> Iterator[Lookup]:

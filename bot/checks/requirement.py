@@ -4,10 +4,11 @@ from collections.abc import Iterator
 from dataclasses import replace
 
 from bot.checks.advice import can_be_met, get_requirements, meet_requirement
-from bot.checks.finding import Finding
+from bot.checks.finding import Finding, Skipped
 from bot.checks.fix_advice import how_to_get, names_of
 from bot.checks.fix_check import check_commit
 from bot.checks.inquiry import Inquiry
+from bot.checks.name import needs_more_than_a_version
 from bot.render.evidence import each_told, name_of_build
 from bot.render.wording import Message, Wording
 from bot.verdicts import VERDICTS
@@ -18,13 +19,16 @@ _CHECK = "requirement"
 _say = Wording(__name__)
 
 
-def requirement(inquiry: Inquiry) -> Iterator[Finding]:
+def requirement(inquiry: Inquiry) -> Iterator[Finding | Skipped]:
     report, crashed = inquiry.report, inquiry.crashed
     if report.failure is None or report.failure.is_wrapper:
         return
     later = crashed.lacked()
     real_name = inquiry.knowledge.packages.real_name
     for unmet in unmet_requirements(report, crashed.build, inquiry.site, crashed.trees, later, real_name):
+        if needs_more_than_a_version(inquiry):
+            yield Skipped(f"{unmet.need.name} is not as required, but the missing name also stands behind a condition.")
+            break
         yield from _pinned_later(inquiry, unmet) if unmet.commit else [_violated(inquiry, unmet)]
     if inquiry.site and (need := missing_requirement(report, inquiry.site, crashed.package)):
         yield _not_installed(inquiry, Unmet(need, None, inquiry.site.tree))

@@ -37,6 +37,19 @@ def story_of(probe: Probe, build: Build, trees: Trees) -> NameStory | None:
         return None
 
 
+def is_switched(probe: Probe, trees: Trees) -> bool:
+    """Whether the last version that has the name gives it to some platforms or settings alone."""
+    timeline = NameTimeline(trees, probe)
+    try:
+        last = timeline.newest
+        if last and timeline.look(last).lacks:
+            turn = timeline.last_with(last)
+            last = turn.before if turn else None
+        return last is not None and timeline.look(last).is_switched
+    except UnreadableSource:
+        return False
+
+
 def _from_build(timeline: NameTimeline, builds: list[Tree]) -> NameStory | None:
     # The error rules out those versions of the build that have the name.
     builds = [*builds[:1], *builds[1:][-3:]]

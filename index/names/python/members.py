@@ -107,6 +107,12 @@ class AttributeProbe(MemberProbe):
         line = self._ancestry(PackageScope(tree))
         return {member for each in line if isinstance(each.value, Class) for member in each.value.members}
 
+    def usable(self, tree: Tree, word: str) -> str | None:
+        """A member that only some platforms or settings get is not offered."""
+        classes = (each.value for each in self._ancestry(PackageScope(tree)) if isinstance(each.value, Class))
+        bindings = (binding for each in classes for binding in each.members.get(word, ()))
+        return word if any(not binding.is_switched for binding in bindings) else None
+
     def definition(self, tree: Tree, word: str) -> Sequence[str]:
         scope = PackageScope(tree)
         for each in self._ancestry(scope):

@@ -143,7 +143,7 @@ class ExportProbe(PythonProbe):
         for each in filter(scope.file_of, (module, self._module)):
             outline, bound = scope.outline(each) or Outline(), scope.bindings(each, last)[0]
             if any(outline.is_lazy or not binding.is_for_typing for _, binding in bound):
-                return f"{each}.{last}"
+                return None if all(binding.is_switched for _, binding in bound) else f"{each}.{last}"
         if scope.file_of(word):  # "Import it from this module."
             return f"{word}.{self.word}" if scope.bindings(word, self.word)[0] else None
         home = home_of(scope, last) if last != self.word else None
