@@ -8,10 +8,11 @@ NODE_PACKAGES := $(if $(shell command -v npm),tests/node/node_modules/.installed
 install: .venv/.installed
 
 # torch comes first and pinned, so that a CPU build is kept where pip's settings offer one.
+# Most of its modules are never imported, so none is compiled ahead.
 .venv/.installed: pyproject.toml constraints.txt
 	$(PYTHON) -m venv .venv
-	$(PIP) install --constraint constraints.txt torch
-	$(PIP) install --constraint constraints.txt --editable ".[dev]"
+	$(PIP) install --no-compile --constraint constraints.txt torch
+	$(PIP) install --no-compile --constraint constraints.txt --editable ".[dev]"
 	touch $@
 
 tests/node/node_modules/.installed: tests/node/package.json
@@ -42,12 +43,13 @@ demo: install .demo/wheels .demo/engine
 		examples/demo/no-version.md examples/demo/claims-1.18.2.md examples/demo/other-bug.md
 	@echo "To try it in a browser: FIXTRAIL_HOME=.demo/home $(BIN)/fixtrail serve"
 
+# The third worker uses the time in which the others wait for servers.
 test: install $(NODE_PACKAGES)
 	$(BIN)/ruff check .
 	$(BIN)/ruff format --check .
 	$(BIN)/lint-imports --no-cache
 	$(BIN)/mypy
-	$(BIN)/pytest --numprocesses 2 --dist worksteal --quiet
+	$(BIN)/pytest --numprocesses 3 --dist worksteal --quiet
 
 bench: install
 	$(BIN)/python -m benchmarks.scale
