@@ -17,6 +17,7 @@ from index.names.reading import MEMBERS, VALUES, Name, names_in, refusal_in
 from index.names.story import is_switched, story_of
 from index.names.tables.programs import is_native
 from index.names.tables.refusals import PinnedProbe, library_probe, printers_of, probes_behind
+from index.wheels.archive import WheelError
 
 _MOST_DEPENDENCIES = 2
 
@@ -38,7 +39,10 @@ def name(inquiry: Inquiry) -> Iterator[Finding | Skipped]:
 
 def needs_more_than_a_version(inquiry: Inquiry) -> bool:
     """Whether the error asks for a name that no version is sure to bring, since it stands behind a condition."""
-    return any(is_switched(lookup.probe, lookup.installed.trees) for lookup in _lookups(inquiry))
+    try:
+        return any(is_switched(lookup.probe, lookup.installed.trees) for lookup in _lookups(inquiry))
+    except WheelError:  # The `name` check reports the outage.
+        return False
 
 
 def _lookups(inquiry: Inquiry) -> Iterator[Lookup]:
