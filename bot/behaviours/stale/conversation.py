@@ -68,8 +68,7 @@ class Turn:
 
 def turn_in_conversation(thread: Thread, maintainers: Maintainers, repository: str, package: str | None) -> Turn:
     turn, reporter = Turn("unanswered", thread.created_at), thread.author.login.lower()
-    # Whoever a maintainer calls in speaks for the project here, whatever their rights.
-    users, affected, called_in = {reporter}, set(), set(map(str.lower, thread.assignees))
+    users, affected = {reporter}, set()
     for comment in thread.visible_comments:
         if (
             comment.author.is_bot
@@ -84,11 +83,9 @@ def turn_in_conversation(thread: Thread, maintainers: Maintainers, repository: s
         else:
             # Private members show as contributors. So do users who once sent a patch, but those come with a complaint.
             is_member = comment.author.association == "CONTRIBUTOR" and not (login in affected or _says(said, "chases"))
-            is_team = comment.author in maintainers or login in called_in or is_member
+            is_team = comment.author in maintainers or is_member
         if is_team:
-            ground = _after_team(turn, move := team_move(said, statement, users))
-            if move == "hands-over":
-                called_in |= {name for sentence in said for name in sentence.mentions} - users
+            ground = _after_team(turn, team_move(said, statement, users))
         else:
             move = user_move(said, statement)
             users.add(login)
