@@ -105,6 +105,9 @@ def _says(said: list[Sentence], *kinds: str) -> bool:
 def _after_team(turn: Turn, move: str) -> str | None:
     if move == "remarks":
         return move if turn.hold and turn.ground not in _UNDERTAKINGS else None
+    if move == "explains":
+        # Addressed to nobody, after an undertaking, it is a progress report.
+        return None if turn.ground in (*_UNDERTAKINGS, "asks") else "answers"
     return None if move == "answers" and turn.ground in (*_ADMISSIONS, "asks") else move
 
 

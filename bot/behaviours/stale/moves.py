@@ -13,10 +13,10 @@ from index.threads.statements import FixStatement
 PHRASES = Phrases(__package__)
 says = PHRASES.says
 
-# Where a maintainer's comment makes several moves, the first in this list counts.
+# Where a maintainer's comment makes several moves, the first in this list counts. With none, it is an answer.
 _TEAM_MOVES = (
     "will-fix", "settles", "hands-over", "asks", "promises", "suggests", "cannot-reproduce", "proposes-fix",
-    "confirms-bug", "names-fix",
+    "confirms-bug", "names-fix", "remarks",
 )  # fmt: skip
 _MOST_SENTENCES = 60
 _MENTION = re.compile(r"(?<![\w/`])@\[?([A-Za-z0-9][\w-]*(?:/[\w-]+)?)(?:\]\([^\s()]{1,200}\))?", re.ASCII)
@@ -63,14 +63,16 @@ def team_move(said: list[Sentence], statement: FixStatement, users: Collection[s
     is_between_colleagues = bool(said and _OPENS_WITH_NAME.match(said[0].text)) and named.isdisjoint(users)
     moves = {_move_in(each, is_between_colleagues or not each.mentions <= set(users)) for each in said}
     moves |= {"names-fix" if fix.version or "names-fix" in moves else "proposes-fix" for fix in statement.fixes}
+    if statement.suggested_fixes:
+        moves.add("suggests")
     if "declines" in statement.flags or statement.duplicate_of:
         moves.add("settles")
+    if is_between_colleagues or (said and said[-1].says("muses")):
+        moves.add("remarks")
     if moves & {"promises", "confirms-bug"} and not any(sentence.says("requests") for sentence in said):
         moves.discard("asks")  # A passing question does not suspend an undertaking, as a request for logs does.
-    # Only what is said to the user answers them. A finding, a link or thanks for the report leaves the turn as it is.
-    to_user = (each for each in said if each.says("addresses") or not each.mentions.isdisjoint(users))
-    is_to_user = not is_between_colleagues and any(not each.says("thanks") for each in to_user)
-    return next((move for move in _TEAM_MOVES if move in moves), "answers" if is_to_user else "remarks")
+    is_to_user = not named.isdisjoint(users) or any(sentence.says("addresses") for sentence in said)
+    return next((move for move in _TEAM_MOVES if move in moves), "answers" if is_to_user else "explains")
 
 
 def _move_in(sentence: Sentence, is_to_colleague: bool) -> str | None:
