@@ -66,8 +66,9 @@ class Repeat:
 
     @property
     def hides_other_cause(self) -> bool:
-        theirs = hidden_cause(self.original.body) if self.original else None
-        return theirs is not None and theirs != hidden_cause(self.inquiry.question.text)
+        failure = self.inquiry.report.failure
+        theirs = hidden_cause(failure, self.original.body) if self.original else None
+        return theirs is not None and theirs != hidden_cause(failure, self.inquiry.question.text)
 
 
 @dataclass(frozen=True)

@@ -19,6 +19,7 @@ _AGREEMENT = 0.4
 _PLACEHOLDER = re.compile(r"<\w+>")
 _IDENTIFIER = re.compile(r"[A-Za-z]\w*[_.]\w*[A-Za-z]\w*|\b[a-z]+[A-Z]\w+|\b[A-Z]+[a-z]+[A-Z]\w*|'\w{3,}'|\"\w{3,}\"")
 _FAILED_LOAD = re.compile(r"Warning: (?:Cannot|Could not|Failed to|Unable to) (?:load|import) (.{10,400})")
+_MISSING = re.compile(r"import|no module|no attribute|not (?:defined|found|installed|available|registered)", re.I)
 _PLACE = re.compile(r"(?<!\S)\S+\.\w{1,3}:<n>")
 _PATH = re.compile(r"\S*[/\\]\S*")
 _LONGEST_MESSAGE = 1000
@@ -94,9 +95,13 @@ def error_behind(failure: Failure, log: str) -> str | None:
     return f"ImportError: {warnings[-1]}" if module and any(module[0] in text for text in shown) else None
 
 
-def hidden_cause(log: str) -> frozenset[str] | None:
-    """The words of the last warning that says why something could not be loaded. The error itself comes later."""
-    warnings = _FAILED_LOAD.findall(log)
+def hidden_cause(failure: Failure | None, log: str) -> frozenset[str] | None:
+    """The words of the last warning that says why something could not be loaded. The error itself comes later.
+
+    Such warnings are common in programs that work, and explain only an error about something that is missing.
+    """
+    is_missing = failure is not None and _MISSING.search(f"{failure.type} {failure.message[:_LONGEST_MESSAGE]}")
+    warnings = _FAILED_LOAD.findall(log) if is_missing else []
     return frozenset(filter(str.isalpha, keywords(_PATH.sub(" ", warnings[-1])))) if warnings else None
 
 

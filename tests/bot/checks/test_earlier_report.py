@@ -182,3 +182,8 @@ def test_the_same_error_pasted_again_does_not_end_the_search_for_an_answer(works
     again = f"I cleared the cache, and I get the same error:\n\n{NO_SITE}"
     thread = closed(100, NO_SITE, (MAINTAINER, "Is the cache old?"), (None, again), (MAINTAINER, SUBMODULES))
     assert "git submodule update" in ask(register(workspace, None, [thread]), NO_SITE).comment
+
+
+def test_a_warning_about_something_else_in_the_earlier_log_hides_no_cause(workspace, history):
+    noisy = f"```\nimage.py:13: UserWarning: Failed to load the image extension: no libjpeg\n```\n{report()}"
+    assert ask(register(workspace, history, [issue(100, "No start", noisy, on=22)])).verdict == "known"
