@@ -1,5 +1,6 @@
 """The data classes that the parser returns."""
 
+import re
 from collections.abc import Mapping
 from dataclasses import dataclass, field
 from typing import Literal
@@ -21,6 +22,11 @@ class Frame:
     """The whole path as pasted, with forward slashes."""
     source: str | None = None
     """The first line of source text printed for the frame, stripped."""
+
+    @property
+    def passes_on(self) -> bool:
+        """Whether it raises an exception that was made elsewhere, as `raise result` does with a worker's."""
+        return re.fullmatch(r"raise [a-z_][a-z_.]*(?: from \w+)?", self.source or "") is not None
 
 
 @dataclass(frozen=True, slots=True)

@@ -19,7 +19,8 @@ _LOCAL = r"(?:\+[A-Za-z0-9]{1,60}+(?:[._][A-Za-z0-9]{1,60}+){0,8})?"
 VERSION = rf"(?>{_RELEASE}{_SUFFIXES}{_LOCAL})(?![A-Za-z0-9%]|\.[\dx*]|-\d{{1,3}}[Bb]\b)"
 NAME = r"[A-Za-z][A-Za-z0-9._-]{0,80}"
 # Seven digits, or seven letters, are more often a number or a word.
-COMMIT = r"(?=[0-9]{0,39}[a-f])(?=[a-f]{0,39}[0-9])[0-9a-f]{7,40}(?![0-9A-Za-z])"
+# Not the start of a UUID, such as that of an uploaded screenshot.
+COMMIT = r"(?=[0-9]{0,39}[a-f])(?=[a-f]{0,39}[0-9])[0-9a-f]{7,40}(?![0-9A-Za-z]|-[0-9a-f]{4}-)"
 
 # +g1a2b3c4.d20250309 ends in a date, which looks like a commit too.
 _COMMIT_IN_VERSION = re.compile(rf"\+(?:\w{{1,20}}\.)??(?:g(?:it)?\.?([0-9a-f]{{7,40}})\b|(?!d20\d{{6}}\b)({COMMIT}))")

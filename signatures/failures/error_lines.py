@@ -163,7 +163,8 @@ def _sight(match: re.Match[str], evidence: FailureForm, lines: Sequence[Line], i
         sighting.evidence = FailureForm.MENTION
     if message is None and line.text.endswith(":"):
         message = ""
-    quoted = quoted_part(before, message or "")
+    is_open_ended = not line.text[match.end("message") :].strip("'")
+    quoted = quoted_part(before, message) if message and is_open_ended else message or ""
     if message is not None and quoted == message and (leads_in(message) or parts.get("continued") is not None):
         read_message(sighting, message, lines, index)
     else:

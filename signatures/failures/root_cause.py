@@ -47,6 +47,7 @@ def rank_failures(
     sightings: list[Sighting], lines: Sequence[Line], package: str | None, known: Collection[str]
 ) -> list[Failure]:
     """Each distinct failure, the root cause first."""
+    _set_relays_aside(sightings)
     best = sorted(sightings, key=lambda sighting: _order(_standing(sighting), sighting))[:_MAX_CANDIDATES]
     candidates = [_judge(sighting, lines, package, known) for sighting in best]
     candidates.sort(key=lambda candidate: _order(candidate[0], candidate[1]))
@@ -66,6 +67,15 @@ def is_conclusive(sighting: Sighting) -> bool:
 
 def is_wrapper(sighting: Sighting) -> bool:
     return bool(_WRAPPER.match(_summary(sighting)))
+
+
+def _set_relays_aside(sightings: list[Sighting]) -> None:
+    """A parent process may print a worker's exception before the worker does."""
+    traced = [(each, _summary(each).partition("\n")[0]) for each in sightings if each.frames and each.type]
+    origins = {error for sighting, error in traced if not sighting.frames[-1].passes_on}
+    for sighting, error in traced:
+        if sighting.frames[-1].passes_on and error in origins:
+            sighting.aside = "raised again, away from where it arose"
 
 
 def _summary(sighting: Sighting) -> str:

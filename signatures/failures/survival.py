@@ -19,6 +19,10 @@ def mark_survived(sightings: Sequence[Sighting], lines: Sequence[Line], title: s
     """Set `survived` where the output shows that the program went on, unless the title is about that failure."""
     in_body = sorted((s for s in sightings if s.first < len(lines)), key=lambda sighting: sighting.first)
     before_success = _lines_before_success(lines[in_body[0].last :]) if in_body else set()
+    # What a program says whenever it starts is as harmless in the log of the real run.
+    at_start = _lines_before_version(lines) if in_body else set()
+    routine = {sighting.message for sighting in in_body if sighting.last in at_start}
+    before_success |= {sighting.last for sighting in in_body if sighting.message in routine}
     for chain in _chains(in_body, lines):
         reason = _reason(chain, lines, before_success)
         if reason and not any(_is_named_in(title, sighting) for sighting in chain):
@@ -83,6 +87,21 @@ def _lines_before_success(lines: Sequence[Line]) -> set[int]:
         else:
             is_success = (line.is_fenced or line.is_logged) and _SIGNS["success"].search(line.text, 0, 200)
             block_of_success = line.block if is_success else None
+    return numbers
+
+
+def _lines_before_version(lines: Sequence[Line]) -> set[int]:
+    """The lines between a `--version` command and its answer."""
+    numbers: set[int] = set()
+    asked_at = None
+    for line in lines:
+        if _SIGNS["asks version"].search(line.text):
+            asked_at = line.number
+        elif asked_at is None or not line.text or _SIGNS["prompt"].match(line.text):
+            asked_at = None
+        elif _SIGNS["gives version"].search(line.text, 0, 200):
+            numbers.update(range(asked_at, line.number))
+            asked_at = None
     return numbers
 
 

@@ -199,3 +199,8 @@ def test_unusual_spellings_of_versions(text, expected):
 @pytest.mark.parametrize("title", ["v0.6.0 release tracker", "Release v0.6.0", "[Tracker] Fixes for quill 0.6.0"])
 def test_a_planned_release_is_not_the_reporters_version(title):
     assert parse_report("These go in v0.6.0.", title, "quill").environment.packages == {}
+
+
+def test_a_screenshots_address_is_no_commit():
+    form = "### Git commit\n\n![Image](https://example.org/assets/0b8fc84f-a949-4f49-a5a2-e4aa9c7b7876)"
+    assert parse_report(form, package="quill").environment.packages == {}

@@ -245,3 +245,26 @@ def test_where_the_stack_ran_out_does_not_change_the_fingerprint():
     whole = recursion(["run", *["walk", "visit"] * 9], error)
     assert recursion([*["visit", "walk"] * 3, "lookup"], f"{error} in comparison") == whole
     assert recursion(["run", *["walk", "lookup"] * 9], error) != whole
+
+
+def test_a_workers_traceback_comes_before_the_parents_that_raised_its_exception_again():
+    relayed = traceback("ValueError: too many values", "call").replace("start()", "raise result")
+    report = parse_report(fenced(relayed, "", traceback("ValueError: too many values", "unpack")))
+    assert report.failure.frames[-1].function == "unpack"
+
+
+def test_an_assertion_that_was_pasted_without_its_place_is_read():
+    failure = parse_report('It stops with "ENGINE_ASSERT(count > 0 && "encode first") failed" each time.').failure
+    assert failure.message == 'ENGINE_ASSERT(count > 0 && "encode first") failed'
+
+
+def test_gradles_exception_only_relays_the_compilers_error():
+    gradle = "> com.android.ide.common.process.ProcessException: ninja: Entering directory `/work/app'"
+    report = parse_report(fenced(gradle, "", "/work/app/dot.c:12:5: error: redefinition of 'dot'"))
+    assert report.failure.message == "redefinition of 'dot'"
+
+
+@pytest.mark.parametrize(("command", "is_survived"), [("$ quill --version", True), ("$ quill serve", False)])
+def test_what_a_program_prints_before_its_version_did_not_stop_it(command, is_survived):
+    report = parse_report(fenced(command, "load_backend: failed to find the driver", "version: 41 (unknown)"))
+    assert report.failure.is_survived == is_survived
