@@ -6,6 +6,7 @@ from collections.abc import Iterable
 from functools import lru_cache
 from pathlib import PurePosixPath
 
+from index.syntax import language_of
 from signatures.facts import Frame
 
 _SOURCE_FOLDERS = {"src", "python", "lib", "source", "py"}
@@ -22,6 +23,8 @@ def is_auxiliary(path: str) -> bool:
     *folders, name = path.split("/")
     if name.endswith((".md", ".rst")) or name.startswith("test_") or path.startswith("."):
         return True
+    if folders[:1] == ["examples"] and language_of(path) not in (None, "python"):
+        folders = folders[1:]  # Engines keep their server and their other programs there.
     return not _AUXILIARY_FOLDERS.isdisjoint(folders[:2]) or "tests" in folders
 
 
@@ -69,6 +72,12 @@ class Layout:
         installed = _INSTALLED.match(f"/{path}")
         endings = [path[installed.end() - 1 :]] if installed else _endings(path)
         return next((ending for ending in endings if ending in self._modules), None)
+
+    def find_script(self, frame: Frame) -> str | None:
+        """The Python file of a checkout that a frame may have run in. A user's own file may have the same name."""
+        path = frame.path or frame.file
+        endings = _endings(path) if frame.language == "python" and not is_installed(path) else []
+        return next((ending for ending in endings if ending in self._paths), None)
 
     def find_path(self, frame: Frame) -> str | None:
         """The file of a frame outside the package's modules: C++ code, or a script in a checkout."""

@@ -62,12 +62,20 @@ def only_printer(message: str, tree: Tree, within: Callable[[str], bool] = is_sh
     printers = statements_printing(message, tree, within)
     if not printers:
         return None
-    match = printers[0].match
+    alike = [each for each in printers if each.match.fixed == printers[0].match.fixed]
+    # Loggers put the function's name before the text, which tells copies of a statement apart.
+    alike = [each for each in alike if _names_its_function(each, message)] or alike
+    match = alike[0].match
     is_distinctive = len(match.fixed) >= _SHORTEST_OWN_TEXT and "\n" not in message[: match.span[0]]
     # A whole sentence in a placeholder is somebody else's message, which this statement only passes on.
     if not is_distinctive or any(_RELAYED.search(value) for _, value in match.values):
         return None
-    return None if any(other.match.fixed == match.fixed for other in printers[1:]) else printers[0]
+    return alike[0] if len(alike) == 1 else None
+
+
+def _names_its_function(printer: Printer, message: str) -> bool:
+    function = printer.statement.function
+    return function is not None and bool(function.names) and message.startswith(f"{function.names[-1]}: ")
 
 
 def _likely_files(message: str, tree: Tree, within: Callable[[str], bool]) -> list[tuple[str, list[str]]]:

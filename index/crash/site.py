@@ -4,7 +4,7 @@ import re
 from collections.abc import Iterator
 from dataclasses import dataclass
 
-from index.code.dating.frames import find_clues
+from index.code.dating.frames import find_clues, script_clue
 from index.code.dating.native import NativeClue, PlaceClue, find_native_clues, is_quoted
 from index.code.facts import Build
 from index.code.printed import MAX_MESSAGE_CHARACTERS, is_shipped_source, only_printer
@@ -64,6 +64,7 @@ def find_failing_site(failure: Failure, build: Build, trees: Trees, python_site:
     """The statement that failed, in any language: by native file and line, by Python frame, or by its message."""
     if native := _native_site(failure, build, trees):
         return native
+    python_site = python_site or _script_site(failure, build, trees)
     if failure.is_wrapper or failure.type in _WORDED_BY_PYTHON or (python_site and python_site.is_check):
         return python_site
     return _printing_site(failure, build, trees) or python_site
@@ -86,6 +87,21 @@ def find_python_site(failure: Failure, build: Build, trees: Trees) -> CrashSite 
         if path and source and clue.fits(source):
             caller = frames[at - 1] if at and not layout.find_module(frames[at - 1]) else None
             return site_at(tree, path, clue.line, frames[at + 1 :], caller)
+    return None
+
+
+def _script_site(failure: Failure, build: Build, trees: Trees) -> CrashSite | None:
+    """The innermost frame in a script of the checkout, such as a converter. Only its text tells it from a namesake."""
+    frames = failure.frames
+    if any(frame.language == "python" and trees.layout.find_module(frame) for frame in frames):
+        return None
+    at = next((at for at in reversed(range(len(frames))) if trees.layout.find_script(frames[at])), None)
+    path = None if at is None else trees.layout.find_script(frames[at])
+    if at is None or path is None or not (clue := script_clue(frames[at], path)):
+        return None
+    for tree in trees.of_build(build) or filter(None, [trees.default_branch()]):
+        if (source := tree.read(path)) and clue.fits(source):
+            return site_at(tree, path, clue.line, frames[at + 1 :])
     return None
 
 

@@ -87,6 +87,12 @@ def find_clues(failures: Iterable[Failure], layout: Layout) -> list[Clue]:
     return clues[:MAX_FRAMES]
 
 
+def script_clue(frame: Frame, path: str) -> Clue | None:
+    """The clue of a frame outside the package. None without its line and text."""
+    text = _text(frame)
+    return Clue(path, (path,), frame.line, _function(frame), text, None, "") if frame.line and text else None
+
+
 def _function(frame: Frame) -> str | None:
     """None for `<module>`, `<lambda>` and the like, which have no `def` to look for."""
     name = (frame.function or "").partition("(")[0].rpartition(".")[2]

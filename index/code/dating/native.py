@@ -16,7 +16,7 @@ from signatures.facts import Failure, Frame
 _MESSAGE_CHARACTERS = 4000
 _SHORTEST_TEXT = 8
 _QUOTES_A_CONDITION = re.compile(r"assert|was false|check failed|not satisfied", re.IGNORECASE)
-_QUOTED_NAME = re.compile(r"['\u2018](\w{4,})['\u2019]")
+_QUOTED_NAME = re.compile(r"['\"\u2018](\w{4,})['\"\u2019]")
 # The innermost frames of an abort are the project's helpers for aborting.
 _REPORTS_ERRORS = re.compile(r"(?:^|_)(?:abort|backtrace|stack_?trace|error|fail|fatal|panic|throw)$", re.IGNORECASE)
 _ANONYMOUS = re.compile(r"func\d+|gowrap\d+|operator|lambda\w*|closure|\d+")
