@@ -6,7 +6,7 @@ from datetime import datetime
 from bot.checks.inquiry import Inquiry
 from bot.diagnosis.card.area import Area, area_of, who_knows
 from bot.diagnosis.card.failure import OtherProject, chained_error, error_line, is_reported_late, other_project
-from bot.diagnosis.card.leads import Lead, Suspected, leads_of, stated_range, suspects_of
+from bot.diagnosis.card.leads import SWEEP, Lead, Suspected, leads_of, stated_range, suspects_of
 from bot.diagnosis.card.setup import Setup, setup_of
 from bot.diagnosis.result import Diagnosis
 from bot.render.evidence import in_english, name_of_build
@@ -17,9 +17,6 @@ from index.crash.last_change import last_change
 from index.git.commits import Commit
 from index.ranking.people import author_of
 from index.regression.span import BadRange, Builds, changes_in
-
-_SWEEP = 30
-"""A change to so many files is about none of them."""
 
 
 @dataclass(frozen=True, slots=True)
@@ -174,12 +171,13 @@ def _last_change(inquiry: Inquiry, area: Area) -> LastChange | None:
     site, history = inquiry.failed_at, installed.trees.history
     if history is None:
         return None
-    if area.why == "crash":
+    if area.why in ("crash", "defined"):
+        site = area.definition or site
         commit = last_change(site, history, inquiry.moment) if site else None
     else:
         length = history.length(inquiry.moment)
         touches = {at for path in area.files for at in history.touching(path) if at < length}
-        at = max((at for at in touches if len(history.trunk[at].changes) < _SWEEP), default=None)
+        at = max((at for at in touches if len(history.trunk[at].changes) < SWEEP), default=None)
         commit = None if at is None else history.trunk[at]
     if commit is None:
         return None

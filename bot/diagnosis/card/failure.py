@@ -52,17 +52,22 @@ def is_reported_late(inquiry: Inquiry) -> bool:
     return failure is not None and not was_blocking and _REPORTED_LATE.search(failure.message) is not None
 
 
+def is_passed_on(failure: Failure) -> bool:
+    """Whether the traceback ends where an exception from elsewhere, such as a worker, was raised again."""
+    return bool(failure.frames) and failure.frames[-1].passes_on
+
+
 def is_placed(inquiry: Inquiry) -> bool:
     """Whether the failure's place is where something went wrong, and not where that was waited for or passed on."""
     failure = inquiry.report.failure
-    if failure is None or failure.is_wrapper:
+    if failure is None or failure.is_wrapper or failure.is_survived or is_passed_on(failure):
         return False
     return not (failure.type or "").endswith("TimeoutError") and not is_reported_late(inquiry)
 
 
 def other_project(inquiry: Inquiry) -> OtherProject | None:
     failure, packages = inquiry.report.failure, inquiry.knowledge.packages
-    if failure is None or failure.is_wrapper:
+    if failure is None or failure.is_wrapper or failure.is_survived:
         return None
     plumbing = failure.fingerprint.left_out or (None,) * len(failure.frames)
     frames = [frame for frame, why in zip(failure.frames, plumbing, strict=False) if why is None]

@@ -15,11 +15,14 @@ from index.search.keywords import keywords
 from index.search.match import Match
 
 SHOWN = 3
+SWEEP = 30
+"""A change to so many files is about none of them."""
 # Searches rank whatever there is, so a lead needs something in common that can be named, and enough of it.
 _LIKELY = 0.15
 _SIMILAR_ERROR = 0.75
 _SPECIFIC_ERROR = 0.5
 _SAME_TOPIC = 0.2
+_SAME_SUBJECT = 0.75
 _SIMILAR_REPORT = 0.75
 """Of the similarities of the two titles and of the two texts, added up."""
 _TOUCHES = {"line": "line", "function": "function", "error_text": "error-text"}
@@ -64,9 +67,10 @@ def leads_of(diagnosis: Diagnosis) -> list[Lead]:
     rejected = {int(number) for each in inquiry.rejections if (number := each.subject.removeprefix("#")).isdigit()}
     linked = map(int, _NUMBER.findall(diagnosis.report.prose))
     skipped = {inquiry.question.number, *rejected, *linked, *(diagnosis.cited if diagnosis.comment else ())}
+    title, what_ran = diagnosis.report.title, f"{diagnosis.package} {diagnosis.report.environment.model or ''}"
 
     def best(matches: Iterable[Match]) -> list[Lead]:
-        told = [(m, why) for m in matches if m.number not in skipped and (why := reason_for(m, diagnosis.report.title))]
+        told = [(m, why) for m in matches if m.number not in skipped and (why := reason_for(m, title, what_ran))]
         return [Lead(match, reason, _state(inquiry, match)) for match, reason in told[:SHOWN]]
 
     return [
@@ -96,11 +100,15 @@ def suspects_of(diagnosis: Diagnosis) -> list[Suspected]:
         return [Suspected(suspects[0].commit, _say("only-change"))]
     least = _WORDY_SUSPICIONS | (_FIRM_SUSPICIONS if is_placed(diagnosis.inquiry) else {})
     weighed = zip(reasons, suspects, strict=False)
-    return [told for told, each in weighed if told.reason.key in least and each.weight >= least[told.reason.key]]
+    firm = [told for told, each in weighed if told.reason.key in least and each.weight >= least[told.reason.key]]
+    return [told for told in firm if told.reason.key != "why-crash_file" or len(told.commit.changes) < SWEEP]
 
 
-def reason_for(match: Match, title: str = "") -> Message | None:
-    """Return what a match has in common with the report of this title, or None if a maintainer would not accept it."""
+def reason_for(match: Match, title: str = "", what_ran: str = "") -> Message | None:
+    """Return what a match has in common with the report of this title, or None if a maintainer would not accept it.
+
+    `what_ran` names the program and the model. Two reports that share only those are two bugs.
+    """
     signals = match.signals
     if "same_error" in signals:
         if "other_stack" in signals and signals.get("specific_error", 0) < _SPECIFIC_ERROR:
@@ -113,21 +121,25 @@ def reason_for(match: Match, title: str = "") -> Message | None:
     if signals.get("closes_issue") or signals.get("named_as_fix"):
         return _say("closes" if signals.get("closes_issue") else "named-as-fix")
     shared = _shared_words(title, match.title)
-    in_title = _say("title", words=shared) if len(shared) >= _FEWEST_SHARED_WORDS else None
+    is_telling = len(shared) >= _FEWEST_SHARED_WORDS and any(_is_symptom(word, what_ran) for word in shared)
+    in_title = _say("title", words=shared) if is_telling else None
     if match.kind == "pull":
         if signals.get("quotes_error", 0) >= _SIMILAR_ERROR:
             return _say("quotes")
         touches = next((_say(key) for name, key in _TOUCHES.items() if signals.get(name)), None)
-        return (touches or in_title) if match.confidence >= _LIKELY else None
+        is_repair = signals.get("says_fix") or signals.get("subject_covered", 1) >= _SAME_SUBJECT
+        return (touches or (in_title if is_repair else None)) if match.confidence >= _LIKELY else None
     is_alike = signals.get("title", 0) + signals.get("keywords", 0) >= _SIMILAR_REPORT
     if "generic_error" in signals:
         is_near = signals.get("keywords", 0) >= _SAME_TOPIC or match.confidence >= _LIKELY
         return _say("generic-error") if is_near and signals.get("similar_error") else None
     if signals.get("similar_error", 0) >= _SIMILAR_ERROR:
         return _say("similar-error")
-    # Two reports that share only the name of a model are two bugs.
-    shares_symptom = any(word.isalpha() and word[1:].islower() for word in shared)
-    return in_title if is_alike and shares_symptom and "other_error" not in signals else None
+    return in_title if is_alike and "other_error" not in signals else None
+
+
+def _is_symptom(word: str, what_ran: str) -> bool:
+    return word.replace("_", "").isalpha() and word[1:].islower() and word.lower() not in what_ran.lower()
 
 
 def _shared_words(title: str, other: str) -> list[str]:

@@ -8,6 +8,7 @@ from bot.checks.inquiry import Inquiry
 from bot.settings.triage import Route
 from index.threads.rule_files import Phrases
 from signatures.environment.fields import find_fields
+from signatures.environment.machine import read_quantization
 from signatures.text import clean_lines
 
 RULES = Phrases(__package__, "setup")
@@ -54,10 +55,12 @@ def setup_of(inquiry: Inquiry) -> Setup:
     model = answer("model") or _model_that_ran(environment.model, title, body) or (loaded and loaded[1])
     if model and (subject := _MODEL_NAME.search(title)) and subject[0][:4].lower() not in model.lower():
         model = None  # The title is about another, so this may be one that works.
-    quantization = environment.quantization
+    # Without an argument it is a word of the title, or of the model's name, which is shown anyway.
+    quantization = read_quantization(body, None, "")
+    failure = inquiry.report.failure
     return Setup(
         hardware,
-        answer("backend") or _only_backend(title),
+        answer("backend") or _only_backend(title, failure.message if failure else ""),
         model
         and re.sub(
             r"\[([^\]]*)\]\(\S*\)|https?://[^/\s]*/|/(?:blob|tree|resolve)/\S*", lambda link: link[1] or "", model
@@ -83,7 +86,8 @@ def _model_that_ran(model: str | None, title: str, body: str) -> str | None:
     return model if is_argument or model.rpartition("/")[2][:4].lower() in title.lower() else None
 
 
-def _only_backend(title: str) -> str | None:
+def _only_backend(title: str, error: str) -> str | None:
     """A title that names two compares them, and one that quotes an error may name the wrong one."""
-    named = [name for name, rule in RULES.rules["backends"].items() if re.search(rule, title.lower())]
-    return named[0] if len(named) == 1 else None
+    named = [(name, rule) for name, rule in RULES.rules["backends"].items() if re.search(rule, title.lower())]
+    is_quoted = any(name == "CUDA" and re.search(rule, error.lower()) for name, rule in named)  # ROCm's say so too.
+    return named[0][0] if len(named) == 1 and not is_quoted else None

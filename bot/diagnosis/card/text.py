@@ -7,7 +7,7 @@ from datetime import timedelta
 from bot.checks.finding import Finding
 from bot.diagnosis.card.area import PEOPLE_SUGGESTED
 from bot.diagnosis.card.facts import Card
-from bot.diagnosis.card.failure import is_placed
+from bot.diagnosis.card.failure import is_passed_on, is_placed
 from bot.diagnosis.card.leads import Lead, stated_range
 from bot.render.evidence import each_told
 from bot.render.wording import Message, Wording, paragraphs
@@ -22,6 +22,7 @@ ThreadLink = Callable[[int, int | None], str]
 _TIDYING = re.compile(
     r"\b(?:typos?|whitespace|formatting|lint\w*|mypy|typing|type hint\w*|docstrings?|comments)\b", re.I
 )
+_RELEASE = re.compile(r"(?<![\w.])v?(\d+\.\d+\.\d+(?:\.post\d+)?|b\d+)\b", re.ASCII)
 _LATELY = timedelta(days=30)
 _say = Wording(__name__)
 
@@ -46,13 +47,12 @@ def write_card(
         *_failure(card),
         _say("setup", parts=setup) if setup else None,
         _build(card) if diagnosis.build.evidence or diagnosis.build.stated or card.error else None,
+        _other_release(card),
         _regression(card),
         *(_finding(finding) for finding in diagnosis.findings if with_findings),
         *(_say("unposted", text=finding.text) for finding in diagnosis.leads if finding not in diagnosis.findings),
         _say("people", count=card.people) if card.people > 1 else None,
-        card.area
-        and not (card.area.why == "crash" and card.crash)
-        and _say(f"area-{card.area.why}", area=card.area.path, name=card.area.name),
+        _area(card),
         _last_change(card, change),
         _say("who", parts=[_say(key, names=names) for key, names in who.items() if names])
         if any(who.values())
@@ -72,8 +72,9 @@ def folded(card_text: str, language: Language) -> str:
 
 def _failure(card: Card) -> Iterator[Message]:
     crash, other = card.crash, card.other_project
-    if card.error:
-        yield _say("error", error=card.error)
+    failure = card.diagnosis.report.failure
+    if failure and card.error:
+        yield _say("survived" if failure.is_survived else "error", error=card.error)
     if card.chained_error:
         yield _say("chained", error=card.chained_error)
     if other:
@@ -86,8 +87,21 @@ def _failure(card: Card) -> Iterator[Message]:
         where = _say("in-function", place=line, function=crash.function) if crash.function else line
     if card.is_reported_late:
         yield _say("reported-late", noticed=where and _say("noticed-at", place=where))
+    elif where and failure and is_passed_on(failure):
+        yield _say("passed-on", place=where)
     elif where and is_placed(card.diagnosis.inquiry):
         yield _say("called-from" if other else "crash" if _is_crash(card) else "printed-at", place=where)
+
+
+def _area(card: Card) -> Message | None:
+    area = card.area
+    if area is None or (area.why == "crash" and card.crash):
+        return None
+    path, site = next(iter(area.files)), area.definition
+    if site and site.tree.commit:
+        url = card.diagnosis.inquiry.knowledge.repository.permalink(site.tree.commit, path, site.line)
+        return _say("area-defined", name=area.name, place=_say("linked", place=f"{path}:{site.line}", url=url))
+    return _say(f"area-{area.why}", area=path, name=area.name)
 
 
 def _is_crash(card: Card) -> bool:
@@ -123,6 +137,17 @@ def _build(card: Card) -> Message:
     )
 
 
+def _other_release(card: Card) -> Message | None:
+    """People run the script that lists their environment after going back to a release that works."""
+    inquiry, build = card.diagnosis.inquiry, card.diagnosis.build
+    if build.agreement != "stated-only" or not build.releases or stated_range(inquiry):
+        return None
+    known = {release.version for release in inquiry.main.trees.releases}
+    named = [version for version in _RELEASE.findall(inquiry.report.title) if version in known]
+    is_other = bool(named) and set(named).isdisjoint(build.releases)
+    return _say("other-release", versions=named) if is_other else None
+
+
 def _short(name: str | None) -> str | None:
     return name[:9] if name and COMMIT.fullmatch(name) else name
 
@@ -147,9 +172,10 @@ def _last_change(card: Card, named: Callable[[Commit, str], Message]) -> Message
         return None
     key = {True: "changed", False: "unchanged", None: "last-change"}[change.is_after_build]
     # Only a change shortly before the build is likely to have brought the bug, and a tidying mends none.
-    if change.is_after_build is False and card.age and card.age.date - change.commit.date > _LATELY:
+    is_tidying = _TIDYING.search(subject_of(change.commit))
+    if change.is_after_build is False and (is_tidying or (card.age and card.age.date - change.commit.date > _LATELY)):
         key = "long-unchanged"
-    elif change.is_after_build is not False and _TIDYING.search(subject_of(change.commit)):
+    elif is_tidying:
         return None
     what = _say("that-function" if crash and crash.function else "that-file" if crash else "that-code")
     return _say(key, what=what, change=named(change.commit, f"{change.commit.date:%F}"))

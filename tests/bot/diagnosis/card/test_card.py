@@ -10,10 +10,12 @@ from typer.testing import CliRunner
 from bot.checks.question import Question
 from bot.cli.main import app
 from bot.diagnosis.card.facts import card_of
+from bot.diagnosis.card.leads import reason_for
 from bot.diagnosis.card.text import write_card
 from bot.diagnosis.diagnose import diagnose
 from bot.settings.repository import RepositorySettings
 from index.ranking.people import path_matches, recent_authors
+from index.search.match import Match
 from index.threads.model import Actor
 from index.threads.rule_files import read_rule_file
 from signatures import parse_report
@@ -195,3 +197,80 @@ def test_paths_match_as_in_codeowners(pattern, path, matches):
 def test_the_commit_under_a_rev_parse_is_the_build(workspace, history):
     text = written(workspace, history, f"### Git commit\n\n$ git rev-parse HEAD\n{history.sha('main~2')}\n")
     assert f"acme {history.sha('main~2')[:9]}, " in text
+
+
+def asked(workspace, history, title, body="It is slow."):
+    return card_of(acme.ask(acme.register(workspace, history), body, title=title))
+
+
+@pytest.mark.parametrize(
+    ("title", "body", "area"),
+    [
+        ("loader.py reads twice", "", PATH),
+        ("shard_tool ignores its options", "", "shard_tool.py"),
+        ("Slow start", "I think `/srv/checkout/acme/io/loader.py` reads it twice.", PATH),
+        ("Slow start", "I ran python acme/io/loader.py and waited.", None),
+        ("Slow with orca-small", "", None),
+        ("Wrong in common.py", "", None),
+    ],
+)
+def test_a_file_that_a_report_names_is_its_area(workspace, history, title, body, area):
+    files = ["shard_tool.py", "examples/orca-small.py", "acme/common.py", "acme/io/common.py"]
+    history.commit("Add tools", dict.fromkeys(files, "X = 1\n"), date=day(7))
+    assert asked(workspace, history, title, body).to_json()["area"] == area
+
+
+def test_a_class_in_the_title_leads_to_its_definition_and_its_last_change(workspace, history):
+    evictor = "class LRUEvictor:\n    size = 1\n\n\nLIMIT = {}\n"
+    files = {"acme/evict.py": evictor.format(1), "acme/pool.py": "from acme.evict import LRUEvictor\n"}
+    history.commit("Evict (#8)", files, date=day(7))
+    history.commit("Raise the limit (#9)", {"acme/evict.py": evictor.format(2)}, date=day(8))
+    card = asked(workspace, history, "LRUEvictor drops live blocks", "acme==1.1.0")
+    assert "**`LRUEvictor` is defined at:** [acme/evict.py:1]" in write_card(card)
+    assert (card.change.commit.pull, card.change.is_after_build) == (8, True)
+
+
+@pytest.mark.parametrize(("text", "line"), [('size = config["size"]', 2), ("size = my_own()", None)])
+def test_a_crash_in_a_script_of_the_checkout_is_placed_by_its_text(workspace, history, text, line):
+    history.commit("Convert", {"convert.py": 'def main(config):\n    size = config["size"]\n'}, date=day(7))
+    frame = f'  File "C:\\tools\\acme\\convert.py", line 2, in main\n    {text}\n'
+    crash = asked(workspace, history, "No conversion", acme.crash("KeyError: 'size'", frame, stated="")).crash
+    assert (crash and crash.line) == line
+
+
+def test_a_message_is_found_in_a_program_among_the_examples_and_by_its_function(workspace, history):
+    copy = 'void {}() {{\n    log("%s: the batch is too large to process\\n", __func__);\n}}\n'
+    history.commit("Serve", {"examples/server/server.cpp": copy.format("embed") + copy.format("rerank")}, date=day(7))
+    crash = asked(workspace, history, "No answer", "```\nerror: rerank: the batch is too large to process\n```").crash
+    assert (crash.path, crash.line, crash.function) == ("examples/server/server.cpp", 5, "rerank")
+
+
+def test_an_exception_from_a_worker_is_not_placed_where_it_was_raised_again(workspace, history):
+    history.commit("Relay", {"acme/rpc.py": "def call(result):\n    raise result\n"}, date=day(7))
+    history.tag("v1.2.0", date=day(8))
+    relay = acme.frame(history, "acme/rpc.py", "raise", "call", at="v1.2.0")
+    text = written(workspace, history, acme.crash("ValueError: too many values", relay, stated="acme==1.2.0"))
+    assert "only raised again at [acme/rpc.py:2]" in text and "Who knows" not in text
+
+
+def test_an_error_that_the_program_outlived_is_no_crash(workspace, history):
+    message = "load_backend: failed to find the driver"
+    history.commit("Probe", {"src/probe.c": f'void load_backend() {{ log("{message}"); }}'}, date=day(7))
+    text = written(workspace, history, f"$ acme --version\n{message}\nversion: 41 (unknown)")
+    assert "the program went on" in text and "probe.c" not in text and "Who knows" not in text
+
+
+def test_a_title_that_names_another_release_than_the_environment_is_pointed_out(workspace, history):
+    assert "The title names 1.1.0 instead" in write_card(asked(workspace, history, "Slow in v1.1.0", "acme==1.0.0"))
+    assert "Which build" not in write_card(asked(workspace, history, "Slow in v1.0.0", "acme==1.0.0"))
+
+
+def test_the_set_up_takes_no_word_of_a_quoted_error_or_a_file_format(workspace, history):
+    error = "```\nValueError: expected an index, but got: cuda\n```"
+    assert asked(workspace, history, "GGUF: expected an index, but got: cuda", error).setup.stated() == {}
+
+
+@pytest.mark.parametrize(("other", "is_lead"), [("Orca distill forgets stop words", True), ("Orca distill", False)])
+def test_a_models_name_alone_makes_no_lead(other, is_lead):
+    match = Match("pull", 5, other, 0.3, {"says_fix": 1})
+    assert bool(reason_for(match, "Orca distill ignores stop words", "acme org/Orca-Distill-7B")) == is_lead
