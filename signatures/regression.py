@@ -44,6 +44,8 @@ _NOISE = re.compile(r"https?://\S+|<!--.*?-->|[`*]|(?<=\d)\.[x*](?!\w)")
 _SENTENCE_END = re.compile(r"(?<!e\.g)(?<!i\.e)(?<=[.!?]) |(?<=[。！？])")
 _FIELD = re.compile(r"\W{0,6}(?:first|last)[ -]\w{3,8}(?: \w{3,8}){1,2}\W{0,4}")
 _LISTED = re.compile(r"[-+*] \S{1,60}$")
+_BANNER = re.compile(r"(version|build): (\S{1,40})")
+_CAPTION_OF_BANNER = re.compile(r"(?:[a-z']+ ){0,3}(?:version|build|release)(?: [a-z']+){0,3}\.?")
 _BISECT_OUTPUT = re.compile(r"git bisect (?:good|bad)|first bad commit|^# (?:good|bad): ")
 _WORD = re.compile(r"[a-z][\w.+-]*\w|[a-z§¤]", re.ASCII)
 _ATTACHED = re.compile(r"\w(?:-|==?)?$|^[\w.-]+(?:: *| {2,})$", re.ASCII)
@@ -74,16 +76,24 @@ def read_trials(title: str, text: str, package: str | None, others: Collection[s
 
 
 def _sentences(text: str, names: PackageNames) -> Iterator[str]:
-    """Yield people's own sentences. A value takes its heading along, and of code only `git bisect` counts."""
-    is_fenced, field, caption, columns = False, "", "", list[str]()
+    """Yield people's own sentences. A value takes its heading along.
+
+    Of code, only `git bisect` counts, and a version that stands under a caption such as "this build works".
+    """
+    is_fenced, field, caption, above, columns = False, "", "", "", list[str]()
     for raw in text.lower().splitlines():
         line = raw.strip()[:_MAX_LINE]
         if line.startswith(("```", "~~~")) and line.count("```") < 2:
             is_fenced = not is_fenced
+        elif is_fenced and not field and (banner := _BANNER.match(line)):
+            if _CAPTION_OF_BANNER.fullmatch(above):
+                yield f"{banner[1]} {banner[2]} {above}"
+            above = ""
         elif _FIELD.fullmatch(line):
             field = line.strip("#*: ")
         elif line and not line.startswith("> ") and (field or not is_fenced or _BISECT_OUTPUT.search(line)):
             is_item, line = bool(_LISTED.match(line)), _plain(line)
+            above = line.strip("#:： ")
             if line.startswith("|"):
                 cells = [cell.strip() for cell in line[1:].split("|")]
                 yield from _table_row(cells, columns or [""] * len(cells), names)

@@ -53,3 +53,17 @@ def test_each_version_gets_its_outcome(text, works, fails):
         outcome: " ".join(each.label for each in trials if each.outcome == outcome) for outcome in ("works", "fails")
     }
     assert said == {"works": works, "fails": fails}
+
+
+@pytest.mark.parametrize(
+    ("caption", "trials"),
+    [
+        ("This version is OK", [("b5569", "works")]),
+        ("Broken build:", [("b5569", "fails")]),
+        ("Loading works:", []),
+        ("### Name and Version", []),
+    ],
+)
+def test_a_pasted_version_takes_the_caption_above_its_block(caption, trials):
+    text = f"{caption}\n```\n$ quill --version\nversion: 5569 (e57bb87c)\n```"
+    assert [(each.label, each.outcome) for each in read_trials("No start", text, "quill")] == trials
