@@ -2,11 +2,13 @@
 
 from dataclasses import dataclass
 from datetime import datetime
+from itertools import islice
 
 from bot.checks.inquiry import Inquiry
+from bot.checks.installed import Installed
 from bot.diagnosis.card.area import Area, area_of, who_knows
 from bot.diagnosis.card.failure import OtherProject, chained_error, error_line, is_reported_late, other_project
-from bot.diagnosis.card.leads import SWEEP, Lead, Suspected, leads_of, stated_range, suspects_of
+from bot.diagnosis.card.leads import SHOWN, SWEEP, Lead, Suspected, leads_of, stated_range, suspects_of
 from bot.diagnosis.card.setup import Setup, setup_of
 from bot.diagnosis.result import Diagnosis
 from bot.render.evidence import in_english, name_of_build
@@ -15,8 +17,12 @@ from index.code.subjects import subject_of
 from index.code.versions import release_order
 from index.crash.last_change import last_change
 from index.git.commits import Commit
+from index.git.history import History
 from index.ranking.people import author_of
 from index.regression.span import BadRange, Builds, changes_in
+from index.threads.references import find_references
+
+_CHARACTERS_READ = 20_000
 
 
 @dataclass(frozen=True, slots=True)
@@ -39,7 +45,7 @@ class BuildAge:
 
 
 @dataclass(frozen=True, slots=True)
-class LastChange:
+class PlacedChange:
     commit: Commit
     author: str
     is_after_build: bool | None
@@ -67,8 +73,9 @@ class Card:
     other_project: OtherProject | None
     setup: Setup
     age: BuildAge | None
-    change: LastChange | None
+    change: PlacedChange | None
     """The last one to the code that crashed, or else to the area."""
+    cited: list[PlacedChange]
     broken_range: BrokenRange | BadRange | None
     leads: list[Lead]
     suspects: list[Suspected]
@@ -98,6 +105,7 @@ class Card:
                 "evidence": in_english(build.evidence),
             },
             "last_change": change and _change_json(change),
+            "cited_changes": [_change_json(each) for each in self.cited],
             "range": broken and {"changes": broken.changes, "url": broken.url, "exact": broken.is_exact},
             "findings": [finding.to_json() for finding in self.diagnosis.findings],
             "unposted": [finding.to_json() for finding in self.diagnosis.leads],
@@ -113,7 +121,7 @@ class Card:
 def card_of(diagnosis: Diagnosis) -> Card:
     inquiry, failure, chained = diagnosis.inquiry, diagnosis.report.failure, chained_error(diagnosis.report)
     setup, is_late = setup_of(inquiry), is_reported_late(inquiry)
-    area = area_of(inquiry)
+    area, suspects = area_of(inquiry), suspects_of(diagnosis)
     owners, authors = who_knows(inquiry, area)
     return Card(
         diagnosis=diagnosis,
@@ -125,9 +133,10 @@ def card_of(diagnosis: Diagnosis) -> Card:
         setup=setup,
         age=_age(inquiry),
         change=_last_change(inquiry, area) if area else None,
+        cited=_cited_changes(inquiry, suspects),
         broken_range=_broken_range(inquiry),
         leads=leads_of(diagnosis),
-        suspects=suspects_of(diagnosis),
+        suspects=suspects,
         people=len(affected_by(inquiry)),
         area=area,
         contacts=contacts_for(inquiry, setup),
@@ -166,7 +175,7 @@ def _age(inquiry: Inquiry) -> BuildAge | None:
     )
 
 
-def _last_change(inquiry: Inquiry, area: Area) -> LastChange | None:
+def _last_change(inquiry: Inquiry, area: Area) -> PlacedChange | None:
     installed = inquiry.crashed if area.why == "crash" else inquiry.main
     site, history = inquiry.failed_at, installed.trees.history
     if history is None:
@@ -179,15 +188,34 @@ def _last_change(inquiry: Inquiry, area: Area) -> LastChange | None:
         touches = {at for path in area.files for at in history.touching(path) if at < length}
         at = max((at for at in touches if len(history.trunk[at].changes) < SWEEP), default=None)
         commit = None if at is None else history.trunk[at]
-    if commit is None:
-        return None
-    is_after = None
-    if installed.build.releases or installed.build.commits:
-        # A release branch may have picked a later change, which only the slower look at its code shows.
-        fix, is_later = Fix(commits=(commit.sha,)), commit in installed.lacked()
-        answer = installed.codebase.contains(fix, installed.build, inquiry.moment).answer if is_later else "contains"
+    if commit and (installed.build.releases or installed.build.commits) and commit not in installed.lacked():
+        return PlacedChange(commit, author_of(commit, history), False)  # Nothing can have reverted the last change.
+    return _placed(commit, installed, history) if commit else None
+
+
+def _cited_changes(inquiry: Inquiry, suspects: list[Suspected]) -> list[PlacedChange]:
+    """The merged pull requests that the reporter links to or names."""
+    history, report = inquiry.main.trees.history, inquiry.report
+    references = find_references(
+        f"{report.title}\n{report.prose}"[:_CHARACTERS_READ], inquiry.knowledge.repository.name
+    )
+    pulls = dict.fromkeys(
+        each.number for each in references if each.number and each.kind == "pull" and not each.foreign
+    )
+    if history is None:
+        return []
+    merged = (commit for pull in pulls for commit in history.with_pull(pull)[:1] if commit.date <= inquiry.now)
+    unlisted = (commit for commit in merged if all(commit.sha != each.commit.sha for each in suspects))
+    return [_placed(commit, inquiry.main, history) for commit in islice(unlisted, SHOWN)]
+
+
+def _placed(commit: Commit, installed: Installed, history: History) -> PlacedChange:
+    """A release branch may have picked a later change, and an earlier one may have been reverted."""
+    build, is_after = installed.build, None
+    if build.releases or build.commits:
+        answer = installed.codebase.contains(Fix(commits=(commit.sha,)), build, installed.trees.moment).answer
         is_after = {"lacks": True, "contains": False}.get(answer)
-    return LastChange(commit, author_of(commit, history), is_after)
+    return PlacedChange(commit, author_of(commit, history), is_after)
 
 
 def _broken_range(inquiry: Inquiry) -> BrokenRange | BadRange | None:
@@ -208,7 +236,7 @@ def _suspect_json(suspect: Suspected) -> dict[str, object]:
     return about | {"reason": str(suspect.reason), "state": "merged"}
 
 
-def _change_json(change: LastChange) -> dict[str, object]:
+def _change_json(change: PlacedChange) -> dict[str, object]:
     commit = change.commit
     about = {"commit": commit.sha, "pull": commit.pull, "title": subject_of(commit), "author": change.author}
     return about | {"date": commit.date.isoformat(), "after_build": change.is_after_build}

@@ -62,6 +62,8 @@ def is_placed(inquiry: Inquiry) -> bool:
     failure = inquiry.report.failure
     if failure is None or failure.is_wrapper or failure.is_survived or is_passed_on(failure):
         return False
+    if failure.frames and failure.frames[-1].language == "python" and not (failure.type or failure.message):
+        return False  # The paste stops short of the error.
     return not (failure.type or "").endswith("TimeoutError") and not is_reported_late(inquiry)
 
 

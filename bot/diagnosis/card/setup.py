@@ -60,7 +60,7 @@ def setup_of(inquiry: Inquiry) -> Setup:
     failure = inquiry.report.failure
     return Setup(
         hardware,
-        answer("backend") or _only_backend(title, failure.message if failure else ""),
+        _backends(answer("backend"), _only_backend(title, failure.message if failure else "")),
         model
         and re.sub(
             r"\[([^\]]*)\]\(\S*\)|https?://[^/\s]*/|/(?:blob|tree|resolve)/\S*", lambda link: link[1] or "", model
@@ -84,6 +84,13 @@ def _model_that_ran(model: str | None, title: str, body: str) -> str | None:
         return None
     is_argument = re.search(rf"""(?:[/="']|(?:-m|model|serve) +){re.escape(model)}""", body)
     return model if is_argument or model.rpartition("/")[2][:4].lower() in title.lower() else None
+
+
+def _backends(answered: str | None, titled: str | None) -> str | None:
+    """People pick the wrong entry in a form's list, so another backend in the title is shown beside it."""
+    if answered and titled and not re.search(RULES.rules["backends"][titled], f"{answered.lower()} backend"):
+        return f"{answered}, {titled}"
+    return answered or titled
 
 
 def _only_backend(title: str, error: str) -> str | None:

@@ -6,7 +6,7 @@ from datetime import timedelta
 
 from bot.checks.finding import Finding
 from bot.diagnosis.card.area import PEOPLE_SUGGESTED
-from bot.diagnosis.card.facts import Card
+from bot.diagnosis.card.facts import Card, PlacedChange
 from bot.diagnosis.card.failure import is_passed_on, is_placed
 from bot.diagnosis.card.leads import Lead, stated_range
 from bot.render.evidence import each_told
@@ -60,6 +60,7 @@ def write_card(
     ]
     lists = {
         "facts": list(filter(None, facts)) or [_build(card)],
+        "cited": [change(each.commit, f"{each.commit.date:%F}", *_in_build(each)) for each in card.cited],
         "suspects": [change(each.commit, each.reason) for each in card.suspects],
         "leads": [_lead(lead, thread_link) for lead in card.leads],
     }
@@ -84,7 +85,9 @@ def _failure(card: Card) -> Iterator[Message]:
     where = None
     if crash:
         line = _say("linked" if crash.url else "unlinked", place=f"{crash.path}:{crash.line}", url=crash.url)
-        where = _say("in-function", place=line, function=crash.function) if crash.function else line
+        site = card.diagnosis.inquiry.failed_at
+        key = "in-decorator" if site and site.source.line(site.line).startswith("@") else "in-function"
+        where = _say(key, place=line, function=crash.function) if crash.function else line
     if card.is_reported_late:
         yield _say("reported-late", noticed=where and _say("noticed-at", place=where))
     elif where and failure and is_passed_on(failure):
@@ -179,6 +182,10 @@ def _last_change(card: Card, named: Callable[[Commit, str], Message]) -> Message
         return None
     what = _say("that-function" if crash and crash.function else "that-file" if crash else "that-code")
     return _say(key, what=what, change=named(change.commit, f"{change.commit.date:%F}"))
+
+
+def _in_build(change: PlacedChange) -> list[Message]:
+    return [] if change.is_after_build is None else [_say("build-lacks" if change.is_after_build else "build-has")]
 
 
 def _lead(lead: Lead, link: ThreadLink) -> Message:

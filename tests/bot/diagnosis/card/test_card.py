@@ -274,3 +274,20 @@ def test_the_set_up_takes_no_word_of_a_quoted_error_or_a_file_format(workspace, 
 def test_a_models_name_alone_makes_no_lead(other, is_lead):
     match = Match("pull", 5, other, 0.3, {"says_fix": 1})
     assert bool(reason_for(match, "Orca distill ignores stop words", "acme org/Orca-Distill-7B")) == is_lead
+
+
+def test_a_pull_request_that_the_report_cites_is_placed_against_the_build(workspace, history):
+    body = "acme==1.1.0\n\nSince PR #5. See https://github.com/example/acme/pull/6, PR #99 and other/repo#7."
+    card = asked(workspace, history, "Slow", body)
+    assert [(each["pull"], each["after_build"]) for each in card.to_json()["cited_changes"]] == [(5, False), (6, True)]
+    assert f"Save ({day(4):%F}; their build lacks it)" in write_card(card)
+
+
+def test_a_traceback_that_stops_short_of_its_error_has_no_crash_site(workspace, history):
+    text = written(workspace, history, acme.crash("", acme.frame(history, PATH, "return config", "load")))
+    assert "loader.py" not in text and "Who knows" not in text
+
+
+@pytest.mark.parametrize(("answer", "shown"), [("Vulkan", "Vulkan, ROCm"), ("HIP", "HIP")])
+def test_a_backend_in_the_title_stands_beside_another_in_the_form(workspace, history, answer, shown):
+    assert asked(workspace, history, "Slow on ROCm", f"### Backends\n\n{answer}").setup.backend == shown
