@@ -21,7 +21,7 @@ def main() -> int:
     parser.add_argument("--misses", action="store_true", help="list the curable cases that got no advice")
     arguments = parser.parse_args()
     seeds = arguments.seed or range(arguments.first_seed, arguments.first_seed + arguments.cases)
-    count: Counter[str] = Counter()
+    count = Counter(comments=0)
     with tempfile.TemporaryDirectory() as scratch, Trials(scratch) as trials:
         for outcome in map(trials.play, seeds):
             is_missed = outcome.is_curable and not (outcome.is_cured or outcome.failed_advice)

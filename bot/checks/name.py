@@ -1,6 +1,7 @@
 """`name`: the error asks for an import, a keyword, a flag or a model that the running code does not have."""
 
 from collections.abc import Iterator
+from dataclasses import replace
 from functools import partial
 
 from bot.checks.finding import Finding, Skipped
@@ -55,7 +56,7 @@ def _lookups(inquiry: Inquiry) -> Iterator[Lookup]:
     # What native code refused is never looked up in Python, where a converter or a wrapper may know it long before.
     if any(is_native(each.path) for each in printers):
         names = []
-    for wanted in names:
+    for wanted in (_with_its_import(inquiry, each) for each in names):
         if not wanted.is_native:
             for installed in map(inquiry.installed, _possible_owners(inquiry, wanted)):
                 if newest := newest_tree(installed):
@@ -65,6 +66,11 @@ def _lookups(inquiry: Inquiry) -> Iterator[Lookup]:
     if refusal and tree and not (names and printers):
         for probe in probes_behind(refusal, printers, tree) if printers else _in_carried(inquiry, refusal, tree):
             yield Lookup(inquiry, crashed, probe, is_printed_here=True)
+
+
+def _with_its_import(inquiry: Inquiry, wanted: Name) -> Name:
+    module, _, owner = source_of_owner(inquiry, wanted).rpartition(".")
+    return replace(wanted, imported_from=module) if owner == (wanted.owner or "").partition(".")[0] else wanted
 
 
 def _in_carried(inquiry: Inquiry, refusal: Name, tree: Tree) -> Iterator[Probe]:

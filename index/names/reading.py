@@ -68,6 +68,8 @@ class Name:
     """The module that it was looked for in, with dots."""
     owner: str | None = None
     """The class, the function (`Engine.step`) or the flag that it was looked for in."""
+    imported_from: str | None = None
+    """The module from which the crashing file imports the owner. A remote wheel cannot be searched for it."""
     qualifier: str | None = None
     """The module that the reporter's code takes the owner from, where the report shows that."""
     listed: frozenset[str] = frozenset()

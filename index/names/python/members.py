@@ -73,7 +73,8 @@ class MemberProbe(PythonProbe):
     def _exported(self, scope: PackageScope) -> list[Definition]:
         """The owner as the caller imports it, or else as the package or a file of the traceback has it."""
         top = (self.name.owner or "").partition(".")[0]
-        modules = [self.name.module] if self.name.module else [*scope.roots(), *map(module_of, self.name.files)]
+        likely = [*filter(None, [self.name.imported_from]), *scope.roots(), *map(module_of, self.name.files)]
+        modules = [self.name.module] if self.name.module else likely
         return next(filter(None, (_defined(scope, module, top) for module in modules)), [])
 
 
