@@ -110,6 +110,12 @@ class EarlierFix:
         return bool(history and commit and commit in history and echoes_line_of(inquiry.question.text, history, commit))
 
     @property
+    def may_be_in_the_build(self) -> bool:
+        """Whether the traceback fits code from before the fix as well as from after it."""
+        containment = self.check.fix.containment if self.check.fix else None
+        return bool(self.repeat.inquiry.build.frames_matched and containment and containment.answer == "unknown")
+
+    @property
     def precedes_the_match(self) -> bool:
         """Whether it was named before the matching comment was written."""
         inquiry, match = self.repeat.inquiry, self.repeat.match
@@ -190,6 +196,10 @@ TO_VERDICT: list[Objection[EarlierFix]] = [
     Objection(
         "only the message is the same, and its fix changes code that this traceback does not pass",
         lambda fix: not fix.repeat.shows("same_site") and fix.is_elsewhere,
+    ),
+    Objection(
+        "the build may have its fix already, and this failure comes by another call path",
+        lambda fix: fix.may_be_in_the_build and fix.repeat.shows("same_site") and not fix.repeat.shows("same_stack"),
     ),
     Objection(
         "the running code has its fix, and the match is too weak to call this a regression",

@@ -187,3 +187,23 @@ def test_the_same_error_pasted_again_does_not_end_the_search_for_an_answer(works
 def test_a_warning_about_something_else_in_the_earlier_log_hides_no_cause(workspace, history):
     noisy = f"```\nimage.py:13: UserWarning: Failed to load the image extension: no libjpeg\n```\n{report()}"
     assert ask(register(workspace, history, [issue(100, "No start", noisy, on=22)])).verdict == "known"
+
+
+@pytest.mark.parametrize(("caller", "pulls"), [("train", (8,)), ("predict", None)])
+def test_a_build_that_may_have_the_fix_must_fail_by_the_same_path(workspace, tmp_path, caller, pulls):
+    code = {
+        "acme/api.py": "def train(data):\n    add(data)\n\n\ndef predict(data):\n    add(data)\n",
+        "acme/images.py": "def add(data):\n    return data.source_folder\n",
+    }
+    history = acme.project(tmp_path / "acme", code, ("Keep the folder (#8)", {"acme/tables.py": "KEEP = True\n"}))
+
+    def crash(function):
+        call = (
+            f'  File "{acme.SITE}/acme/api.py", line {2 if function == "train" else 6}, in {function}\n    add(data)\n'
+        )
+        error = "AttributeError: 'ImageTable' object has no attribute 'source_folder'"
+        return acme.crash(error, call, acme.frame(history, "acme/images.py", "return", "add"), stated="")
+
+    knowledge = acme.register(workspace, history, [closed(100, crash("train"), (MAINTAINER, "Fixed in #8."))])
+    found = ask(knowledge, crash(caller))
+    assert (found.fix and found.fix.pulls) == pulls
