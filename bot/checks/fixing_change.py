@@ -8,6 +8,7 @@ from bot.checks.fix_advice import how_to_get, names_of, news_of_fix, steps_behin
 from bot.checks.fix_check import FixCheck, check_commit, check_fix
 from bot.checks.inquiry import Inquiry
 from bot.checks.installed import Installed
+from bot.checks.name import needs_more_than_a_version
 from bot.checks.resemblance import what_is_shared
 from bot.render.wording import Message, Wording
 from bot.verdicts import VERDICTS
@@ -62,7 +63,9 @@ def _at_the_crash(inquiry: Inquiry, installed: Installed, site: CrashSite) -> It
     is_own = not installed.codebase.is_dependency
     if not proof or (is_own and proof.commit.pull in inquiry.excluded):
         return
-    if not proof.is_conclusive:
+    # A change that follows a renaming does not lift the condition under which the old name stood.
+    follows_renaming = proof.kind == "name-removed" and needs_more_than_a_version(inquiry, is_gone=True)
+    if follows_renaming or not proof.is_conclusive:
         if is_own and (pull := proof.commit.pull):
             text = _what_it_did(inquiry, proof, site, f"#{pull}", is_own=True)
             basis = Match("pull", pull, subject_of(proof.commit), 0.0, {"line": 1.0})

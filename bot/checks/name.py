@@ -38,10 +38,10 @@ def name(inquiry: Inquiry) -> Iterator[Finding | Skipped]:
         yield from listed(inquiry, model)
 
 
-def needs_more_than_a_version(inquiry: Inquiry) -> bool:
+def needs_more_than_a_version(inquiry: Inquiry, *, is_gone: bool = False) -> bool:
     """Whether the error asks for a name that no version is sure to bring, since it stands behind a condition."""
     try:
-        return any(is_switched(lookup.probe, lookup.installed.trees) for lookup in _lookups(inquiry))
+        return any(is_switched(each.probe, each.installed.trees, is_gone=is_gone) for each in _lookups(inquiry))
     except WheelError:  # The `name` check reports the outage.
         return False
 

@@ -37,14 +37,19 @@ def story_of(probe: Probe, build: Build, trees: Trees) -> NameStory | None:
         return None
 
 
-def is_switched(probe: Probe, trees: Trees) -> bool:
-    """Whether the last version that has the name gives it to some platforms or settings alone."""
+def is_switched(probe: Probe, trees: Trees, *, is_gone: bool = False) -> bool:
+    """Whether the last version that has the name gives it to some platforms or settings alone.
+
+    With `is_gone`, the newest version must also lack the name.
+    """
     timeline = NameTimeline(trees, probe)
     try:
         last = timeline.newest
         if last and timeline.look(last).lacks:
             turn = timeline.last_with(last)
             last = turn.before if turn else None
+        elif is_gone:
+            return False
         return last is not None and timeline.look(last).is_switched
     except UnreadableSource:
         return False

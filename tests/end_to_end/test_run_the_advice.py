@@ -63,7 +63,7 @@ def test_a_false_claim_and_a_useless_command_are_caught(trials):
     assert outcome.failed_advice
 
 
-@pytest.mark.parametrize("seed", [900642, 900838, 900224, 950084, 950025])
+@pytest.mark.parametrize("seed", [900642, 900838, 900224, 950084, 950025, 900040])
 def test_no_spelling_or_version_is_advised_for_a_name_behind_a_condition(trials, seed):
     assert story_of(seed).kind.endswith("conditional")
     outcome = trials.play(seed)
