@@ -16,7 +16,7 @@ _IMAGE = re.compile(
 _TAG = re.compile(rf"v?(?P<version>{VERSION})")
 _BUILD_IN_TAG = re.compile(r"(?:^|-)(b\d{3,5})$")
 _DATE = re.compile(r"[12]\d\.[01]\d")
-_NAMED_IN_TAG = re.compile(r"(?P<name>[a-z]{2,30})[_-]?v?(?P<version>\d{1,4}\.\d{1,4}\.\d{1,4}(?:\.post\d)?)")
+_NAMED_IN_TAG = re.compile(r"(?P<name>[a-z]{2,30})[_-]?v?(?P<version>\d{1,4}(?:\.\d{1,4}){2,3}(?:\.post\d)?)")
 _WHEEL = re.compile(
     rf"(?<![\w.-])(?P<name>[A-Za-z][\w.]{{0,80}}+)-(?P<version>{VERSION})(?:-[\w.]{{1,120}}+){{3,4}}(?<=\.whl)"
 )

@@ -19,6 +19,8 @@ _MIN_WORDS = 2
 
 _STRING = r"""(?:"(?:[^"\\]|\\.){1,1500}+"|'(?:[^'\\]|\\.){1,1500}+')"""
 _BODY_TEXT = re.compile(rf"""["'](?P<key>message|msg|error|detail)["'] ?: ?(?P<text>{_STRING})""")
+# A server answers so until it is ready.
+_UNAVAILABLE = re.compile(r"""["']code["'] ?: ?503\b""")
 _LOGFMT_TEXT = re.compile(rf"\b(?:msg|err|error)=({_STRING})")
 
 
@@ -41,7 +43,8 @@ def _read_body(lines: Sequence[Line], index: int) -> Sighting | None:
         message = _unquote(field["text"])
         nearby = lines[max(index - _LINES_OF_BODY, 0) : index + _LINES_OF_BODY]
         is_error = field["key"] in ("error", "detail") or any(_FORMS["body"].search(near.text) for near in nearby)
-        if is_error and len(message.split()) >= _MIN_WORDS:
+        is_starting = _UNAVAILABLE.search(line.text) and not WORDS["complaint"].search(message.lower())
+        if is_error and not is_starting and len(message.split()) >= _MIN_WORDS:
             return _on_one_line(FailureForm.MESSAGE, line, message)
     return None
 

@@ -204,3 +204,8 @@ def test_a_planned_release_is_not_the_reporters_version(title):
 def test_a_screenshots_address_is_no_commit():
     form = "### Git commit\n\n![Image](https://example.org/assets/0b8fc84f-a949-4f49-a5a2-e4aa9c7b7876)"
     assert parse_report(form, package="quill").environment.packages == {}
+
+
+def test_a_version_of_four_parts_in_an_image_tag_is_read_whole():
+    report = parse_report("docker run example/stack:rocm6.4.1_quill_0.9.0.1_20250605", package="quill")
+    assert report.environment.packages["quill"].version == "0.9.0.1"

@@ -268,3 +268,7 @@ def test_gradles_exception_only_relays_the_compilers_error():
 def test_what_a_program_prints_before_its_version_did_not_stop_it(command, is_survived):
     report = parse_report(fenced(command, "load_backend: failed to find the driver", "version: 41 (unknown)"))
     assert report.failure.is_survived == is_survived
+
+
+def test_a_server_that_is_still_starting_has_not_failed():
+    assert parse_report(fenced('response: {"error":{"code":503,"message":"Loading model"}}')).failure is None
