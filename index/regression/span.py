@@ -146,8 +146,8 @@ def regression_in(trials: Sequence[Trial], stated: Package | None, builds: Build
         if each.outcome in ("works", "fails"):
             votes[order[each.label]] += (2 if each.is_explicit else 1) * (1 if each.outcome == "works" else -1)
     if len(ends) > 1:
-        votes[ends[0]] += 1
-        votes[ends[-1]] -= 1
+        votes[ends[0]] += 2
+        votes[ends[-1]] -= 2
     elif ends and any(count < 0 and key > ends[0] for key, count in votes.items()):
         votes[ends[0]] += 1  # The other end has a sentence of its own.
     names = {order[each.label]: _spelled(each.label) for each in reversed(trials)}
