@@ -89,7 +89,9 @@ def _areas_named(inquiry: Inquiry, tip: Tree) -> Iterator[Area]:
     for file in _in_repository(written, files):
         if "/" in file and _is_product(file):
             yield Area(file, "cited", {file: 1})
-    yield from filter(None, (_home_of(name, tip) for name in _IDENTIFIER.findall(report.title)[:_NAMES_SOUGHT]))
+    # A stack that lies outside the repository says more than a name in the title.
+    identifiers = [] if report.failure and report.failure.frames else _IDENTIFIER.findall(report.title)
+    yield from filter(None, (_home_of(name, tip) for name in identifiers[:_NAMES_SOUGHT]))
 
 
 def _in_repository(paths: list[str], files: Collection[str]) -> Iterator[str]:

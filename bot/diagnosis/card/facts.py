@@ -119,7 +119,7 @@ class Card:
 
 
 def card_of(diagnosis: Diagnosis) -> Card:
-    inquiry, failure, chained = diagnosis.inquiry, diagnosis.report.failure, chained_error(diagnosis.report)
+    inquiry, failure, chained = diagnosis.inquiry, diagnosis.report.failure, chained_error(diagnosis.inquiry)
     setup, is_late = setup_of(inquiry), is_reported_late(inquiry)
     area, suspects = area_of(inquiry), suspects_of(diagnosis)
     owners, authors = who_knows(inquiry, area)

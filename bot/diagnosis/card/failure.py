@@ -6,7 +6,7 @@ from bot.checks.inquiry import Inquiry
 from bot.render.markdown import redacted
 from index.crash.blame import distributions_of, installed_module
 from index.threads.rule_files import read_rule_file
-from signatures.facts import Failure, Frame, Report
+from signatures.facts import Failure, Frame
 from signatures.rules import any_of
 
 RULES = read_rule_file(__package__, "failure")
@@ -30,14 +30,18 @@ def error_line(failure: Failure) -> str | None:
     return redacted(": ".join(filter(None, [failure.type, failure.message])))[:_LONGEST_ERROR] or None
 
 
-def chained_error(report: Report) -> Failure | None:
-    """Return the error that a handler raised in place of the root cause, if it has words of its own."""
+def chained_error(inquiry: Inquiry) -> Failure | None:
+    """Return the error that the root cause's handler raised, or ran into, if it has words of its own."""
+    report, has_chain = inquiry.report, "During handling of the above exception" in inquiry.question.text
     root = report.failure
     if root is None or not root.frames or root.frames[0].language != "python":
         return None
-    handler = root.frames[0].file, root.frames[0].function
+    caught = root.frames[0]
     for other in report.failures[1:]:
-        is_chained = any((frame.file, frame.function) == handler for frame in other.frames[-1:])
+        # A handler that tries another way stands further out in the second traceback, at a later line.
+        goes_on = [frame for frame in other.frames if (frame.line or 0) > (caught.line or 0)] if has_chain else []
+        handlers = {(frame.file, frame.function) for frame in (*other.frames[-1:], *goes_on)}
+        is_chained = (caught.file, caught.function) in handlers
         is_repeat = bool(root.message) and root.message[:40] in other.message
         if is_chained and other.message and not other.is_wrapper and not is_repeat:
             return other

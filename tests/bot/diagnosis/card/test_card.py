@@ -119,7 +119,7 @@ def test_the_error_that_a_handler_raised_instead_is_shown(workspace, history, re
     again = acme.crash("ValueError: no shards; call prepare first", acme.frame(history, PATH, "return config", "load"))
     first = report.replace(acme.SCRIPT, "")
     chained = f"{first}\n\nThe above exception was the direct cause of the following exception:\n\n{again}"
-    assert "again as:** `ValueError: no shards; call prepare first`" in written(workspace, history, chained)
+    assert "then raised:** `ValueError: no shards; call prepare first`" in written(workspace, history, chained)
 
 
 def test_a_form_gives_the_set_up_and_only_an_identifier_leads_to_code(workspace, history):
@@ -291,3 +291,18 @@ def test_a_traceback_that_stops_short_of_its_error_has_no_crash_site(workspace, 
 @pytest.mark.parametrize(("answer", "shown"), [("Vulkan", "Vulkan, ROCm"), ("HIP", "HIP")])
 def test_a_backend_in_the_title_stands_beside_another_in_the_form(workspace, history, answer, shown):
     assert asked(workspace, history, "Slow on ROCm", f"### Backends\n\n{answer}").setup.backend == shown
+
+
+def test_the_error_of_a_handlers_second_attempt_is_shown(workspace, history):
+    def attempt(line, error):
+        calls = f'  File "/srv/convert.py", line {line}, in vocabulary\n    read()\n'
+        return f'Traceback (most recent call last):\n{calls}  File "/srv/read.py", line {line}, in read\n{error}\n'
+
+    link = "\nDuring handling of the above exception, another exception occurred:\n\n"
+    log = f"```\n{attempt(4, 'FileNotFoundError: no tokens.model')}{link}{attempt(7, 'TypeError: not a pair list')}```"
+    assert "then raised:** `TypeError: not a pair list`" in written(workspace, history, log)
+
+
+def test_a_range_in_the_title_outweighs_a_word_near_its_older_end(workspace, history):
+    text = write_card(asked(workspace, history, "Slower 1.0.0 -> 1.1.0", "acme==1.0.0\n\nA leak of 8% over 1.0.0."))
+    assert "it worked in 1.0.0 and fails in 1.1.0" in text and "acme 1.1.0" in text
