@@ -1,6 +1,8 @@
 """The server's parts, and starting and stopping its worker."""
 
+import ctypes
 import logging
+import platform
 import time
 from collections.abc import Callable
 
@@ -53,8 +55,8 @@ class Running:
         settings = workspace.settings
         if settings.workers and self._worker is None:
             self.jobs.add(tasks.RECOVER)
-            attempt, tidy = Attempts(self.run, settings.retry_seconds, self.metrics).make, service.mirrors.drop_removed
-            self._worker = Worker(workspace.database, settings, self.jobs, attempt, schedule_of(settings), tidy)
+            attempt = Attempts(self.run, settings.retry_seconds, self.metrics).make
+            self._worker = Worker(workspace.database, settings, self.jobs, attempt, schedule_of(settings), self._tidy)
 
     def run(self, job: Job) -> None:
         if not self.service.workspace.settings.allowed_owners:
@@ -78,3 +80,9 @@ class Running:
             stop()
         if self._worker is not None:
             self._worker.stop()
+
+    def _tidy(self) -> None:
+        self.service.mirrors.drop_removed()
+        # glibc keeps what each thread has freed, so a busy server would stay at the sum of its threads' peaks.
+        if platform.libc_ver()[0] == "glibc":
+            ctypes.CDLL(None).malloc_trim(0)
