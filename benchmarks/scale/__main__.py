@@ -5,6 +5,7 @@ python -m benchmarks.scale [--only PART]... [--keep FOLDER] [--tracker FILE --re
 
 import argparse
 import os
+import statistics
 import sys
 import tempfile
 import time
@@ -27,6 +28,8 @@ MEDIUM, LARGE = 10_000, 100_000
 REPOSITORIES, EACH = 50, 2000
 WEBHOOK_SECONDS, DELIVERIES = 15, 20_000
 TEXTS = 200
+LOADS = 5
+"""The smaller index loads in a fifth of a second, so one timing is mostly noise."""
 PARTS = ("embedding", "imports", "action", "searches", "growth", "footprint", "webhooks", "leak")
 
 
@@ -74,9 +77,10 @@ class Bench:
 
         loading, warm, adding = {}, {}, {}
         for size in (MEDIUM, LARGE):
+            loading[size] = statistics.median(self._seconds_to_load(size) for _ in range(LOADS))
             with filling.open_home(self.home(size), self.embedder) as workspace:
                 knowledge = filling.register(workspace, self.project)
-                loading[size] = timed(knowledge.search.warm_up)
+                knowledge.search.warm_up()
                 plain = PlainSearch(self.plain, size)
                 warm[size], reference = searching.diagnosis_seconds(knowledge, self.project, plain, size)
                 yield within(f"Warm diagnosis at {size:,}", warm[size], reference, 0.6)
@@ -87,6 +91,10 @@ class Bench:
             yield within(
                 f"{work} at {LARGE:,}, against {MEDIUM:,}", seconds[LARGE], seconds[MEDIUM], growth.MOST_GROWTH
             )
+
+    def _seconds_to_load(self, size: int) -> float:
+        with filling.open_home(self.home(size), self.embedder) as workspace:
+            return timed(filling.register(workspace, self.project).search.warm_up)
 
     def growth(self) -> Iterator[Row]:
         return growth.growth_rows()
