@@ -41,7 +41,8 @@ def name(inquiry: Inquiry) -> Iterator[Finding | Skipped]:
 def needs_more_than_a_version(inquiry: Inquiry, *, is_gone: bool = False) -> bool:
     """Whether the error asks for a name that no version is sure to bring, since it stands behind a condition."""
     try:
-        return any(is_switched(each.probe, each.installed.trees, is_gone=is_gone) for each in _lookups(inquiry))
+        owners = ((each.probe, each.installed) for each in _lookups(inquiry))
+        return any(is_switched(probe, owner.build, owner.trees, is_gone=is_gone) for probe, owner in owners)
     except WheelError:  # The `name` check reports the outage.
         return False
 

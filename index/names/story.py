@@ -37,7 +37,7 @@ def story_of(probe: Probe, build: Build, trees: Trees) -> NameStory | None:
         return None
 
 
-def is_switched(probe: Probe, trees: Trees, *, is_gone: bool = False) -> bool:
+def is_switched(probe: Probe, build: Build, trees: Trees, *, is_gone: bool = False) -> bool:
     """Whether the last version that has the name gives it to some platforms or settings alone.
 
     With `is_gone`, the newest version must also lack the name.
@@ -46,7 +46,9 @@ def is_switched(probe: Probe, trees: Trees, *, is_gone: bool = False) -> bool:
     try:
         last = timeline.newest
         if last and timeline.look(last).lacks:
-            turn = timeline.last_with(last)
+            # From their build, the search reads the same wheels as that for the name's story.
+            theirs = [tree for tree in trees.of_build(build)[-1:] if timeline.look(tree).lacks]
+            turn = next(filter(None, map(timeline.last_with, [*theirs, last])), None)
             last = turn.before if turn else None
         elif is_gone:
             return False
