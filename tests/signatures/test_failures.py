@@ -259,8 +259,8 @@ def test_an_assertion_that_was_pasted_without_its_place_is_read():
 
 
 def test_gradles_exception_only_relays_the_compilers_error():
-    gradle = "> com.android.ide.common.process.ProcessException: ninja: Entering directory `/work/app'"
-    report = parse_report(fenced(gradle, "", "/work/app/dot.c:12:5: error: redefinition of 'dot'"))
+    gradle = "> com.android.ide.common.process.ProcessException: ninja: Entering directory `/src/app'"
+    report = parse_report(fenced(gradle, "", "/src/app/dot.c:12:5: error: redefinition of 'dot'"))
     assert report.failure.message == "redefinition of 'dot'"
 
 
