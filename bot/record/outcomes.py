@@ -1,32 +1,24 @@
 """Decides whether a comment was right, from people's marks and from how its thread went on."""
 
 import re
-from collections.abc import Callable, Iterable, Sequence
-from dataclasses import dataclass, replace
+from collections.abc import Callable, Sequence
+from dataclasses import dataclass
 from datetime import datetime
-from functools import cached_property
 from typing import Literal
 
-from bot.record.remedies import Vocabulary
-from bot.record.store import LIVE, RecordedComment, RecordStore
-from bot.verdicts import VERDICTS
+from bot.record.case import COMMENTS_ON_TOPIC, Case, is_cured, is_reply
 from index.code.facts import Fix
 from index.code.versions import version_of
-from index.knowledge import Knowledge
-from index.store.documents import DocumentKey
-from index.threads.conversation import Remark, remarks
-from index.threads.model import Comment, Correction, Thread
-from index.threads.phrases import normalised
+from index.threads.conversation import Remark
+from index.threads.model import Correction
 from index.threads.references import find_references, plain_links
-from index.threads.resolution import NamedFix, Resolution, Source
+from index.threads.resolution import NamedFix, Source
 from index.threads.rule_files import Phrases
-from index.threads.speech import own_words, without_quotes
+from index.threads.speech import own_words
 
 Result = Literal["right", "wrong", "undecided"]
 PHRASES = Phrases(__package__)
-_COMMENTS_ON_TOPIC = 10
 _SAME_REMEDY, _OTHER_REMEDY = 0.15, 0.05
-_SENTENCE_END = re.compile(r"(?<=[.!?])\s+|[。！？\n]")
 
 
 @dataclass(frozen=True, slots=True)
@@ -38,98 +30,6 @@ class Outcome:
     comment_id: int | None = None
     """The comment that shows it."""
     mark: Correction | None = None
-
-
-class Tracker:
-    """What the comments of one record share: the tracker as it stood at one moment, each ending read once."""
-
-    def __init__(self, knowledge: Knowledge, moment: datetime | None) -> None:
-        self.knowledge, self.moment = knowledge, moment
-        self.maintainers = knowledge.maintainers(moment)
-        self.vocabulary = Vocabulary(knowledge)
-        self.threads: dict[int, Thread] = {}
-        self._endings: dict[int, Resolution | None] = {}
-
-    def read(self, numbers: Iterable[int]) -> None:
-        """Load these threads and their endings. Many at once take far fewer queries than each alone."""
-        if unread := sorted(set(numbers) - set(self._endings)):
-            found = self.knowledge.resolutions(unread, self.moment, follow_duplicates=False)
-            self._endings |= dict.fromkeys(unread) | found
-            self.threads |= self.knowledge.threads.get_many(unread, self.moment)
-
-    def ending(self, number: int) -> Resolution | None:
-        self.read([number])
-        return self._endings[number]
-
-    def with_originals(self, number: int) -> list[Resolution]:
-        """Return the thread's ending, then that of each issue that it is in turn a duplicate of."""
-        chain: list[Resolution] = []
-        while number and all(each.number != number for each in chain) and (ending := self.ending(number)):
-            chain.append(ending)
-            number = ending.duplicate_of or 0
-        return chain
-
-    def cited_on(self, number: int) -> set[int]:
-        """Return what fixtrail's own comments on that issue cite."""
-        said = RecordStore(self.knowledge).said([*LIVE, "replay"], [number])
-        return {cited for each in said for cited in each.claim.cited}
-
-    def bug_of(self, numbers: Iterable[int]) -> set[int | str]:
-        """Return what identifies these threads' bug: they, their originals, their fixes and their errors."""
-        endings = [ending for number in numbers for ending in self.with_originals(number)]
-        pulls = {pull for ending in endings for named in ending.fixes for pull in named.fix.pulls}
-        reports = self.knowledge.documents.get_many([DocumentKey(ending.number) for ending in endings]).values()
-        errors = {report.profile.get("error_digest", "") for report in reports if report.kind == "issue"}
-        return {*numbers, *(ending.number for ending in endings), *pulls, *errors} - {""}
-
-
-class Case:
-    """One recorded comment with its thread."""
-
-    def __init__(self, tracker: Tracker, comment: RecordedComment, mark: Correction | None) -> None:
-        self.tracker, self.comment, self.claim, self.mark = tracker, comment, comment.claim, mark
-        self.thread = tracker.threads[comment.number]
-        self.rule = VERDICTS[comment.claim.verdict]
-        self.offers_fix = self.rule.lacks_fix or self.rule.means_upgrade
-        self.comments = {each.id: each for each in self.thread.visible_comments}
-
-    @cached_property
-    def remarks(self) -> list[Remark]:
-        """What people said, without our own posts, which may bear a maintainer's name."""
-        knowledge = self.tracker.knowledge
-        names = knowledge.repository.name, knowledge.package, knowledge.packages.other_names
-        said = remarks(self.thread, self.tracker.maintainers, *names)
-        return [each for each in said if "<!-- fixtrail:" not in self.said(each).body]
-
-    @cached_property
-    def answers(self) -> list[Remark]:
-        """The maintainers' replies and the reporter's account of a cure, unless the reporter says that it failed."""
-        early = self.remarks[:_COMMENTS_ON_TOPIC]
-        told = [each for each in early if _is_reply(each) or (each.by_reporter and _is_cured(each))]
-        return [each for each in told if not self.is_refuted(each)]
-
-    @cached_property
-    def fixes(self) -> list[NamedFix]:
-        """The thread's own, or its original's, dated by the comment that named the original."""
-        own, *originals = self.tracker.with_originals(self.thread.number)
-        fixes = [named for ending in originals if ending.ending == "fixed" for named in ending.fixes]
-        inherited = [replace(named, source=own.source) for named in fixes if own.source]
-        return list(own.fixes) if own.ending == "fixed" else inherited
-
-    def said(self, remark: Remark) -> Comment:
-        return self.comments[remark.source.comment_id or 0]
-
-    def is_refuted(self, remark: Remark) -> bool:
-        """Whether the reporter's last word, after this remark, is that it still fails."""
-        words = [each for each in self.remarks if each.by_reporter and (each.says("still_failing") or _is_cured(each))]
-        return bool(words) and words[-1].source.created_at > remark.source.created_at and not _is_cured(words[-1])
-
-    def sentences(self, remark: Remark) -> list[str]:
-        """Return them with code blocks, which hold the commands, and with § for the project's name."""
-        knowledge, text = self.tracker.knowledge, without_quotes(self.said(remark).body)[:3000]
-        names = filter(None, [knowledge.package, knowledge.repository.name.partition("/")[2]])
-        own = re.compile("|".join(re.escape(name.lower()) for name in names))
-        return [own.sub("§", normalised(sentence)) for sentence in _SENTENCE_END.split(text)]
 
 
 def outcome_of(case: Case) -> Outcome:
@@ -210,9 +110,9 @@ def _upgraded(case: Case) -> Outcome | None:
     ]
     if not (case.offers_fix and tried):
         return None
-    if _is_cured(tried[-1]):
+    if is_cured(tried[-1]):
         return _by(tried[-1], "right", "The reporter upgraded, and it worked.")
-    has_failed = tried[-1].says("still_failing") and not any(_is_cured(r) for r in case.remarks if r.by_reporter)
+    has_failed = tried[-1].says("still_failing") and not any(is_cured(r) for r in case.remarks if r.by_reporter)
     if has_failed and case.rule.means_upgrade:
         return _by(tried[-1], "wrong", "The reporter upgraded, and it still fails.")
     return None
@@ -263,7 +163,7 @@ def _may_point(case: Case, remark: Remark) -> bool:
     is_doubted = remark.statement.not_duplicate_of or any(
         PHRASES.says("doubts_link", s) for s in case.sentences(remark)
     )
-    return (_is_reply(remark) or (remark.by_reporter and _is_cured(remark))) and not is_doubted
+    return (is_reply(remark) or (remark.by_reporter and is_cured(remark))) and not is_doubted
 
 
 def _links_in(case: Case, remark: Remark) -> list[int]:
@@ -275,7 +175,7 @@ def _links_in(case: Case, remark: Remark) -> list[int]:
 
 
 def _same_step(case: Case) -> Outcome | None:
-    for remark in filter(_is_reply, case.answers) if case.offers_fix else ():
+    for remark in filter(is_reply, case.answers) if case.offers_fix else ():
         for sentence in case.sentences(remark):
             if PHRASES.says("says_it_is_fixed", sentence) and not PHRASES.says("denies_fix", sentence):
                 return _by(remark, "right", "A maintainer also said that it was already fixed.")
@@ -290,12 +190,12 @@ def _same_cause(case: Case) -> Outcome | None:
         return None
     cures = [
         remark
-        for remark in case.remarks[:_COMMENTS_ON_TOPIC]
+        for remark in case.remarks[:COMMENTS_ON_TOPIC]
         if any(PHRASES.says("tells_of_cure", each) for each in case.sentences(remark))
     ]
     for remark in (*case.answers, *cures):
         if any(PHRASES.says(cause, each) for each in case.sentences(remark) if not each.endswith("?")):
-            who = "A maintainer" if _is_reply(remark) else "The reporter" if remark.by_reporter else "Another user"
+            who = "A maintainer" if is_reply(remark) else "The reporter" if remark.by_reporter else "Another user"
             return _by(remark, "right", f"{who} named the same cause.")
     return None
 
@@ -303,7 +203,7 @@ def _same_cause(case: Case) -> Outcome | None:
 def _same_page(case: Case) -> Outcome | None:
     page = case.claim.subject if case.claim.check == "docs" else None
     reply = next((each for each in case.answers if page and page in case.said(each).body), None)
-    return _by(reply, "right", "A maintainer pointed to the same page.") if reply and _is_reply(reply) else None
+    return _by(reply, "right", "A maintainer pointed to the same page.") if reply and is_reply(reply) else None
 
 
 def _same_remedy(case: Case) -> Outcome | None:
@@ -313,7 +213,7 @@ def _same_remedy(case: Case) -> Outcome | None:
     scores = {each.source: max(likeness(text, case.said(each).body) for text in advice) for each in case.answers}
     best = max(case.answers, key=lambda each: scores[each.source])
     if scores[best.source] >= _SAME_REMEDY:
-        why = "A maintainer gave the same answer." if _is_reply(best) else "The reporter solved it the same way."
+        why = "A maintainer gave the same answer." if is_reply(best) else "The reporter solved it the same way."
         return _by(best, "right", why)
     # What the code proves stays true whatever else helps. A borrowed answer or a blamed set-up does not.
     is_advice = case.claim.verdict in ("answered", "advice") or case.claim.check == "environment"
@@ -338,18 +238,10 @@ def _advice_of(case: Case) -> list[str]:
     for thread in filter(None, map(tracker.threads.get, [] if case.offers_fix else case.claim.cited)):
         if case.claim.verdict == "known":
             # That report was open, and what it was told since shows whether the two are one.
-            texts += [each.body for each in thread.comments[:_COMMENTS_ON_TOPIC] if each.author in tracker.maintainers]
+            texts += [each.body for each in thread.comments[:COMMENTS_ON_TOPIC] if each.author in tracker.maintainers]
         elif (ending := tracker.ending(thread.number)) and (advice := ending.advice):
             texts += [advice.words, *(each.body for each in thread.comments if each.id == advice.source.comment_id)]
     return texts
-
-
-def _is_reply(remark: Remark) -> bool:
-    return remark.source.role == "maintainer" and not remark.by_reporter
-
-
-def _is_cured(remark: Remark) -> bool:
-    return remark.says("solved_it") or (remark.says("confirms") and not remark.says("still_failing"))
 
 
 def _by(shown: Remark | NamedFix, result: Result, why: str) -> Outcome:

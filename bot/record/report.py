@@ -6,8 +6,9 @@ from collections.abc import Collection, Iterable, Sequence
 from dataclasses import asdict, dataclass
 from datetime import date, datetime, timedelta
 
+from bot.record.case import Case, Tracker
 from bot.record.marks import QuietCheck, marks_on, quiet_checks
-from bot.record.outcomes import Case, Outcome, Tracker, name_of, outcome_of
+from bot.record.outcomes import Outcome, name_of, outcome_of
 from bot.record.store import LIVE, RecordedComment, RecordStore
 from bot.settings.repository import RepositorySettings
 from index.knowledge import Knowledge
