@@ -2,7 +2,7 @@
 
 import re
 from collections import defaultdict
-from collections.abc import Iterable
+from collections.abc import Container, Iterable
 from functools import lru_cache
 from pathlib import PurePosixPath
 
@@ -76,8 +76,7 @@ class Layout:
     def find_script(self, frame: Frame) -> str | None:
         """The Python file of a checkout that a frame may have run in. A user's own file may have the same name."""
         path = frame.path or frame.file
-        endings = _endings(path) if frame.language == "python" and not is_installed(path) else []
-        return next((ending for ending in endings if ending in self._paths), None)
+        return longest_ending(path, self._paths) if frame.language == "python" and not is_installed(path) else None
 
     def find_path(self, frame: Frame) -> str | None:
         """The file of a frame outside the package's modules: C++ code, or a script in a checkout."""
@@ -106,6 +105,11 @@ class Layout:
         for prefix in (self.folder, f"{self.folder}src/"):
             self._add_modules(prefix, f"{prefix}{name}.py")
             self._add_modules(prefix, f"{prefix}{name}/")
+
+
+def longest_ending(path: str, known: Container[str]) -> str | None:
+    """The known path that a path from somebody's machine ends in."""
+    return next((ending for ending in _endings(path) if ending in known), None)
 
 
 def _endings(path: str) -> list[str]:

@@ -95,9 +95,11 @@ def _script_site(failure: Failure, build: Build, trees: Trees) -> CrashSite | No
     frames = failure.frames
     if any(frame.language == "python" and trees.layout.find_module(frame) for frame in frames):
         return None
-    at = next((at for at in reversed(range(len(frames))) if trees.layout.find_script(frames[at])), None)
-    path = None if at is None else trees.layout.find_script(frames[at])
-    if at is None or path is None or not (clue := script_clue(frames[at], path)):
+    scripts = [(at, path) for at, frame in enumerate(frames) if (path := trees.layout.find_script(frame))]
+    if not scripts:
+        return None
+    at, path = scripts[-1]
+    if (clue := script_clue(frames[at], path)) is None:
         return None
     for tree in trees.of_build(build) or filter(None, [trees.default_branch()]):
         if (source := tree.read(path)) and clue.fits(source):

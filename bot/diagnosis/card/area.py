@@ -7,7 +7,7 @@ from posixpath import basename, dirname, splitext
 
 from bot.checks.inquiry import Inquiry
 from bot.diagnosis.card.failure import is_placed
-from index.code.layout import is_auxiliary, is_installed, letters_of
+from index.code.layout import is_auxiliary, is_installed, letters_of, longest_ending
 from index.code.trees import Tree
 from index.crash.site import CrashSite
 from index.ranking.people import owners_of, recent_authors
@@ -95,10 +95,7 @@ def _areas_named(inquiry: Inquiry, tip: Tree) -> Iterator[Area]:
 
 
 def _in_repository(paths: list[str], files: Collection[str]) -> Iterator[str]:
-    for parts in (path.split("/") for path in paths):
-        endings = ("/".join(parts[at:]) for at in range(len(parts)))
-        if file := next((ending for ending in endings if ending in files), None):
-            yield file
+    return filter(None, (longest_ending(path, files) for path in paths))
 
 
 def _is_called(path: str, name: str) -> bool:
