@@ -25,11 +25,12 @@ def requirement(inquiry: Inquiry) -> Iterator[Finding | Skipped]:
         return
     later = crashed.lacked()
     real_name = inquiry.knowledge.packages.real_name
-    for unmet in unmet_requirements(report, crashed.build, inquiry.site, crashed.trees, later, real_name):
-        if needs_more_than_a_version(inquiry):
-            yield Skipped(f"{unmet.need.name} is not as required, but the missing name also stands behind a condition.")
-            break
-        yield from _pinned_later(inquiry, unmet) if unmet.commit else [_violated(inquiry, unmet)]
+    unmet = list(unmet_requirements(report, crashed.build, inquiry.site, crashed.trees, later, real_name))
+    if unmet and needs_more_than_a_version(inquiry):
+        yield Skipped(f"{unmet[0].need.name} is not as required, but the missing name also stands behind a condition.")
+    else:
+        for each in unmet:
+            yield from _pinned_later(inquiry, each) if each.commit else [_violated(inquiry, each)]
     if inquiry.site and (need := missing_requirement(report, inquiry.site, crashed.package)):
         yield _not_installed(inquiry, Unmet(need, None, inquiry.site.tree))
     if pin := replaced_pin(report.failure, crashed.build, crashed.trees, later):

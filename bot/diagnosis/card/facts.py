@@ -196,14 +196,14 @@ def _last_change(inquiry: Inquiry, area: Area) -> PlacedChange | None:
 def _cited_changes(inquiry: Inquiry, suspects: list[Suspected]) -> list[PlacedChange]:
     """The merged pull requests that the reporter links to or names."""
     history, report = inquiry.main.trees.history, inquiry.report
+    if history is None:
+        return []
     references = find_references(
         f"{report.title}\n{report.prose}"[:_CHARACTERS_READ], inquiry.knowledge.repository.name
     )
     pulls = dict.fromkeys(
         each.number for each in references if each.number and each.kind == "pull" and not each.foreign
     )
-    if history is None:
-        return []
     merged = (commit for pull in pulls for commit in history.with_pull(pull)[:1] if commit.date <= inquiry.now)
     unlisted = (commit for commit in merged if all(commit.sha != each.commit.sha for each in suspects))
     return [_placed(commit, inquiry.main, history) for commit in islice(unlisted, SHOWN)]
