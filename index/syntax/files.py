@@ -57,11 +57,6 @@ class Syntax:
         lines = (number for number, line in enumerate(self.source.lines, start=1) if text in line)
         return list(dict.fromkeys(each for line in lines for each in self.statements_on(line)))
 
-    def scope_at(self, line: int) -> tuple[str, ...]:
-        """The names of the classes and functions around a line, outermost first."""
-        statement = self.statement_at(line)
-        return statement.scope if statement else ()
-
     def definitions(self, name: str) -> list[Statement]:
         """The functions, classes and macros of this bare name."""
         word = re.compile(rf"(?<!\w){re.escape(name)}(?!\w)")
